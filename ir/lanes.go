@@ -23,14 +23,17 @@ type Lane struct {
 // "load_7", or "load_7[2]" for a lane of it.
 func (g *Graph) ActorName(id ActorID) string {
 	actor := &g.Actors[id]
-	switch {
-	case actor.Lane != nil:
-		return fmt.Sprintf("%s_%d[%d]", actor.Kind, actor.Lane.Of, actor.Lane.Index)
-	case actor.Kind == Compute:
-		return fmt.Sprintf("%s_%d", actor.Operation.Op, id)
-	default:
-		return fmt.Sprintf("%s_%d", actor.Kind, id)
+	if actor.Lane != nil {
+		return fmt.Sprintf("%s[%d]", actor.name(actor.Lane.Of), actor.Lane.Index)
 	}
+	return actor.name(id)
+}
+
+func (a *Actor) name(id ActorID) string {
+	if a.Kind == Compute {
+		return fmt.Sprintf("%s_%d", a.Operation.Op, id)
+	}
+	return fmt.Sprintf("%s_%d", a.Kind, id)
 }
 
 // CutLane splits the [Graph.ActorName] of a lane into that of its actor and its index.

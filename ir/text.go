@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 )
@@ -15,7 +16,7 @@ const (
 // The limits of the text form.
 const (
 	maxTextBytes = 64 << 20
-	maxItems     = 1 << 21 // statements and operands together
+	maxItems     = 1 << 21 // statements, and the commas in them
 )
 
 // MarshalText returns the text that [ParseKernel] reads back as k, which must verify.
@@ -28,7 +29,7 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 	for _, g := range k.Graphs {
 		p.graph(g)
 	}
-	return p.text.Bytes(), nil
+	return readable(k.Host.Name, p.text.Bytes(), kernelFormat)
 }
 
 // MarshalText returns the text that [ParseHost] reads back as h.
@@ -38,7 +39,15 @@ func (h *Host) MarshalText() ([]byte, error) {
 	}
 	p := newPrinter(hostFormat)
 	p.host(h)
-	return p.text.Bytes(), nil
+	return readable(h.Name, p.text.Bytes(), hostFormat)
+}
+
+// readable returns a printed text, unless it is past the limits of the parser.
+func readable(name string, text []byte, format string) ([]byte, error) {
+	if err := newParser("the text form of "+name, text, format).err; err != nil {
+		return nil, err
+	}
+	return text, nil
 }
 
 // ParseKernel reads and verifies a kernel's text form. Its error is an [*Error]
@@ -76,7 +85,6 @@ func ParseHost(filename string, text []byte) (*Host, error) {
 type parser struct {
 	*scanner
 	sourceFile string // set by the last file statement
-	items      int
 }
 
 // sites records where in the text each part of a graph or of host code is.
@@ -85,11 +93,11 @@ type sites map[site]Position
 // newParser reads the first line and stops at the start of the next.
 func newParser(filename string, text []byte, format string) *parser {
 	if len(text) > maxTextBytes {
-		p := &parser{scanner: newScanner(filename, "")}
+		p := &parser{scanner: newScanner(filename, nil)}
 		p.failAt(p.pos, "the text has %d bytes, past the limit of %d", len(text), maxTextBytes)
 		return p
 	}
-	p := &parser{scanner: newScanner(filename, string(text))}
+	p := &parser{scanner: newScanner(filename, text)}
 	p.nextLine()
 	if !p.accept(format) {
 		p.failAt(p.pos, "this is not a %s file, whose first line is \"%s %d\"", format, format, textVersion)
@@ -102,6 +110,7 @@ func newParser(filename string, text []byte, format string) *parser {
 	case version < 1:
 		p.failAt(pos, "%s has no version %d", format, version)
 	}
+	p.checkItems()
 	p.nextStatement()
 	return p
 }
@@ -112,15 +121,32 @@ func (p *parser) nextStatement() bool {
 	for p.nextLine() && p.accept("file") {
 		p.sourceFile = p.quoted()
 	}
-	p.countItem()
 	return p.token != "" && p.token != "graph"
 }
 
-func (p *parser) countItem() {
-	p.items++
-	if p.items > maxItems {
-		p.failAt(p.pos, "the text is past the limit of %d statements and operands", maxItems)
+// checkItems counts ahead, so that too long a text is refused before any of it is built.
+func (p *parser) checkItems() {
+	ahead := scanner{pos: Position{File: p.pos.File, Line: p.pos.Line, Column: 1}, rest: p.rest}
+	for items := 0; p.err == nil && len(ahead.rest) > 0; {
+		ahead.readLine()
+		if items += countItems(ahead.line); items > maxItems {
+			p.failAt(ahead.pos, "the text is past the limit of %d statements and operands", maxItems)
+		}
 	}
+}
+
+// countItems counts a line's statement, and each operand that follows a comma.
+func countItems(line []byte) int {
+	items := 1
+	for i := 0; i < len(line) && line[i] != '#'; i++ {
+		switch line[i] {
+		case ',':
+			items++
+		case '"':
+			i += cmp.Or(stringLength(line[i:]), len(line)) - 1
+		}
+	}
+	return items
 }
 
 // check runs a verifier and moves its error to the statement that it blames.
@@ -153,7 +179,6 @@ type reference struct {
 }
 
 func (p *parser) reference(sigil string) reference {
-	p.countItem()
 	pos := p.pos
 	label := named(p.scanner, "a label, such as "+sigil+"name", func(token string) (string, bool) {
 		name, found := strings.CutPrefix(token, sigil)

@@ -47,7 +47,7 @@ func flag(set bool, text string) string {
 // ParseContract is the inverse of a contract's String method. Whether the
 // contract suits an actor is for [Graph.Verify] to say.
 func ParseContract(text string) (Contract, error) {
-	s := newScanner("contract", text)
+	s := newScanner("contract", []byte(text))
 	s.nextLine()
 	contract := s.contract()
 	if s.nextLine() {

@@ -179,7 +179,6 @@ func (g *graphParser) inputs(reader site, actor *Actor) []Input {
 
 // input returns an immediate, or records a mention to be filled in later.
 func (g *graphParser) input(reader site, index int, t arith.Type) Input {
-	g.countItem()
 	if !g.startsWith('%') && !g.startsWith('$') {
 		return Word(g.word(t))
 	}

@@ -131,13 +131,7 @@ func labelGraph(g *Graph) graphLabels {
 	return l
 }
 
-func (l graphLabels) actor(id ActorID) string {
-	actor := &l.graph.Actors[id]
-	if actor.Kind == Compute {
-		return fmt.Sprintf("%%%s_%d", actor.Operation.Op, id)
-	}
-	return fmt.Sprintf("%%%s_%d", actor.Kind, id)
-}
+func (l graphLabels) actor(id ActorID) string { return "%" + l.graph.Actors[id].name(id) }
 
 // output returns the name of the output that a token comes from, if it needs one.
 func (l graphLabels) output(in Input) string {

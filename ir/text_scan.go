@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ const (
 	blanks      = " \t\r"
 	punctuation = "=,:[]"
 	wordEnds    = blanks + punctuation + `"#`
+	// maxWordBytes bounds a token other than a string, so that junk is never copied.
+	maxWordBytes = 4096
 )
 
 // scanner cuts text into lines and tokens. It keeps its first error and gives no
@@ -21,13 +24,13 @@ type scanner struct {
 	pos   Position // where token starts
 	err   error
 
-	line     string
+	line     []byte
 	tokenEnd int
-	rest     string // the lines after this one
+	rest     []byte // the lines after this one
 }
 
-func newScanner(filename, text string) *scanner {
-	return &scanner{pos: Position{File: filename}, rest: strings.TrimPrefix(text, "\ufeff")}
+func newScanner(filename string, text []byte) *scanner {
+	return &scanner{pos: Position{File: filename}, rest: bytes.TrimPrefix(text, []byte("\ufeff"))}
 }
 
 // nextLine moves to the next line that has a token. The present one must be used up.
@@ -35,14 +38,36 @@ func (s *scanner) nextLine() bool {
 	if s.token != "" {
 		s.expected("the end of the line")
 	}
-	for s.err == nil && s.token == "" && s.rest != "" {
-		s.line, s.rest, _ = strings.Cut(s.rest, "\n")
-		s.line = strings.TrimSuffix(s.line, "\r")
-		s.pos.Line++
-		s.tokenEnd = 0
+	for s.err == nil && s.token == "" && len(s.rest) > 0 {
+		s.readLine()
 		s.advance()
 	}
 	return s.token != ""
+}
+
+func (s *scanner) readLine() {
+	s.skipEmptyLines()
+	s.line, s.rest, _ = bytes.Cut(s.rest, []byte("\n"))
+	s.line = bytes.TrimSuffix(s.line, []byte("\r"))
+	s.pos.Line++
+	s.tokenEnd = 0
+}
+
+// skipEmptyLines passes blank lines and comments, but not the last line, so that an
+// error at the end has one.
+func (s *scanner) skipEmptyLines() {
+	text, inComment := s.rest, false
+	for i, c := range text[:len(text)-1] {
+		switch {
+		case c == '\n':
+			s.pos.Line++
+			s.rest, inComment = text[i+1:], false
+		case c == '#':
+			inComment = true
+		case !inComment && c != ' ' && c != '\t' && c != '\r':
+			return
+		}
+	}
 }
 
 // advance moves past the next token and returns it.
@@ -51,7 +76,7 @@ func (s *scanner) advance() string {
 	if s.err != nil {
 		return passed
 	}
-	text := strings.TrimLeft(s.line[s.tokenEnd:], blanks)
+	text := bytes.TrimLeft(s.line[s.tokenEnd:], blanks)
 	start := len(s.line) - len(text)
 	s.pos.Column = int32(start + 1)
 	s.token = s.firstToken(text)
@@ -59,23 +84,40 @@ func (s *scanner) advance() string {
 	return passed
 }
 
-func (s *scanner) firstToken(text string) string {
+func (s *scanner) firstToken(text []byte) string {
 	switch {
-	case text == "" || text[0] == '#':
+	case len(text) == 0 || text[0] == '#':
 		return ""
 	case text[0] == '"':
-		quoted, err := strconv.QuotedPrefix(text)
+		quoted, err := strconv.QuotedPrefix(string(text[:stringLength(text)]))
 		if err != nil {
 			s.failAt(s.pos, "this string has no closing quote, or has an unknown escape")
 		}
 		return quoted
 	case strings.IndexByte(punctuation, text[0]) >= 0:
-		return text[:1]
+		return string(text[:1])
 	}
-	if end := strings.IndexAny(text, wordEnds); end >= 0 {
-		return text[:end]
+	if end := bytes.IndexAny(text, wordEnds); end >= 0 {
+		text = text[:end]
 	}
-	return text
+	if len(text) > maxWordBytes {
+		s.failAt(s.pos, "this word has more than %d bytes", maxWordBytes)
+		return ""
+	}
+	return string(text)
+}
+
+// stringLength measures the string that text begins with, or returns 0 if it is not closed.
+func stringLength(text []byte) int {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func (s *scanner) fail(err error) {
@@ -216,5 +258,5 @@ func formatWord(t arith.Type, word uint64) string {
 // isLabel reports whether text can name an actor, a parameter, a register or a step.
 func isLabel(text string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-	return text != "" && strings.Trim(text, allowed) == ""
+	return text != "" && len(text) < maxWordBytes && strings.Trim(text, allowed) == ""
 }

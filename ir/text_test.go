@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -167,11 +168,34 @@ func TestSyntaxErrors(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	_, err := ir.ParseKernel("big.dfg", make([]byte, 64<<20+1))
+func TestTextPastALimitIsRefusedWithoutACopy(t *testing.T) {
+	const size = 16 << 20
+	for _, test := range []struct{ text, want string }{
+		{strings.Repeat("\n", 64<<20+1), "past the limit of 67108864"},
+		{graphText("%y = sync %x" + strings.Repeat(",_", size/2)), "9:1: the text is past the limit of 2097152 statements and operands"},
+		{graphText(strings.Repeat("loop\n", size/4)), "past the limit of 2097152 statements and operands"},
+		{graphText(strings.Repeat("x", size)), "9:1: this word has more than 4096 bytes"},
+		{graphText(`file "` + strings.Repeat("x,", size/2)), "9:6: this string has no closing quote"},
+	} {
+		text := []byte(test.text)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := ir.ParseKernel("big.dfg", text)
+		runtime.ReadMemStats(&after)
+		wantError(t, err, test.want)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size/2 {
+			t.Errorf("%s: refusing it allocated %d bytes", test.want, allocated)
+		}
+	}
+}
+
+func TestPrintsOnlyWhatItCanRead(t *testing.T) {
+	kernel := parse(t, graphText(""))
+	kernel.Host.Registers = []ir.Binding{{Kind: ir.Symbol, Type: arith.Ptr, Name: strings.Repeat("long", 2000)}}
+	checkRoundTrip(t, kernel)
+	kernel.Host.Registers[0].Data = string(make([]byte, 16<<20))
+	_, err := kernel.MarshalText()
 	wantError(t, err, "past the limit of 67108864")
-	_, err = ir.ParseKernel("wide.dfg", []byte(graphText("%y = sync %x"+strings.Repeat(",_", 1<<21))))
-	wantError(t, err, "past the limit of 2097152 statements and operands")
 }
 
 func TestContractText(t *testing.T) {

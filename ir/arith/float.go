@@ -1,6 +1,9 @@
 package arith
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Float reads a word of type t, which is F32 or F64.
 func (t Type) Float(word uint64) float64 {
@@ -31,18 +34,20 @@ func evalFloat(op Op, t Type, a, b, c uint64) uint64 {
 	case CopySign:
 		return a&^sign | b&sign
 	case FAdd:
-		return t.FromFloat(x + y)
+		return t.rounded(x+y, x, y)
 	case FSub:
-		return t.FromFloat(x - y)
+		return t.rounded(x-y, x, y)
 	case FMul:
-		return t.FromFloat(x * y)
+		return t.rounded(x*y, x, y)
 	case FDiv:
-		return t.FromFloat(x / y)
+		return t.rounded(x/y, x, y)
 	case FMulAdd:
-		product := t.FromFloat(x * y)
-		return t.FromFloat(t.Float(product) + t.Float(c))
+		// The conversion keeps Go from fusing the two.
+		product, z := t.Float(t.rounded(float64(x*y), x, y)), t.Float(c)
+		return t.rounded(product+z, product, z)
 	case FMA:
-		return fusedMultiplyAdd(t, x, y, t.Float(c))
+		z := t.Float(c)
+		return t.rounded(fusedMultiplyAdd(t, x, y, z), x, y, z)
 	case MinNum, MaxNum:
 		return pickNumber(op, t, a, b)
 	default:
@@ -50,9 +55,24 @@ func evalFloat(op Op, t Type, a, b, c uint64) uint64 {
 	}
 }
 
-func fusedMultiplyAdd(t Type, x, y, z float64) uint64 {
+// rounded returns the word for result. Machines and compilers differ in which NaN
+// they give, so it picks as x86-64 does: the first among the operands, made quiet,
+// or else the negative one.
+func (t Type) rounded(result float64, operands ...float64) uint64 {
+	if !math.IsNaN(result) {
+		return t.FromFloat(result)
+	}
+	nan := uint64(negativeNaN)
+	if first := slices.IndexFunc(operands, math.IsNaN); first >= 0 {
+		nan = math.Float64bits(operands[first]) | positiveNaN
+	}
+	return t.FromFloat(math.Float64frombits(nan))
+}
+
+// fusedMultiplyAdd returns a number that rounds to t as x×y + z does.
+func fusedMultiplyAdd(t Type, x, y, z float64) float64 {
 	if t == F64 {
-		return t.FromFloat(math.FMA(x, y, z))
+		return math.FMA(x, y, z)
 	}
 	// The product of two F32 values is exact. Rounding the sum to odd keeps the
 	// second rounding from seeing a false tie.
@@ -63,7 +83,7 @@ func fusedMultiplyAdd(t Type, x, y, z float64) uint64 {
 	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
 		sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
 	}
-	return t.FromFloat(sum)
+	return sum
 }
 
 // pickNumber is MinNum or MaxNum, which ignore a NaN operand.

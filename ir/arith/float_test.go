@@ -39,6 +39,25 @@ func rounded(t arith.Type, x *big.Float) uint64 {
 	return math.Float64bits(double)
 }
 
+// The rule is that of x86-64's SSE instructions.
+func TestArithmeticGivesTheSameNaNOnEveryMachine(t *testing.T) {
+	for typ, words := range map[arith.Type]struct{ infinity, quietBit, invalid uint64 }{
+		arith.F32: {0x7f8 << 20, 1 << 22, 0xffc << 20},
+		arith.F64: {0x7ff << 52, 1 << 51, 0xfff8 << 48},
+	} {
+		first, second, one := words.infinity|1, words.infinity|words.quietBit|2, typ.FromFloat(1)
+		for _, op := range []arith.Op{arith.FAdd, arith.FSub, arith.FMul, arith.FDiv, arith.FMulAdd, arith.FMA} {
+			operation := arith.Operation{Op: op, Type: typ}
+			expect(t, operation, first|words.quietBit, first, second, one)
+			expect(t, operation, second, second, first, first)
+			expect(t, operation, second, one, second, first)
+		}
+		expect(t, arith.Operation{Op: arith.FSub, Type: typ}, words.invalid, words.infinity, words.infinity)
+		expect(t, arith.Operation{Op: arith.FDiv, Type: typ}, words.invalid, 0, 0)
+		expect(t, arith.Operation{Op: arith.FMA, Type: typ}, words.invalid, 0, words.infinity, one)
+	}
+}
+
 func TestFloatArithmeticRoundsAsIEEE754Says(t *testing.T) {
 	for _, typ := range floatTypes {
 		forEachTuple(3, finiteSamples(typ), func(a, b, c uint64) {

@@ -69,6 +69,22 @@ var otherFunctions = map[string]function{
 	"tgamma":    unary(elementary.Tgamma, positiveNaN),
 }
 
+// LibmOps returns the functions of C's libm that are one [Op], by the name of their
+// double version.
+func LibmOps() map[string]Op {
+	return map[string]Op{
+		"sqrt": Sqrt, "fabs": FAbs, "copysign": CopySign, "fma": FMA,
+		"fmin": MinNum, "fmax": MaxNum, "fmod": FRem,
+		"floor": Floor, "ceil": Ceil, "trunc": FTrunc, "round": Round,
+		"roundeven": RoundEven, "rint": RoundEven, "nearbyint": RoundEven,
+		"sin": Sin, "cos": Cos, "tan": Tan,
+		"asin": Asin, "acos": Acos, "atan": Atan, "atan2": Atan2,
+		"sinh": Sinh, "cosh": Cosh, "tanh": Tanh,
+		"exp": Exp, "exp2": Exp2, "pow": Pow,
+		"log": Log, "log2": Log2, "log10": Log10,
+	}
+}
+
 // Libm returns a function of C's libm that is not an [Op], such as "cbrt" or
 // "hypot", or nil. Like the operations, it gives the same bits on every machine.
 // A function of one argument ignores y.

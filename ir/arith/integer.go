@@ -2,16 +2,16 @@ package arith
 
 import "math/bits"
 
-// Failure is why an operation has no result.
-type Failure string
+// failure is why an operation has no result.
+type failure string
 
 // The failures of [Operation.Eval].
 const (
-	ErrDivideByZero   Failure = "division by zero"
-	ErrDivideOverflow Failure = "signed division overflows"
+	ErrDivideByZero   failure = "division by zero"
+	ErrDivideOverflow failure = "signed division overflows"
 )
 
-func (f Failure) Error() string { return string(f) }
+func (f failure) Error() string { return string(f) }
 
 // Eval computes o, which must pass [Operation.Check]. Operands past the arity are
 // ignored. Where LLVM gives poison, Eval gives one fixed value, so that every

@@ -283,11 +283,10 @@ func ParseOp(name string) (Op, bool) {
 	return 0, false
 }
 
-// Valid reports whether op is an operation at all.
-func (op Op) Valid() bool { return op < opCount }
+func (op Op) valid() bool { return op < opCount }
 
 func (op Op) String() string {
-	if !op.Valid() {
+	if !op.valid() {
 		return "invalid"
 	}
 	return opTable[op].name
@@ -304,6 +303,9 @@ func (op Op) Converts() bool { return opTable[op].shape == converts }
 
 // ComparesIntegers reports whether op is one of Eq to SGe.
 func (op Op) ComparesIntegers() bool { return op >= Eq && op <= SGe }
+
+// ComparesFloats reports whether op is one of FOEq to FUno.
+func (op Op) ComparesFloats() bool { return opTable[op].shape == comparesFloats }
 
 // CanFail reports whether op must not run on a path that the program does not take.
 func (op Op) CanFail() bool { return op.Unit() == Divide }

@@ -42,7 +42,7 @@ func (o Operation) String() string {
 
 // Check reports an operation that is not defined at its types.
 func (o Operation) Check() error {
-	if !o.Op.Valid() || !o.Type.Valid() || !o.To.Valid() || !o.typesFit() {
+	if !o.Op.valid() || !o.Type.Valid() || !o.To.Valid() || !o.typesFit() {
 		return fmt.Errorf("%q is not an operation", o)
 	}
 	return nil

@@ -67,7 +67,18 @@ func TestConflictsAreErrors(t *testing.T) {
 func TestEveryFormOfVaListRuns(t *testing.T) {
 	const source = "testdata/variadic.c"
 	want := nativeOutput(t, source)
-	for _, target := range []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "arm64-apple-macos", "riscv64-linux-gnu"} {
+	wide := link(t, emitText(t, testenv.Clang(t), "testdata/variadic_int128.c", "--target=powerpc64le-linux-gnu"))
+	if got, err := tryRun(t, wide); err == nil || !strings.Contains(err.Error(), "by address") {
+		t.Errorf("an __int128 that PowerPC does not pad printed %q and gave %v", got, err)
+	}
+	// These pad, or pack, their arguments in ways of their own.
+	for _, target := range []string{"mips64el-linux-gnuabi64", "wasm64"} {
+		program := link(t, emitText(t, testenv.Clang(t), source, "--target="+target))
+		if got, err := tryRun(t, program); err == nil || !strings.Contains(err.Error(), "not supported for the target") {
+			t.Errorf("for %s it printed %q and gave %v", target, got, err)
+		}
+	}
+	for _, target := range []string{"x86_64-linux-gnu", "aarch64-linux-gnu", "arm64-apple-macos", "arm64-macos", "riscv64-linux-gnu"} {
 		if got := run(t, link(t, emitText(t, testenv.Clang(t), source, "-O2", "--target="+target))); got != want {
 			t.Errorf("for %s it printed %q, not %q", target, got, want)
 		}

@@ -35,7 +35,8 @@ func Parse(name string, text []byte) (*Module, error) {
 	return &Module{tree}, nil
 }
 
-// FromLLIR takes a module built with llir. Positions are lines of m.String().
+// FromLLIR takes a module built with llir. Positions are lines of m.String(),
+// which writes to m, so no other goroutine may use it meanwhile.
 // An atomicrmw or cmpxchg is taken to be naturally aligned.
 func FromLLIR(m *llir.Module) (module *Module, err error) {
 	name := "llir module"

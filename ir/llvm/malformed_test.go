@@ -35,6 +35,9 @@ func TestMalformedInputIsAnErrorWithItsLine(t *testing.T) {
 		{"BC\xc0\xde", 1, "expected a definition"},
 		{"define void @f() {\n", 2, "the end of the file"},
 		{"@s = global [1 x i8] c\"a\n\"", 1, "does not end"},
+		{"/*\n*/ /* a", 2, "a comment"},
+		{"@g = global half 0.1", 1, "a value of type half"},
+		{"@g = global half 65536.0", 1, "a value of type half"},
 		{"declare void @f(ptr mystery)", 1, `"mystery"`},
 		{body("frobnicate i32 1"), 2, `unknown instruction "frobnicate"`},
 		{body("call void @f(ptr %p) frobnicate"), 2, "unknown instruction"},
@@ -66,6 +69,8 @@ func TestMalformedInputIsAnErrorWithItsLine(t *testing.T) {
 		{body("load i4097, ptr %p"), 2, "4096 bits"},
 		{body("load <4097 x i1>, ptr %p"), 2, "4096 lanes"},
 		{body("load [4097 x i8], ptr %p"), 2, "4096 words"},
+		{body(strings.Repeat("call void %p([4096 x i8] undef) ", 4097)), 2, "16777216 words"},
+		{"%t0 = type i8\n" + chain("%%t%[2]d = type [1 x { %%t%[1]d, %%t%[1]d }]", 40) + "@g = global %t40 1", 42, "..."},
 		{"@g = global [4294967296 x i8] zeroinitializer", 1, "4 GiB"},
 		{"@g = external global [4294967296 x [4294967296 x i64]]", 1, "address space"},
 		{"@g = global " + strings.Repeat("{", 1<<20), 1, "256 deep"},
@@ -116,9 +121,11 @@ func TestIntrinsicsWithAnyTypesGetAVerdict(t *testing.T) {
 	names := strings.Fields(`expect objectsize is.constant memcpy memset stacksave stackrestore va_start va_copy
 		load.relative ptrmask abs bswap fshl scmp uadd.sat smul.with.overflow sqrt fmuladd fptosi.sat lround
 		is.fpclass powi exp10 ldexp sincos modf frexp vector.reduce.add vector.reduce.fadd vector.reverse
-		stepvector get.active.lane.mask masked.load masked.gather masked.expandload masked.store masked.scatter`)
+		stepvector get.active.lane.mask masked.load masked.gather masked.expandload masked.store masked.scatter
+		canonicalize minimumnum convert.to.fp16 convert.from.fp16 get.rounding returnaddress experimental.memset.pattern
+		vector.extract vector.insert vector.partial.reduce.add experimental.cttz.elts experimental.vector.extract.last.active`)
 	types := []string{
-		"void", "i1", "i32", "i64", "i130", "float", "half", "ptr", "{}", "{i32, i1}",
+		"void", "i1", "i16", "i32", "i64", "i130", "float", "half", "ptr", "{}", "{i32, i1}",
 		"<2 x i1>", "<2 x i32>", "<3 x i32>", "<2 x float>", "<2 x ptr>",
 	}
 	source := rand.New(rand.NewPCG(3, 4))

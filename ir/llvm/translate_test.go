@@ -138,6 +138,7 @@ func TestPositionsComeFromDebugInformationOrElseTheText(t *testing.T) {
 		define void @described(ptr %p) !dbg !1 {
 			store i8 0, ptr %p, !dbg !3
 			store i8 1, ptr %p, !dbg !4
+			store atomic i8 2, ptr %p release, align 1, !dbg !4
 			ret void
 		}
 		!0 = !DIFile(filename: "x.c", directory: ".")
@@ -152,19 +153,23 @@ func TestPositionsComeFromDebugInformationOrElseTheText(t *testing.T) {
 			got = append(got, instr.Pos.String())
 		}
 	}
-	if want := "a.ll:1 a.ll:2 x.c:30 x.c:32:5 x.c:32:5"; strings.Join(got, " ") != want {
+	if want := "a.ll:1 a.ll:2 x.c:30 x.c:32:5 x.c:32:5 x.c:31"; strings.Join(got, " ") != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
 
 func TestUnsupportedCodeTrapsOnlyWhereItStands(t *testing.T) {
 	for code, want := range map[string]string{
-		"fadd x86_fp80 zeroinitializer, zeroinitializer": "x86_fp80 is not supported; use float or double",
-		"fpext half 0xH3C00 to float":                    "half is not supported",
-		`call void asm "nop", ""()`:                      "inline assembly is not supported",
-		"call void @llvm.x86.mystery()":                  "llvm.x86.mystery is not supported",
-		"load atomic i128, ptr %p seq_cst, align 16":     "128 bits",
-		"call void @f(double 1.0)":                       "passes [f64], but it takes [ptr]",
+		"fptosi x86_fp80 zeroinitializer to i256":                  "between long double and i256",
+		`call void asm "", "=*r,0"(ptr elementtype(i64) %p, i8 1)`: "input of another type",
+		"fadd fp128 zeroinitializer, zeroinitializer":              "fp128 is not supported; use float or double",
+		"fpext bfloat 0xR3F80 to float":                            "bfloat is not supported",
+		`call void asm "nop", ""()`:                                "inline assembly is not supported",
+		`call double asm "", "=r,0"(i64 1)`:                        "input of another type",
+		"getelementptr <8 x i1>, ptr %p, i8 0, i8 1":               "have no addresses",
+		"call void @llvm.x86.mystery()":                            "llvm.x86.mystery is not supported",
+		"load atomic i128, ptr %p seq_cst, align 16":               "128 bits",
+		"call void @f(double 1.0)":                                 "passes [f64], but it takes [ptr]",
 	} {
 		f := link(t, body(code+"\nbr label %after\nafter:")+"declare void @llvm.x86.mystery()").Funcs[0]
 		exit := f.Blocks[0].Exit
@@ -172,21 +177,6 @@ func TestUnsupportedCodeTrapsOnlyWhereItStands(t *testing.T) {
 			t.Errorf("%s gave, at %s,\n%s", code, exit.Pos, f)
 		}
 	}
-}
-
-func TestAlignedVariadicIsRightOrRefused(t *testing.T) {
-	testenv.EachClang(t, func(t *testing.T, clang string) {
-		for _, test := range []struct{ source, field string }{
-			{"variadic_int128.c", ""}, {"variadic_aligned.c", "long"}, {"variadic_aligned.c", "double"}, {"variadic_aligned.c", "short"},
-		} {
-			for _, level := range []string{"-O0", "-O2"} {
-				got, err := tryRun(t, link(t, emitText(t, clang, "testdata/"+test.source, level, "-DFIELD="+test.field)))
-				if got != "1 2 3 4\n" && (err == nil || !strings.Contains(err.Error(), "by address")) {
-					t.Errorf("%v at %s printed %q and gave %v", test, level, got, err)
-				}
-			}
-		}
-	})
 }
 
 func TestWideDivisionFaults(t *testing.T) {

@@ -14,10 +14,9 @@ import (
 
 // Dense identifiers: each indexes the slice of its name in a Program or a Func.
 type (
-	FuncID   int32
-	GlobalID int32
-	BlockID  int32
-	ValueID  int32
+	FuncID  int32
+	BlockID int32
+	ValueID int32
 )
 
 // Program is a whole linked program. Names are unique across Funcs and Globals.
@@ -29,15 +28,14 @@ type Program struct {
 	VaList       VaListForm
 }
 
-// VaListForm says how a va_list argument, as vprintf takes it, leads to the
-// packed variadic arguments.
+// VaListForm says what a va_list argument is, as vprintf takes it.
 type VaListForm uint8
 
 // The forms of va_list.
 const (
-	VaListSysV    VaListForm = iota // points to a struct with the cursor at offset 8
-	VaListAAPCS                     // points to a struct with the cursor at offset 0
-	VaListPointer                   // is the cursor
+	VaListSysV    VaListForm = iota // points to x86-64's struct
+	VaListAAPCS                     // points to AArch64's struct, which has no registers left
+	VaListPointer                   // points to the next argument
 )
 
 // Global is a variable with static storage.
@@ -68,7 +66,7 @@ type Func struct {
 	Params  []Param
 	Results []arith.Type
 	// Variadic functions have a last Ptr parameter, listed in Params, that
-	// points to the remaining arguments. Each fills a multiple of 8 bytes.
+	// is a va_list of the remaining arguments.
 	Variadic bool
 	Weak     bool // if declared only and nobody supplies it, its address is null
 	Kernel   bool // marked WEFT_KERNEL
@@ -104,7 +102,7 @@ const (
 type Value struct {
 	Kind ValueKind
 	Type arith.Type
-	Bits uint64 // the constant, the GlobalID or the FuncID
+	Bits uint64 // the constant, the index in Program.Globals or the FuncID
 }
 
 // Block is a basic block.
@@ -144,6 +142,7 @@ type Instr struct {
 	NoSignedWrap   bool
 	NoUnsignedWrap bool
 	MMIO           bool // binds a volatile Load or Store to devices
+	Guarded        bool // a Call with code for when it unwinds, such as destructors, which weft leaves out
 	Args           []ValueID
 	Results        []ValueID
 	Contract       ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet

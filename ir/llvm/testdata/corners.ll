@@ -106,6 +106,18 @@ define void @variadic(i32, ...) {
   call void @llvm.va_start.p0(ptr %list)
   %first = va_arg ptr %list, i32
   %second = va_arg ptr %list, i64
+  br label %more
+more:
+  %left = phi i32 [9, %1], [%fewer, %more]
+  %integer = va_arg ptr %list, i64
+  %real = va_arg ptr %list, double
+  %bits = bitcast double %real to i64
+  call void @show(i64 %integer)
+  call void @show(i64 %bits)
+  %fewer = sub i32 %left, 1
+  %again = icmp ne i32 %fewer, 0
+  br i1 %again, label %more, label %done
+done:
   call void @llvm.va_end.p0(ptr %list)
   %wide = sext i32 %first to i64
   %product = mul i64 %wide, %second
@@ -117,7 +129,10 @@ define i32 @main() {
   call void @shapes()
   call void @aggregates(i1 true)
   call void @masked()
-  call void (i32, ...) @variadic(i32 0, i32 -2, i64 21)
+  call void (i32, ...) @variadic(i32 0, i32 -2, i64 21,
+    i64 1, double 1.5, i64 2, double 2.5, i64 3, double 3.5,
+    i64 4, double 4.5, i64 5, double 5.5, i64 6, double 6.5,
+    i64 7, double 7.5, i64 8, double 8.5, i64 9, double 9.5)
   ret i32 0
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // deviceSpace is the address space that WEFT_MMIO gives a type.
-const deviceSpace = "77"
+const deviceSpace = 77
 
 // plainAccess is shared by the loads and stores that have no modifiers.
 var plainAccess = &InstrDetail{Contract: ir.Plain{}}
@@ -71,15 +71,6 @@ func (p *parser) parseAddress() (mmio bool) {
 	mmio = p.toDevice
 	p.push(p.parseValue(pointer))
 	return mmio
-}
-
-// parseAddressSpace reads "(N)", or a name in place of N.
-func (p *parser) parseAddressSpace() string {
-	p.expect('(')
-	space := p.text
-	p.next()
-	p.expect(')')
-	return space
 }
 
 func (p *parser) parseAtomicContract(instr *Instr, kind ir.RMWKind, payload *Type) ir.Contract {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/bits"
+	"strconv"
 	"strings"
 )
 
@@ -11,19 +12,20 @@ import (
 var ignoredAttributes = wordSet(`
 	dso_local dso_preemptable default hidden protected dllimport dllexport
 	unnamed_addr local_unnamed_addr addrspace externally_initialized comdat
-	section partition code_model gc
 	no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit
 
 	ccc fastcc coldcc tailcc swiftcc swifttailcc ghccc anyregcc cxx_fast_tlscc
 	preserve_mostcc preserve_allcc preserve_nonecc x86_64_sysvcc x86_vectorcallcc
-	x86_regcallcc aarch64_vector_pcs spir_func spir_kernel
+	x86_regcallcc aarch64_vector_pcs spir_func spir_kernel ptx_device ptx_kernel
+	aarch64_sve_vector_pcs riscv_vector_cc cfguard_checkcc graalcc webkit_jscc hhvmcc hhvm_ccc
+	intel_ocl_bicc x86_stdcallcc x86_fastcallcc x86_thiscallcc
 
 	allocalign allocptr byref captures dead_on_return dead_on_unwind dereferenceable
-	dereferenceable_or_null elementtype immarg initializes inreg nest nocapture noext
-	nofpclass nonnull range readnone readonly returned signext sret swiftasync
+	dereferenceable_or_null immarg initializes inreg nest nocapture noext
+	nofpclass nonnull noundef range readnone readonly returned sret swiftasync
 	swifterror swiftself writable writeonly zeroext
 
-	alignstack allockind allocsize alwaysinline argmemonly builtin cold convergent
+	allockind allocsize alwaysinline argmemonly builtin cold convergent
 	coro_elide_safe coro_only_destroy_when_complete denormal_fpenv
 	disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable
 	inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory minsize
@@ -63,8 +65,6 @@ func (p *parser) parseAttribute(param *Param) bool {
 		}
 	case p.kind != wordToken:
 		return false
-	case p.acceptWord("noundef"):
-		param.NoUndef = true
 	case ignoredAttributes[p.text]:
 		p.next()
 		p.skipArguments()
@@ -73,15 +73,38 @@ func (p *parser) parseAttribute(param *Param) bool {
 	case p.acceptWord("align"):
 		param.Alignment = p.parseAlignment()
 	case p.acceptWord("byval"):
-		p.expect('(')
-		param.ByValue = p.parseType()
-		p.expect(')')
+		param.ByValue = p.parseTypeArgument()
+	case p.acceptWord("elementtype"):
+		param.Element = p.parseTypeArgument()
+	case p.acceptWord("signext"):
+		param.SignExtend = true
+	case p.acceptWord("alignstack"):
+		param.StackAlignment = p.parseAlignment()
+	case p.acceptWord("section") || p.acceptWord("partition") || p.acceptWord("code_model") || p.acceptWord("gc"):
+		p.take(stringToken, "a name in quotes")
 	case p.acceptWord("cc"):
-		p.unsigned()
+		p.parseNumberedConvention(p.text)
+	case strings.HasPrefix(p.text, "cc"):
+		p.parseNumberedConvention(p.text[len("cc"):])
 	default:
 		return false
 	}
 	return true
+}
+
+func (p *parser) parseTypeArgument() *Type {
+	p.expect('(')
+	t := p.parseType()
+	p.expect(')')
+	return t
+}
+
+func (p *parser) parseNumberedConvention(digits string) {
+	const win64 = 79 // it has a va_list of its own
+	if number, err := strconv.Atoi(digits); err != nil || number == win64 {
+		p.refuseWord("unknown calling convention")
+	}
+	p.next()
 }
 
 func (p *parser) parseAlignment() uint64 {

@@ -173,6 +173,9 @@ func (p *parser) parseBody(function *Symbol) {
 	p.expect('{')
 	for ok := true; ok; ok = !p.accept('}') {
 		p.parseBlock(function)
+		for p.atUseListOrder() {
+			p.skipUseListOrder()
+		}
 	}
 	function.Locals = slices.Clone(p.body.locals)
 	for _, local := range function.Locals {

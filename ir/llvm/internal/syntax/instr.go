@@ -2,8 +2,8 @@ package syntax
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/weft/weft/ir/arith"
 )
@@ -77,7 +77,7 @@ func (p *parser) parseInstr(instr *Instr) {
 	}
 	form, known := opcodes[p.text]
 	if !known {
-		p.refuse("unknown instruction "+strconv.Quote(p.text), "weft reads the text of LLVM 14 to 22")
+		p.refuseWord(fmt.Sprintf("unknown instruction %.40q", p.text))
 	}
 	p.next()
 	instr.Opcode, instr.Op, instr.Flags = form.opcode, form.op, p.parseFlags()
@@ -200,6 +200,7 @@ func (p *parser) parseMemberAccess(instr *Instr) {
 }
 
 func (p *parser) parseAlloca(instr *Instr) {
+	p.acceptWord("swifterror")
 	instr.Subject = p.parseType()
 	count := Operand{Type: p.types.i32, Kind: Word, Bits: 1}
 	for p.moreOperands() {
@@ -251,76 +252,4 @@ func (p *parser) parseTargetList() []BlockID {
 		targets = append(targets, p.parseTargetBlock())
 	}
 	return targets
-}
-
-func (p *parser) parseCall(instr *Instr) {
-	instr.Detail = &InstrDetail{}
-	p.parseAttributes()
-	signature := p.parseType()
-	p.push(p.parseCallee())
-	base := len(p.pending)
-	p.expect('(')
-	for count := 0; p.more(count, ')'); count++ {
-		// A musttail call forwards its variadic arguments this way.
-		if p.atWord("...") {
-			p.refuse("forwarding variadic arguments is not supported", "pass a va_list instead")
-		}
-		p.parseArgument(instr.Detail, count)
-	}
-	if signature.Kind != FunctionType {
-		var fields []*Type
-		for _, argument := range p.pending[base:] {
-			fields = append(fields, argument.Type)
-		}
-		signature = p.composite(Type{Kind: FunctionType, Element: signature, Fields: fields})
-	}
-	instr.Subject = signature
-	p.parseAttributes()
-	if p.kind == '[' {
-		p.skipItem() // operand bundles
-	}
-	if instr.Opcode == Call {
-		return
-	}
-	p.expectWord("to")
-	instr.Detail.Targets = []BlockID{p.parseTargetBlock()}
-	if instr.Opcode == Invoke {
-		p.expectWord("unwind")
-		p.parseTargetBlock()
-	} else {
-		p.parseTargetList()
-	}
-}
-
-func (p *parser) parseCallee() Operand {
-	if !p.acceptWord("asm") {
-		return p.parseValue(p.types.pointer)
-	}
-	for _, modifier := range []string{"sideeffect", "alignstack", "inteldialect", "unwind"} {
-		p.acceptWord(modifier)
-	}
-	detail := &OperandDetail{Bytes: p.take(stringToken, "assembly text")}
-	p.expect(',')
-	detail.Constraints = p.take(stringToken, "constraints")
-	return Operand{Type: p.types.pointer, Kind: Assembly, Detail: detail}
-}
-
-func (p *parser) parseArgument(call *InstrDetail, index int) {
-	t := p.parseType()
-	if t.Name == "metadata" {
-		p.skipListItem()
-		p.push(Operand{Type: t})
-		return
-	}
-	param := p.parseAttributes()
-	if param.NoUndef {
-		call.NoUndef |= 1 << index
-	}
-	if param.ByValue != nil {
-		if call.Arguments == nil {
-			call.Arguments = map[int]Param{}
-		}
-		call.Arguments[index] = param
-	}
-	p.push(p.parseValue(t))
 }

@@ -2,83 +2,11 @@ package syntax
 
 import (
 	"math/bits"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/weft/weft/ir/arith"
 )
 
 const maxTypeBytes = 1 << 61
-
-// dataLayout holds the alignments, in bytes, that a module states.
-type dataLayout map[layoutKey]uint64
-
-type layoutKey struct {
-	kind TypeKind
-	bits int
-}
-
-var layoutKinds = map[byte]TypeKind{'i': IntegerType, 'f': FloatType, 'v': VectorType}
-
-// naturalLayout serves modules that state none; it is that of x86-64.
-func naturalLayout() dataLayout {
-	layout := dataLayout{}
-	for width := 8; width <= 128; width *= 2 {
-		layout[layoutKey{IntegerType, width}] = uint64(width / 8)
-	}
-	return layout
-}
-
-func (p *parser) setDataLayout(text string) {
-	if text == "" {
-		return
-	}
-	// These two are where LLVM's defaults differ from the natural layout.
-	delete(p.layout, layoutKey{IntegerType, 128})
-	p.layout[layoutKey{IntegerType, 64}] = 4
-	for entry := range strings.SplitSeq(text, "-") {
-		parts := strings.Split(entry, ":")
-		narrowPointers := (parts[0] == "p" || parts[0] == "p0") && len(parts) > 1 && parts[1] != "64"
-		if entry == "E" || narrowPointers {
-			p.refuse("only little-endian targets with 64-bit pointers are supported",
-				"compile with --target=x86_64-linux-gnu")
-		}
-		if len(parts) < 2 || parts[0] == "" || layoutKinds[entry[0]] == VoidType {
-			continue
-		}
-		width, widthErr := strconv.Atoi(parts[0][1:])
-		alignment, alignmentErr := strconv.ParseUint(parts[1], 10, 16)
-		if widthErr != nil || alignmentErr != nil || alignment < 8 || bits.OnesCount64(alignment) != 1 {
-			p.fail("malformed data layout entry %q", entry)
-		}
-		p.layout[layoutKey{layoutKinds[entry[0]], width}] = alignment / 8
-	}
-}
-
-// alignment returns that of a scalar or a vector.
-func (l dataLayout) alignment(t *Type) uint64 {
-	if stated, ok := l[layoutKey{t.Kind, t.Bits}]; ok {
-		return stated
-	}
-	if t.Kind != IntegerType {
-		return naturalAlignment(t)
-	}
-	// An integer takes after the next wider one that is stated, else the widest.
-	var widths []int
-	for key := range l {
-		if key.kind == IntegerType {
-			widths = append(widths, key.bits)
-		}
-	}
-	slices.Sort(widths)
-	wider, _ := slices.BinarySearch(widths, t.Bits)
-	return l[layoutKey{IntegerType, widths[min(wider, len(widths)-1)]}]
-}
-
-func naturalAlignment(t *Type) uint64 {
-	return 1 << bits.Len(uint(max(t.Bits-1, 0)/8))
-}
 
 // AlignUp rounds offset up to a multiple of alignment.
 func AlignUp(offset, alignment uint64) uint64 {
@@ -95,6 +23,7 @@ func IntegerWords(width int) []arith.Type {
 }
 
 func (p *parser) layOutTypes() {
+	p.requireKnownLayout()
 	for _, t := range p.types.all {
 		if t.Kind == OpaqueType && !t.defined {
 			p.failAt(t.line, "type %s is not defined", t)
@@ -169,6 +98,9 @@ func (p *parser) layOutArray(t *Type) {
 
 func (p *parser) layOutStruct(t *Type) {
 	t.Sized = true
+	if !t.Packed {
+		t.Alignment = max(p.layout.alignments[layoutKey{kind: StructType}], 1)
+	}
 	for _, field := range t.Fields {
 		if !t.Packed {
 			t.Size = AlignUp(t.Size, field.Alignment)

@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weft/weft/ir"
 )
@@ -40,7 +42,7 @@ type lexer struct {
 	lineStart int
 	line      int32
 	kind      tokenKind
-	text      string // without sigil, quotes and escapes
+	text      string // without sigil, escapes and, but for [quotedName], quotes
 }
 
 // failure carries an error from deep in the parser to [Parse].
@@ -66,7 +68,11 @@ func (l *lexer) failExpecting(what string) {
 	if l.kind == endOfFile {
 		l.fail("expected %s, found the end of the file", what)
 	}
-	l.fail("expected %s, found %.40q", what, l.source[l.start:l.offset])
+	cause := fmt.Sprintf("expected %s, found %.40q", what, l.source[l.start:l.offset])
+	if l.kind == wordToken && unicode.IsLetter(rune(l.text[0])) {
+		l.refuseWord(cause)
+	}
+	l.fail("%s", cause)
 }
 
 // next moves to the following token.
@@ -87,6 +93,9 @@ func (l *lexer) next() {
 		l.scanName(globalToken)
 	case '$':
 		l.scanName(comdatToken)
+		if l.scanColon() {
+			l.text = "$" + l.text
+		}
 	case '#':
 		l.scanName(hashToken)
 	case '!':
@@ -94,7 +103,9 @@ func (l *lexer) next() {
 		l.kind, l.text = metadataToken, l.scanWord()
 	case '"':
 		l.kind, l.text = stringToken, l.scanString()
-		l.scanColon()
+		if l.scanColon() {
+			l.text = quotedName(l.text)
+		}
 	default:
 		if !isNameByte[c] {
 			l.fail("unexpected character %q in LLVM text", c)
@@ -118,6 +129,8 @@ func (l *lexer) skipSpace() {
 				length = len(source) - i
 			}
 			i += length - 1
+		case '/':
+			i = l.skipBlockComment(i) - 1
 		default:
 			l.offset = i
 			return
@@ -126,18 +139,44 @@ func (l *lexer) skipSpace() {
 	l.offset = i
 }
 
-func (l *lexer) scanColon() {
-	if l.offset < len(l.source) && l.source[l.offset] == ':' {
-		l.kind = labelToken
-		l.offset++
+// skipBlockComment returns the offset just past the comment that begins at start.
+func (l *lexer) skipBlockComment(start int) int {
+	rest, opened := strings.CutPrefix(l.source[start:], "/*")
+	comment, after, closed := strings.Cut(rest, "*/")
+	if !opened || !closed {
+		l.failAt(l.line, "expected a comment from /* to */")
 	}
+	end := len(l.source) - len(after)
+	if lines := strings.Count(comment, "\n"); lines > 0 {
+		l.line += int32(lines)
+		l.lineStart = strings.LastIndexByte(l.source[:end], '\n') + 1
+	}
+	return end
+}
+
+// scanColon makes the token a label if a colon follows it.
+func (l *lexer) scanColon() bool {
+	if l.offset == len(l.source) || l.source[l.offset] != ':' {
+		return false
+	}
+	l.kind = labelToken
+	l.offset++
+	return true
+}
+
+// quotedName keeps the quotes of a name such as %"0", which is not the unnamed %0.
+func quotedName(name string) string {
+	if isNumber(name) {
+		return `"` + name + `"`
+	}
+	return name
 }
 
 func (l *lexer) scanName(kind tokenKind) {
 	l.kind = kind
 	l.offset++
 	if l.offset < len(l.source) && l.source[l.offset] == '"' {
-		l.text = l.scanString()
+		l.text = quotedName(l.scanString())
 	} else {
 		l.text = l.scanWord()
 	}
@@ -159,14 +198,14 @@ func (l *lexer) scanString() string {
 	rest := l.source[l.offset+1:]
 	length := strings.IndexAny(rest, "\"\n")
 	if length < 0 || rest[length] == '\n' {
-		l.fail("this string does not end on its line")
+		l.refuse("this string does not end on its line", `close it, or write a line break as \0A`)
 	}
 	l.offset += length + 2
-	return Unescape(rest[:length])
+	return unescape(rest[:length])
 }
 
-// Unescape replaces the \\ and \XX of a quoted LLVM string.
-func Unescape(text string) string {
+// unescape replaces the \\ and \XX of a quoted LLVM string.
+func unescape(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
@@ -279,3 +318,5 @@ func (l *lexer) skipListItem() {
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isNumber(text string) bool { return text != "" && strings.TrimLeft(text, "0123456789") == "" }

@@ -29,6 +29,11 @@ func (m *Module) SourcePosition(place Place) (ir.Position, bool) {
 	return position, position.File != "" && position.Line != 0
 }
 
+// ScopePosition returns where the block or function that holds a place begins.
+func (m *Module) ScopePosition(place Place) (ir.Position, bool) {
+	return m.SourcePosition(Place{debug: m.debug[place.debug].scope})
+}
+
 // Position returns the source position of a place, or else its line in the LLVM text.
 func (m *Module) Position(place Place) ir.Position {
 	if position, ok := m.SourcePosition(place); ok {

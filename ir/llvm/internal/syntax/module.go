@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/ir"
@@ -8,14 +9,15 @@ import (
 
 type parser struct {
 	lexer
-	module  *Module
-	types   typeTable
-	layout  dataLayout
-	symbols map[string]int
-	body    bodyScope
-	depth   int       // of nested types and constants
-	pending []Operand // operands of the constructs now being read, as a stack
-	arena   []Operand // spare room for finished operand lists
+	module     *Module
+	types      typeTable
+	layout     dataLayout
+	tripleLine int32
+	symbols    map[string]int
+	body       bodyScope
+	depth      int       // of nested types and constants
+	pending    []Operand // operands of the constructs now being read, as a stack
+	arena      []Operand // spare room for finished operand lists
 	// toDevice says that the type just read points into [deviceSpace]. All pointers
 	// have one Type, which therefore cannot say so.
 	toDevice bool
@@ -40,13 +42,23 @@ func Parse(name string, text []byte) (module *Module, err error) {
 	for p.next(); p.kind != endOfFile; {
 		p.parseEntity()
 	}
+	p.completeSymbols()
 	p.layOutTypes()
+	return p.module, nil
+}
+
+// completeSymbols deals with the names that the text only uses.
+func (p *parser) completeSymbols() {
 	for _, symbol := range p.module.Symbols {
-		if symbol.Kind == 0 {
+		switch {
+		case symbol.Kind != 0:
+		case strings.HasPrefix(symbol.Name, "llvm."):
+			// An intrinsic needs no declaration, and only its calls' types count.
+			symbol.Kind, symbol.Type = Function, p.composite(Type{Kind: FunctionType, Element: p.types.void})
+		default:
 			p.failAt(symbol.Place.Line, "@%s is neither defined nor declared", symbol.Name)
 		}
 	}
-	return p.module, nil
 }
 
 func newParser(name, source string) *parser {
@@ -87,7 +99,11 @@ func (p *parser) parseEntity() {
 	case p.accept(comdatToken):
 		p.expect('=')
 		p.expectWord("comdat")
-		p.take(wordToken, "a selection kind")
+		if !slices.ContainsFunc([]string{"any", "exactmatch", "samesize", "nodeduplicate"}, p.acceptWord) {
+			p.failExpecting("a selection kind")
+		}
+	case p.atUseListOrder():
+		p.skipUseListOrder()
 	case p.acceptWord("target"):
 		p.parseTarget()
 	case p.acceptWord("source_filename"):
@@ -108,6 +124,18 @@ func (p *parser) parseEntity() {
 	}
 }
 
+func (p *parser) atUseListOrder() bool {
+	return p.atWord("uselistorder") || p.atWord("uselistorder_bb")
+}
+
+// skipUseListOrder passes a directive, which ends with a comma and a list in braces.
+func (p *parser) skipUseListOrder() {
+	for !p.accept(',') || p.kind != '{' {
+		p.skipItem()
+	}
+	p.skipItem()
+}
+
 func (p *parser) parseTarget() {
 	isTriple := p.acceptWord("triple")
 	if !isTriple {
@@ -115,7 +143,7 @@ func (p *parser) parseTarget() {
 	}
 	p.expect('=')
 	if isTriple {
-		p.module.Triple = p.text
+		p.module.Triple, p.tripleLine = p.text, p.line
 	} else if p.kind == stringToken {
 		p.setDataLayout(p.text)
 	}
@@ -181,8 +209,6 @@ func (p *parser) parseGlobal() {
 		symbol.Kind, symbol.Defined, symbol.Type = Alias, true, p.parseType()
 		p.expect(',')
 		symbol.Value = p.parseAliasTarget()
-	case p.atWord("ifunc"):
-		p.refuse("indirect functions (ifunc) are not supported", "call one version of the function directly")
 	default:
 		if symbol.ReadOnly = p.acceptWord("constant"); !symbol.ReadOnly {
 			p.expectWord("global")

@@ -1,12 +1,6 @@
 package syntax
 
-import (
-	"math"
-	"math/big"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "strings"
 
 const arenaOperands = 1024
 
@@ -191,90 +185,4 @@ func (p *parser) parseExpression(t *Type) Operand {
 		p.failAt(instr.Place.Line, "expected a constant of type %s, found one of type %s", t, instr.Type)
 	}
 	return Operand{Type: t, Kind: Expression, Detail: &OperandDetail{Expression: instr}}
-}
-
-func (p *parser) parseNumber(t *Type) Operand {
-	var operand Operand
-	ok := false
-	switch {
-	case len(p.text) > MaxIntegerBits:
-	case t.Kind == IntegerType:
-		operand, ok = integerLiteral(t, p.text)
-	case t.Kind == FloatType:
-		operand, ok = floatLiteral(t, p.text)
-	}
-	if !ok {
-		p.failExpecting("a value of type " + t.String())
-	}
-	p.next()
-	return operand
-}
-
-func integerLiteral(t *Type, text string) (Operand, bool) {
-	if t.Bits <= 64 {
-		if small, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return Operand{Type: t, Kind: Word, Bits: uint64(small) & (math.MaxUint64 >> (64 - t.Bits))}, true
-		}
-	}
-	if digits, ok := strings.CutPrefix(text, "u0x"); ok {
-		return bitsLiteral(t, digits, 16)
-	}
-	return bitsLiteral(t, text, 10)
-}
-
-// bitsLiteral reads the low bits of a number of any size.
-func bitsLiteral(t *Type, digits string, base int) (Operand, bool) {
-	number, ok := new(big.Int).SetString(digits, base)
-	if !ok {
-		return Operand{}, false
-	}
-	number.Mod(number, new(big.Int).Lsh(big.NewInt(1), uint(t.Bits)))
-	if t.Bits <= 64 {
-		return Operand{Type: t, Kind: Word, Bits: number.Uint64()}, true
-	}
-	bytes := number.FillBytes(make([]byte, (t.Bits+7)/8))
-	slices.Reverse(bytes)
-	return Operand{Type: t, Kind: Bytes, Detail: &OperandDetail{Bytes: string(bytes)}}, true
-}
-
-var floatPrefixes = map[string]string{
-	"half": "0xH", "bfloat": "0xR", "x86_fp80": "0xK", "fp128": "0xL", "ppc_fp128": "0xM",
-}
-
-func floatLiteral(t *Type, text string) (Operand, bool) {
-	if !t.Computable() {
-		digits, ok := strings.CutPrefix(text, floatPrefixes[t.Name])
-		if !ok || len(digits) != t.Bits/4 {
-			return Operand{}, false
-		}
-		if t.Bits == 128 {
-			// LLVM writes the low word of these first.
-			digits = digits[16:] + digits[:16]
-		}
-		return bitsLiteral(t, digits, 16)
-	}
-	bits, err := doubleBits(text)
-	if t.Bits == 32 {
-		bits = narrowDouble(bits)
-	}
-	return Operand{Type: t, Kind: Word, Bits: bits}, err == nil
-}
-
-// doubleBits reads a double, which is also how LLVM writes a float.
-func doubleBits(text string) (uint64, error) {
-	if digits, ok := strings.CutPrefix(text, "0x"); ok {
-		return strconv.ParseUint(digits, 16, 64)
-	}
-	value, err := strconv.ParseFloat(text, 64)
-	return math.Float64bits(value), err
-}
-
-func narrowDouble(bits uint64) uint64 {
-	value := math.Float64frombits(bits)
-	if !math.IsNaN(value) {
-		return uint64(math.Float32bits(float32(value)))
-	}
-	// A conversion would make a signalling NaN quiet.
-	const exponent, fraction, droppedBits = 0x7F800000, 0x007FFFFF, 29
-	return bits>>63<<31 | exponent | bits>>droppedBits&fraction
 }

@@ -15,8 +15,8 @@ import (
 const (
 	MaxTextBytes   = 1 << 30
 	MaxNesting     = 256 // of types and of constants
-	MaxIntegerBits = 4096
-	MaxLanes       = 4096
+	maxIntegerBits = 4096
+	maxLanes       = 4096
 	MaxWords       = 4096 // in one first-class value
 )
 
@@ -84,10 +84,12 @@ type Place struct {
 
 // Param holds the attributes of a parameter or an argument.
 type Param struct {
-	NoAlias   bool
-	NoUndef   bool
-	ByValue   *Type
-	Alignment uint64 // zero if not stated
+	NoAlias        bool
+	SignExtend     bool
+	ByValue        *Type
+	Element        *Type  // what an operand of inline assembly points to
+	Alignment      uint64 // of what it points to; zero if not stated
+	StackAlignment uint64 // of its place among the arguments; zero if not stated
 }
 
 // Local is a parameter or the result of an instruction.
@@ -185,7 +187,7 @@ const (
 )
 
 // Flags are the modifiers of an instruction.
-type Flags uint8
+type Flags uint16
 
 // The flags that a translation can use.
 const (
@@ -193,7 +195,8 @@ const (
 	NoUnsignedWrap
 	Disjoint
 	NonNegative
-	AlwaysTrue // for ConstantCompare
+	AlwaysTrue       // for ConstantCompare
+	ForwardsVariadic // for a musttail Call that passes on its function's variadic arguments
 	volatile
 	weakExchange
 	atomic
@@ -222,6 +225,5 @@ type InstrDetail struct {
 	Path      []uint64      // for ExtractValue and InsertValue
 	Contract  ir.Contract   // for Load to Fence
 	MMIO      bool          // for a volatile Load or Store
-	Arguments map[int]Param // the byval arguments of a call
-	NoUndef   uint64        // a bit for each of a call's first arguments that is noundef
+	Arguments map[int]Param // those of a call that are byval, elementtype, signext or alignstack
 }

@@ -105,23 +105,45 @@ func (t *Type) Offset(i uint64) uint64 {
 // BitPacked reports whether t is a vector whose lanes are not whole bytes.
 func (t *Type) BitPacked() bool { return t.Kind == VectorType && t.Element.Bits%8 != 0 }
 
+// String spells a type for a message, and cuts a long one short.
 func (t *Type) String() string {
+	var text strings.Builder
+	t.spell(&text)
+	return text.String()
+}
+
+func (t *Type) spell(text *strings.Builder) {
 	switch {
 	case t.Name != "":
-		return t.Name
+		text.WriteString(t.Name)
 	case t.Kind == VectorType:
-		return fmt.Sprintf("<%d x %s>", t.Length, t.Element)
+		fmt.Fprintf(text, "<%d x %s>", t.Length, t.Element)
 	case t.Kind == ArrayType:
-		return fmt.Sprintf("[%d x %s]", t.Length, t.Element)
+		spellList(text, fmt.Sprintf("[%d x ", t.Length), []*Type{t.Element}, "]")
+	case t.Kind == FunctionType:
+		t.Element.spell(text)
+		spellList(text, " (", t.Fields, ")")
+	case t.Packed:
+		spellList(text, "<{ ", t.Fields, " }>")
+	default:
+		spellList(text, "{ ", t.Fields, " }")
 	}
-	fields := make([]string, len(t.Fields))
-	for i, field := range t.Fields {
-		fields[i] = field.String()
+}
+
+func spellList(text *strings.Builder, opening string, types []*Type, closing string) {
+	const enoughBytes = 200
+	text.WriteString(opening)
+	for i, t := range types {
+		if i > 0 {
+			text.WriteString(", ")
+		}
+		if text.Len() > enoughBytes {
+			text.WriteString("...")
+			break
+		}
+		t.spell(text)
 	}
-	if t.Kind == FunctionType {
-		return fmt.Sprintf("%s (%s)", t.Element, strings.Join(fields, ", "))
-	}
-	return "{ " + strings.Join(fields, ", ") + " }"
+	text.WriteString(closing)
 }
 
 // typeTable makes each type once.
@@ -154,12 +176,14 @@ func (p *parser) primitive(word string) *Type {
 	case word == "void" || word == "metadata" || word == "token":
 	case word == "ptr":
 		t.Kind, t.Bits = PointerType, 64
+	case word == "x86_mmx":
+		t.Kind, t.Bits = IntegerType, 64
 	case floatBits[word] != 0:
 		t.Kind, t.Bits = FloatType, floatBits[word]
 	case len(word) > 1 && word[0] == 'i' && word[1] != '0' && isDigit(word[1]):
 		bits, err := strconv.Atoi(word[1:])
-		if err != nil || bits > MaxIntegerBits {
-			p.fail("%.20s is not an integer type of 1 to %d bits", word, MaxIntegerBits)
+		if err != nil || bits > maxIntegerBits {
+			p.fail("%.20s is not an integer type of 1 to %d bits", word, maxIntegerBits)
 		}
 		t.Kind, t.Bits = IntegerType, bits
 	default:
@@ -189,8 +213,8 @@ func (p *parser) composite(t Type) *Type {
 }
 
 func (p *parser) vectorOf(length uint64, lane *Type) *Type {
-	if length == 0 || length > MaxLanes {
-		p.fail("a vector must have 1 to %d lanes, not %d", MaxLanes, length)
+	if length == 0 || length > maxLanes {
+		p.fail("a vector must have 1 to %d lanes, not %d", maxLanes, length)
 	}
 	if lane.Kind != IntegerType && lane.Kind != FloatType && lane.Kind != PointerType {
 		p.fail("a vector cannot hold %s", lane)
@@ -237,6 +261,20 @@ func (p *parser) parseType() *Type {
 	}
 }
 
+// parseAddressSpace reads "(N)", or in place of N a letter of the data layout.
+func (p *parser) parseAddressSpace() uint64 {
+	p.expect('(')
+	space := p.layout.spaces[p.text]
+	if !p.accept(stringToken) {
+		space = p.unsigned()
+	}
+	if p.layout.narrowSpaces[space] {
+		p.refuse(fmt.Sprintf("the pointers of address space %d do not have 64 bits", space), "use ordinary pointers")
+	}
+	p.expect(')')
+	return space
+}
+
 func (p *parser) parseBaseType() *Type {
 	switch {
 	case p.kind == wordToken:
@@ -258,9 +296,6 @@ func (p *parser) parseBaseType() *Type {
 			fields := p.parseFields()
 			p.expect('>')
 			return p.composite(Type{Kind: StructType, Fields: fields, Packed: true})
-		}
-		if p.atWord("vscale") {
-			p.refuse("scalable vectors are not supported", "compile with -fno-vectorize")
 		}
 		return p.vectorOf(p.parseSequenceType('>'))
 	}

@@ -2,10 +2,8 @@ package translate
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
@@ -30,7 +28,7 @@ func (t *translator) call(instr *syntax.Instr) words.Value {
 		}
 		if lacksPrototype(e.Symbol) && e.address.Kind == ssa.Local {
 			// The first call is the best evidence of the parameters.
-			t.linker.addFunction(e, instr.Subject, t.Pos)
+			t.linker.addFunction(e, signatureOf(instr), t.Pos)
 		}
 	}
 	target := t.word(callee)
@@ -43,6 +41,15 @@ func (t *translator) call(instr *syntax.Instr) words.Value {
 		args = append(args, t.packVariadic(instr, fixed))
 	}
 	return t.emitCall(target, args, t.wordsOf(instr.Type))
+}
+
+// signatureOf returns the type of a function that takes just the arguments of a call.
+func signatureOf(call *syntax.Instr) *syntax.Type {
+	signature := &syntax.Type{Element: call.Type}
+	for _, argument := range call.Operands[1:] {
+		signature.Fields = append(signature.Fields, argument.Type)
+	}
+	return signature
 }
 
 func (t *translator) emitCall(target ssa.ValueID, args words.Value, results []arith.Type) words.Value {
@@ -89,47 +96,4 @@ func passable(from, to []arith.Type) bool {
 	return slices.EqualFunc(from, to, func(a, b arith.Type) bool {
 		return a.Bits() == b.Bits() && a.IsFloat() == b.IsFloat()
 	})
-}
-
-// assembly accepts an empty template, which only restrains the compiler: each
-// output keeps the value of the input that is tied to it.
-func (t *translator) assembly(instr *syntax.Instr) words.Value {
-	code := instr.Operands[0].Detail
-	if strings.TrimSpace(code.Bytes) != "" {
-		t.unsupported("write it in C or use a builtin", "inline assembly is not supported")
-	}
-	// Every constraint but a clobber and a returned output takes an argument.
-	constraints := strings.Split(code.Constraints, ",")
-	arguments := make([]*syntax.Operand, len(constraints))
-	tied := map[int]*syntax.Operand{}
-	rest := instr.Operands[1:]
-	for i, constraint := range constraints {
-		if returned(constraint) || strings.HasPrefix(constraint, "~") || len(rest) == 0 {
-			continue
-		}
-		arguments[i], rest = &rest[0], rest[1:]
-		// Of alternatives such as "*m|0", any one that ties will do.
-		for alternative := range strings.SplitSeq(constraint, "|") {
-			if output, err := strconv.Atoi(alternative); err == nil {
-				tied[output] = arguments[i]
-			}
-		}
-	}
-	var results words.Value
-	for i, constraint := range constraints {
-		switch input := tied[i]; {
-		case input == nil && returned(constraint):
-			t.unsupported(`use a "+" constraint`, "an output of this inline assembly has no value")
-		case input == nil:
-		case returned(constraint):
-			results = append(results, t.value(input)...)
-		case arguments[i] != nil && arguments[i].Type.Kind == syntax.PointerType:
-			t.store(t.word(arguments[i]), 0, input.Type, t.value(input), ir.Plain{})
-		}
-	}
-	return results
-}
-
-func returned(constraint string) bool {
-	return strings.HasPrefix(constraint, "=") && !strings.HasPrefix(constraint, "=*")
 }

@@ -24,9 +24,7 @@ func (t *translator) terminate(instr *syntax.Instr) {
 	case syntax.IndirectBranch:
 		t.branchIndirectly(instr)
 	case syntax.Invoke:
-		// Nothing can throw, so the landing pad is never reached.
-		t.define(instr, t.call(instr))
-		t.Jump(t.edges(instr.Detail.Targets)[0])
+		t.invoke(instr)
 	case syntax.CallBranch:
 		t.unsupported("write it in C", "asm goto is not supported")
 	case syntax.Resume:
@@ -34,6 +32,17 @@ func (t *translator) terminate(instr *syntax.Instr) {
 	default:
 		t.trap("reached code that the compiler took to be unreachable")
 	}
+}
+
+// invoke leaves out the landing pad, since nothing can throw.
+func (t *translator) invoke(instr *syntax.Instr) {
+	block := t.Func.Blocks[t.Block]
+	before := len(block.Instrs)
+	t.define(instr, t.call(instr))
+	for i := before; i < len(block.Instrs); i++ {
+		block.Instrs[i].Guarded = block.Instrs[i].Kind == ssa.Call
+	}
+	t.Jump(t.edges(instr.Detail.Targets)[0])
 }
 
 func (t *translator) refuseExceptions() {

@@ -11,8 +11,11 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// maxValues bounds a program, as one line of text can split into thousands of words.
-const maxValues = 1 << 21
+// These bound a program, as one line of text can split into thousands of words.
+const (
+	maxValues     = 1 << 21
+	maxSplitWords = 1 << 24 // in all the operands that have several
+)
 
 // translator turns one function into words.
 //
@@ -115,7 +118,7 @@ func (t *translator) translateBlock(id syntax.BlockID) {
 	emitted.Instrs = slices.Grow(emitted.Instrs, len(block.Instrs)-1)
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
-		t.locate(instr.Place)
+		t.locate(instr)
 		if t.linker.values+len(t.Func.Values) > maxValues {
 			t.fail("the program has more than %d values once they are split into words", maxValues)
 		}
@@ -146,13 +149,27 @@ func (t *translator) firstPosition(block *syntax.Block) ir.Position {
 
 // locate moves to an instruction's position. In a function with debug
 // information, one that has no line of its own shares its neighbour's.
-func (t *translator) locate(place syntax.Place) {
+func (t *translator) locate(instr *syntax.Instr) {
 	module := t.entity.unit.Module
-	if pos, ok := module.SourcePosition(place); ok {
+	if pos, ok := module.SourcePosition(instr.Place); ok {
 		t.Pos = pos
 	} else if _, ok := module.SourcePosition(t.entity.Place); !ok {
-		t.Pos = module.Position(place)
+		t.Pos = module.Position(instr.Place)
+	} else if synchronizes(instr) {
+		// It stands for the accesses of several lines, and reports must not blame another.
+		if t.Pos, ok = module.ScopePosition(instr.Place); !ok {
+			t.Pos = t.Func.Pos
+		}
 	}
+}
+
+// synchronizes reports whether instr is an atomic access or a fence.
+func synchronizes(instr *syntax.Instr) bool {
+	if instr.Detail == nil || instr.Detail.Contract == nil {
+		return false
+	}
+	_, plain := instr.Detail.Contract.(ir.Plain)
+	return !plain
 }
 
 func (t *translator) define(instr *syntax.Instr, value words.Value) {
@@ -170,6 +187,11 @@ func (t *translator) wordsOf(of *syntax.Type) []arith.Type { return wordsOf(of, 
 // value returns the words of an operand.
 func (t *translator) value(operand *syntax.Operand) words.Value {
 	types := t.wordsOf(operand.Type)
+	if len(types) > 1 {
+		if t.linker.splitWords += len(types); t.linker.splitWords > maxSplitWords {
+			refuse(t.Pos, "keep large values in memory", "the program's wide operands have more than %d words", maxSplitWords)
+		}
+	}
 	switch operand.Kind {
 	case syntax.LocalRef:
 		value := t.locals[operand.Bits]
@@ -180,7 +202,7 @@ func (t *translator) value(operand *syntax.Operand) words.Value {
 	case syntax.Word:
 		return t.List(t.Const(types[0], operand.Bits))
 	case syntax.SymbolRef:
-		e := t.entity.unit.entities[operand.Bits]
+		e := t.entity.referent(int(operand.Bits))
 		if e.relative != nil {
 			t.unsupported("store pointers in it", "@%s holds 32-bit distances between objects", e.Name)
 		}

@@ -79,11 +79,17 @@ func (e *evaluator) combine(instr *ssa.Instr) linear {
 		e.failNotLinear()
 	}
 	y := e.linearOf(instr.Args[1])
-	sum := linear{bits: x.bits + y.bits, terms: slices.Concat(x.terms, y.terms)}
+	sum := linear{bits: x.bits + y.bits, terms: slices.Clone(x.terms)}
 	if op == arith.Sub {
 		sum.bits = x.bits - y.bits
-		for i := len(x.terms); i < len(sum.terms); i++ {
-			sum.terms[i].Subtract = !sum.terms[i].Subtract
+	}
+	for _, term := range y.terms {
+		term.Subtract = term.Subtract != (op == arith.Sub)
+		opposite := ssa.Relocation{Target: term.Target, Subtract: !term.Subtract}
+		if i := slices.Index(sum.terms, opposite); i >= 0 {
+			sum.terms = slices.Delete(sum.terms, i, i+1)
+		} else {
+			sum.terms = append(sum.terms, term)
 		}
 	}
 	if len(sum.terms) > maxTerms {
@@ -132,7 +138,7 @@ func (w initializer) write(offset uint64, constant *syntax.Operand) {
 
 func (w initializer) writeWord(offset uint64, word linear) {
 	size := word.wordType.Bytes()
-	if word.bits == 0 && word.terms == nil {
+	if word.bits == 0 && len(word.terms) == 0 {
 		return
 	}
 	var bytes [8]byte
@@ -141,6 +147,9 @@ func (w initializer) writeWord(offset uint64, word linear) {
 	for _, term := range word.terms {
 		if word.wordType.Bits()%8 != 0 {
 			w.failNotLinear()
+		}
+		if term.Subtract && size < pointerBytes {
+			w.unsupported("store pointers in it", "@%s holds a distance between objects, which needs 64 bits here", w.entity.Name)
 		}
 		term.Offset, term.Size = offset, uint8(size)
 		w.global.Relocations = append(w.global.Relocations, term)

@@ -41,12 +41,24 @@ func (t *translator) instruction(instr *syntax.Instr) words.Value {
 		}
 	}
 	if instr.Opcode != syntax.Select {
-		t.requireComputable(instr.Type)
-		t.requireComputable(instr.Operands[0].Type)
+		if isLongDouble(instr.Type.Lane()) || isLongDouble(instr.Operands[0].Type.Lane()) {
+			return t.lanewise(instr.Type, instr.Operands, func(lane []words.Value) words.Value {
+				return t.longDoubleScalar(instr, lane)
+			})
+		}
+		t.requireArithmetic(instr.Type)
+		t.requireArithmetic(instr.Operands[0].Type)
 	}
 	return t.lanewise(instr.Type, instr.Operands, func(lane []words.Value) words.Value {
 		return t.scalar(instr, lane)
 	})
+}
+
+// requireArithmetic refuses the floating-point formats that weft only moves.
+func (t *translator) requireArithmetic(of *syntax.Type) {
+	if of.Lane().Name != "half" {
+		t.requireComputable(of)
+	}
 }
 
 func (t *translator) requireComputable(of *syntax.Type) {
@@ -103,7 +115,7 @@ func (t *translator) scalar(instr *syntax.Instr, lane []words.Value) words.Value
 	}
 	switch instr.Op {
 	case arith.FPConvert:
-		return t.List(t.Convert(instr.Op, x[0], to.Words[0]))
+		return t.List(t.ResizeFloat(x[0], to.Words[0]))
 	case arith.FPToSI, arith.FPToUI:
 		return t.ToInteger(x[0], instr.Op == arith.FPToSI, to.Bits)
 	case arith.SIToFP, arith.UIToFP:
@@ -132,37 +144,6 @@ func (t *translator) integerArithmetic(instr *syntax.Instr, x, y words.Value) wo
 		NoSignedWrap:   flags&syntax.NoSignedWrap != 0,
 		NoUnsignedWrap: flags&syntax.NoUnsignedWrap != 0,
 	}, x[0], y[0]))
-}
-
-// elementAddress computes one lane of a getelementptr: an Index for each variable
-// index, and a last one for all the constant parts.
-func (t *translator) elementAddress(subject *syntax.Type, address ssa.ValueID, indices []words.Value) ssa.ValueID {
-	var offset uint64
-	for i, value := range indices {
-		index := t.toI64(value, words.Signed)
-		switch {
-		case i == 0:
-		case subject.Kind == syntax.StructType:
-			field := t.constant(index, "the index of a struct field")
-			if field >= subject.Members() {
-				t.fail("%s has no field %d", subject, int64(field))
-			}
-			offset += subject.Offset(field)
-			subject = subject.Member(field)
-			continue
-		case subject.Kind == syntax.ArrayType || subject.Kind == syntax.VectorType:
-			subject = subject.Element
-		default:
-			t.fail("getelementptr cannot index into %s", subject)
-		}
-		scale := sizeOf(subject, t.Pos)
-		if bits, known := t.Known(index); known {
-			offset += bits * scale
-		} else if scale != 0 {
-			address = t.Op(arith.Index, address, index, t.I64(scale))
-		}
-	}
-	return t.Offset(address, offset)
 }
 
 // accessLane translates extractelement and insertelement. An index out of range

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
@@ -22,13 +23,24 @@ type intrinsicCall struct {
 func (t *translator) intrinsic(name string, instr *syntax.Instr) words.Value {
 	c := &intrinsicCall{t, withoutTypeSuffixes(name), instr.Type, instr.Operands[1:]}
 	t.wordsOf(c.result)
-	for _, expand := range []func() (words.Value, bool){c.hint, c.machine, c.integer, c.float, c.vector} {
+	for _, expand := range []func() (words.Value, bool){c.hint, c.machine, c.integer, c.longDouble, c.float, c.vector} {
 		if result, ok := expand(); ok {
 			return result
 		}
 	}
-	t.unsupported("write it in portable C, or compile for the baseline processor", "the intrinsic llvm.%s is not supported", name)
+	t.unsupported(remedyFor(c.name), "the intrinsic llvm.%s is not supported", name)
 	return nil
+}
+
+func remedyFor(intrinsic string) string {
+	switch {
+	case strings.HasPrefix(intrinsic, "experimental.constrained."):
+		return "compile without FENV_ACCESS, -frounding-math, -ftrapping-math and -ffp-model=strict"
+	case strings.Contains(intrinsic, ".fix"):
+		return "use integers and shifts in place of _Fract and _Accum"
+	default:
+		return "write it in portable C, or compile for the baseline processor"
+	}
 }
 
 // withoutTypeSuffixes cuts a name such as "memcpy.p0.p0.i64" before its first type.
@@ -75,7 +87,7 @@ func (c *intrinsicCall) uniformArgs(count int, kind syntax.TypeKind) []syntax.Op
 	for i := range count {
 		c.require(c.arg(i).Type == c.arg(0).Type && c.arg(i).Type.Lane().Kind == kind)
 	}
-	c.requireComputable(c.arg(0).Type)
+	c.requireArithmetic(c.arg(0).Type)
 	return c.args[:count]
 }
 
@@ -110,13 +122,19 @@ func (c *intrinsicCall) hint() (words.Value, bool) {
 	case "lifetime.start", "lifetime.end", "assume", "experimental.noalias.scope.decl",
 		"dbg.value", "dbg.declare", "dbg.label", "dbg.assign", "dbg.addr",
 		"prefetch", "donothing", "sideeffect", "fake.use", "var.annotation", "invariant.end",
-		"va_end", "x86.sse2.pause":
+		"va_end", "clear_cache", "x86.sse2.pause", "aarch64.hint", "aarch64.isb", "riscv.pause":
 		return nil, true
 	case "expect", "expect.with.probability", "annotation", "ptr.annotation", "ssa.copy",
 		"threadlocal.address", "launder.invariant.group", "strip.invariant.group", "arithmetic.fence":
 		return c.value(c.arg(0)), true
 	case "is.constant", "invariant.start":
 		return c.Zero(c.result.Words), true
+	case "returnaddress", "frameaddress":
+		// Null is LLVM's answer for a frame that cannot be identified.
+		return c.List(c.Const(arith.Ptr, 0)), true
+	case "get.rounding", "flt.rounds":
+		const toNearest = 1
+		return c.Small(c.resultWidth(), toNearest), true
 	case "objectsize":
 		// The size is unknown: 0 as a lower bound, all ones as an upper one.
 		return c.Small(c.resultWidth(), int64(c.constantArg(1))-1), true
@@ -134,6 +152,8 @@ func (c *intrinsicCall) machine() (words.Value, bool) {
 		}
 		size := c.ResizeWord(c.scalarArg(2, syntax.IntegerType), arith.I64, words.Unsigned)
 		c.moveMemory(kind, c.constantArg(3) != 0, c.pointerArg(0), c.scalarArg(1, source), size)
+	case "experimental.memset.pattern":
+		c.fillWithPattern()
 	case "stacksave":
 		return c.Emit(ssa.Instr{Kind: ssa.StackSave}, arith.Ptr), true
 	case "stackrestore":
@@ -141,7 +161,7 @@ func (c *intrinsicCall) machine() (words.Value, bool) {
 	case "va_start":
 		c.startVariadic(c.pointerArg(0))
 	case "va_copy":
-		c.moveMemory(ssa.MemCopy, false, c.pointerArg(0), c.pointerArg(1), c.I64(c.vaListLayout().size))
+		c.copyVaList(c.pointerArg(0), c.pointerArg(1))
 	case "load.relative":
 		return c.List(c.loadRelative()), true
 	case "ptrmask":
@@ -157,4 +177,19 @@ func (c *intrinsicCall) machine() (words.Value, bool) {
 		return nil, false
 	}
 	return nil, true
+}
+
+// fillWithPattern stores a value in each of a number of array elements.
+func (c *intrinsicCall) fillWithPattern() {
+	start, pattern := c.pointerArg(0), c.arg(1)
+	count := c.ResizeWord(c.scalarArg(2, syntax.IntegerType), arith.I64, words.Unsigned)
+	contract, stride := ir.Plain{Volatile: c.constantArg(3) != 0}, c.I64(sizeOf(pattern.Type, c.Pos))
+	c.If(c.OpConst(arith.Ne, count, 0), func() words.Value {
+		c.Loop(c.List(c.I64(0)), func(index words.Value) (words.Value, ssa.ValueID) {
+			c.store(c.Op(arith.Index, start, index[0], stride), 0, pattern.Type, c.value(pattern), contract)
+			next := c.OpConst(arith.Add, index[0], 1)
+			return c.List(next), c.Op(arith.Ne, next, count)
+		})
+		return nil
+	}, nil)
 }

@@ -3,7 +3,6 @@ package translate
 import (
 	"strings"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
@@ -17,13 +16,14 @@ var integerIntrinsics = map[string]arith.Op{
 }
 
 // checkedOps are the operations that can report overflow or saturate.
-var checkedOps = map[string]arith.Op{"add": arith.Add, "sub": arith.Sub, "mul": arith.Mul, "shl": arith.Shl}
+var checkedOps = map[string]arith.Op{
+	"sadd": arith.Add, "uadd": arith.Add, "ssub": arith.Sub, "usub": arith.Sub,
+	"smul": arith.Mul, "umul": arith.Mul, "sshl": arith.Shl, "ushl": arith.Shl,
+}
 
 // floatIntrinsics are those that are not in [mathFunctions].
 var floatIntrinsics = map[string]arith.Op{
-	"fmuladd": arith.FMulAdd, "canonicalize": arith.Copy,
-	"minnum": arith.MinNum, "maxnum": arith.MaxNum, "minimum": arith.Minimum, "maximum": arith.Maximum,
-	"minimumnum": arith.MinNum, "maximumnum": arith.MaxNum,
+	"fmuladd": arith.FMulAdd, "minnum": arith.MinNum, "maxnum": arith.MaxNum, "minimum": arith.Minimum, "maximum": arith.Maximum,
 }
 
 func (c *intrinsicCall) applyToLanes(op arith.Op, kind syntax.TypeKind) words.Value {
@@ -37,17 +37,10 @@ func (c *intrinsicCall) integer() (words.Value, bool) {
 		c.require(op != arith.BSwap || c.arg(0).Type.Lane().Bits%16 == 0)
 		return c.applyToLanes(op, syntax.IntegerType), true
 	}
-	name, signed := strings.CutPrefix(c.name, "s")
-	if !signed {
-		var unsigned bool
-		if name, unsigned = strings.CutPrefix(name, "u"); !unsigned {
-			return nil, false
-		}
-	}
-	sign := words.Signedness(signed)
-	name, variant, _ := strings.Cut(name, ".")
+	sign := words.Signedness(strings.HasPrefix(c.name, "s"))
+	name, variant, _ := strings.Cut(c.name, ".")
 	switch op, checked := checkedOps[name]; {
-	case name == "cmp":
+	case c.name == "scmp" || c.name == "ucmp":
 		return c.each(c.uniformArgs(2, syntax.IntegerType), func(lane []words.Value) words.Value {
 			return c.Order(sign, lane[0], lane[1], c.resultWidth())
 		}), true
@@ -55,7 +48,7 @@ func (c *intrinsicCall) integer() (words.Value, bool) {
 		return c.each(c.uniformArgs(2, syntax.IntegerType), func(lane []words.Value) words.Value {
 			return c.Saturating(op, sign, lane[0], lane[1])
 		}), true
-	case checked && variant == "with.overflow":
+	case checked && variant == "with.overflow" && op != arith.Shl:
 		return c.eachPair(c.uniformArgs(2, syntax.IntegerType), func(lane []words.Value) (words.Value, words.Value) {
 			result, wrapped := c.Overflowing(op, sign, lane[0], lane[1])
 			return result, c.List(wrapped)
@@ -73,6 +66,19 @@ func (c *intrinsicCall) float() (words.Value, bool) {
 		return c.applyToLanes(op, syntax.FloatType), true
 	}
 	switch c.name {
+	case "minimumnum":
+		return c.pickNumber(arith.MinNum, arith.Minimum), true
+	case "maximumnum":
+		return c.pickNumber(arith.MaxNum, arith.Maximum), true
+	case "canonicalize":
+		return c.eachFloat(func(x ssa.ValueID) words.Value { return c.List(c.Quiet(x)) }), true
+	case "convert.to.fp16":
+		c.require(c.arg(0).Type.Bits > 16)
+		return c.eachFloat(func(x ssa.ValueID) words.Value { return c.List(c.ResizeFloat(x, arith.I16)) }), true
+	case "convert.from.fp16":
+		c.require(c.arg(0).Type.Name == "i16" && c.result.Kind == syntax.FloatType && c.result.Bits > 16)
+		c.requireArithmetic(c.result)
+		return c.List(c.ResizeFloat(c.word(c.arg(0)), c.result.Words[0])), true
 	case "fptosi.sat", "fptoui.sat":
 		return c.eachFloat(func(x ssa.ValueID) words.Value {
 			return c.ToInteger(x, c.name == "fptosi.sat", c.resultWidth())
@@ -101,6 +107,15 @@ func (c *intrinsicCall) float() (words.Value, bool) {
 	return nil, false
 }
 
+// pickNumber ignores a NaN, as loose does, and puts -0 below +0, as strict does. Of
+// equal operands, loose gives the first.
+func (c *intrinsicCall) pickNumber(loose, strict arith.Op) words.Value {
+	return c.each(c.uniformArgs(2, syntax.FloatType), func(lane []words.Value) words.Value {
+		x, y := lane[0], lane[1]
+		return c.Apply(strict, c.Apply(loose, x, y), c.Apply(loose, y, x))
+	})
+}
+
 // eachFloat computes the result from each lane of the first argument.
 func (c *intrinsicCall) eachFloat(compute func(x ssa.ValueID) words.Value) words.Value {
 	return c.each(c.uniformArgs(1, syntax.FloatType), func(lane []words.Value) words.Value {
@@ -117,8 +132,7 @@ func (c *intrinsicCall) splitFloat(lane []words.Value) (first, second words.Valu
 	case "modf":
 		return c.List(c.Fraction(x)), c.List(c.Op(arith.FTrunc, x))
 	default:
-		exponent := c.reserveScratch(slotBytes)
-		fraction := c.callMath("frexp", x, exponent)
-		return fraction, c.List(c.loadWord(exponent, arith.I32, ir.Plain{}))
+		fraction, exponent := c.Normalise(x)
+		return c.List(fraction), c.List(exponent)
 	}
 }

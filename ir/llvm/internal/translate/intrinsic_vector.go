@@ -37,6 +37,20 @@ func (c *intrinsicCall) vector() (words.Value, bool) {
 		lanes := c.lanesOf(0)
 		slices.Reverse(lanes)
 		return slices.Concat(lanes...), true
+	case "vector.extract":
+		return slices.Concat(c.subvector(c.lanesOf(0), c.result, c.constantArg(1))...), true
+	case "vector.insert":
+		lanes := c.lanesOf(0)
+		copy(c.subvector(lanes, c.arg(1).Type, c.constantArg(2)), c.lanesOf(1))
+		return slices.Concat(lanes...), true
+	case "vector.partial.reduce.add":
+		return c.reducePartly(arith.Add, syntax.IntegerType), true
+	case "vector.partial.reduce.fadd":
+		return c.reducePartly(arith.FAdd, syntax.FloatType), true
+	case "cttz.elts":
+		return c.firstNonzeroLane(), true
+	case "vector.extract.last.active":
+		return c.lastActiveLane(), true
 	case "stepvector":
 		var steps words.Value
 		for i := range c.result.Lanes() {
@@ -61,7 +75,7 @@ func (c *intrinsicCall) reduce(op arith.Op, floats bool) words.Value {
 	last := len(c.args) - 1
 	lanes, lane := c.lanesOf(last), c.arg(last).Type.Element
 	c.require(lane.Kind != syntax.PointerType && floats == (lane.Kind == syntax.FloatType))
-	c.requireComputable(lane)
+	c.requireArithmetic(lane)
 	if op == arith.FAdd || op == arith.FMul {
 		c.require(c.arg(0).Type == lane)
 		lanes = slices.Insert(lanes, 0, c.value(c.arg(0)))
@@ -71,6 +85,53 @@ func (c *intrinsicCall) reduce(op arith.Op, floats bool) words.Value {
 		result = c.Apply(op, result, next)
 	}
 	return result
+}
+
+// subvector returns those lanes of the first argument that part covers, from start on.
+func (c *intrinsicCall) subvector(lanes []words.Value, part *syntax.Type, start uint64) []words.Value {
+	whole := c.arg(0).Type
+	c.require(part.Kind == syntax.VectorType && part.Element == whole.Element)
+	c.require(start < whole.Length && start+part.Length <= whole.Length)
+	return lanes[start : start+part.Length]
+}
+
+// reducePartly adds a long vector to a short one. LLVM leaves open which lane goes where.
+func (c *intrinsicCall) reducePartly(op arith.Op, kind syntax.TypeKind) words.Value {
+	c.uniformArgs(1, kind)
+	sums, terms := c.lanesOf(0), c.lanesOf(1)
+	c.require(c.arg(0).Type.Element == c.arg(1).Type.Element)
+	for i, term := range terms {
+		sum := &sums[i%len(sums)]
+		*sum = c.Apply(op, *sum, term)
+	}
+	return slices.Concat(sums...)
+}
+
+// firstNonzeroLane returns that lane's number, or the number of lanes if all are zero.
+func (c *intrinsicCall) firstNonzeroLane() words.Value {
+	c.uniformArgs(1, syntax.IntegerType)
+	lanes := c.lanesOf(0)
+	zero, first := c.Zero(c.arg(0).Type.Element.Words), c.Small(c.resultWidth(), int64(len(lanes)))
+	for i, lane := range slices.Backward(lanes) {
+		first = c.Select(c.Compare(arith.Ne, lane, zero), c.Small(c.resultWidth(), int64(i)), first)
+	}
+	return first
+}
+
+func (c *intrinsicCall) lastActiveLane() words.Value {
+	lanes, mask := c.lanesOf(0), c.maskArg(1, c.arg(0).Type)
+	c.require(c.arg(2).Type == c.arg(0).Type.Element)
+	last := c.value(c.arg(2))
+	for i, active := range mask {
+		last = c.Select(active, lanes[i], last)
+	}
+	return last
+}
+
+// maskArg returns an argument that must have an i1 for each lane of shape.
+func (c *intrinsicCall) maskArg(i int, shape *syntax.Type) words.Value {
+	c.require(c.arg(i).Type.Lane().Name == "i1" && c.arg(i).Type.Lanes() == shape.Lanes())
+	return c.value(c.arg(i))
 }
 
 func (c *intrinsicCall) activeLanes() words.Value {
@@ -109,16 +170,15 @@ func (c *intrinsicCall) maskedStore() {
 
 // eachMaskedLane visits the lanes of a masked access with their addresses.
 func (c *intrinsicCall) eachMaskedLane(shape *syntax.Type, addressArg, maskArg int, visit func(i int, active, address ssa.ValueID)) {
-	pointers, maskType := c.arg(addressArg).Type, c.arg(maskArg).Type
+	pointers, mask := c.arg(addressArg).Type, c.maskArg(maskArg, shape)
 	scattered := c.name == "masked.gather" || c.name == "masked.scatter"
 	compacted := c.name == "masked.expandload" || c.name == "masked.compressstore"
-	c.require(maskType.Lane().Name == "i1" && maskType.Lanes() == shape.Lanes())
 	c.require(pointers.Lane().Kind == syntax.PointerType && (!scattered || pointers.Lanes() == shape.Lanes()))
 	if shape.BitPacked() && !scattered {
 		c.unsupported("use lanes of whole bytes", "a masked access of %s is not supported", shape)
 	}
 	addresses, taken := c.value(c.arg(addressArg)), c.I64(0)
-	for i, active := range c.value(c.arg(maskArg)) {
+	for i, active := range mask {
 		switch {
 		case scattered:
 			visit(i, active, addresses[i])

@@ -77,9 +77,7 @@ func (t *translator) perLane(call *syntax.Instr) {
 	}
 
 	f := t.laneFunction(form, actor)
-	var holder entity
-	t.linker.enterFunction(&holder, f)
-	for i, result := range t.emitCall(t.Fixed(holder.address), inputs, f.Results) {
+	for i, result := range t.emitCall(t.Fixed(t.linker.enterFunction(f)), inputs, f.Results) {
 		if t.TypeOf(result) == arith.I1 {
 			result = t.Convert(arith.ZExt, result, arith.I8)
 		}

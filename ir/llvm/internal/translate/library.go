@@ -4,26 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
 	"github.com/weft/weft/ir/ssa"
 )
 
-// mathFunctions are the functions of libm that are one operation, by the name of
-// their double version. Most are intrinsics under the same name.
-var mathFunctions = map[string]arith.Op{
-	"sqrt": arith.Sqrt, "fabs": arith.FAbs, "copysign": arith.CopySign, "fma": arith.FMA,
-	"fmin": arith.MinNum, "fmax": arith.MaxNum, "fmod": arith.FRem,
-	"floor": arith.Floor, "ceil": arith.Ceil, "trunc": arith.FTrunc, "round": arith.Round,
-	"roundeven": arith.RoundEven, "rint": arith.RoundEven, "nearbyint": arith.RoundEven,
-	"sin": arith.Sin, "cos": arith.Cos, "tan": arith.Tan,
-	"asin": arith.Asin, "acos": arith.Acos, "atan": arith.Atan, "atan2": arith.Atan2,
-	"sinh": arith.Sinh, "cosh": arith.Cosh, "tanh": arith.Tanh,
-	"exp": arith.Exp, "exp2": arith.Exp2, "pow": arith.Pow,
-	"log": arith.Log, "log2": arith.Log2, "log10": arith.Log10,
-}
+// Most of mathFunctions are also intrinsics, under the same name.
+var mathFunctions = arith.LibmOps()
 
 var memoryFunctions = map[string]ssa.InstrKind{"memcpy": ssa.MemCopy, "memmove": ssa.MemMove, "memset": ssa.MemSet}
 
@@ -72,11 +60,11 @@ func (t *translator) expandLibraryCall(name string, instr *syntax.Instr) (words.
 }
 
 // expandImpliedCall replaces the calls that clang makes of plain arithmetic: of
-// pow(2, n), of pow(10, x) and of a complex product.
+// pow(2, n), of pow(10, x) and of a complex product or quotient.
 func (t *translator) expandImpliedCall(name string, instr *syntax.Instr) (words.Value, bool) {
 	args := func() words.Value { return slices.Concat(t.values(instr.Operands[1:])...) }
 	float := arith.F64
-	if strings.HasSuffix(name, "f") || name == "__mulsc3" {
+	if strings.HasSuffix(name, "f") || strings.HasSuffix(name, "sc3") {
 		float = arith.F32
 	}
 	switch name {
@@ -90,12 +78,21 @@ func (t *translator) expandImpliedCall(name string, instr *syntax.Instr) (words.
 			return t.List(t.PowerOfTen(args()[0])), true
 		}
 	case "__mulsc3", "__muldc3":
-		if slices.Equal(instr.Type.Words, []arith.Type{float, float}) && hasParams(instr, float, float, float, float) {
+		if joinsComplexNumbers(instr, float) {
 			parts := args()
 			return t.ComplexProduct(parts[:2], parts[2:]), true
 		}
+	case "__divsc3", "__divdc3":
+		if joinsComplexNumbers(instr, float) {
+			parts := args()
+			return t.ComplexQuotient(parts[:2], parts[2:]), true
+		}
 	}
 	return nil, false
+}
+
+func joinsComplexNumbers(call *syntax.Instr, part arith.Type) bool {
+	return slices.Equal(call.Type.Words, []arith.Type{part, part}) && hasParams(call, part, part, part, part)
 }
 
 func hasSignature(call *syntax.Instr, result arith.Type, params ...arith.Type) bool {
@@ -109,30 +106,4 @@ func hasParams(call *syntax.Instr, params ...arith.Type) bool {
 
 func isWord(of *syntax.Type, want arith.Type) bool {
 	return len(of.Words) == 1 && of.Words[0] == want && of.Members() == 0
-}
-
-// callMath calls the version of a libm function that suits its first argument.
-func (t *translator) callMath(name string, args ...ssa.ValueID) words.Value {
-	result := t.TypesOf(args[:1])
-	if result[0] == arith.F32 {
-		name += "f"
-	}
-	return t.emitCall(t.Fixed(t.linker.libraryFunction(name, t.TypesOf(args), result, t.Pos)), args, result)
-}
-
-// libraryFunction returns the address of a function that the modules need not declare.
-func (l *linker) libraryFunction(name string, params, results []arith.Type, pos ir.Position) ssa.Value {
-	e := l.names[name]
-	if e != nil && e.Linkage == syntax.Internal {
-		panic(unsupported{ir.Errorf(pos, "a static %s hides the library function that this needs", name).
-			WithRemedy("rename it")})
-	}
-	if e == nil {
-		f := &ssa.Func{Name: name, Pos: pos, Results: results}
-		addParam(f, ssa.Param{}, params)
-		e = &entity{Symbol: &syntax.Symbol{Name: name}, name: name}
-		l.names[name] = e
-		l.enterFunction(e, f)
-	}
-	return l.addressOf(e, pos)
 }

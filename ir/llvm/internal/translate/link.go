@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -17,7 +16,9 @@ import (
 // unit is a module whose names are resolved.
 type unit struct {
 	*syntax.Module
-	entities []*entity // by symbol index
+	index    int             // among the linker's units
+	entities []*entity       // by symbol index
+	replaced map[int]*entity // see [linker.keepAliased]
 }
 
 // entity is what a name stands for in the whole program.
@@ -38,10 +39,10 @@ type linker struct {
 	units      []*unit
 	entities   []*entity
 	names      map[string]*entity
+	routines   map[string]ssa.Value // see [translator.callRoutine]
 	aliasDepth int
 	values     int // in the functions translated so far
-
-	readsVariadicInt128, readsAlignedVariadic func() bool
+	splitWords int // see [maxSplitWords]
 }
 
 // failure carries an error from deep in the translation to [Link].
@@ -49,6 +50,11 @@ type failure struct{ err *ir.Error }
 
 func fail(pos ir.Position, format string, args ...any) {
 	panic(failure{ir.Errorf(pos, format, args...)})
+}
+
+// refuse is [fail] for input that is valid.
+func refuse(pos ir.Position, remedy, format string, args ...any) {
+	panic(failure{ir.Errorf(pos, format, args...).WithRemedy("%s", remedy)})
 }
 
 // Link makes one program of the modules. Its errors are of type *ir.Error.
@@ -64,15 +70,17 @@ func Link(modules []*syntax.Module) (program *ssa.Program, err error) {
 			panic(cause)
 		}
 	}()
-	l := &linker{program: &ssa.Program{VaList: commonVaList(modules)}, names: map[string]*entity{}}
+	l := &linker{program: &ssa.Program{VaList: commonVaList(modules)}, names: map[string]*entity{}, routines: map[string]ssa.Value{}}
 	for _, module := range modules {
 		l.addModule(module)
 	}
-	l.readsVariadicInt128 = sync.OnceValue(func() bool { return slices.ContainsFunc(l.entities, mayReadVariadicInt128) })
-	l.readsAlignedVariadic = sync.OnceValue(func() bool { return slices.ContainsFunc(l.entities, mayReadAlignedVariadic) })
+	for _, u := range l.units {
+		l.keepAliased(u)
+	}
 	l.nameInternals()
 	l.translateDefinitions()
 	l.readSpecialVariables()
+	l.refuseSectionBounds()
 	return l.program, nil
 }
 
@@ -92,112 +100,19 @@ func (e *entity) reserved() bool {
 }
 
 func (l *linker) addModule(module *syntax.Module) {
-	u := &unit{Module: module}
+	u := &unit{Module: module, index: len(l.units), replaced: map[int]*entity{}}
 	l.units = append(l.units, u)
 	for _, symbol := range module.Symbols {
 		u.entities = append(u.entities, l.resolve(&entity{Symbol: symbol, unit: u}))
 	}
 }
 
-// resolve merges a symbol with those of its name in earlier modules.
-func (l *linker) resolve(e *entity) *entity {
-	e.required = e.Linkage != syntax.ExternWeak
-	if e.reserved() {
-		return e
-	}
-	if e.Linkage == syntax.Appending {
-		fail(e.position(), "@%s has appending linkage, which only LLVM's own variables may have", e.Name)
-	}
-	known := l.names[e.Name]
-	if e.Linkage == syntax.Internal || known == nil {
-		l.entities = append(l.entities, e)
-		if e.Linkage != syntax.Internal {
-			e.name, l.names[e.Name] = e.Name, e
-		}
-		return e
-	}
-	if strengthOf(e.Symbol) == strong && strengthOf(known.Symbol) == strong {
-		panic(failure{ir.Errorf(e.position(), "%s is already defined at %s", e.Name, known.position()).
-			WithRemedy("remove one definition or make it static")})
-	}
-	if e.Kind != known.Kind && e.Kind != syntax.Alias && known.Kind != syntax.Alias {
-		fail(e.position(), "%s is both a function and a variable; see also %s", e.Name, known.position())
-	}
-	known.required = known.required || e.required
-	if overrides(e.Symbol, known.Symbol) {
-		known.Symbol, known.unit = e.Symbol, e.unit
-	}
-	return known
-}
-
-// strength orders the symbols of one name: the first of the strongest wins.
-type strength uint8
-
-const (
-	unprototyped strength = iota
-	declared
-	inlineCopy
-	weak
-	common
-	strong
-)
-
-func strengthOf(symbol *syntax.Symbol) strength {
-	switch {
-	case lacksPrototype(symbol):
-		return unprototyped
-	case !symbol.Defined:
-		return declared
-	case symbol.Linkage == syntax.AvailableExternally:
-		return inlineCopy
-	case symbol.Linkage == syntax.Weak:
-		return weak
-	case symbol.Linkage == syntax.Common:
-		return common
-	default:
-		return strong
-	}
-}
-
-// lacksPrototype recognises C's "int f();".
-func lacksPrototype(symbol *syntax.Symbol) bool {
-	return symbol.Kind == syntax.Function && !symbol.Defined && symbol.Type.Variadic && len(symbol.Params) == 0
-}
-
-func overrides(newer, older *syntax.Symbol) bool {
-	if strengthOf(newer) == common && strengthOf(older) == common {
-		return newer.Type.Size > older.Type.Size
-	}
-	return strengthOf(newer) > strengthOf(older)
-}
-
-// nameInternals gives each internal symbol its own name, or that with a number.
-func (l *linker) nameInternals() {
-	clashes := map[string]int{}
-	for _, e := range l.entities {
-		if e.Linkage != syntax.Internal {
-			continue
-		}
-		for e.name = e.Name; l.names[e.name] != nil; {
-			clashes[e.Name]++
-			e.name = fmt.Sprintf("%s.%d", e.Name, clashes[e.Name])
-		}
-		l.names[e.name] = e
-	}
-}
-
 func (l *linker) translateDefinitions() {
 	// Definitions come first and in their files' order, whatever refers to them.
-	var definitions []*entity
-	for _, u := range l.units {
-		first := len(definitions)
-		for i, e := range u.entities {
-			if e.unit == u && e.Symbol == u.Symbols[i] && e.Defined && e.Kind != syntax.Alias && !e.reserved() {
-				definitions = append(definitions, e)
-			}
-		}
-		slices.SortStableFunc(definitions[first:], func(a, b *entity) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
-	}
+	definitions := slices.DeleteFunc(slices.Clone(l.entities), func(e *entity) bool { return !e.Defined || e.Kind == syntax.Alias })
+	slices.SortStableFunc(definitions, func(a, b *entity) int {
+		return cmp.Or(cmp.Compare(a.unit.index, b.unit.index), cmp.Compare(a.Place.Line, b.Place.Line))
+	})
 	for _, e := range definitions {
 		l.addressOf(e, e.position())
 		e.relative = relativeTargets(e)
@@ -240,6 +155,12 @@ func (l *linker) addFunction(e *entity, signature *syntax.Type, pos ir.Position)
 		Name: e.name, Pos: pos, Results: slices.Clone(wordsOf(signature.Element, pos)),
 		Variadic: signature.Variadic && !lacksPrototype(e.Symbol), Weak: !e.Defined && !e.required,
 	}
+	if fixed, ok := libraryVariadics[e.Name]; ok && !e.Defined && !f.Variadic {
+		f.Variadic = true
+		addParam(f, ssa.Param{}, append(slices.Clone(fixed), arith.Ptr))
+		e.address = l.enterFunction(f)
+		return
+	}
 	for i, t := range signature.Fields {
 		var param ssa.Param
 		if e.Defined {
@@ -251,12 +172,13 @@ func (l *linker) addFunction(e *entity, signature *syntax.Type, pos ir.Position)
 	if f.Variadic {
 		addParam(f, ssa.Param{}, []arith.Type{arith.Ptr})
 	}
-	l.enterFunction(e, f)
+	e.address = l.enterFunction(f)
 }
 
-func (l *linker) enterFunction(e *entity, f *ssa.Func) {
-	e.address = ssa.Value{Kind: ssa.FuncAddress, Type: arith.Ptr, Bits: uint64(len(l.program.Funcs))}
+// enterFunction returns the address that it gives f.
+func (l *linker) enterFunction(f *ssa.Func) ssa.Value {
 	l.program.Funcs = append(l.program.Funcs, f)
+	return ssa.Value{Kind: ssa.FuncAddress, Type: arith.Ptr, Bits: uint64(len(l.program.Funcs) - 1)}
 }
 
 func addParam(f *ssa.Func, param ssa.Param, types []arith.Type) {
@@ -273,8 +195,7 @@ func addParam(f *ssa.Func, param ssa.Param, types []arith.Type) {
 // wordsOf returns the words of a first-class value.
 func wordsOf(t *syntax.Type, pos ir.Position) []arith.Type {
 	if t.TooLarge {
-		panic(failure{ir.Errorf(pos, "a value of type %s has more than %d words", t, syntax.MaxWords).
-			WithRemedy("keep it in memory and pass its address")})
+		refuse(pos, "keep it in memory and pass its address", "a value of type %s has more than %d words", t, syntax.MaxWords)
 	}
 	if !t.Sized && t.Kind != syntax.VoidType {
 		fail(pos, "a value cannot have type %s", t)
@@ -288,16 +209,4 @@ func sizeOf(t *syntax.Type, pos ir.Position) uint64 {
 		fail(pos, "type %s has no size", t)
 	}
 	return t.Size
-}
-
-func (l *linker) resolveAlias(e *entity) {
-	if l.aliasDepth++; l.aliasDepth > syntax.MaxNesting {
-		fail(e.position(), "alias @%s leads to itself, or through more than %d others", e.Name, syntax.MaxNesting)
-	}
-	target := l.newEvaluator(e).evaluate(&e.Value)[0]
-	if len(target.terms) != 1 || target.terms[0].Subtract {
-		fail(e.position(), "alias @%s does not name a function or a variable", e.Name)
-	}
-	e.address, e.offset = target.terms[0].Target, target.bits
-	l.aliasDepth--
 }

@@ -71,7 +71,7 @@ func (t *translator) store(address ssa.ValueID, offset uint64, of *syntax.Type, 
 
 func (t *translator) access(instr *syntax.Instr) words.Value {
 	contract := instr.Detail.Contract
-	if _, plain := contract.(ir.Plain); !plain {
+	if synchronizes(instr) {
 		return t.atomicAccess(instr)
 	}
 	if instr.Detail.MMIO {

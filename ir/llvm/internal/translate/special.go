@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,9 @@ import (
 const kernelAnnotation = "weft.kernel\x00"
 
 const defaultPriority = 65535
+
+// otherHookSection matches the older and foreign sections that list functions to run.
+var otherHookSection = regexp.MustCompile(`^\.(preinit_array|ctors|dtors)\b|^\.CRT\$X|,__mod_(init|term)_func`)
 
 // hook is a constructor or a destructor.
 type hook struct {
@@ -42,11 +46,28 @@ func (l *linker) readSpecialVariables() {
 				constructors = append(constructors, l.sectionHooks(e)...)
 			case strings.HasPrefix(e.Section, ".fini_array"):
 				destructors = append(destructors, l.sectionHooks(e)...)
+			case otherHookSection.MatchString(e.Section):
+				refuse(e.position(), "use __attribute__((constructor)) or ((destructor))", "the functions in section %s would not run", e.Section)
 			}
 		}
 	}
 	l.program.Constructors, l.program.Destructors = byPriority(constructors), byPriority(destructors)
 	slices.Reverse(l.program.Destructors)
+}
+
+// refuseSectionBounds reports a weak use of the symbols that a native linker puts
+// around a section. They would be null, and make it look empty.
+func (l *linker) refuseSectionBounds() {
+	for _, e := range l.entities {
+		if e.Section == "" {
+			continue
+		}
+		for _, name := range []string{"__start_" + e.Section, "__stop_" + e.Section} {
+			if bound := l.names[name]; bound != nil && !bound.Defined && !bound.required && bound.address.Kind != ssa.Local {
+				refuse(e.position(), "list its contents in an array", "section %s is not laid out in one piece, so %s has no value", e.Section, name)
+			}
+		}
+	}
 }
 
 func byPriority(hooks []hook) []ssa.FuncID {

@@ -1,5 +1,6 @@
 // Package words emits word-level SSA, and builds from words the arithmetic that
-// no single [arith.Op] does: integers of any width, overflow and saturation.
+// no single [arith.Op] does: integers of any width, overflow and saturation,
+// half precision and complex numbers.
 package words
 
 import (
@@ -113,9 +114,13 @@ func (b *Builder) Emit(instr ssa.Instr, results ...arith.Type) Value {
 	return instr.Results
 }
 
-// Op computes an operation other than a conversion at its operands' type.
+// Op computes an operation other than a conversion at its operands' type. To a
+// floating-point operation, an I16 is a number of half precision.
 func (b *Builder) Op(op arith.Op, args ...ssa.ValueID) ssa.ValueID {
 	t := b.TypeOf(args[0])
+	if t == half && takesFloats(op) {
+		return b.halfOp(op, args)
+	}
 	if op == arith.Select {
 		t = b.TypeOf(args[1])
 	}
@@ -229,8 +234,7 @@ func (b *Builder) Jump(edge ssa.Edge) {
 	b.End(ssa.Exit{Kind: ssa.Jump, Edges: []ssa.Edge{edge}})
 }
 
-// Branch ends the current block with a branch.
-func (b *Builder) Branch(condition ssa.ValueID, ifTrue, ifFalse ssa.Edge) {
+func (b *Builder) branch(condition ssa.ValueID, ifTrue, ifFalse ssa.Edge) {
 	b.End(ssa.Exit{Kind: ssa.Branch, Args: b.List(condition), Edges: []ssa.Edge{ifTrue, ifFalse}})
 }
 
@@ -251,7 +255,7 @@ func (b *Builder) If(condition ssa.ValueID, then func() Value, otherwise Value) 
 		return then()
 	}
 	taken, join := b.Func.NewBlock(), b.Func.NewBlock()
-	b.Branch(condition, ssa.Edge{To: taken}, ssa.Edge{To: join, Args: slices.Clone(otherwise)})
+	b.branch(condition, ssa.Edge{To: taken}, ssa.Edge{To: join, Args: slices.Clone(otherwise)})
 	b.Block = taken
 	b.Jump(ssa.Edge{To: join, Args: slices.Clone(then())})
 	return b.enter(join, otherwise)
@@ -263,7 +267,7 @@ func (b *Builder) Loop(initial Value, body func(state Value) (next Value, again 
 	b.Jump(ssa.Edge{To: head, Args: slices.Clone(initial)})
 	next, again := body(b.enter(head, initial))
 	after := b.Func.NewBlock()
-	b.Branch(again, ssa.Edge{To: head, Args: slices.Clone(next)}, ssa.Edge{To: after})
+	b.branch(again, ssa.Edge{To: head, Args: slices.Clone(next)}, ssa.Edge{To: after})
 	b.Block = after
 	return next
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (b *Builder) divideSigned(op arith.Op, x, y Value) Value {
-	width := b.Width(x)
+	width := b.width(x)
 	least, _ := b.limits(width, Signed)
 	overflows := b.Op(arith.And, b.Compare(arith.Eq, x, least), b.Compare(arith.Eq, y, b.Small(width, -1)))
 	// This division fails exactly when the wide one overflows, and for the same reason.

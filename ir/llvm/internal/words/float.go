@@ -9,16 +9,41 @@ import (
 
 // floatFormat returns the number of fraction bits and the exponent's bias.
 func floatFormat(t arith.Type) (fractionBits, bias uint64) {
-	if t == arith.F32 {
+	switch t {
+	case half:
+		return 10, 15
+	case arith.F32:
 		return 23, 127
+	default:
+		return 52, 1023
 	}
-	return 52, 1023
 }
 
-func (b *Builder) float(t arith.Type, x float64) ssa.ValueID { return b.Const(t, t.FromFloat(x)) }
+func (b *Builder) float(t arith.Type, x float64) ssa.ValueID {
+	if t == half {
+		return b.narrow(b.float(arith.F64, x))
+	}
+	return b.Const(t, t.FromFloat(x))
+}
+
+func (b *Builder) bitsOf(x ssa.ValueID) ssa.ValueID {
+	return b.Convert(arith.Bitcast, x, arith.Int(b.TypeOf(x).Bits()))
+}
+
+// ResizeFloat rounds a float to another format.
+func (b *Builder) ResizeFloat(x ssa.ValueID, to arith.Type) ssa.ValueID {
+	if to == half {
+		return b.narrow(x)
+	}
+	return b.Convert(arith.FPConvert, b.widen(x), to)
+}
 
 // ToFloat rounds an integer of any width to a float.
 func (b *Builder) ToFloat(x Value, sign Signedness, to arith.Type) ssa.ValueID {
+	if to == half {
+		// An integer that F32 must round is beyond every finite half.
+		return b.narrow(b.ToFloat(x, sign, arith.F32))
+	}
 	if len(x) == 1 {
 		return b.Convert(sign.pick(arith.UIToFP, arith.SIToFP), x[0], to)
 	}
@@ -43,6 +68,7 @@ func (b *Builder) ToFloat(x Value, sign Signedness, to arith.Type) ssa.ValueID {
 // ToInteger truncates a float to an integer of any width. It saturates, and
 // gives zero for NaN.
 func (b *Builder) ToInteger(x ssa.ValueID, sign Signedness, width int) Value {
+	x = b.widen(x)
 	if width <= 64 {
 		return b.List(b.Convert(sign.pick(arith.FPToUI, arith.FPToSI), x, arith.Int(width)))
 	}
@@ -56,13 +82,13 @@ func (b *Builder) ToInteger(x ssa.ValueID, sign Signedness, width int) Value {
 	least, greatest := b.limits(width, sign)
 	result = b.Select(b.Op(arith.FOLe, x, b.float(arith.F64, lower)), least, result)
 	result = b.Select(b.Op(arith.FOGe, x, b.float(arith.F64, upper)), greatest, result)
-	return b.Select(b.Op(arith.FUno, x, x), b.Small(width, 0), result)
+	return b.Select(b.isNaN(x), b.Small(width, 0), result)
 }
 
 // magnitude returns the integer part of the F64 |x|, provided that it fits.
 func (b *Builder) magnitude(x ssa.ValueID, width int) Value {
 	fractionBits, bias := floatFormat(arith.F64)
-	bits := b.Convert(arith.Bitcast, b.Op(arith.FAbs, x), arith.I64)
+	bits := b.bitsOf(b.Op(arith.FAbs, x))
 	exponent := b.OpConst(arith.Sub, b.OpConst(arith.LShr, bits, fractionBits), bias+fractionBits)
 	significand := b.OpConst(arith.Or, b.OpConst(arith.And, bits, 1<<fractionBits-1), 1<<fractionBits)
 	right := b.OpConst(arith.UMin, b.OpConst(arith.SMax, b.Op(arith.Sub, b.I64(0), exponent), 0), 63)
@@ -85,7 +111,7 @@ func (b *Builder) InClass(x ssa.ValueID, mask uint64) ssa.ValueID {
 		{sign | 1, sign | (normal - 1)}, {sign, sign},
 		{0, 0}, {1, normal - 1}, {normal, infinity - 1}, {infinity, infinity},
 	}
-	bits := b.Convert(arith.Bitcast, x, arith.Int(t.Bits()))
+	bits := b.bitsOf(x)
 	result := b.Const(arith.I1, 0)
 	for i, class := range classes {
 		if mask>>i&1 == 0 {
@@ -103,6 +129,9 @@ func (b *Builder) InClass(x ssa.ValueID, mask uint64) ssa.ValueID {
 
 // Power raises a float to an integer word by repeated squaring.
 func (b *Builder) Power(base, exponent ssa.ValueID) ssa.ValueID {
+	if b.TypeOf(base) == half {
+		return b.narrow(b.Power(b.widen(base), exponent))
+	}
 	one := b.float(b.TypeOf(base), 1)
 	power := b.Loop(Value{one, base, b.Op(arith.Abs, exponent)}, func(state Value) (Value, ssa.ValueID) {
 		product, square, left := state[0], state[1], state[2]
@@ -125,8 +154,11 @@ func (b *Builder) Fraction(x ssa.ValueID) ssa.ValueID {
 // Scale returns x × 2ⁿ for an I32 n, rounded once.
 func (b *Builder) Scale(x, n ssa.ValueID) ssa.ValueID {
 	t := b.TypeOf(x)
+	if t == half {
+		return b.narrow(b.Scale(b.widen(x), n))
+	}
 	fractionBits, bias := floatFormat(t)
-	highest, lowest := b.Const(arith.I32, bias), b.Const(arith.I32, arith.I32.Mask()&(1-bias))
+	highest, lowest := b.Const(arith.I32, bias), b.Const(arith.I32, 1-bias)
 	times := func(exponent ssa.ValueID) {
 		biased := b.Op(arith.Add, exponent, highest)
 		if t == arith.F64 {
@@ -145,6 +177,33 @@ func (b *Builder) Scale(x, n ssa.ValueID) ssa.ValueID {
 	}
 	times(b.Op(arith.SMax, lowest, b.Op(arith.SMin, n, highest)))
 	return x
+}
+
+// Normalise splits a float as C's frexp does, into a fraction and an I32 exponent.
+func (b *Builder) Normalise(x ssa.ValueID) (fraction, exponent ssa.ValueID) {
+	t := b.TypeOf(x)
+	if t == half {
+		fraction, exponent = b.Normalise(b.widen(x))
+		return b.narrow(fraction), exponent
+	}
+	fractionBits, bias := floatFormat(t)
+	field := (2*bias + 1) << fractionBits
+	subnormal := b.OpConst(arith.Eq, b.OpConst(arith.And, b.bitsOf(x), field), 0)
+	lifted := b.Op(arith.FMul, x, b.float(t, math.Ldexp(1, int(fractionBits))))
+	bits := b.bitsOf(b.Op(arith.Select, subnormal, lifted, x))
+
+	fraction = b.Convert(arith.Bitcast, b.OpConst(arith.Or, b.OpConst(arith.And, bits, ^field), (bias-1)<<fractionBits), t)
+	biased := b.ResizeWord(b.OpConst(arith.LShr, b.OpConst(arith.And, bits, field), fractionBits), arith.I32, Unsigned)
+	excess := b.Op(arith.Select, subnormal, b.Const(arith.I32, bias-1+fractionBits), b.Const(arith.I32, bias-1))
+	// Scaling leaves only zeros, infinities and NaNs as they are.
+	special := b.Op(arith.FUEq, x, lifted)
+	exponent = b.Op(arith.Select, special, b.Const(arith.I32, 0), b.Op(arith.Sub, biased, excess))
+	return b.Op(arith.Select, special, x, fraction), exponent
+}
+
+// Quiet returns x, with a signalling NaN made quiet.
+func (b *Builder) Quiet(x ssa.ValueID) ssa.ValueID {
+	return b.Op(arith.FMul, x, b.float(b.TypeOf(x), 1))
 }
 
 // PowerOfTen returns 10ˣ.

@@ -12,7 +12,7 @@ func (b *Builder) Overflowing(op arith.Op, sign Signedness, x, y Value) (Value, 
 	case op == arith.Shl:
 		return result, b.Compare(arith.Ne, b.Apply(sign.pick(arith.LShr, arith.AShr), result, y), x)
 	case op == arith.Mul:
-		double := 2 * b.Width(x)
+		double := 2 * b.width(x)
 		exact := b.Apply(arith.Mul, b.Resize(x, double, sign), b.Resize(y, double, sign))
 		return result, b.Compare(arith.Ne, exact, b.Resize(result, double, sign))
 	case sign == Unsigned && op == arith.Add:
@@ -29,7 +29,7 @@ func (b *Builder) Overflowing(op arith.Op, sign Signedness, x, y Value) (Value, 
 // Saturating computes Add, Sub or Shl, and gives the nearest limit instead of wrapping.
 func (b *Builder) Saturating(op arith.Op, sign Signedness, x, y Value) Value {
 	result, wrapped := b.Overflowing(op, sign, x, y)
-	least, limit := b.limits(b.Width(x), sign)
+	least, limit := b.limits(b.width(x), sign)
 	if sign == Signed {
 		limit = b.Select(b.negative(x), least, limit)
 	} else if op == arith.Sub {

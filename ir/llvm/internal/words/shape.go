@@ -22,8 +22,8 @@ func (s Signedness) pick(unsigned, signed arith.Op) arith.Op {
 	return unsigned
 }
 
-// Width returns the number of bits in the integer x.
-func (b *Builder) Width(x Value) int {
+// width returns the number of bits in the integer x.
+func (b *Builder) width(x Value) int {
 	return 64*(len(x)-1) + b.TypeOf(top(x)).Bits()
 }
 
@@ -96,7 +96,7 @@ func (b *Builder) Repack(x Value, types []arith.Type) Value {
 		word := b.Const(integer, 0)
 		for filled := 0; filled < t.Bits(); {
 			width := b.TypeOf(x[0]).Bits()
-			piece := b.OpConst(arith.LShr, b.Convert(arith.Bitcast, x[0], arith.Int(width)), uint64(used))
+			piece := b.OpConst(arith.LShr, b.bitsOf(x[0]), uint64(used))
 			piece = b.OpConst(arith.Shl, b.ResizeWord(piece, integer, Unsigned), uint64(filled))
 			word = b.Op(arith.Or, word, piece)
 			taken := min(width-used, t.Bits()-filled)

@@ -14,7 +14,7 @@ func (b *Builder) Apply(op arith.Op, operands ...Value) Value {
 	if len(x) == 1 {
 		return b.wordwise(op, operands...)
 	}
-	y, width := operands[len(operands)-1], b.Width(x)
+	y, width := operands[len(operands)-1], b.width(x)
 	switch op {
 	case arith.And, arith.Or, arith.Xor:
 		return b.wordwise(op, x, y)
@@ -111,7 +111,7 @@ func (b *Builder) anyBits(x Value) ssa.ValueID {
 func (b *Builder) negative(x Value) ssa.ValueID { return b.OpConst(arith.SLt, top(x), 0) }
 
 func (b *Builder) negateIf(condition ssa.ValueID, x Value) Value {
-	return b.Select(condition, b.Apply(arith.Sub, b.Small(b.Width(x), 0), x), x)
+	return b.Select(condition, b.Apply(arith.Sub, b.Small(b.width(x), 0), x), x)
 }
 
 // below returns the I64 1 if x < y, else 0.
@@ -190,7 +190,7 @@ func (b *Builder) shiftLeft(x Value, amount ssa.ValueID) Value {
 }
 
 func (b *Builder) funnelShift(op arith.Op, high, low, amount Value) Value {
-	width := b.Width(high)
+	width := b.width(high)
 	shift := b.OpConst(arith.And, amount[0], uint64(width-1))
 	if width&(width-1) != 0 {
 		shift = b.Apply(arith.URem, amount, b.Small(width, int64(width)))[0]
