@@ -18,12 +18,12 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// MaxUnroll bounds Options.Unroll.
-const MaxUnroll = 64
+const maxUnroll = 64
 
 // Options controls lowering. The zero value gives one graph where it can.
 type Options struct {
-	// Unroll is how many iterations of each innermost counted loop run side by side.
+	// Unroll is how many iterations of each innermost counted loop run side by side,
+	// up to 64.
 	Unroll int
 	// MaxActors, unless 0, splits the kernel into graphs of about that size at most.
 	MaxActors int
@@ -33,12 +33,13 @@ type Options struct {
 // and read by later ones.
 type unit struct {
 	Options
+	ctx     context.Context
 	program *ssa.Program
 	apart   flatten.Apart
 	f       *ssa.Func
 	tree    *tree.Tree
 	plan    *alias.Plan
-	// refusal is why the kernel cannot be lowered.
+	// refusal is why the kernel cannot be lowered, unless ctx has ended.
 	refusal error
 }
 
@@ -52,8 +53,8 @@ var passes = []pass{
 	{"fuse exchange loops", func(u *unit) { atomics.FuseExchangeLoops(u.f) }},
 	{"expand transfers", func(u *unit) { flatten.ExpandTransfers(u.f) }},
 	{"expand switches", func(u *unit) { flatten.ExpandSwitches(u.f) }},
-	{"structure", func(u *unit) { u.tree, u.refusal = structure.Build(u.program, u.f) }},
-	{"unroll", func(u *unit) { u.tree = loops.Unroll(u.tree, u.Unroll) }},
+	{"structure", func(u *unit) { u.tree, u.refusal = structure.Build(u.ctx, u.program, u.f) }},
+	{"unroll", func(u *unit) { u.tree, u.refusal = loops.Unroll(u.tree, u.Unroll) }},
 	// Dependence tests read induction variables, which the next two passes replace.
 	{"order effects", func(u *unit) { u.plan = alias.Analyze(u.tree) }},
 	{"form streams", func(u *unit) { loops.FormStreams(u.tree) }},
@@ -80,8 +81,8 @@ func Lower(ctx context.Context, program *ssa.Program, function ssa.FuncID, optio
 	switch {
 	case !source.Defined():
 		return nil, fmt.Errorf("cannot lower %s: it is declared but not defined", source.Name)
-	case options.Unroll < 0 || options.Unroll > MaxUnroll:
-		return nil, fmt.Errorf("cannot unroll %d times; choose from 1 to %d", options.Unroll, MaxUnroll)
+	case options.Unroll < 0 || options.Unroll > maxUnroll:
+		return nil, fmt.Errorf("cannot unroll %d times; choose from 1 to %d", options.Unroll, maxUnroll)
 	case options.MaxActors < 0:
 		return nil, fmt.Errorf("cannot split a kernel into graphs of %d actors", options.MaxActors)
 	}
@@ -102,25 +103,28 @@ func lowerDirect(ctx context.Context, program *ssa.Program, source *ssa.Func, op
 	}
 	var functions []emit.Function
 	for f := source; f != nil; f = nextCalled(functions, apart) {
-		u := &unit{Options: options, program: program, apart: apart, f: f}
-		if err := u.runPasses(ctx, source.Name); err != nil {
+		u := &unit{Options: options, ctx: ctx, program: program, apart: apart, f: f}
+		if err := u.runPasses(source.Name); err != nil {
 			return nil, err
 		}
 		functions = append(functions, emit.Function{Source: f, Tree: u.tree, Plan: u.plan})
 	}
-	kernel := emit.Kernel(functions, options.MaxActors)
+	kernel, err := emit.Kernel(ctx, functions, options.MaxActors)
+	if err != nil {
+		return nil, fmt.Errorf("lowering %s: %w", source.Name, err)
+	}
 	if err := kernel.Verify(); err != nil {
 		return nil, fmt.Errorf("internal error: lowering %s gave a faulty graph: %w", source.Name, err)
 	}
 	return kernel, nil
 }
 
-func (u *unit) runPasses(ctx context.Context, kernel string) error {
+func (u *unit) runPasses(kernel string) error {
 	for _, p := range passes {
-		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("lowering %s, before pass %q: %w", kernel, p.name, err)
-		}
 		p.run(u)
+		if err := u.ctx.Err(); err != nil {
+			return fmt.Errorf("lowering %s, in pass %q: %w", kernel, p.name, err)
+		}
 		if u.refusal != nil {
 			return &Refusal{Kernel: kernel, Reason: u.refusal}
 		}

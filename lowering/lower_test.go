@@ -9,10 +9,11 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/llvm"
+	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering"
 )
 
-func tryLower(t testing.TB, text string, options lowering.Options) (*ir.Kernel, error) {
+func link(t testing.TB, text string) (*ssa.Program, ssa.FuncID) {
 	t.Helper()
 	module, err := llvm.Parse("test.ll", []byte(text))
 	if err != nil {
@@ -23,6 +24,12 @@ func tryLower(t testing.TB, text string, options lowering.Options) (*ir.Kernel, 
 		t.Fatal(err)
 	}
 	id, _ := program.Func("kernel")
+	return program, id
+}
+
+func tryLower(t testing.TB, text string, options lowering.Options) (*ir.Kernel, error) {
+	t.Helper()
+	program, id := link(t, text)
 	return lowering.Lower(t.Context(), program, id, options)
 }
 

@@ -71,7 +71,7 @@ func TestKernelsKeepTheirParametersAndCalls(t *testing.T) {
 		__attribute__((always_inline)) static inline int kernel(const int *restrict a, int n, int unused) { return a[n]; }
 		WEFT_KERNEL static void clear(int *a, int n) { for (int i = 0; i < n; i++) a[i] = 0; }
 		static int größe(void) { return 3; }
-		int main(void) { kernel(data, 1, 2); kernel(data, 1, 2); clear(data, 8); return größe(); }`})
+		__attribute__((flatten)) int main(void) { kernel(data, 1, 2); kernel(data, 1, 2); clear(data, 8); return größe(); }`})
 	testenv.EachClang(t, func(t *testing.T, compiler string) {
 		program := load(t, clang.Options{Clang: compiler}, "a.c")
 		if got := callees(program, function(t, program, "main")); !slices.Equal(got, []string{"kernel", "kernel", "clear"}) {
@@ -87,6 +87,25 @@ func TestKernelsKeepTheirParametersAndCalls(t *testing.T) {
 		program = load(t, clang.Options{Clang: compiler, Kernels: []string{"größe"}}, "a.c")
 		if got := callees(program, function(t, program, "main")); !slices.Contains(got, "größe") || slices.Contains(got, "kernel") {
 			t.Errorf("with a named kernel, main calls %v", got)
+		}
+	})
+}
+
+// Newer optimisers copy a large function for the constants that a call passes.
+func TestALargeKernelIsNotSpecialised(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": `
+		#define FOUR(x) x x x x
+		static int triple(int x) { return 3 * x; }
+		int kernel(int n, int (*f)(int)) {
+			int sum = 0;
+			for (int i = 0; i < 9; i++) { FOUR(FOUR(FOUR(FOUR(sum = f(sum ^ i) + (n = n * n + 1);)))) }
+			return sum;
+		}
+		int main(void) { return kernel(1000, triple); }`})
+	testenv.EachClang(t, func(t *testing.T, compiler string) {
+		program := load(t, clang.Options{Clang: compiler}, "a.c")
+		if got := callees(program, function(t, program, "main")); !slices.Equal(got, []string{"kernel"}) {
+			t.Errorf("main calls %v", got)
 		}
 	})
 }
@@ -131,6 +150,26 @@ func TestFilesOfEveryKindLink(t *testing.T) {
 	if _, after, _ := strings.Cut(warnings.String(), "warning: first"); !strings.Contains(after, "warning: second") {
 		t.Errorf("warnings: %s", &warnings)
 	}
+}
+
+func TestBitcodeKeepsItsTarget(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": "int f(void) { return 1; }", "cut.bc": "BC\xC0\xDE\x35\x14"})
+	testenv.EachClang(t, func(t *testing.T, compiler string) {
+		options := clang.Options{Clang: compiler}
+		compile := func(target string) string {
+			if text, err := exec.Command(compiler, "--target="+target, "-c", "-emit-llvm", "a.c").CombinedOutput(); err != nil {
+				t.Fatal(err, string(text))
+			}
+			return "a.bc"
+		}
+		for target, want := range map[string]ssa.VaListForm{"aarch64-linux-gnu": ssa.VaListAAPCS, "arm64-apple-macos": ssa.VaListPointer} {
+			if got := load(t, options, compile(target)).VaList; got != want {
+				t.Errorf("bitcode for %s has the va_list form %d", target, got)
+			}
+		}
+		requireError(t, options, compile("i686-linux-gnu"), "64-bit pointers")
+		requireError(t, options, "cut.bc", "failed")
+	})
 }
 
 func TestCompiledTextHasNoAbsolutePath(t *testing.T) {

@@ -138,9 +138,16 @@ func (c compiler) generate(ctx context.Context, language string, flags []string)
 
 // disassemble returns the text of a bitcode file, unchanged.
 func (c compiler) disassemble(ctx context.Context) ([]byte, error) {
-	return c.run(ctx, nil, []string{
-		"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-x", "ir", c.inputArgument(),
-	})
+	bitcode, err := os.ReadFile(c.path)
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{"-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"}
+	if triple := bitcodeTriple(bitcode); triple != "" {
+		// The driver may spell the same target another way.
+		flags = append(flags, "--target="+triple, "-Wno-override-module")
+	}
+	return c.run(ctx, nil, flags, []string{"-x", "ir", c.inputArgument()})
 }
 
 // inputArgument keeps clang from taking the path for an option or a file of options.

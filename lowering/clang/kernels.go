@@ -19,6 +19,12 @@ const definitionStart = "define "
 // attributeGroup matches a function's reference to its attributes.
 var attributeGroup = regexp.MustCompile(` #(\d+)`)
 
+// markedCall matches a direct call that has attributes. The groups are all that
+// comes before the reference to them, the callee, and that reference.
+var markedCall = regexp.MustCompile(`^(  [^@]*@("[^"]*"|[^( ]*)\(.*\))( #\d+)`)
+
+const alwaysInline = "alwaysinline "
+
 func (o Options) kernelNames() []string {
 	if len(o.Kernels) == 0 {
 		return []string{"kernel"}
@@ -51,35 +57,66 @@ func symbolName(spelling string) string {
 	return spelling
 }
 
-// shieldKernels makes the kernels noinline and weak, and returns their linkages.
+// shieldKernels makes the kernels noinline, noduplicate and weak, and returns their linkages.
 // The optimiser must assume that a weak function may be replaced, so it keeps the
 // parameters, and neither drops, merges nor hoists the calls.
 func shieldKernels(text []byte, names []string) ([]byte, map[string]string) {
-	linkages := map[string]string{}
-	var groups []byte
-	nextGroup := bytes.Count(text, []byte("\nattributes #"))
+	linkages, groups := map[string]string{}, readGroups(text)
 	shielded := editDefinitions(text, func(name, linkage, rest string) (string, string) {
 		if !slices.ContainsFunc(names, func(wanted string) bool { return answersTo(name, wanted) }) {
 			return linkage, rest
 		}
 		linkages[name] = linkage
-		// Other functions may share the kernel's attribute group, so it gets a copy.
-		rest = attributeGroup.ReplaceAllStringFunc(rest, func(reference string) string {
-			groups = fmt.Appendf(groups, "attributes #%d = { noinline %s\n", nextGroup, attributesOf(text, reference))
-			nextGroup++
-			return fmt.Sprintf(" #%d", nextGroup-1)
-		})
-		return "weak ", rest
+		return "weak ", attributeGroup.ReplaceAllStringFunc(rest, groups.withoutCopying)
 	})
-	return append(shielded, groups...), linkages
+	if bytes.Contains(text, []byte(alwaysInline)) {
+		shielded = shieldCalls(shielded, linkages, groups)
+	}
+	return append(shielded, groups.added...), linkages
 }
 
-// attributesOf returns a group's attributes and closing brace, without the one
-// that contradicts noinline.
-func attributesOf(text []byte, reference string) []byte {
-	_, attributes, _ := bytes.Cut(text, []byte("\nattributes"+reference+" = { "))
-	attributes, _, _ = bytes.Cut(attributes, []byte("\n"))
-	return bytes.Replace(attributes, []byte("alwaysinline "), nil, 1)
+// shieldCalls undoes the flatten attribute, which marks calls, for those of the kernels.
+func shieldCalls(text []byte, kernels map[string]string, groups *attributeGroups) []byte {
+	edited := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		if bytes.Contains(line, []byte(") #")) {
+			if call := markedCall.FindSubmatch(line); call != nil {
+				_, isKernel := kernels[symbolName(string(call[2]))]
+				if reference := string(call[3]); isKernel && strings.Contains(groups.attributes[reference], alwaysInline) {
+					line = slices.Concat(call[1], []byte(groups.withoutCopying(reference)), line[len(call[0]):])
+				}
+			}
+		}
+		edited = append(edited, line...)
+	}
+	return edited
+}
+
+// attributeGroups holds the groups of a text, by references such as " #1".
+type attributeGroups struct {
+	attributes map[string]string // with the closing brace
+	added      []byte            // definitions for the text's end
+}
+
+func readGroups(text []byte) *attributeGroups {
+	groups := &attributeGroups{attributes: map[string]string{}}
+	for line := range bytes.Lines(text) {
+		if rest, ok := bytes.CutPrefix(line, []byte("attributes")); ok {
+			if reference, attributes, ok := strings.Cut(string(rest), " = { "); ok {
+				groups.attributes[reference] = attributes
+			}
+		}
+	}
+	return groups
+}
+
+// withoutCopying returns a reference to a copy of a group, which others may share, that
+// forbids inlining and specialising. Calls of a specialised kernel would stay on the host core.
+func (g *attributeGroups) withoutCopying(reference string) string {
+	fresh := fmt.Sprintf(" #%d", len(g.attributes))
+	g.attributes[fresh] = "noinline noduplicate " + strings.Replace(g.attributes[reference], alwaysInline, "", 1)
+	g.added = fmt.Appendf(g.added, "attributes%s = { %s", fresh, g.attributes[fresh])
+	return fresh
 }
 
 func restoreLinkages(text []byte, linkages map[string]string) []byte {

@@ -113,10 +113,10 @@ func (b *builder) store(stored, pointer value.Value, pos lexer.Position) *llir.I
 
 // enter counts a level of nesting, and is false past the limit.
 func (b *builder) enter(pos lexer.Position) bool {
-	if b.depth++; b.depth > MaxNesting {
-		b.fail(pos, "the code nests deeper than the limit of %d", MaxNesting)
+	if b.depth++; b.depth > maxNesting {
+		b.fail(pos, "the code nests deeper than the limit of %d", maxNesting)
 	}
-	return b.depth <= MaxNesting
+	return b.depth <= maxNesting
 }
 
 func (b *builder) leave() { b.depth-- }

@@ -141,7 +141,7 @@ var tokens = []lexer.SimpleRule{
 	{Name: "And", Pattern: `/\\`},
 	{Name: "Or", Pattern: `\\/`},
 	{Name: "Binary", Pattern: `&&|\|\||<<|>>|<>|[=!<>]=|[+/%|^<>]`},
-	{Name: "Mark", Pattern: `=>|[-*&!~=?:;,(){}\[\]]`},
+	{Name: "Mark", Pattern: `=>|--|[-*&!~=?:;,(){}\[\]]`},
 }
 
 func newParser() *participle.Parser[file] {

@@ -22,9 +22,9 @@ import (
 
 // The limits on a test.
 const (
-	MaxTextBytes = 64 << 10
-	MaxNesting   = 100
-	MaxThreads   = 64
+	maxTextBytes = 64 << 10
+	maxNesting   = 100
+	maxThreads   = 64
 )
 
 // Test is a litmus test. It never changes.
@@ -67,8 +67,8 @@ type reader struct {
 
 // Parse reads a test. A fault in it is an *ir.Error.
 func Parse(filename string, text []byte) (*Test, error) {
-	if len(text) > MaxTextBytes {
-		return nil, ir.Errorf(ir.Position{File: filename}, "the test is longer than the limit of %d bytes", MaxTextBytes)
+	if len(text) > maxTextBytes {
+		return nil, ir.Errorf(ir.Position{File: filename}, "the test is longer than the limit of %d bytes", maxTextBytes)
 	}
 	name, screened, err := screen(filename, text)
 	if err != nil {
@@ -125,8 +125,8 @@ func (r *reader) fail(pos lexer.Position, format string, args ...any) {
 
 func (r *reader) readThreads(threads []*thread) {
 	for i, t := range threads {
-		if i == MaxThreads {
-			r.fail(t.Pos, "the test has more threads than the limit of %d", MaxThreads)
+		if i == maxThreads {
+			r.fail(t.Pos, "the test has more threads than the limit of %d", maxThreads)
 		}
 		if t.Name != "P"+strconv.Itoa(i) {
 			r.fail(t.Pos, "thread %s is out of order; call it P%d", t.Name, i)

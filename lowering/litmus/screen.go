@@ -85,14 +85,16 @@ func (s *screener) advance() error {
 	case ')':
 		s.parens--
 	}
-	if s.braces+s.parens > MaxNesting {
-		return s.errorf("brackets nest deeper than the limit of %d", MaxNesting)
-	}
 	if s.blocks == 0 {
+		// Brackets in the heading need not match.
+		s.braces, s.parens = 0, 0
 		s.blank(1)
-	} else {
-		s.at++
+		return nil
 	}
+	if s.braces+s.parens > maxNesting {
+		return s.errorf("brackets nest deeper than the limit of %d", maxNesting)
+	}
+	s.at++
 	return nil
 }
 

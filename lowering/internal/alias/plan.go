@@ -106,15 +106,19 @@ func (m member) writes() bool { return m.role == Write }
 func (p *Plan) addPartitions(t *tree.Tree) {
 	r := findRoots(t)
 	accesses := make([]bitset.BitSet, r.unknown+1)
+	reached := make([][]uint, len(t.Effects))
 	for index, effect := range t.Effects {
 		for _, address := range effect.Addresses() {
 			for partition := range r.partitions(address).EachSet() {
 				accesses[partition].Set(uint(index))
+				reached[index] = append(reached[index], partition)
 			}
 		}
 	}
 	for partition := range accesses {
-		if isImplied(accesses, partition) {
+		// A partition that implies this one holds any of its accesses.
+		first, used := accesses[partition].NextSet(0)
+		if !used || isImplied(accesses, uint(partition), reached[first]) {
 			continue
 		}
 		channel := Channel{Reason: "may touch the same memory", byAddress: true}
@@ -132,11 +136,11 @@ func (p *Plan) addPartitions(t *tree.Tree) {
 	}
 }
 
-// isImplied reports whether another partition orders all that this one does.
+// isImplied reports whether one of the other partitions orders all that this one does.
 // Of equal partitions the last stays.
-func isImplied(accesses []bitset.BitSet, partition int) bool {
+func isImplied(accesses []bitset.BitSet, partition uint, others []uint) bool {
 	own := &accesses[partition]
-	for other := range accesses {
+	for _, other := range others {
 		if other != partition && accesses[other].IsSuperSet(own) && (other > partition || !own.IsSuperSet(&accesses[other])) {
 			return true
 		}

@@ -11,21 +11,15 @@ type traits struct {
 }
 
 func traitsOf(contract ir.Contract) traits {
+	access, atomic := ir.AccessOf(contract)
+	t := traits{atomic: atomic, volatile: access.Volatile, acquires: access.Ordering.Acquires(), releases: access.Ordering.Releases()}
 	switch c := contract.(type) {
 	case ir.Plain:
-		return traits{volatile: c.Volatile}
-	case ir.Atomic:
-		return traits{true, c.Volatile, c.Ordering.Acquires(), c.Ordering.Releases()}
-	case ir.RMW:
-		return traitsOf(c.Access)
+		t.volatile = c.Volatile
 	case ir.CompareExchange:
-		acquires := c.Success.Acquires() || c.Failure.Acquires()
-		return traits{true, c.Volatile, acquires, c.Success.Releases() || c.Failure.Releases()}
-	case ir.FenceContract:
-		return traits{true, false, c.Ordering.Acquires(), c.Ordering.Releases()}
-	default:
-		return traits{}
+		t.acquires, t.releases = t.acquires || c.Failure.Acquires(), t.releases || c.Failure.Releases()
 	}
+	return t
 }
 
 // strandRule orders the effects that it selects among themselves, whatever memory

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"context"
 	"slices"
 
 	"github.com/weft/weft/ir"
@@ -8,13 +9,15 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-func (e *emitter) emitBranch(branch *tree.Branch) {
+func (e *emitter) emitBranch(ctx context.Context, branch *tree.Branch) error {
 	before := e.frontiers
 	var after [2][]frontier
 	for _, side := range []int{1, 0} {
 		e.frontiers = slices.Clone(before)
 		first := e.events
-		e.emitRegion(branch.Arms[side])
+		if err := e.emitRegion(ctx, branch.Arms[side]); err != nil {
+			return err
+		}
 		e.born[branch.Arms[side]] = tree.Span{From: int(first), To: int(e.events)}
 		after[side] = e.frontiers
 	}
@@ -24,6 +27,7 @@ func (e *emitter) emitBranch(branch *tree.Branch) {
 			e.frontiers[i] = e.mergeFrontiers(branch, after[0][i], after[1][i])
 		}
 	}
+	return nil
 }
 
 // mergeFrontiers keeps the marks that both arms left alone, and merges the rest.

@@ -4,21 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/lowering/internal/alias"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// An event is a memory effect, or the earlier iterations that a ring stands for.
-// It is over at some point of the kernel if all its occurrences before that point
-// have finished; one on a path not taken is over trivially.
-
 // mark is a token that says that some events are over.
 type mark struct {
 	token  value
-	events *bitset.BitSet
+	events eventSet
 	effect int // if the mark stands for one effect's bytes alone
 }
 
@@ -48,9 +42,9 @@ func (f frontier) split(test func(*mark) bool) (passed, failed frontier) {
 
 // newEvent makes the firing of token's actor an event.
 func (e *emitter) newEvent(token value, effect int) *mark {
-	m := &mark{token: token, events: bitset.New(e.events + 1).Set(e.events), effect: effect}
+	m := &mark{token: token, events: eventRange(e.events, e.events+1), effect: effect}
 	e.events++
-	e.follows[token.input.Actor] = union(e.follows[token.input.Actor], m.events)
+	e.follows[token.input.Actor] = e.follows[token.input.Actor].union(m.events)
 	return m
 }
 
@@ -58,7 +52,7 @@ func (e *emitter) newEvent(token value, effect int) *mark {
 func standIn(token value, replaced frontier) *mark {
 	m := &mark{token: token, effect: unknownEffect}
 	for _, old := range replaced {
-		m.events = union(m.events, old.events)
+		m.events = m.events.union(old.events)
 	}
 	return m
 }
@@ -73,11 +67,11 @@ func (e *emitter) reduce(marks frontier, operands []value) frontier {
 	var needed frontier
 	for _, m := range newestFirst {
 		sameToken := func(other *mark) bool { return other.token == m.token }
-		if (over != nil && over.IsSuperSet(m.events)) || slices.ContainsFunc(needed, sameToken) {
+		if over.includes(m.events) || slices.ContainsFunc(needed, sameToken) {
 			continue
 		}
 		needed = append(needed, m)
-		over = union(over, e.followedBy(m.token))
+		over = over.union(e.followedBy(m.token))
 	}
 	return needed
 }
@@ -107,11 +101,11 @@ func (e *emitter) sync(marks frontier, region *tree.Region, pos ir.Position) val
 }
 
 // followedBy returns the events that are over once all of values have arrived.
-func (e *emitter) followedBy(values ...value) *bitset.BitSet {
-	var over *bitset.BitSet
+func (e *emitter) followedBy(values ...value) eventSet {
+	var over eventSet
 	for _, v := range values {
 		if v.isToken() {
-			over = union(over, e.follows[v.input.Actor])
+			over = over.union(e.follows[v.input.Actor])
 		}
 	}
 	return over
@@ -119,30 +113,12 @@ func (e *emitter) followedBy(values ...value) *bitset.BitSet {
 
 // followedByMux returns what is over whichever lane is selected. An arm's own
 // events are over trivially when the other arm runs.
-func (e *emitter) followedByMux(branch *tree.Branch, selector value, lanes [2]value) *bitset.BitSet {
+func (e *emitter) followedByMux(branch *tree.Branch, selector value, lanes [2]value) eventSet {
 	over := e.followedBy(selector)
 	for side, lane := range lanes {
-		own := e.followedBy(lane)
-		if own == nil {
-			continue
-		}
-		born := e.born[branch.Arms[side]]
-		trivial := bitset.New(uint(born.To)).FlipRange(uint(born.From), uint(born.To))
-		over = union(over, own.Intersection(union(trivial, e.followedBy(lanes[1-side]))))
+		own, born := e.followedBy(lane), e.born[branch.Arms[side]]
+		trivial := eventRange(uint(born.From), uint(born.To))
+		over = over.union(own.intersection(trivial.union(e.followedBy(lanes[1-side]))))
 	}
 	return over
-}
-
-// union never changes its arguments. Nil is the empty set.
-func union(a, b *bitset.BitSet) *bitset.BitSet {
-	switch {
-	case b == nil, a == b:
-		return a
-	case a == nil, b.IsSuperSet(a):
-		return b
-	case a.IsSuperSet(b):
-		return a
-	default:
-		return a.Union(b)
-	}
 }

@@ -1,7 +1,7 @@
 package emit
 
 import (
-	"github.com/bits-and-blooms/bitset"
+	"context"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -43,8 +43,7 @@ type emitter struct {
 
 	frontiers []frontier // see frontierOf
 	// follows holds, by actor, the events that are over when it gives a token.
-	// The sets are shared and never change.
-	follows []*bitset.BitSet
+	follows []eventSet
 	events  uint
 	born    map[*tree.Region]tree.Span // the events of each arm
 }
@@ -58,7 +57,7 @@ type actorKey struct {
 
 // emitGraph emits p as a graph whose results are the given nodes.
 // What it uses from elsewhere must be in the host's registers.
-func emitGraph(f Function, host *hostBuilder, p *piece, results []*tree.Node) *emitter {
+func emitGraph(ctx context.Context, f Function, host *hostBuilder, p *piece, results []*tree.Node) (*emitter, error) {
 	top := p.region
 	e := &emitter{
 		top:        top,
@@ -76,7 +75,9 @@ func emitGraph(f Function, host *hostBuilder, p *piece, results []*tree.Node) *e
 	}
 	start := e.add(top, ir.Actor{Kind: ir.Start, Pos: f.Tree.Pos})
 	e.start, e.roots = e.output(start, 0, top), []ir.ActorID{start}
-	e.emitSteps(p.steps)
+	if err := e.emitSteps(ctx, p.steps); err != nil {
+		return nil, err
+	}
 	e.emitChecks(tree.Checks(p.operations))
 	for _, result := range results {
 		from := e.asToken(e.use(result, top), top, result.Pos)
@@ -84,7 +85,7 @@ func emitGraph(f Function, host *hostBuilder, p *piece, results []*tree.Node) *e
 	}
 	e.closeRings()
 	e.prune()
-	return e
+	return e, nil
 }
 
 // add appends an actor that fires in region and waits for all of inputs.
@@ -119,9 +120,12 @@ func (e *emitter) output(actor ir.ActorID, port int, region *tree.Region) value 
 	return value{ir.Output(actor, port), e.graph.Actors[actor].Outputs()[port], region}
 }
 
-func (e *emitter) emitRegion(region *tree.Region) {
-	e.emitSteps(region.Steps)
+func (e *emitter) emitRegion(ctx context.Context, region *tree.Region) error {
+	if err := e.emitSteps(ctx, region.Steps); err != nil {
+		return err
+	}
 	e.emitChecks(region.Checks())
+	return nil
 }
 
 func (e *emitter) emitChecks(checks []*tree.Node) {
@@ -130,17 +134,23 @@ func (e *emitter) emitChecks(checks []*tree.Node) {
 	}
 }
 
-func (e *emitter) emitSteps(steps []tree.Step) {
+func (e *emitter) emitSteps(ctx context.Context, steps []tree.Step) error {
 	for _, step := range steps {
+		err := ctx.Err()
 		switch {
+		case err != nil:
 		case step.Effect != nil && step.Effect.NeedsHost():
 			// Only a graph that is emitted to be measured meets one.
 		case step.Effect != nil:
 			e.emitEffect(step.Effect)
 		case step.Branch != nil:
-			e.emitBranch(step.Branch)
+			err = e.emitBranch(ctx, step.Branch)
 		default:
-			e.emitLoop(step.Loop)
+			err = e.emitLoop(ctx, step.Loop)
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
 }

@@ -6,6 +6,7 @@
 package emit
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/weft/weft/ir"
@@ -32,6 +33,10 @@ type subroutine struct {
 }
 
 type kernelBuilder struct {
+	ctx context.Context
+	// err is ctx's. After it the host code goes on, without its launches.
+	err error
+
 	host        *hostBuilder
 	graphs      []*ir.Graph
 	maxActors   int
@@ -40,8 +45,8 @@ type kernelBuilder struct {
 
 // Kernel emits functions[0], which calls the others. Callers come before their
 // callees. Unless maxActors is 0, each graph has about that many actors at most.
-func Kernel(functions []Function, maxActors int) *ir.Kernel {
-	k := &kernelBuilder{host: newHostBuilder(), maxActors: maxActors, subroutines: map[*ssa.Func]*subroutine{}}
+func Kernel(ctx context.Context, functions []Function, maxActors int) (*ir.Kernel, error) {
+	k := &kernelBuilder{ctx: ctx, host: newHostBuilder(), maxActors: maxActors, subroutines: map[*ssa.Func]*subroutine{}}
 	kernel := functions[0].Tree
 	k.host.Name, k.host.Pos, k.host.Results = kernel.Name, kernel.Pos, functions[0].Source.Results
 	for _, input := range kernel.Inputs {
@@ -56,12 +61,15 @@ func Kernel(functions []Function, maxActors int) *ir.Kernel {
 	for _, f := range functions[1:] {
 		k.emitSubroutine(f)
 	}
+	if k.err != nil {
+		return nil, k.err
+	}
 	if len(k.graphs) > 1 {
 		for i, g := range k.graphs {
 			g.Name = fmt.Sprintf("%s.%d", g.Name, i)
 		}
 	}
-	return &ir.Kernel{Host: k.host.Host, Graphs: k.graphs}
+	return &ir.Kernel{Host: k.host.Host, Graphs: k.graphs}, nil
 }
 
 func (k *kernelBuilder) declareSubroutine(f Function) {

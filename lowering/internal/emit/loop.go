@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"context"
 	"slices"
 
 	"github.com/weft/weft/ir"
@@ -26,7 +27,7 @@ type threaded struct {
 	ring   *mark // the frontier at the start of an iteration, if iterations pass it on
 }
 
-func (e *emitter) emitLoop(loop *tree.Loop) {
+func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	body := loop.Body
 	e.graph.Loops = append(e.graph.Loops, ir.Loop{Parent: e.loops[body.Parent.Innermost()].id, Pos: loop.Pos})
 	state := loopState{id: ir.LoopID(len(e.graph.Loops))}
@@ -42,7 +43,9 @@ func (e *emitter) emitLoop(loop *tree.Loop) {
 		threads = append(threads, e.enterLoop(loop, writes, use.WriteRing), e.enterLoop(loop, reads, use.ReadRing))
 	}
 
-	e.emitRegion(body)
+	if err := e.emitRegion(ctx, body); err != nil {
+		return err
+	}
 
 	state.phase = e.asToken(e.use(loop.Repeat, body), body, loop.Pos)
 	e.loops[loop] = state
@@ -51,6 +54,7 @@ func (e *emitter) emitLoop(loop *tree.Loop) {
 	for _, thread := range threads {
 		e.leaveLoop(loop, thread)
 	}
+	return nil
 }
 
 // closeRings supplies the inputs that come from the end of a loop's body.

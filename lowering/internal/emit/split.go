@@ -44,8 +44,13 @@ func (s *sequencer) measure() {
 			scratch.reserve(n)
 		}
 	}
+	whole, err := emitGraph(s.ctx, s.f, scratch, &piece{region: t.Top, steps: t.Top.Steps}, t.Results)
+	if err != nil {
+		s.err = err
+		return
+	}
 	s.actors = map[*tree.Region]int{}
-	for _, owner := range emitGraph(s.f, scratch, &piece{region: t.Top, steps: t.Top.Steps}, t.Results).owners {
+	for _, owner := range whole.owners {
 		for region := owner; region != nil; region = region.Parent {
 			s.actors[region]++
 		}
@@ -112,11 +117,20 @@ func (s *sequencer) flush(p *piece) {
 	if s.isTrivial(p) {
 		s.host.registersOf(exports)
 	} else {
-		e := emitGraph(s.f, s.host, p, exports)
-		s.host.add(ir.Step{Kind: ir.LaunchStep, Target: len(s.graphs), Args: e.args, Results: s.host.reserve(exports...)})
-		s.graphs = append(s.graphs, e.graph)
+		s.launch(p, exports)
 	}
 	*p = piece{region: p.region}
+}
+
+func (s *sequencer) launch(p *piece, exports []*tree.Node) {
+	e, err := emitGraph(s.ctx, s.f, s.host, p, exports)
+	results := s.host.reserve(exports...)
+	if err != nil {
+		s.err = err
+		return
+	}
+	s.host.add(ir.Step{Kind: ir.LaunchStep, Target: len(s.graphs), Args: e.args, Results: results})
+	s.graphs = append(s.graphs, e.graph)
 }
 
 // isTrivial reports whether the host should compute p. A kernel that is nothing

@@ -11,8 +11,8 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// MaxSize bounds the instructions and blocks of a kernel after inlining.
-const MaxSize = 200_000
+// maxSize bounds the instructions and blocks of a kernel after inlining.
+const maxSize = 200_000
 
 type inliner struct {
 	program *ssa.Program
@@ -97,8 +97,8 @@ func growsStack(f *ssa.Func) bool {
 func (in *inliner) copyBlock(f *frame, id ssa.BlockID) error {
 	source, current := f.callee.Blocks[id], f.blocks[id]
 	in.size += len(source.Instrs) + 1
-	if in.size > MaxSize {
-		return ir.Errorf(in.flat.Pos, "with its calls inlined, %s has more than %d instructions", in.flat.Name, MaxSize).
+	if in.size > maxSize {
+		return ir.Errorf(in.flat.Pos, "with its calls inlined, %s has more than %d instructions", in.flat.Name, maxSize).
 			WithRemedy("choose a smaller function as the kernel")
 	}
 	in.flat.Blocks[current].Params = in.copyValues(f, source.Params)

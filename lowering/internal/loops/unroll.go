@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering/internal/tree"
 )
@@ -21,20 +22,36 @@ type unrolling struct {
 
 // Unroll returns t with its innermost counted loops unrolled factor times, where
 // their step is a constant.
-func Unroll(t *tree.Tree, factor int) *tree.Tree {
+func Unroll(t *tree.Tree, factor int) (*tree.Tree, error) {
 	if factor < 2 {
-		return t
+		return t, nil
 	}
-	return tree.Copy(t, func(c tree.Copier, old *tree.Loop, initial []*tree.Node) {
+	plans := map[*tree.Loop]*unrolling{}
+	for _, old := range t.Loops {
 		count, ok := findCount(old)
 		if !ok || count.Step.Kind != tree.Constant || hasLoops(old.Body) {
-			return
+			continue
 		}
-		u := unrolling{c, count, old, int64(factor), count.Step.Type.Signed(count.Step.Bits * uint64(count.Scale))}
-		if u.isPossible() {
+		step := count.Step.Type.Signed(count.Step.Bits * uint64(count.Scale))
+		if u := (&unrolling{counted: count, old: old, factor: int64(factor), step: step}); u.isPossible() {
+			plans[old] = u
+		}
+	}
+	size := len(t.Nodes)
+	for _, n := range t.Nodes {
+		if u := plans[n.Region.Innermost()]; u != nil {
+			if size += factor; size > tree.MaxNodes {
+				return nil, ir.Errorf(u.old.Pos, "unrolled %d times, %s has more than %d operations", factor, t.Name, tree.MaxNodes).
+					WithRemedy("unroll less")
+			}
+		}
+	}
+	return tree.Copy(t, func(c tree.Copier, old *tree.Loop, initial []*tree.Node) {
+		if u := plans[old]; u != nil {
+			u.Copier = c
 			u.build(initial)
 		}
-	})
+	}), nil
 }
 
 func hasLoops(region *tree.Region) bool {

@@ -82,8 +82,8 @@ func (b *builder) buildLoop(c *cycle, initial []*tree.Node) []pending {
 		exits = b.drain(b.entriesOf(c, params))
 		b.level = c.parent
 
-		again := b.sideOf(pending{target: c.repeat}, exits)
-		exits = slices.DeleteFunc(exits, again.sameTarget)
+		again := b.pathTo(c.repeat, byTarget(exits))
+		exits = slices.DeleteFunc(exits, func(exit pending) bool { return exit.target == c.repeat })
 		loop.Repeat = again.flag
 		for i, param := range params {
 			param.Args[1] = again.args[i]

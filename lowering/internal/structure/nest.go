@@ -1,8 +1,11 @@
 package structure
 
 import (
+	"context"
+	"math"
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 )
 
@@ -24,7 +27,12 @@ type nest struct {
 	preds     [][]ssa.BlockID
 	cycleOf   []*cycle // the innermost, by block
 	isEntry   []bool
+	onStack   []int // by block: scratch space for components
+	members   int   // of all the cycles so far
 }
+
+// maxMembers bounds the search, which visits a block again for each cycle around it.
+const maxMembers = 1 << 22
 
 func (c *cycle) contains(inner *cycle) bool {
 	if c == nil {
@@ -36,12 +44,13 @@ func (c *cycle) contains(inner *cycle) bool {
 	return inner == c
 }
 
-func findNest(f *ssa.Func) *nest {
+func findNest(ctx context.Context, f *ssa.Func) (*nest, error) {
 	n := &nest{
 		f:       f,
 		preds:   make([][]ssa.BlockID, len(f.Blocks)),
 		cycleOf: make([]*cycle, len(f.Blocks)),
 		isEntry: make([]bool, len(f.Blocks)),
+		onStack: make([]int, len(f.Blocks)),
 	}
 	n.reachable = []ssa.BlockID{0}
 	for i := 0; i < len(n.reachable); i++ {
@@ -53,11 +62,13 @@ func findNest(f *ssa.Func) *nest {
 			n.preds[edge.To] = append(n.preds[edge.To], from)
 		}
 	}
-	n.findCycles(nil, n.reachable)
-	return n
+	return n, n.findCycles(ctx, nil, n.reachable)
 }
 
-func (n *nest) findCycles(parent *cycle, blocks []ssa.BlockID) {
+func (n *nest) findCycles(ctx context.Context, parent *cycle, blocks []ssa.BlockID) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	for _, component := range n.components(parent, blocks) {
 		only := component[0]
 		if len(component) == 1 && (n.isEntry[only] || !slices.Contains(n.preds[only], only)) {
@@ -68,6 +79,13 @@ func (n *nest) findCycles(parent *cycle, blocks []ssa.BlockID) {
 			c.depth = parent.depth + 1
 		}
 		slices.Sort(component)
+		if c.depth > maxDepth {
+			return errTooDeep(n.f.Blocks[component[0]].Exit.Pos)
+		}
+		if n.members += len(component); n.members > maxMembers {
+			return ir.Errorf(n.f.Blocks[component[0]].Exit.Pos, "the loops hold more than %d blocks, counted once for each loop", maxMembers).
+				WithRemedy("choose a smaller function as the kernel")
+		}
 		for _, block := range component {
 			n.cycleOf[block] = c
 		}
@@ -77,23 +95,29 @@ func (n *nest) findCycles(parent *cycle, blocks []ssa.BlockID) {
 				c.entries = append(c.entries, block)
 			}
 		}
-		n.findCycles(c, component)
+		if err := n.findCycles(ctx, c, component); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // components is Tarjan's algorithm on the blocks of parent, without the edges to
 // its entries.
 func (n *nest) components(parent *cycle, blocks []ssa.BlockID) [][]ssa.BlockID {
-	const finished = int(^uint(0) >> 1)
+	const unseen, finished = -1, math.MaxInt
 	var (
 		found [][]ssa.BlockID
 		stack []ssa.BlockID
 		visit func(ssa.BlockID) int
 	)
-	depth := make(map[ssa.BlockID]int, len(blocks))
+	depth := n.onStack
+	for _, block := range blocks {
+		depth[block] = unseen
+	}
 	visit = func(block ssa.BlockID) (lowest int) {
-		if known, seen := depth[block]; seen {
-			return known
+		if depth[block] != unseen {
+			return depth[block]
 		}
 		own := len(stack)
 		depth[block], lowest = own, own

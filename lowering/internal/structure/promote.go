@@ -33,7 +33,13 @@ type promoter struct {
 
 // promote returns, for each address of a promoted field, that field.
 func promote(f *ssa.Func, blocks []ssa.BlockID) map[ssa.ValueID]field {
-	p := promoter{f, map[ssa.ValueID]place{}, map[ssa.ValueID]int64{}, map[place]arith.Type{}, map[ssa.ValueID]bool{}}
+	p := promoter{
+		f:      f,
+		places: map[ssa.ValueID]place{},
+		sizes:  map[ssa.ValueID]int64{},
+		fields: map[place]arith.Type{},
+		pinned: map[ssa.ValueID]bool{},
+	}
 	// The blocks are in breadth-first order, so definitions come before their uses.
 	for _, id := range blocks {
 		block := f.Blocks[id]

@@ -9,6 +9,7 @@
 package structure
 
 import (
+	"context"
 	"slices"
 
 	"github.com/weft/weft/ir"
@@ -17,8 +18,12 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// MaxDepth bounds the nesting of branches and loops.
-const MaxDepth = 2000
+// maxDepth bounds the nesting of branches and loops.
+const maxDepth = 2000
+
+func errTooDeep(pos ir.Position) error {
+	return ir.Errorf(pos, "branches and loops nest more than %d deep", maxDepth).WithRemedy("choose a smaller function as the kernel")
+}
 
 // target is somewhere that control can be heading: a block, the start or the
 // next iteration of a cycle, or the end of the kernel.
@@ -44,6 +49,7 @@ type pending struct {
 type builder struct {
 	tree.Builder
 	*nest
+	ctx     context.Context
 	program *ssa.Program
 	level   *cycle
 	err     error
@@ -60,11 +66,16 @@ type builder struct {
 }
 
 // Build structures f, which has no switches or bulk transfers and only direct calls.
-func Build(program *ssa.Program, f *ssa.Func) (*tree.Tree, error) {
+func Build(ctx context.Context, program *ssa.Program, f *ssa.Func) (*tree.Tree, error) {
+	cycles, err := findNest(ctx, f)
+	if err != nil {
+		return nil, err
+	}
 	t := tree.New(f.Name, f.Pos)
 	b := &builder{
 		Builder:   tree.Builder{Tree: t, Region: t.Top, Pos: f.Pos},
-		nest:      findNest(f),
+		nest:      cycles,
+		ctx:       ctx,
 		program:   program,
 		nodes:     make([]*tree.Node, len(f.Values)),
 		symbols:   map[ssa.Value]*tree.Node{},
@@ -100,7 +111,7 @@ func (b *builder) headingFor(t *target, edges int, args []*tree.Node) pending {
 // drain builds every target that only the pending paths lead to, and returns the
 // targets that remain.
 func (b *builder) drain(open []pending) []pending {
-	for b.err == nil {
+	for b.mayGoOn() {
 		ready := slices.IndexFunc(open, func(p pending) bool {
 			return !p.target.final && p.target.level == b.level && p.edges == p.target.edges
 		})
@@ -114,6 +125,19 @@ func (b *builder) drain(open []pending) []pending {
 		}
 	}
 	return nil
+}
+
+// mayGoOn bounds the flags too: n paths that pass each other need n²/2.
+func (b *builder) mayGoOn() bool {
+	switch {
+	case b.err != nil:
+	case len(b.Tree.Nodes) > tree.MaxNodes:
+		b.err = ir.Errorf(b.Pos, "as nested branches and loops, %s has more than %d operations", b.f.Name, tree.MaxNodes).
+			WithRemedy("choose a smaller function as the kernel")
+	default:
+		b.err = b.ctx.Err()
+	}
+	return b.err == nil
 }
 
 func (b *builder) enter(p pending) []pending {
@@ -163,9 +187,8 @@ func (b *builder) buildExit(from ssa.BlockID) []pending {
 // inside runs build with region as the place for new nodes, and returns what it
 // assigned.
 func (b *builder) inside(region *tree.Region, build func()) []assignment {
-	if region.Depth() > MaxDepth {
-		b.err = ir.Errorf(b.Pos, "branches and loops nest more than %d deep", MaxDepth).
-			WithRemedy("choose a smaller function as the kernel")
+	if region.Depth() > maxDepth {
+		b.err = errTooDeep(b.Pos)
 	}
 	outer := b.Builder
 	defer func() { b.Builder = outer }()
@@ -188,11 +211,13 @@ func (b *builder) buildBranch(condition *tree.Node, begin func(side int) []pendi
 
 func (b *builder) mergePending(branch *tree.Branch, open [2][]pending) []pending {
 	var merged []pending
+	sides, done := [2]paths{byTarget(open[0]), byTarget(open[1])}, map[*target]bool{}
 	for _, p := range slices.Concat(open[1], open[0]) {
-		if slices.ContainsFunc(merged, p.sameTarget) {
+		if done[p.target] {
 			continue
 		}
-		no, yes := b.sideOf(p, open[0]), b.sideOf(p, open[1])
+		done[p.target] = true
+		no, yes := b.pathTo(p.target, sides[0]), b.pathTo(p.target, sides[1])
 		both := pending{target: p.target, edges: no.edges + yes.edges, flag: b.Merge(branch, no.flag, yes.flag)}
 		for i := range p.args {
 			both.args = append(both.args, b.Merge(branch, no.args[i], yes.args[i]))
@@ -202,12 +227,21 @@ func (b *builder) mergePending(branch *tree.Branch, open [2][]pending) []pending
 	return merged
 }
 
-func (p pending) sameTarget(other pending) bool { return p.target == other.target }
+// paths is a list of pending targets, for looking one up.
+type paths map[*target]pending
 
-// sideOf returns the entry of open for p's target, or one that is never taken.
-func (b *builder) sideOf(p pending, open []pending) pending {
-	if at := slices.IndexFunc(open, p.sameTarget); at >= 0 {
-		return open[at]
+func byTarget(open []pending) paths {
+	found := make(paths, len(open))
+	for _, p := range open {
+		found[p.target] = p
 	}
-	return pending{target: p.target, flag: b.Word(arith.I1, 0), args: make([]*tree.Node, len(p.target.types))}
+	return found
+}
+
+// pathTo returns the entry of open for t, or one that is never taken.
+func (b *builder) pathTo(t *target, open paths) pending {
+	if p, found := open[t]; found {
+		return p
+	}
+	return pending{target: t, flag: b.Word(arith.I1, 0), args: make([]*tree.Node, len(t.types))}
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
+// MaxNodes bounds the passes whose result can be many times the size of their input.
+const MaxNodes = 500_000
+
 // Tree is one kernel.
 type Tree struct {
 	Name    string
