@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/mapping/witness"
 )
 
@@ -174,7 +175,7 @@ func (e *encoder) addLink(use witness.LinkUse) error {
 	}
 	values := e.add(frame)
 	values[layout.LinkSource] = source
-	values[layout.LinkRegistered] = bit(use.Registered)
+	values[layout.LinkRegistered] = arith.Bool(use.Registered)
 	return nil
 }
 

@@ -63,6 +63,7 @@ func TestInconsistentSections(t *testing.T) {
 		"must read [i8]":                 func(im *Image) { im.configurations[0].signature.Params[0] = arith.I8 },
 		"sections are malformed":         func(im *Image) { im.configurations[0].stream.Length += 800 },
 		"debug section is malformed":     func(im *Image) { im.configurations[0].debug = []byte{0, 0, 9} },
+		"its sections are malformed":     func(im *Image) { im.configurations[0].signature.Results = make([]arith.Type, 1<<21+1) },
 	} {
 		image := sampleImage(t)
 		change(image)

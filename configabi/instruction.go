@@ -13,13 +13,6 @@ import (
 // fields holds the values of a slot frame, by layout.FieldID.
 type fields []uint64
 
-func bit(set bool) uint64 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
 // putInstruction fills in every field but those of the edges, for an instruction
 // that has passed checkRuns.
 func (v fields) putInstruction(f *fabric.Fabric, in *fabric.Instruction) {
@@ -27,20 +20,20 @@ func (v fields) putInstruction(f *fabric.Fabric, in *fabric.Instruction) {
 	v[layout.Op] = uint64(in.Operation.Op)
 	v[layout.Type] = uint64(in.Operation.Type)
 	v[layout.To] = uint64(in.Operation.To)
-	v[layout.DropsLast] = bit(in.DropsLast)
+	v[layout.DropsLast] = arith.Bool(in.DropsLast)
 	v[layout.Result] = uint64(in.Result)
 	v[layout.Access] = uint64(in.Access)
 	v[layout.Scale] = uint64(uint32(in.Scale))
 	v[layout.Offset] = uint64(uint32(in.Offset))
-	v[layout.Strided] = bit(in.Strided)
-	v[layout.MMIO] = bit(in.MMIO)
+	v[layout.Strided] = arith.Bool(in.Strided)
+	v[layout.MMIO] = arith.Bool(in.MMIO)
 	v.putContract(f, in.Contract)
 	for i, operand := range in.Operands {
 		v[layout.Mode.Of(i)] = uint64(operand.Mode)
 		v[layout.Filter.Of(i)] = uint64(operand.Filter)
-		v[layout.ReadsFlag.Of(i)] = bit(operand.ReadsFlag)
+		v[layout.ReadsFlag.Of(i)] = arith.Bool(operand.ReadsFlag)
 		v[layout.Value.Of(i)] = operand.Value
-		v[layout.Feedback.Of(i)] = bit(operand.Feedback)
+		v[layout.Feedback.Of(i)] = arith.Bool(operand.Feedback)
 		v[layout.CastFrom.Of(i)] = uint64(operand.Cast.From)
 		v[layout.CastTo.Of(i)] = uint64(operand.Cast.To)
 	}
@@ -82,16 +75,16 @@ func (v fields) putContract(f *fabric.Fabric, contract ir.Contract) {
 		v[layout.Scope] = uint64(scope)
 		v[layout.Alignment] = uint64(bits.TrailingZeros64(max(access.Alignment, 1)))
 		v[layout.Granularity] = uint64(access.Granularity)
-		v[layout.Volatile] = bit(access.Volatile)
+		v[layout.Volatile] = arith.Bool(access.Volatile)
 	}
 	switch c := contract.(type) {
 	case ir.Plain:
-		v[layout.Volatile] = bit(c.Volatile)
+		v[layout.Volatile] = arith.Bool(c.Volatile)
 	case ir.RMW:
 		v[layout.Update] = uint64(c.Kind)
 	case ir.CompareExchange:
 		v[layout.FailureOrdering] = uint64(c.Failure)
-		v[layout.Weak] = bit(c.Weak)
+		v[layout.Weak] = arith.Bool(c.Weak)
 	}
 }
 

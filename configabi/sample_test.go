@@ -77,8 +77,8 @@ func wantError(t *testing.T, err error, want string) {
 
 func instruction(t failer, text string) fabric.Instruction {
 	t.Helper()
-	var in fabric.Instruction
-	succeed(t, in.UnmarshalText([]byte(text)))
+	in, err := fabric.ParseInstruction(text)
+	succeed(t, err)
 	return in
 }
 

@@ -55,8 +55,15 @@ func (r *reader) take(size int) []byte {
 func (r *reader) blob() []byte { return r.take(r.number()) }
 
 func (r *reader) types() []arith.Type {
+	// Host code cannot have more operands.
+	const maxTypes = 1 << 21
+	codes := r.blob()
+	if len(codes) > maxTypes {
+		r.fail()
+		return nil
+	}
 	var types []arith.Type
-	for _, t := range r.blob() {
+	for _, t := range codes {
 		types = append(types, arith.Type(t))
 	}
 	return types

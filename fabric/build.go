@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir"
 )
@@ -70,7 +71,7 @@ func build(root *yamltree.Value) (*Fabric, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	f.origin.text = root.Format()
+	f.origin.text = yamledit.Format(root)
 	f.origin.identity = f.identity()
 	return f, nil
 }
@@ -128,8 +129,8 @@ func (b *builder) connect(pos ir.Position, from, to NodeID, count int) {
 	if b.err != nil {
 		return
 	}
-	if len(b.fabric.Links)+count > MaxLinks {
-		b.fail(ir.Errorf(pos, "the fabric has more than %d links", MaxLinks).WithRemedy("use fewer nodes or links"))
+	if len(b.fabric.Links)+count > maxLinks {
+		b.fail(ir.Errorf(pos, "the fabric has more than %d links", maxLinks).WithRemedy("use fewer nodes or links"))
 		return
 	}
 	for range count {

@@ -8,26 +8,18 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-// MaxScopes bounds a target's own scopes, which share a field of an image with LLVM's two.
-const MaxScopes = 62
+// maxScopes bounds a target's own scopes, which share a field of an image with LLVM's two.
+const maxScopes = 62
 
 const (
 	defaultTarget = "weft"
 	maxAlignment  = 1 << 12
 )
 
-// Domain is the values of one property that memory accepts. The zero value accepts all.
+// Domain is the values of one property that memory accepts. The zero value accepts
+// all, and a description narrows it.
 type Domain[T ~uint8] struct {
 	refused uint64
-}
-
-// Only returns the domain of just these values.
-func Only[T ~uint8](values ...T) Domain[T] {
-	var accepted uint64
-	for _, value := range values {
-		accepted |= 1 << value
-	}
-	return Domain[T]{refused: ^accepted}
 }
 
 // Accepts reports whether value is in d.
@@ -120,8 +112,8 @@ func (a *Atomics) alignment() setting {
 }
 
 func checkScopes(table ir.ScopeTable) error {
-	if len(table.Scopes) > MaxScopes {
-		return fmt.Errorf("the fabric has %d scopes, but the limit is %d", len(table.Scopes), MaxScopes)
+	if len(table.Scopes) > maxScopes {
+		return fmt.Errorf("the fabric has %d scopes, but the limit is %d", len(table.Scopes), maxScopes)
 	}
 	taken := slices.Clone(builtInScopes)
 	for _, scope := range table.Scopes {

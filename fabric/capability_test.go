@@ -24,20 +24,30 @@ var restrictions = []string{
 	"target=acme",
 }
 
+func accepted[T ~uint8](d fabric.Domain[T]) []T {
+	var values []T
+	for value := range T(64) {
+		if d.Accepts(value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 func TestCapabilitiesAreRead(t *testing.T) {
 	f := open(t, "mesh4x4", restrictions...)
 	equal(t, "scopes", f.Scopes, ir.ScopeTable{Target: "acme", Scopes: []ir.NamedScope{{Name: "lane", Local: true}, {Name: "chip"}}})
-	equal(t, "atomics", f.Atomics, fabric.Atomics{
-		NaturalAlignment: true,
-		Operations:       fabric.Only(ir.Load, ir.AtomicRMW),
-		Widths:           fabric.Only[fabric.Width](4, 8),
-		Kinds:            fabric.Only[ir.RMWKind](),
-		Orderings:        fabric.Only(ir.Monotonic),
-		Scopes:           fabric.Only[fabric.ScopeCode](0, 3),
-		Granularities:    fabric.Only(ir.Scalar),
-		Release:          fabric.ByRetirement,
-	})
-	equal(t, "mmio", f.MMIO, fabric.MMIO{Widths: fabric.Only[fabric.Width](4), Splits: true, Replays: true, Traps: true})
+	a := f.Atomics
+	equal(t, "alignment", a.NaturalAlignment, true)
+	equal(t, "operations", accepted(a.Operations), []ir.Kind{ir.Load, ir.AtomicRMW})
+	equal(t, "widths", accepted(a.Widths), []fabric.Width{4, 8})
+	equal(t, "kinds", accepted(a.Kinds), nil)
+	equal(t, "orderings", accepted(a.Orderings), []ir.Ordering{ir.Monotonic})
+	equal(t, "scopes", accepted(a.Scopes), []fabric.ScopeCode{0, 3})
+	equal(t, "granularities", accepted(a.Granularities), []ir.Granularity{ir.Scalar})
+	equal(t, "release", a.Release, fabric.ByRetirement)
+	equal(t, "mmio widths", accepted(f.MMIO.Widths), []fabric.Width{4})
+	equal(t, "mmio faults", f.MMIO.Splits && f.MMIO.Replays && f.MMIO.Traps, true)
 
 	f.Name = "changed in Go" // so that the text is written from the fields
 	equal(t, "fabric", fieldsOf(reparse(t, f)), fieldsOf(f))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -128,36 +129,36 @@ func (r *reader) list(v *yamltree.Value, l list) {
 
 // describeCapabilities writes only what differs from accepting everything.
 func (f *Fabric) describeCapabilities(root, memory *yamltree.Value) {
-	scopes := yamltree.NewMap()
+	scopes := yamledit.NewMap()
 	for _, scope := range f.Scopes.Scopes {
-		root.Set("target", yamltree.Text(f.Scopes.Target))
-		scopes.Set(scope.Name, yamltree.Text(reachNames[arith.Bool(scope.Local)]))
+		yamledit.Set(root, "target", yamledit.Text(f.Scopes.Target))
+		yamledit.Set(scopes, scope.Name, yamledit.Text(reachNames[arith.Bool(scope.Local)]))
 	}
 	setUnlessEmpty(root, "scopes", scopes)
 	setUnlessEmpty(memory, "atomics", f.describeAtomics())
 
-	mmio := yamltree.NewMap()
+	mmio := yamledit.NewMap()
 	widthList(&f.MMIO.Widths).describe(mmio)
 	for _, s := range f.MMIO.switches() {
 		if *s.on {
-			mmio.Set(s.key, yamltree.Text("true"))
+			yamledit.Set(mmio, s.key, yamledit.Text("true"))
 		}
 	}
 	setUnlessEmpty(memory, "mmio", mmio)
 }
 
 func (f *Fabric) describeAtomics() *yamltree.Value {
-	atomics := yamltree.NewMap()
+	atomics := yamledit.NewMap()
 	if f.Atomics.NaturalAlignment {
-		atomics.Set("alignment", yamltree.Text(naturalAlignment))
+		yamledit.Set(atomics, "alignment", yamledit.Text(naturalAlignment))
 	} else if f.Atomics.Alignment > 1 {
-		atomics.Set("alignment", yamltree.Number(f.Atomics.Alignment))
+		yamledit.Set(atomics, "alignment", yamledit.Number(f.Atomics.Alignment))
 	}
 	for _, l := range f.atomicLists() {
 		l.describe(atomics)
 	}
 	if f.Atomics.Release != AtLinearization {
-		atomics.Set("release", yamltree.Text(f.Atomics.Release.String()))
+		yamledit.Set(atomics, "release", yamledit.Text(f.Atomics.Release.String()))
 	}
 	return atomics
 }
@@ -169,14 +170,14 @@ func (l list) describe(into *yamltree.Value) {
 	}
 	items := &yamltree.Value{Shape: yamltree.List}
 	for _, name := range accepted {
-		items.Items = append(items.Items, yamltree.Text(name))
+		items.Items = append(items.Items, yamledit.Text(name))
 	}
-	into.Set(l.key, items)
+	yamledit.Set(into, l.key, items)
 }
 
 func setUnlessEmpty(into *yamltree.Value, key string, value *yamltree.Value) {
 	if len(value.Fields) > 0 {
-		into.Set(key, value)
+		yamledit.Set(into, key, value)
 	}
 }
 

@@ -14,6 +14,10 @@ import (
 )
 
 const (
+	maxQueueDepth = 64
+	maxBanks      = 64
+	maxLinks      = 1 << 18
+	maxHops       = 16
 	maxInterleave = 1 << 20
 	maxConfigBits = 1 << 16
 	maxTiles      = 1000
@@ -34,7 +38,7 @@ type setting struct {
 
 func (f *Fabric) settings() []setting {
 	return []setting{
-		{key: "hops_per_cycle", value: &f.HopsPerCycle, min: 1, max: MaxHops},
+		{key: "hops_per_cycle", value: &f.HopsPerCycle, min: 1, max: maxHops},
 		{key: "config_bits_per_cycle", value: &f.ConfigBitsPerCycle, min: 1, max: maxConfigBits},
 	}
 }
@@ -49,7 +53,7 @@ func (f *Fabric) tileSettings() []setting {
 func (n *Node) settings() []setting {
 	return []setting{
 		{key: "slots", value: &n.Slots, min: 1, max: MaxSlots},
-		{key: "queue_depth", value: &n.QueueDepth, min: 1, max: MaxQueueDepth},
+		{key: "queue_depth", value: &n.QueueDepth, min: 1, max: maxQueueDepth},
 		{key: "credits", value: &n.Credits, min: 1, max: MaxCredits},
 		{key: "control_latency", value: &n.ControlLatency, min: 1, max: MaxLatency},
 	}
@@ -57,7 +61,7 @@ func (n *Node) settings() []setting {
 
 func (m *Memory) settings() []setting {
 	return []setting{
-		{key: "banks", value: &m.Banks, min: 1, max: MaxBanks, powerOfTwo: true},
+		{key: "banks", value: &m.Banks, min: 1, max: maxBanks, powerOfTwo: true},
 		{key: "interleave", value: &m.Interleave, min: 8, max: maxInterleave, powerOfTwo: true},
 		{key: "load_latency", value: &m.LoadLatency, min: 1, max: MaxLatency},
 		{key: "store_latency", value: &m.StoreLatency, min: 1, max: MaxLatency},
@@ -175,8 +179,8 @@ func (n *Node) check() error {
 }
 
 func (f *Fabric) checkLinks() error {
-	if len(f.Links) > MaxLinks {
-		return fmt.Errorf("the fabric has %d links, but the limit is %d", len(f.Links), MaxLinks)
+	if len(f.Links) > maxLinks {
+		return fmt.Errorf("the fabric has %d links, but the limit is %d", len(f.Links), maxLinks)
 	}
 	incoming := make([]int, len(f.Nodes))
 	for id, link := range f.Links {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -37,18 +38,17 @@ const (
 	LeakageEvent         Event = "leakage"           // a square millimetre for a cycle
 )
 
-// Part is something that takes area. Besides the constants, the name of each unit
-// stands for one PE's.
+// Part is something that takes area: a key of square_micrometres in docs/fabrics.md.
 type Part string
 
 // The parts other than units.
 const (
-	SlotPart       Part = "slot"
-	QueueEntryPart Part = "queue_entry"
-	CreditPart     Part = "credit"
-	LinkPart       Part = "link"
-	PortPart       Part = "port"
-	BankPart       Part = "bank" // without its cells, whose number does not depend on the fabric
+	slotPart       Part = "slot"
+	queueEntryPart Part = "queue_entry"
+	creditPart     Part = "credit"
+	linkPart       Part = "link"
+	portPart       Part = "port"
+	bankPart       Part = "bank" // without its cells, whose number does not depend on the fabric
 )
 
 const maxCost = 1e12
@@ -59,7 +59,7 @@ func allEvents() []Event {
 }
 
 func allParts() []Part {
-	return append(unitsAs[Part](), SlotPart, QueueEntryPart, CreditPart, LinkPart, PortPart, BankPart)
+	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart)
 }
 
 func unitsAs[Key ~string]() []Key {
@@ -82,16 +82,16 @@ func (in *Instruction) Event() Event {
 	}
 }
 
-// Parts counts the parts of one tile's fabric, with the banks that all tiles share.
-func (f *Fabric) Parts() map[Part]int {
-	parts := map[Part]int{LinkPart: len(f.Links), BankPart: f.Memory.Banks}
+// countParts counts the parts of one tile's fabric, with the banks that all tiles share.
+func (f *Fabric) countParts() map[Part]int {
+	parts := map[Part]int{linkPart: len(f.Links), bankPart: f.Memory.Banks}
 	for i := range f.Nodes {
 		node := &f.Nodes[i]
-		parts[SlotPart] += node.Slots
-		parts[QueueEntryPart] += node.Slots * int(OperandCount) * node.QueueDepth
-		parts[CreditPart] += node.Credits
+		parts[slotPart] += node.Slots
+		parts[queueEntryPart] += node.Slots * int(OperandCount) * node.QueueDepth
+		parts[creditPart] += node.Credits
 		if node.MemoryPort {
-			parts[PortPart]++
+			parts[portPart]++
 		}
 		for unit, name := range unitNames {
 			if node.hasUnit(arith.Unit(unit)) {
@@ -111,10 +111,10 @@ func (n *Node) hasUnit(unit arith.Unit) bool {
 	return false
 }
 
-// SquareMillimetres estimates the area of [Fabric.Parts] from the costs.
+// SquareMillimetres estimates from the costs the area of one tile's fabric and the banks.
 func (f *Fabric) SquareMillimetres() float64 {
 	const perSquareMillimetre = 1e6
-	parts, area := f.Parts(), 0.0
+	parts, area := f.countParts(), 0.0
 	for _, part := range allParts() {
 		// The conversion keeps the product from fusing with the sum on some machines.
 		area += float64(float64(parts[part]) * f.Costs.SquareMicrometres[part])
@@ -180,17 +180,17 @@ func readCostMap[Key ~string](r *reader, v *yamltree.Value, keys []Key) map[Key]
 }
 
 func (c *Costs) describe() *yamltree.Value {
-	costs := yamltree.NewMap()
-	costs.Set("source", yamltree.Text(c.Source))
-	costs.Set("picojoules", describeCostMap(c.Picojoules, allEvents()))
-	costs.Set("square_micrometres", describeCostMap(c.SquareMicrometres, allParts()))
+	costs := yamledit.NewMap()
+	yamledit.Set(costs, "source", yamledit.Text(c.Source))
+	yamledit.Set(costs, "picojoules", describeCostMap(c.Picojoules, allEvents()))
+	yamledit.Set(costs, "square_micrometres", describeCostMap(c.SquareMicrometres, allParts()))
 	return costs
 }
 
 func describeCostMap[Key ~string](costs map[Key]float64, keys []Key) *yamltree.Value {
-	described := yamltree.NewMap()
+	described := yamledit.NewMap()
 	for _, key := range slices.DeleteFunc(keys, func(key Key) bool { return costs[key] == 0 }) {
-		described.Set(string(key), yamltree.Text(strconv.FormatFloat(costs[key], 'f', -1, 64)))
+		yamledit.Set(described, string(key), yamledit.Text(strconv.FormatFloat(costs[key], 'f', -1, 64)))
 	}
 	return described
 }

@@ -26,15 +26,3 @@ func ExampleOpen() {
 	//   elementary    latency 24, in 12 of the PEs
 	//   area          12.2 mm² (an estimate)
 }
-
-func ExampleInstruction_UnmarshalText() {
-	var in fabric.Instruction
-	if err := in.UnmarshalText([]byte("load i32 a=$1 b=queue,cast:32:64 scale=4 [plain]")); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(in.Kind, in.Operands[fabric.A].Mode, in.Operands[fabric.B].Cast.From, in.Scale)
-	fmt.Println(in.UnmarshalText([]byte("compute add i32 a=held b=queue")))
-	// Output:
-	// load parameter 32 4
-	// compute: held operands, feedback and strides need a gate
-}

@@ -16,16 +16,12 @@ type (
 // NoLink stands where a value comes from the node's own PE instead of a link.
 const NoLink LinkID = -1
 
-// Limits that every checked fabric keeps, and that simulators rely on.
+// Limits that every checked fabric keeps. docs/fabrics.md lists the others.
 const (
-	MaxSlots      = 64
-	MaxQueueDepth = 64
-	MaxLatency    = 63
-	MaxBanks      = 64
-	MaxNodes      = 4096
-	MaxLinks      = 1 << 18
-	MaxCredits    = 1024
-	MaxHops       = 16
+	MaxNodes   = 4096
+	MaxSlots   = 64   // of a PE
+	MaxCredits = 1024 // of a PE
+	MaxLatency = 63
 )
 
 // DefaultTimeSlice is in cycles.

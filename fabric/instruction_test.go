@@ -46,11 +46,10 @@ var instructionTexts = map[string]Instruction{
 
 func TestInstructionText(t *testing.T) {
 	for text, want := range instructionTexts {
-		if got, err := want.MarshalText(); err != nil || string(got) != text {
-			t.Errorf("got %q, %v\nwant %q", got, err, text)
+		if got := want.String(); got != text {
+			t.Errorf("got %q\nwant %q", got, text)
 		}
-		var got Instruction
-		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {
+		if got, err := ParseInstruction(text); err != nil || got != want {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
@@ -92,8 +91,7 @@ func TestBadInstructionText(t *testing.T) {
 		"load i32 a=0,feedback gate=queue [plain]":             "only compute",
 		"compute add i32 a=0,feedback b=0,feedback gate=queue": "only one operand",
 	} {
-		var in Instruction
-		if err := in.UnmarshalText([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseInstruction(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -119,11 +117,11 @@ func FuzzInstruction(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var first, second Instruction
-		if first.UnmarshalText([]byte(text)) != nil {
+		first, err := ParseInstruction(text)
+		if err != nil {
 			return
 		}
-		if err := second.UnmarshalText([]byte(first.String())); err != nil || first != second {
+		if second, err := ParseInstruction(first.String()); err != nil || first != second {
 			t.Errorf("%q comes back as %q, %v", first.String(), second.String(), err)
 		}
 	})

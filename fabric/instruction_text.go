@@ -89,24 +89,24 @@ func (o *Operand) text() string {
 	return strings.Join(parts, ",")
 }
 
-// MarshalText returns [Instruction.String] for an instruction that passes Check.
-func (in *Instruction) MarshalText() ([]byte, error) {
-	if err := in.Check(); err != nil {
-		return nil, err
+// ParseInstruction is the inverse of [Instruction.String], for an instruction that
+// passes [Instruction.Check].
+func ParseInstruction(text string) (Instruction, error) {
+	var in Instruction
+	if err := in.parse(text); err != nil {
+		return Instruction{}, err
 	}
-	return []byte(in.String()), nil
+	return in, nil
 }
 
-// UnmarshalText is the inverse of MarshalText. It leaves in alone on an error.
-func (in *Instruction) UnmarshalText(text []byte) error {
-	var parsed Instruction
-	line, contract, hasContract := strings.Cut(strings.TrimSpace(string(text)), "[")
+func (in *Instruction) parse(text string) error {
+	line, contract, hasContract := strings.Cut(strings.TrimSpace(text), "[")
 	if hasContract {
-		if err := parsed.parseContract(contract); err != nil {
+		if err := in.parseContract(contract); err != nil {
 			return err
 		}
 	}
-	attributes, err := parsed.parseHeading(strings.Fields(line))
+	attributes, err := in.parseHeading(strings.Fields(line))
 	if err != nil {
 		return err
 	}
@@ -117,15 +117,11 @@ func (in *Instruction) UnmarshalText(text []byte) error {
 			return fmt.Errorf("%s appears twice", key)
 		}
 		seen = append(seen, key)
-		if err := parsed.parseAttribute(attribute); err != nil {
+		if err := in.parseAttribute(attribute); err != nil {
 			return fmt.Errorf("%.70q: %w", attribute, err)
 		}
 	}
-	if err := parsed.Check(); err != nil {
-		return err
-	}
-	*in = parsed
-	return nil
+	return in.Check()
 }
 
 func (in *Instruction) parseContract(text string) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir/arith"
 )
@@ -16,7 +17,7 @@ func (f *Fabric) MarshalText() ([]byte, error) {
 		if err := f.Check(); err != nil {
 			return nil, err
 		}
-		text = f.describe().Format()
+		text = yamledit.Format(f.describe())
 	}
 	if len(text) > yamltree.MaxBytes {
 		return nil, fmt.Errorf("the description of fabric %s is larger than %d bytes", f.Name, yamltree.MaxBytes)
@@ -28,48 +29,48 @@ func (f *Fabric) isAsParsed() bool { return f.origin.identity == f.identity() }
 
 // describe makes the first PE the base, so that overrides of its keys take effect.
 func (f *Fabric) describe() *yamltree.Value {
-	root := yamltree.NewMap()
-	root.Set("version", yamltree.Number(formatVersion))
-	root.Set("name", yamltree.Text(f.Name))
-	root.Set("topology", yamltree.Text(topologyNames[explicit]))
+	root := yamledit.NewMap()
+	yamledit.Set(root, "version", yamledit.Number(formatVersion))
+	yamledit.Set(root, "name", yamledit.Text(f.Name))
+	yamledit.Set(root, "topology", yamledit.Text(topologyNames[explicit]))
 	describeSettings(root, f.settings())
 	describeSettings(root, slices.DeleteFunc(f.tileSettings(), func(s setting) bool { return *s.value == 0 }))
 	if f.Costs.Source != "" {
-		root.Set("costs", f.Costs.describe())
+		yamledit.Set(root, "costs", f.Costs.describe())
 	}
-	memory := yamltree.NewMap()
+	memory := yamledit.NewMap()
 	describeSettings(memory, f.Memory.settings())
 	f.describeCapabilities(root, memory)
-	root.Set("memory", memory)
+	yamledit.Set(root, "memory", memory)
 
 	base := &f.Nodes[slices.IndexFunc(f.Nodes, func(n Node) bool { return n.Slots > 0 })]
 	describeDifference(root, base, &Node{})
-	nodes := yamltree.NewMap()
+	nodes := yamledit.NewMap()
 	for i := range f.Nodes {
-		nodes.Set(f.Nodes[i].Name, describeNode(&f.Nodes[i], base))
+		yamledit.Set(nodes, f.Nodes[i].Name, describeNode(&f.Nodes[i], base))
 	}
-	root.Set("nodes", nodes)
-	root.Set("connections", f.describeLinks())
+	yamledit.Set(root, "nodes", nodes)
+	yamledit.Set(root, "connections", f.describeLinks())
 	return root
 }
 
 func describeSettings(into *yamltree.Value, settings []setting) {
 	for _, s := range settings {
-		into.Set(s.key, yamltree.Number(*s.value))
+		yamledit.Set(into, s.key, yamledit.Number(*s.value))
 	}
 }
 
 func describeNode(node, base *Node) *yamltree.Value {
 	if node.Slots == 0 {
-		return yamltree.Text("switch")
+		return yamledit.Text("switch")
 	}
-	keys := yamltree.NewMap()
+	keys := yamledit.NewMap()
 	describeDifference(keys, node, base)
 	if node.MemoryPort {
-		keys.Set("port", yamltree.Text("true"))
+		yamledit.Set(keys, "port", yamledit.Text("true"))
 	}
 	if len(keys.Fields) == 0 {
-		return yamltree.Text("pe")
+		return yamledit.Text("pe")
 	}
 	return keys
 }
@@ -79,10 +80,10 @@ func describeDifference(into *yamltree.Value, pe, base *Node) {
 	inherited := base.settings()
 	for i, s := range pe.settings() {
 		if *s.value != *inherited[i].value {
-			into.Set(s.key, yamltree.Number(*s.value))
+			yamledit.Set(into, s.key, yamledit.Number(*s.value))
 		}
 	}
-	ops := yamltree.NewMap()
+	ops := yamledit.NewMap()
 	latencies := make([]int, len(arith.Ops()))
 	copy(latencies, base.OpLatency)
 	for unit, name := range unitNames {
@@ -91,18 +92,18 @@ func describeDifference(into *yamltree.Value, pe, base *Node) {
 		if latency == latencies[members[len(members)-1]] {
 			continue
 		}
-		ops.Set(name, yamltree.Number(latency))
+		yamledit.Set(ops, name, yamledit.Number(latency))
 		for _, op := range members {
 			latencies[op] = latency
 		}
 	}
 	for _, op := range arith.Ops() {
 		if pe.opLatency(op) != latencies[op] {
-			ops.Set(op.String(), yamltree.Number(pe.opLatency(op)))
+			yamledit.Set(ops, op.String(), yamledit.Number(pe.opLatency(op)))
 		}
 	}
 	if len(ops.Fields) > 0 {
-		into.Set("ops", ops)
+		yamledit.Set(into, "ops", ops)
 	}
 }
 
@@ -114,11 +115,11 @@ func (f *Fabric) describeLinks() *yamltree.Value {
 		for count < min(len(rest), maxParallelLinks) && rest[count] == rest[0] {
 			count++
 		}
-		connection := yamltree.NewMap()
-		connection.Set("from", yamltree.Text(f.Nodes[rest[0].From].Name))
-		connection.Set("to", yamltree.Text(f.Nodes[rest[0].To].Name))
+		connection := yamledit.NewMap()
+		yamledit.Set(connection, "from", yamledit.Text(f.Nodes[rest[0].From].Name))
+		yamledit.Set(connection, "to", yamledit.Text(f.Nodes[rest[0].To].Name))
 		if count > 1 {
-			connection.Set("links", yamltree.Number(count))
+			yamledit.Set(connection, "links", yamledit.Number(count))
 		}
 		connections.Items = append(connections.Items, connection)
 		rest = rest[count:]

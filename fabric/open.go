@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir"
 )
@@ -80,13 +81,13 @@ func Parse(filename string, text []byte, overrides []string) (*Fabric, error) {
 		return nil, err
 	}
 	for _, override := range overrides {
-		if err := root.Override(override); err != nil {
+		if err := yamledit.Override(root, override); err != nil {
 			return nil, err
 		}
 	}
 	if root.Get("name") == nil {
 		stem := strings.TrimSuffix(filepath.Base(filename), filepath.Ext(filename))
-		root.Set("name", &yamltree.Value{Pos: root.Pos, Text: stem})
+		yamledit.Set(root, "name", &yamltree.Value{Pos: root.Pos, Text: stem})
 	}
 	return build(root)
 }

@@ -2,6 +2,7 @@ package fabric_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -40,7 +41,11 @@ func TestBadDescriptions(t *testing.T) {
 		{grid + "memory: {banks, interleave: 8}", "f.yaml:5:10: a value is missing"},
 		{grid + "memory: {banks: }", "f.yaml:5:15: a value is missing"},
 		{strings.Repeat("-\n", 1000), "f.yaml:1:1: a value is missing"},
-		{grid + "rows: 3", "f.yaml:5:1: invalid YAML"},
+		{grid + "rows: 3", `f.yaml:5:1: key "rows" appears twice`},
+		{grid + "\n \n\t\r\n\rslots: 65", "f.yaml:9:8: slots is 65"},
+		{grid + `name: "` + strings.Repeat("\tx", 300) + `"`, "f.yaml:5:1: the line has more than 256 tabs"},
+		{grid + "name: " + strings.Repeat("<", 300), "f.yaml:5:1: the line has more than 256 of '<' in a row"},
+		{grid + "name: |" + strings.Repeat("0", 300), "f.yaml:5:1: the line has more than 256 of '0' in a row"},
 		{grid + "memory: {banks: 2", "f.yaml:5:9: invalid YAML"},
 		{grid + "memory: 4", "f.yaml:5:9: expected a map"},
 		{grid + "memory:\n  banks: 6", "f.yaml:6:10: banks is 6, but must be a power of two from 1 to 64"},
@@ -66,10 +71,29 @@ func TestBadDescriptions(t *testing.T) {
 		{strings.Repeat("[", 1000), "f.yaml:1:17: values are nested more than 16 deep"},
 		{strings.Repeat("- ", 1000), "f.yaml:1:33: values are nested more than 16 deep"},
 		{manyKeys.String(), "f.yaml:4097:1: a map has more than 4096 keys"},
+		{"[" + strings.Repeat("1,", 1<<17), "there are more than 262144 values and punctuation marks"},
 		{strings.Repeat("\n", 2<<20), "f.yaml:1:1: the description is larger than"},
 	} {
 		_, err := fabric.Parse("f.yaml", []byte(test.text), nil)
 		wantError(t, err, test.want)
+	}
+}
+
+func TestReadingAllocatesInProportion(t *testing.T) {
+	const count, bytesPerByte = 10_000, 1000
+	for name, text := range map[string]string{
+		"blank lines after a block":  "name: |\n  x" + strings.Repeat("\n", count) + "version: 2",
+		"indented blank lines":       "name: >\n  x" + strings.Repeat("\r ", count) + "\nversion: 2",
+		"a long key over many items": strings.Repeat("k", count) + ": [" + strings.Repeat("1, ", count) + "]\nversion: 2",
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := fabric.Parse("f.yaml", []byte(text), nil)
+		runtime.ReadMemStats(&after)
+		wantError(t, err, "upgrade weft")
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > uint64(bytesPerByte*len(text)) {
+			t.Errorf("%s: reading %d bytes allocated %d", name, len(text), allocated)
+		}
 	}
 }
 

@@ -49,13 +49,12 @@ func (f *Fabric) summarizeUnit(unit arith.Unit, allPEs int) string {
 	var latencies span
 	equipped := 0
 	for i := range f.Nodes {
-		before := latencies.count
 		for op, latency := range f.Nodes[i].OpLatency {
 			if arith.Op(op).Unit() == unit {
 				latencies.add(latency)
 			}
 		}
-		if latencies.count > before {
+		if f.Nodes[i].hasUnit(unit) {
 			equipped++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -66,6 +67,31 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 		_, err := mapping.Parse("bad.map", []byte(strings.Replace(sample, test.old, test.new, 1)))
 		if located, ok := errors.AsType[*ir.Error](err); !ok || located.Pos != want || !strings.Contains(err.Error(), test.cause) {
 			t.Errorf("%q: got %v, want %q at %s", test.new, err, test.cause, want)
+		}
+	}
+}
+
+func TestJunkIsRefusedWithoutACopy(t *testing.T) {
+	const size = 16 << 20
+	sample := storedSample()
+	for _, test := range []struct{ after, junk, cause string }{
+		{"", "x", "not a mapping file"},
+		{"weft-mapping 1\n", "x", "a line of more than"},
+		{"\nfabric\n", "| x\n", "the section has more than"},
+		{"configuration 0\n", "slot", "a line of more than"},
+		{"configuration 0\n", "link 1\n", "the fabric has only 136 links"},
+	} {
+		before, _, _ := strings.Cut(sample, test.after)
+		text := []byte(before + test.after + strings.Repeat(test.junk, size/len(test.junk)))
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		_, err := mapping.Parse("junk.map", text)
+		runtime.ReadMemStats(&end)
+		if err == nil || !strings.Contains(err.Error(), test.cause) {
+			t.Errorf("%q after %q: got %v, want %q", test.junk, test.after, err, test.cause)
+		}
+		if allocated := end.TotalAlloc - start.TotalAlloc; allocated > size/2 {
+			t.Errorf("%q after %q: refusing it allocated %d bytes", test.junk, test.after, allocated)
 		}
 	}
 }

@@ -15,7 +15,6 @@ const (
 	formatVersion = 1
 	// quoteMark begins each line of an embedded file.
 	quoteMark = "|"
-	proofMark = "served by "
 )
 
 // Marshal returns the text of a mapping file, which embeds m's fabric and kernel.
@@ -34,7 +33,11 @@ func Marshal(m *witness.Mapping) ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%s %d\n", formatName, formatVersion)
 	writeEmbedded(&out, "fabric", fabricText)
+	kernelAt := out.Len()
 	writeEmbedded(&out, "kernel", kernelText)
+	if size := out.Len() - kernelAt; size > maxKernelBytes {
+		return nil, fmt.Errorf("the kernel takes %d bytes of the mapping file, past the limit of %d", size, maxKernelBytes)
+	}
 	for i, configuration := range m.Configurations {
 		fmt.Fprintf(&out, "\nconfiguration %d\n", i)
 		for id := range configuration.Slots {
@@ -45,6 +48,9 @@ func Marshal(m *witness.Mapping) ([]byte, error) {
 		}
 	}
 	out.WriteString("\nend\n")
+	if out.Len() > maxFileBytes {
+		return nil, fmt.Errorf("the mapping file would have %d bytes, past the limit of %d", out.Len(), maxFileBytes)
+	}
 	return out.Bytes(), nil
 }
 
@@ -69,7 +75,7 @@ func writeSlot(out *bytes.Buffer, f *fabric.Fabric, g *ir.Graph, id int, slot *w
 	}
 	fmt.Fprintf(out, ": %s\n", &slot.Instruction)
 	if slot.Proof != (witness.Proof{}) {
-		fmt.Fprintf(out, "    %s%s\n", proofMark, slot.Proof)
+		writeProof(out, slot.Proof)
 	}
 	for operand, source := range slot.Sources {
 		if !slot.Instruction.Operands[operand].HasEdge() {
@@ -81,6 +87,16 @@ func writeSlot(out *bytes.Buffer, f *fabric.Fabric, g *ir.Graph, id int, slot *w
 		}
 		out.WriteByte('\n')
 	}
+}
+
+var serviceNames = []string{witness.Atomics: "atomics", witness.MMIO: "mmio"}
+
+func writeProof(out *bytes.Buffer, proof witness.Proof) {
+	fmt.Fprintf(out, "    served by %s align %d", serviceNames[proof.Service], proof.Alignment)
+	if proof.Releases {
+		fmt.Fprintf(out, " release %s", proof.Visible)
+	}
+	out.WriteByte('\n')
 }
 
 func writeLink(out *bytes.Buffer, f *fabric.Fabric, use witness.LinkUse) {

@@ -1,11 +1,12 @@
 package mapping
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
@@ -13,13 +14,19 @@ import (
 	"github.com/weft/weft/mapping/witness"
 )
 
-const maxFileBytes = 128 << 20
+// The limits of a file, and of the sections that it quotes.
+const (
+	maxFileBytes   = 128 << 20
+	maxKernelBytes = 64 << 20
+	maxFabricBytes = 1 << 20
+)
 
 // A number has at most nine digits, so that it fits every kind of ID.
 var (
 	headerLine = regexp.MustCompile(`^` + formatName + ` +(\d{1,9})$`)
 	slotLine   = regexp.MustCompile(`^slot +(\d{1,9}) +at +(\S+) +index +(\d{1,9})(?: +actor +(\d{1,9}))? *:(.*)$`)
 	sourceLine = regexp.MustCompile(`^(\w+) +from +(\d{1,9})(?: +via +(\d{1,9}))? *(?:#.*)?$`)
+	proofLine  = regexp.MustCompile(`^served by (atomics|mmio) +align +(\d{1,9})(?: +release +(linearization|retirement))?$`)
 	linkLine   = regexp.MustCompile(`^link +(\d{1,9})(?: +after +(\d{1,9}))?( +registered)? *(?:#.*)?$`)
 )
 
@@ -30,7 +37,7 @@ func Parse(filename string, text []byte) (*witness.Mapping, error) {
 	if len(text) > maxFileBytes {
 		return nil, ir.Errorf(whole, "a mapping file has at most %d bytes", maxFileBytes)
 	}
-	p := &parser{rest: strings.TrimPrefix(string(text), "\ufeff"), pos: whole}
+	p := &parser{cursor: cursor{rest: bytes.TrimPrefix(text, []byte("\ufeff")), pos: whole}}
 	p.advance()
 	if err := p.parseFile(); err != nil {
 		if located, ok := errors.AsType[*ir.Error](err); ok {
@@ -45,38 +52,10 @@ func Parse(filename string, text []byte) (*witness.Mapping, error) {
 }
 
 type parser struct {
-	rest    string
-	line    string // without its indentation; empty at the end of the file
-	pos     ir.Position
+	cursor
 	mapping witness.Mapping
 	nodes   map[string]fabric.NodeID
-}
-
-// advance moves to the next line that is neither blank nor a comment.
-func (p *parser) advance() {
-	for p.line = ""; p.rest != ""; p.line = "" {
-		p.line, p.rest, _ = strings.Cut(p.rest, "\n")
-		p.line = strings.TrimSpace(p.line)
-		p.pos.Line++
-		if p.line != "" && p.line[0] != '#' {
-			return
-		}
-	}
-}
-
-func (p *parser) expect(line string) error {
-	if p.line != line {
-		return p.unexpected(strconv.Quote(line))
-	}
-	p.advance()
-	return nil
-}
-
-func (p *parser) unexpected(want string) error {
-	if p.line == "" {
-		return fmt.Errorf("expected %s, but the file ends; it may have been cut short", want)
-	}
-	return fmt.Errorf("expected %s, not %.70q", want, p.line)
+	slots   int // of all PEs
 }
 
 // number reads what a pattern matched, or returns -1 for an optional part that is absent.
@@ -94,14 +73,14 @@ func (p *parser) parseFile() error {
 			return err
 		}
 	}
-	if p.line != "" {
+	if len(p.line) > 0 {
 		return p.unexpected("the end of the file")
 	}
 	return nil
 }
 
 func (p *parser) parseHeader() error {
-	match := headerLine.FindStringSubmatch(p.line)
+	match := p.match(headerLine)
 	if match == nil || number(match[1]) < 1 {
 		return ir.Errorf(p.pos, "this is not a mapping file, which begins with \"%s %d\"", formatName, formatVersion).
 			WithRemedy("make one with weft map")
@@ -116,42 +95,41 @@ func (p *parser) parseHeader() error {
 
 // parseEmbedded hands a section's quoted lines to parse, and moves the position
 // of its error into the mapping file.
-func (p *parser) parseEmbedded(section string, parse func(text []byte) error) error {
+func (p *parser) parseEmbedded(section string, limit int, parse func(text []byte) error) error {
 	if err := p.expect(section); err != nil {
 		return err
 	}
-	var text []byte
-	var lines []int32
-	for ; strings.HasPrefix(p.line, quoteMark); p.advance() {
-		text = append(text, strings.TrimPrefix(p.line[len(quoteMark):], " ")...)
-		text = append(text, '\n')
-		lines = append(lines, p.pos.Line)
+	at := p.cursor
+	text, err := p.unquote(limit)
+	if err != nil {
+		return err
 	}
-	err := parse(text)
+	err = parse(text)
 	if located, ok := errors.AsType[*ir.Error](err); ok && located.Pos.File == p.pos.File {
-		line := int(located.Pos.Line)
-		if located.Pos = p.pos; line >= 1 && line <= len(lines) {
-			located.Pos.Line = lines[line-1]
+		for line := located.Pos.Line; line != 1 && at.startsWith(quoteMark); line-- {
+			at.advance()
 		}
+		located.Pos = at.pos
 	}
 	return err
 }
 
 func (p *parser) parseFabric() error {
-	return p.parseEmbedded("fabric", func(text []byte) (err error) {
+	return p.parseEmbedded("fabric", maxFabricBytes, func(text []byte) (err error) {
 		if p.mapping.Fabric, err = fabric.Parse(p.pos.File, text, nil); err != nil {
 			return err
 		}
 		p.nodes = map[string]fabric.NodeID{}
 		for id, node := range p.mapping.Fabric.Nodes {
 			p.nodes[node.Name] = fabric.NodeID(id)
+			p.slots += node.Slots
 		}
 		return nil
 	})
 }
 
 func (p *parser) parseKernel() error {
-	return p.parseEmbedded("kernel", func(text []byte) (err error) {
+	return p.parseEmbedded("kernel", maxKernelBytes, func(text []byte) (err error) {
 		p.mapping.Kernel, err = ir.ParseKernel(p.pos.File, text)
 		return err
 	})
@@ -171,17 +149,23 @@ func (p *parser) parseConfigurations() error {
 }
 
 func (p *parser) parseConfiguration(c *witness.Configuration) error {
-	for strings.HasPrefix(p.line, "slot") {
+	for p.startsWith("slot") {
+		if len(c.Slots) == p.slots {
+			return fmt.Errorf("the fabric has only %d slots", p.slots)
+		}
 		slot, err := p.parseSlot(len(c.Slots))
 		if err != nil {
 			return err
 		}
 		c.Slots = append(c.Slots, slot)
 	}
-	for ; strings.HasPrefix(p.line, "link"); p.advance() {
-		match := linkLine.FindStringSubmatch(p.line)
+	for ; p.startsWith("link"); p.advance() {
+		match := p.match(linkLine)
 		if match == nil {
 			return p.unexpected(`"link N [after N] [registered]"`)
+		}
+		if links := len(p.mapping.Fabric.Links); len(c.Links) == links {
+			return fmt.Errorf("the fabric has only %d links", links)
 		}
 		c.Links = append(c.Links, witness.LinkUse{
 			Link:       fabric.LinkID(number(match[1])),
@@ -193,7 +177,7 @@ func (p *parser) parseConfiguration(c *witness.Configuration) error {
 }
 
 func (p *parser) parseSlot(id int) (witness.Slot, error) {
-	match := slotLine.FindStringSubmatch(p.line)
+	match := p.match(slotLine)
 	if match == nil || number(match[1]) != id {
 		return witness.Slot{}, p.unexpected(fmt.Sprintf(`"slot %d at NODE index N [actor N]: INSTRUCTION"`, id))
 	}
@@ -201,19 +185,34 @@ func (p *parser) parseSlot(id int) (witness.Slot, error) {
 	if !exists {
 		return witness.Slot{}, fmt.Errorf("the fabric has no node %.70q", match[2])
 	}
-	slot := witness.Slot{Node: node, Index: number(match[3]), Actor: ir.ActorID(number(match[4]))}
-	if err := slot.Instruction.UnmarshalText([]byte(match[5])); err != nil {
+	instruction, err := fabric.ParseInstruction(match[5])
+	if err != nil {
 		return witness.Slot{}, ir.Errorf(p.pos, "%w", err)
 	}
+	slot := witness.Slot{Node: node, Index: number(match[3]), Instruction: instruction, Actor: ir.ActorID(number(match[4]))}
 	p.advance()
-	if proof, found := strings.CutPrefix(p.line, proofMark); found {
-		var err error
-		if slot.Proof, err = witness.ParseProof(proof); err != nil {
-			return witness.Slot{}, err
-		}
-		p.advance()
+	if err := p.parseProof(&slot.Proof); err != nil {
+		return witness.Slot{}, err
 	}
-	return slot, p.parseSources(&slot)
+	err = p.parseSources(&slot)
+	return slot, err
+}
+
+func (p *parser) parseProof(proof *witness.Proof) error {
+	if !p.startsWith("served by ") {
+		return nil
+	}
+	match := p.match(proofLine)
+	if match == nil {
+		return p.unexpected(`"served by atomics|mmio align N [release linearization|retirement]"`)
+	}
+	proof.Service = witness.Service(slices.Index(serviceNames, match[1]))
+	proof.Alignment, proof.Releases = number(match[2]), match[3] != ""
+	if match[3] == fabric.ByRetirement.String() {
+		proof.Visible = fabric.ByRetirement
+	}
+	p.advance()
+	return nil
 }
 
 func (p *parser) parseSources(slot *witness.Slot) error {
@@ -221,7 +220,7 @@ func (p *parser) parseSources(slot *witness.Slot) error {
 		if !in.HasEdge() {
 			continue
 		}
-		match := sourceLine.FindStringSubmatch(p.line)
+		match := p.match(sourceLine)
 		if name := fabric.OperandName(operand); match == nil || match[1] != name {
 			return p.unexpected(fmt.Sprintf(`"%s from SLOT [via LINK]"`, name))
 		}

@@ -108,7 +108,8 @@ func incrementImage(f *fabric.Fabric) *configabi.Image {
 		"atomic_rmw i64 a=$0 c=queue gate=queue,flag [rmw add seq_cst align 1]",
 		"result a=queue,if_false register=0",
 	} {
-		if err := slots[i].Instruction.UnmarshalText([]byte(text)); err != nil {
+		var err error
+		if slots[i].Instruction, err = fabric.ParseInstruction(text); err != nil {
 			panic(err)
 		}
 		slots[i].Actor = witness.NoActor

@@ -1,9 +1,9 @@
 package yamltree
 
 import (
-	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -17,22 +17,26 @@ import (
 // document converts the syntax of one file.
 type document struct {
 	filename string
+	lines    []int32 // the numbers of those that are not blank
 }
 
-// Parse reads one YAML document without anchors or tags.
+// Parse reads one YAML document without anchors or tags. Blank lines mean nothing,
+// even within a scalar.
 func Parse(filename string, text []byte) (*Value, error) {
-	d := document{filename}
+	d := document{filename: filename}
 	start := ir.Position{File: filename, Line: 1, Column: 1}
 	if len(text) > MaxBytes {
 		return nil, ir.Errorf(start, "the description is larger than %d bytes", MaxBytes)
 	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	tokens := slices.DeleteFunc(lexer.Tokenize(string(text)), func(at *token.Token) bool { return at.Type == token.CommentType })
+	source, err := d.screenLines(strings.TrimPrefix(string(text), "\ufeff"))
+	if err != nil {
+		return nil, err
+	}
+	tokens := slices.DeleteFunc(lexer.Tokenize(source), func(at *token.Token) bool { return at.Type == token.CommentType })
 	if err := d.screen(tokens); err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0)
+	file, err := parseWithoutKeys(tokens)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		return nil, ir.Errorf(d.position(syntax.GetToken()), "invalid YAML: %s", syntax.GetMessage())
 	}
@@ -48,11 +52,28 @@ func Parse(filename string, text []byte) (*Value, error) {
 	return d.convert(file.Docs[0].Body)
 }
 
+// parseWithoutKeys hides the keys' text from the parser, which would copy it into
+// the path of every value below.
+func parseWithoutKeys(tokens token.Tokens) (*ast.File, error) {
+	hidden := map[*token.Token]string{}
+	for i := 1; i < len(tokens); i++ {
+		if key := tokens[i-1]; tokens[i].Type == token.MappingValueType {
+			hidden[key], key.Value = key.Value, "k"
+		}
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	for key, text := range hidden {
+		key.Value = text
+	}
+	return file, err
+}
+
 func (d document) position(at *token.Token) ir.Position {
-	if at == nil || at.Position == nil {
+	if at == nil || at.Position == nil || len(d.lines) == 0 {
 		return ir.Position{File: d.filename, Line: 1, Column: 1}
 	}
-	return ir.Position{File: d.filename, Line: int32(at.Position.Line), Column: int32(at.Position.Column)}
+	line := min(max(at.Position.Line, 1), len(d.lines))
+	return ir.Position{File: d.filename, Line: d.lines[line-1], Column: int32(at.Position.Column)}
 }
 
 func (d document) convert(node ast.Node) (*Value, error) {
@@ -65,7 +86,7 @@ func (d document) convert(node ast.Node) (*Value, error) {
 	case *ast.SequenceNode:
 		return d.convertList(pos, node.Values)
 	case *ast.LiteralNode:
-		return &Value{Pos: pos, Text: string(bytes.TrimSpace([]byte(node.Value.Value)))}, nil
+		return &Value{Pos: pos, Text: strings.TrimSpace(node.Value.Value)}, nil
 	case *ast.NullNode:
 		return nil, missingValue(pos)
 	case ast.ScalarNode:
@@ -77,11 +98,13 @@ func (d document) convert(node ast.Node) (*Value, error) {
 
 func (d document) convertMap(pos ir.Position, entries []*ast.MappingValueNode) (*Value, error) {
 	result := &Value{Shape: Map, Pos: pos}
+	seen := map[string]bool{}
 	for _, entry := range entries {
 		key := entry.Key.GetToken()
-		if result.Get(key.Value) != nil {
-			return nil, ir.Errorf(d.position(key), "key %q appears twice", key.Value)
+		if seen[key.Value] {
+			return nil, ir.Errorf(d.position(key), "key %.70q appears twice", key.Value)
 		}
+		seen[key.Value] = true
 		value, err := d.convert(entry.Value)
 		if err != nil {
 			return nil, err

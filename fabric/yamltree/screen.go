@@ -10,8 +10,9 @@ import (
 const MaxBytes = 1 << 19
 
 const (
-	maxDepth = 16
-	maxKeys  = 4096
+	maxDepth  = 16
+	maxKeys   = 4096
+	maxTokens = 1 << 18 // the parser takes half a kilobyte for each
 )
 
 // level is a map or list that is still open.
@@ -32,6 +33,9 @@ type screener struct {
 // screen refuses what would make the YAML parser take quadratic time: deep nesting,
 // long maps and missing values.
 func (d document) screen(tokens token.Tokens) error {
+	if len(tokens) > maxTokens {
+		return ir.Errorf(d.position(tokens[maxTokens]), "there are more than %d values and punctuation marks", maxTokens)
+	}
 	s := screener{document: d}
 	for i, at := range tokens {
 		previous, next := tokens[max(i-1, 0)], (*token.Token)(nil)

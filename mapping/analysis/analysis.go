@@ -32,10 +32,6 @@ type Loop struct {
 	ID    ir.LoopID
 	Depth int // 1 for a loop in no other
 
-	// Actors and Slots leave out those of inner loops.
-	Actors []ir.ActorID
-	Slots  []witness.SlotID
-
 	// ResourceBound is the interval that the fabric's PEs and banks allow.
 	ResourceBound float64
 	// RecurrenceBound is the interval that the latencies of its instructions allow.
@@ -49,16 +45,13 @@ type Loop struct {
 	// beat them. Resources count only what every iteration uses.
 	Varies bool
 
-	// Critical is the slowest recurrence as routed, in the order of the flow, and
-	// CriticalSlots its slots. They are empty if no value circulates.
-	Critical      []ir.ActorID
-	CriticalSlots []witness.SlotID
+	// Critical is the slowest recurrence as routed, in the order of the flow. It is
+	// empty if no value circulates.
+	Critical []ir.ActorID
 
-	// PerIteration fires once in each iteration, and PerEntry once each time that
-	// the loop runs. Head is in mid-loop from the first iteration to the last; a
-	// Carry or an Invariant fires for each iteration and each entry. Any of the
-	// three may be NoSlot.
-	PerIteration, PerEntry, Head witness.SlotID
+	// PerIteration fires once in each iteration, and Head is in mid-loop from the
+	// first iteration to the last. Either may be NoSlot.
+	PerIteration, Head witness.SlotID
 }
 
 // Limit is what sets a loop's interval.
@@ -98,21 +91,17 @@ func (c *circuit) loops() []Loop {
 			loops[source.Parent-1].Varies = true
 		}
 	}
-	for id := range c.graph.Actors {
-		if loop := c.graph.Actors[id].Loop; loop != 0 {
-			loops[loop-1].Actors = append(loops[loop-1].Actors, ir.ActorID(id))
-		}
-	}
+	own := make([][]witness.SlotID, len(loops))
 	for id, cell := range c.All() {
 		if cell.Loop != 0 {
 			loop := &loops[cell.Loop-1]
-			loop.Slots = append(loop.Slots, witness.SlotID(id))
+			own[cell.Loop-1] = append(own[cell.Loop-1], witness.SlotID(id))
 			loop.Varies = loop.Varies || !c.steady[id]
 		}
 	}
 	for i, body := range timing.Loops(c.Netlist, c.catalog)[1:] {
-		c.findIntervals(&loops[i], &body)
-		c.findCounters(loops, &loops[i])
+		critical := c.findIntervals(&loops[i], &body, own[i])
+		c.findCounters(&loops[i], own[i], critical)
 	}
 	return loops
 }

@@ -180,10 +180,6 @@ func TestCountingSlotsFireAsOftenAsTheSourceSays(t *testing.T) {
 		if loop.Depth != want.depth || loop.Varies != want.varies || usage[loop.PerIteration].Firing != want.iterations || usage[loop.Head].Loops != want.entries {
 			t.Errorf("got %+v with %+v, want %+v", loop, usage, want)
 		}
-		// The slots of loop 3 absorb its branch, and leave none that fires per entry.
-		if fired := usage[loop.PerEntry].Firing; fired != want.entries && (loop.ID != 3 || loop.PerEntry != analysis.NoSlot) {
-			t.Errorf("loop %d ran %d times, but slot %d fired %d times", loop.ID, want.entries, loop.PerEntry, fired)
-		}
 	}
 }
 

@@ -110,9 +110,7 @@ func hasState(cell *netlist.Cell) bool {
 
 func (c *circuit) noteEntries(cell *netlist.Cell) {
 	for operand := range cell.Operands {
-		in := cell.Input(operand)
-		enters := cell.Kind == fabric.Stream || in.Mode == fabric.Held || cell.Repeats() && operand == fabric.A
-		if enters && in.HasEdge() {
+		if in := cell.Input(operand); cell.EntersLoop(operand) && in.HasEdge() {
 			c.entries[cell.Loop] = append(c.entries[cell.Loop], in)
 		}
 	}
@@ -132,37 +130,21 @@ func (c *circuit) comesInEveryIteration(in netlist.Input, loop ir.LoopID) bool {
 	return c.Cells[in.Source].Loop == loop && in.Filter == fabric.Always && c.steady[in.Source]
 }
 
-// findCounters finds the slots whose firings count a loop. Its parent's are known.
-func (c *circuit) findCounters(loops []Loop, loop *Loop) {
-	loop.PerIteration, loop.PerEntry, loop.Head = NoSlot, NoSlot, NoSlot
-	for _, id := range loop.Slots {
-		cell := &c.Cells[id]
-		if loop.PerIteration == NoSlot && c.steady[id] && !cell.Repeats() {
+// findCounters finds the slots whose firings count a loop, among its own slots and
+// those of its critical recurrence.
+func (c *circuit) findCounters(loop *Loop, own, critical []witness.SlotID) {
+	loop.PerIteration, loop.Head = NoSlot, NoSlot
+	for _, id := range own {
+		if c.steady[id] && !c.Cells[id].Repeats() {
 			loop.PerIteration = id
+			break
 		}
 	}
 	// A slot off the critical recurrence, such as a Stream, can run ahead of the loop.
-	for _, id := range slices.Concat(loop.CriticalSlots, loop.Slots) {
+	for _, id := range slices.Concat(critical, own) {
 		if cell := &c.Cells[id]; cell.Loop == loop.ID && hasState(cell) {
 			loop.Head = id
 			break
 		}
 	}
-	for _, in := range c.entries[loop.ID] {
-		if in.Filter == fabric.Always && !c.Cells[in.Source].Repeats() {
-			loop.PerEntry = witness.SlotID(in.Source)
-			return
-		}
-		if c.comesInEveryIteration(in, loop.Parent) {
-			loop.PerEntry = c.perIteration(loops, loop.Parent)
-		}
-	}
-}
-
-// perIteration treats a launch as the one iteration of loop 0.
-func (c *circuit) perIteration(loops []Loop, loop ir.LoopID) witness.SlotID {
-	if loop == 0 {
-		return witness.SlotID(slices.IndexFunc(c.Cells, func(cell netlist.Cell) bool { return cell.Kind == fabric.Start }))
-	}
-	return loops[loop-1].PerIteration
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/weft/weft/mapping/witness"
 )
 
-// findIntervals applies docs/timing.md to one iteration of a loop.
-func (c *circuit) findIntervals(loop *Loop, body *timing.Loop) {
+// findIntervals applies docs/timing.md to one iteration of a loop with these slots of
+// its own, and returns the slots of its critical recurrence.
+func (c *circuit) findIntervals(loop *Loop, body *timing.Loop, own []witness.SlotID) (critical []witness.SlotID) {
 	var ideal, routed []timing.Wait
 	for _, arc := range body.Arcs {
 		// Another mapping may do without a buffer.
@@ -30,16 +31,17 @@ func (c *circuit) findIntervals(loop *Loop, body *timing.Loop) {
 	recurrence, cycle := timing.SlowestCycle(len(body.Cells), routed)
 	queued, _ := timing.SlowestCycle(len(body.Cells), append(routed, c.creditWaits(body)...))
 	for _, wait := range cycle {
-		loop.CriticalSlots = append(loop.CriticalSlots, witness.SlotID(body.Cells[routed[wait].Head]))
+		critical = append(critical, witness.SlotID(body.Cells[routed[wait].Head]))
 	}
-	loop.Critical = c.actorsRound(loop.CriticalSlots)
+	loop.Critical = c.actorsRound(critical)
 
-	use := c.useOf(loop)
+	use := c.useOf(own)
 	loop.ResourceBound = max(1, use.banks, use.units)
 	loop.RecurrenceBound = max(1, unrouted.Float())
 	allowed := [...]float64{FullRate: 1, Recurrence: recurrence.Float(), Banks: use.banks, SharedPE: use.busiestPE, Queues: queued.Float()}
 	loop.Interval = slices.Max(allowed[:])
 	loop.Limit = Limit(slices.Index(allowed[:], loop.Interval))
+	return critical
 }
 
 func (c *circuit) latency(id netlist.CellID) int {
@@ -73,11 +75,11 @@ type use struct {
 	busiestPE float64
 }
 
-func (c *circuit) useOf(loop *Loop) use {
+func (c *circuit) useOf(slots []witness.SlotID) use {
 	var u use
 	accesses := 0
 	byPE, bySupport := map[fabric.NodeID]float64{}, map[*netlist.Support]float64{}
-	for _, id := range loop.Slots {
+	for _, id := range slots {
 		cell, node := &c.Cells[id], c.slots[id].Node
 		if !c.steady[id] {
 			continue

@@ -27,7 +27,8 @@ func (w waits) order(slots int) (sorted []witness.SlotID, stuck witness.SlotID, 
 				return false
 			}
 		}
-		if done[step] = true; step < slots {
+		done[step] = true
+		if step < slots {
 			sorted = append(sorted, witness.SlotID(step))
 		}
 		return true

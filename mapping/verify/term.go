@@ -16,7 +16,6 @@ const (
 	flagOf                    // the phase or success of actor number
 	paced                     // the static of, once per token of by
 	lane                      // the tokens of of whose selector by equals number
-
 )
 
 // term names a stream. Terms are interned, so equal terms are equal pointers.
@@ -65,7 +64,8 @@ func (w wiring) apply(word uint64) (wired uint64) {
 // extension sign-extends the low from bits and keeps the low to bits of that.
 func extension(from, to int) (w wiring) {
 	for bit := range w {
-		if w[bit] = uint8(max(0, bit-from+1)); bit >= to {
+		w[bit] = uint8(max(0, bit-from+1))
+		if bit >= to {
 			w[bit] = grounded
 		}
 	}

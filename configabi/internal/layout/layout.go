@@ -90,8 +90,8 @@ func (l *Layout) Address(frame Frame) int {
 	}
 }
 
-// FrameAt is the inverse of [Layout.Address].
-func (l *Layout) FrameAt(address int) (Frame, bool) {
+// frameAt is the inverse of [Layout.Address].
+func (l *Layout) frameAt(address int) (Frame, bool) {
 	if address < 0 || address >= l.frameCount() {
 		return Frame{}, false
 	}

@@ -57,7 +57,7 @@ func (l *Layout) Unpack(stream Stream) ([]Setting, error) {
 			return nil, errors.New("the bits end inside an address")
 		}
 		address := int(stream.get(at, l.AddressWidth))
-		frame, exists := l.FrameAt(address)
+		frame, exists := l.frameAt(address)
 		if !exists {
 			return nil, fmt.Errorf("no frame has the address %d", address)
 		}

@@ -63,18 +63,22 @@ func OpenRings(n *netlist.Netlist) {
 // PE has credits. The edges that matter most stay nearest the root.
 func SplitFanouts(n *netlist.Netlist, catalog *netlist.Catalog) error {
 	fanouts := n.Fanouts()
+	// Of a netlist that is too large, only the number of Copies matters.
+	mayFit := len(n.Cells) <= catalog.PEs().Slots
 	var profile *timing.Profile
 	for id, edges := range fanouts {
 		limit := min(typicalCredits(catalog, catalog.Support(n.Cells[id].Class())), typicalCredits(catalog, catalog.PEs()))
 		if len(edges) <= limit {
 			continue
 		}
-		if profile == nil {
+		if profile == nil && mayFit {
 			profile = timing.Analyse(n, catalog)
 		}
-		slices.SortStableFunc(edges, func(a, b netlist.Edge) int {
-			return cmp.Compare(profile.Cells[a.To].Delay[a.Operand], profile.Cells[b.To].Delay[b.Operand])
-		})
+		if profile != nil {
+			slices.SortStableFunc(edges, func(a, b netlist.Edge) int {
+				return cmp.Compare(profile.Cells[a.To].Delay[a.Operand], profile.Cells[b.To].Delay[b.Operand])
+			})
+		}
 		if err := split(n, bySignal(n, edges), len(edges), limit); err != nil {
 			return err
 		}

@@ -48,8 +48,7 @@ func (c *coverer) loopEntered(e netlist.Edge) (phase signal, enters bool) {
 	if consumer.Kind == fabric.Stream {
 		return signal{Source: e.To, ReadsFlag: true}, true
 	}
-	enters = c.Input(e).Mode == fabric.Held || consumer.Repeats() && e.Operand == fabric.A
-	return consumer.Input(fabric.Gate).Signal(), enters
+	return consumer.Input(fabric.Gate).Signal(), consumer.EntersLoop(e.Operand)
 }
 
 // schedule returns when a cell's result is due.

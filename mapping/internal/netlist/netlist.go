@@ -103,6 +103,11 @@ func (c *Cell) Accumulates() bool {
 // LoopsBack reports whether the operand's token of one iteration serves the next.
 func (c *Cell) LoopsBack(operand int) bool { return c.Repeats() && operand != fabric.A }
 
+// EntersLoop reports whether the operand takes one token each time that c's loop runs.
+func (c *Cell) EntersLoop(operand int) bool {
+	return c.Kind == fabric.Stream || c.Operands[operand].Mode == fabric.Held || c.Repeats() && operand == fabric.A
+}
+
 // Add appends a cell. Pointers to cells do not survive it.
 func (n *Netlist) Add(c Cell) CellID {
 	n.Cells = append(n.Cells, c)

@@ -94,8 +94,7 @@ func chooseNodes(n *netlist.Netlist, catalog *netlist.Catalog, distance []int32)
 	for _, cell := range n.All() {
 		demand[cell.Class()]++
 	}
-	copyCell := netlist.NewCopy(0)
-	demand[copyCell.Class()] = max(len(n.Cells), minSites)
+	demand[netlist.AnyPool()] = max(len(n.Cells), minSites)
 
 	var chosen []fabric.NodeID
 	for class, cells := range demand {

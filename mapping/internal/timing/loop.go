@@ -8,9 +8,6 @@ import (
 	"github.com/weft/weft/mapping/internal/netlist"
 )
 
-// unreached is the time of a cell that no path leads to.
-const unreached = math.MinInt / 4
-
 // Loop is one iteration of a loop, with one iteration of each loop inside it.
 type Loop struct {
 	ID        ir.LoopID
@@ -140,23 +137,18 @@ func (l *Loop) recurrenceBound() int {
 // of at least l.Interval.
 func (l *Loop) Schedule(interval int) []int {
 	times := make([]int, len(l.Cells))
-	l.stretch(times, interval)
-	return times
-}
-
-// stretch delays cells until every arc is satisfied, as Bellman and Ford do. The
-// interval must be at least l.Interval.
-func (l *Loop) stretch(times []int, interval int) {
+	// Cells are delayed until every arc is satisfied, as Bellman and Ford do.
 	for settled := false; !settled; {
 		settled = true
 		for i := range l.Arcs {
 			arc := &l.Arcs[i]
 			due := times[arc.Tail] + arc.Delay(interval)
-			if times[arc.Tail] != unreached && due > times[arc.Head] {
+			if due > times[arc.Head] {
 				times[arc.Head], settled = due, false
 			}
 		}
 	}
+	return times
 }
 
 // reversed returns l with every arc turned round.
@@ -167,35 +159,4 @@ func (l *Loop) reversed() *Loop {
 		arcs[i].Tail, arcs[i].Head = arcs[i].Head, arcs[i].Tail
 	}
 	return &Loop{Cells: l.Cells, Arcs: arcs, Interval: l.Interval}
-}
-
-// longestPaths returns the greatest delay from one cell to each.
-func (l *Loop) longestPaths(from int) []int {
-	times := slices.Repeat([]int{unreached}, len(l.Cells))
-	times[from] = 0
-	l.stretch(times, l.Interval)
-	return times
-}
-
-// offRecurrence is the slack of an arc that lies on no cycle.
-const offRecurrence = math.MaxInt32
-
-// slacks returns how many cycles each arc could gain before the interval grew.
-func (l *Loop) slacks() []int {
-	slacks := slices.Repeat([]int{offRecurrence}, len(l.Arcs))
-	reversed := l.reversed()
-	lastHead := -1
-	for _, back := range l.Arcs {
-		if !back.Back || back.Head == lastHead {
-			continue
-		}
-		lastHead = back.Head
-		from, to := l.longestPaths(back.Head), reversed.longestPaths(back.Head)
-		for i := range l.Arcs {
-			if arc := &l.Arcs[i]; from[arc.Tail] != unreached && to[arc.Head] != unreached {
-				slacks[i] = min(slacks[i], -(from[arc.Tail] + arc.Delay(l.Interval) + to[arc.Head]))
-			}
-		}
-	}
-	return slacks
 }

@@ -81,13 +81,13 @@ func pace(n *netlist.Netlist, loops []Loop) []Cell {
 }
 
 func (p *Profile) addRecurrences(n *netlist.Netlist, loop *Loop, frequency float64) {
-	remaining := loop.reversed().Schedule(loop.Interval)
-	for i, start := range loop.Schedule(loop.Interval) {
+	schedule, remaining := loop.Schedule(loop.Interval), loop.reversed().Schedule(loop.Interval)
+	for i, start := range schedule {
 		if id := loop.Cells[i]; n.Cells[id].Loop == loop.ID {
 			p.Cells[id].Start, p.Cells[id].Remaining = start, remaining[i]
 		}
 	}
-	for i, slack := range loop.slacks() {
+	for i, slack := range loop.slacks(schedule) {
 		arc := &loop.Arcs[i]
 		if slack == offRecurrence {
 			continue
