@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/core"
@@ -27,6 +28,8 @@ type CheckOptions struct {
 	Fallback      bool
 	OpenMPThreads int
 	Args          []string
+	// Fabric gives a target's own synchronization scopes their meaning. Nothing else of it counts.
+	Fabric *fabric.Fabric
 
 	explore.Limits
 	// MaxSteps bounds the host cycles and firings of one thread in one execution.
@@ -75,7 +78,7 @@ type checked struct {
 func newChecked(ctx context.Context, program *ssa.Program, options CheckOptions) (c *checked, err error) {
 	c = &checked{ctx: ctx, schedules: map[*ir.Graph]*serial.Schedule{}}
 	c.replay, err = newReplay(ctx, program, Options{
-		On: DFG, Kernels: options.Kernels, Fallback: options.Fallback, OpenMPThreads: options.OpenMPThreads,
+		On: DFG, Fabric: options.Fabric, Kernels: options.Kernels, Fallback: options.Fallback, OpenMPThreads: options.OpenMPThreads,
 		Args: options.Args, MaxCycles: options.maxSteps(), Devices: map[string]device.Device{fifoName: uncheckable{}},
 	}, c.newEngine)
 	return c, err
@@ -90,14 +93,13 @@ func (c *checked) newEngine(k *ir.Kernel, graph int, strand sim.Strand) (sim.Eng
 		}
 		c.schedules[g] = schedule
 	}
-	engine := c.schedules[g].NewEngine(strand, c.options.MaxCycles)
-	engine.Chooser = explore.NewChooser(c.root, strand.Thread())
-	return engine, nil
+	chooser := explore.NewChooser(c.root, strand.Thread())
+	return c.schedules[g].NewEngine(strand, chooser, c.options.MaxCycles), nil
 }
 
 func (c *checked) Main(root sim.Strand) error {
 	c.root = root
-	return c.run(c.ctx, &deviceStrand{Strand: root, bus: c.bus})
+	return c.run(c.ctx, &checkedStrand{Strand: root, bus: c.bus, localScopes: c.options.Fabric.Scopes.Local()})
 }
 
 func (c *checked) Space() *memory.Space     { return c.space }
@@ -110,7 +112,7 @@ func classify(err error) error {
 		return ir.Unsupported(err)
 	case errors.As(err, new(core.Exit)):
 		return explore.ErrExit
-	case errors.Is(err, serial.ErrTooLong), errors.Is(err, core.ErrCycleLimit), errors.Is(err, errCycleLimit):
+	case errors.Is(err, sim.ErrCycleLimit):
 		return explore.ErrTooLong
 	default:
 		return err

@@ -89,7 +89,7 @@ func (t *litmusThread) run(ctx context.Context, strand sim.Strand, maxFirings ui
 		}
 		return args
 	}
-	_, err := t.schedule.NewEngine(strand, maxFirings).Launch(ctx, argsOf(t.launch), results)
+	_, err := t.schedule.NewEngine(strand, nil, maxFirings).Launch(ctx, argsOf(t.launch), results)
 	for i, register := range t.launch.Results {
 		registers[register] = results[i]
 	}

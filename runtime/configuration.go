@@ -45,7 +45,7 @@ func (p *process) loadGraph(k *ir.Kernel) *kernel {
 			if p.engines != nil {
 				return p.engines(k, index, port.Strand)
 			}
-			options := dfg.Options{Seed: p.options.Seed, MaxCycles: p.launchLimit(), Port: port, Profile: p.profiles()}
+			options := dfg.Options{Seed: p.options.Seed, MaxCycles: p.cycleLimit, Port: port, Profile: p.profiles()}
 			return dfg.New(g, p.space, options)
 		}
 		ready.add(&configuration{newEngine: newEngine, graph: g.ExpandLanes()})
@@ -71,7 +71,7 @@ func (p *process) loadImage(image *configabi.Image) (*kernel, error) {
 			if p.options.On == RTL {
 				return p.newRTLEngine(netlist, port)
 			}
-			options := cgra.Options{MaxCycles: p.launchLimit(), Port: port, Profile: p.profiles()}
+			options := cgra.Options{MaxCycles: p.cycleLimit, Port: port, Profile: p.profiles()}
 			return cgra.New(f, netlist, p.space, options)
 		}
 		ready.add(&configuration{newEngine: newEngine, loadCycles: netlist.LoadCycles, netlist: netlist})

@@ -12,21 +12,17 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-var errCycleLimit = errors.New("the run passed its limit")
-
 // endlessCycles is how long a thread's kernels may run if the options set no limit. The
 // clock itself has none then, since a program may sleep for as long as it likes.
 const endlessCycles = 10_000_000_000
-
-func (p *process) launchLimit() uint64 { return cmp.Or(p.options.MaxCycles, endlessCycles) }
 
 // checkCycleLimit comes between launches, and takes the thread's clock.
 func (t *tile) checkCycleLimit(pos ir.Position, cycles uint64) error {
 	if t.options.MaxCycles == 0 {
 		cycles = t.usage.KernelCycles
 	}
-	if limit := t.launchLimit(); cycles > limit {
-		return &ir.Error{Pos: pos, Cause: fmt.Errorf("%w of %d cycles", errCycleLimit, limit), Remedy: "raise --max-cycles"}
+	if cycles > t.cycleLimit {
+		return &ir.Error{Pos: pos, Cause: fmt.Errorf("%w of %d", sim.ErrCycleLimit, t.cycleLimit), Remedy: "raise --max-cycles"}
 	}
 	return nil
 }
@@ -34,8 +30,7 @@ func (t *tile) checkCycleLimit(pos ir.Position, cycles uint64) error {
 // explainLimit adds to the error of a run that took too long what each thread was doing.
 func (p *process) explainLimit(err error, statuses []threads.Status) error {
 	const shown = 32
-	atLimit := errors.Is(err, errCycleLimit) || errors.Is(err, core.ErrCycleLimit) || errors.Is(err, sim.ErrCycleLimit)
-	if !atLimit || len(statuses) < 2 {
+	if !errors.Is(err, sim.ErrCycleLimit) || len(statuses) < 2 {
 		return err
 	}
 	var text strings.Builder

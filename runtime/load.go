@@ -138,6 +138,9 @@ func (l *loaded) cleanUp(thread *core.Thread) error {
 		return err
 	}
 	for _, destructor := range l.program.Destructors {
+		if l.library.ExitedAtOnce() {
+			break
+		}
 		if err := thread.Call(destructor, nil, nil); err != nil {
 			return fmt.Errorf("in a destructor: %w", err)
 		}

@@ -134,15 +134,9 @@ func (o Options) withDefaults() (Options, error) {
 	if o.Progress == nil {
 		o.Progress = func(string) {}
 	}
-	if o.OpenMPThreads < 0 || o.OpenMPThreads > threads.MaxRunning {
-		return o, fmt.Errorf("an OpenMP team has from 1 to %d threads, not %d", threads.MaxRunning, o.OpenMPThreads)
-	}
 	o.Profile = o.Profile || o.Report != nil
-	if err := o.ReportWindow.check(); err != nil && o.ReportWindow != (Window{}) {
+	if err := o.check(); err != nil {
 		return o, err
-	}
-	if o.On > RTL {
-		return o, fmt.Errorf("target %d does not exist", o.On)
 	}
 	if o.Fabric != nil {
 		return o, o.Fabric.Check()
@@ -150,4 +144,18 @@ func (o Options) withDefaults() (Options, error) {
 	var err error
 	o.Fabric, err = fabric.Open(fabric.DefaultPreset, nil)
 	return o, err
+}
+
+// check refuses a value that is out of range, even if this run would not use it.
+func (o Options) check() error {
+	switch {
+	case o.On > RTL:
+		return fmt.Errorf("target %d does not exist", o.On)
+	case o.OpenMPThreads < 0 || o.OpenMPThreads > threads.MaxRunning:
+		return fmt.Errorf("an OpenMP team has from 1 to %d threads, not %d", threads.MaxRunning, o.OpenMPThreads)
+	case o.ReportWindow != Window{}:
+		return o.ReportWindow.check()
+	default:
+		return nil
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering"
@@ -35,6 +37,7 @@ func (p *process) prepareKernel(ctx context.Context, program *ssa.Program, id ss
 	if p.options.On == Core {
 		return p.keepOnCore(id, onCore), nil
 	}
+	p.warnOfCopy(program, program.Funcs[id].Name)
 	k, err := p.accelerate(ctx, program, id)
 	switch {
 	case err == nil:
@@ -47,6 +50,17 @@ func (p *process) prepareKernel(ctx context.Context, program *ssa.Program, id ss
 		return p.keepOnCore(id, onCore), nil
 	default:
 		return nil, fmt.Errorf("%w\n(--fallback runs this kernel on the host core instead)", err)
+	}
+}
+
+// warnOfCopy looks for what LLVM's optimiser makes of a function that gets constant arguments.
+func (p *process) warnOfCopy(program *ssa.Program, kernel string) {
+	for _, f := range program.Funcs {
+		if strings.HasPrefix(f.Name, kernel+".specialized.") && !slices.Contains(p.options.Kernels, f.Name) {
+			// The run does not depend on the warning.
+			_, _ = fmt.Fprintf(p.options.Stderr, "weft: warning: %s: the optimiser has copied %s to %s, which runs on the host core; "+
+				"mark the kernel noduplicate, or name the copy with --kernel\n", f.Pos, kernel, f.Name)
+		}
 	}
 }
 
@@ -81,14 +95,16 @@ func (p *process) replace(id ssa.FuncID, k *kernel) core.Builtin {
 			return thread.Call(id, args, results)
 		}
 		var hostCycles uint64
+		var err error
 		// Alone, a call that waits for another thread would never end. A system simulator cannot undo one.
 		if !called && !p.replayed && !p.space.IsSplit() && !p.space.IsDelegated() {
 			called = true
-			hostCycles = p.cyclesOnCore(thread, id, args)
+			if hostCycles, err = p.cyclesOnCore(thread, id, args); err != nil {
+				return err
+			}
 		}
 		t := p.tiles[thread]
 		before := thread.Cycles() - t.usage.ConfigurationCycles
-		var err error
 		if p.options.Verify {
 			err = p.callVerified(thread, id, k, args, results)
 		} else {
@@ -106,17 +122,21 @@ func (p *process) replace(id ssa.FuncID, k *kernel) core.Builtin {
 
 // cyclesOnCore runs a call on the host core, undoes it and returns its cycles.
 // It returns 0 if the call fails, which the real call then reports, or comes to a
-// device, which it cannot reach without a strand.
-func (p *process) cyclesOnCore(thread *core.Thread, id ssa.FuncID, args []uint64) (cycles uint64) {
+// device, which it cannot reach without a strand. Only an endless loop is an error here,
+// as a simulator would take far longer to find it.
+func (p *process) cyclesOnCore(thread *core.Thread, id ssa.FuncID, args []uint64) (cycles uint64, endless error) {
 	p.inTrial = true
 	defer func() { p.inTrial = false }()
 	p.space.Trial(func() {
 		scratch := p.scratchOf(thread)
-		if scratch.Call(id, args, nil) == nil {
+		switch err := scratch.Call(id, args, nil); {
+		case err == nil:
 			cycles = scratch.Cycles()
+		case errors.Is(err, core.ErrEndlessLoop):
+			endless = err
 		}
 	})
-	return cycles
+	return cycles, endless
 }
 
 func (p *process) scratchOf(thread *core.Thread) *core.Thread {

@@ -28,7 +28,8 @@ type process struct {
 	regions map[string]*region
 	rtl     *rtl.Simulator // nil until a kernel is called on RTL
 
-	memoryLog *report.Log // nil without a report
+	cycleLimit uint64      // options.MaxCycles, or else endlessCycles
+	memoryLog  *report.Log // nil without a report
 
 	// pool is nil unless threads share tiles. Then residents says what each one's fabric holds.
 	pool      *threads.Tiles
@@ -54,6 +55,8 @@ func newProcess(options Options) *process {
 		stats:   &Stats{Fabric: options.Fabric.Name, Kernels: []*KernelStats{}},
 		tiles:   map[*core.Thread]*tile{},
 		regions: map[string]*region{},
+
+		cycleLimit: cmp.Or(options.MaxCycles, endlessCycles),
 	}
 }
 

@@ -21,7 +21,7 @@ func (p *process) newRTLEngine(netlist *configabi.Netlist, port *sim.Port) (sim.
 		return nil, errors.New("the RTL runs only programs with one thread and no devices; use --on cgra")
 	}
 	if p.rtl == nil {
-		options := rtl.Options{MaxCycles: p.launchLimit(), OnBuild: p.beginRTLBuild}
+		options := rtl.Options{MaxCycles: p.cycleLimit, OnBuild: p.beginRTLBuild}
 		if p.options.CacheDir != "" {
 			options.CacheDir = filepath.Join(p.options.CacheDir, "rtl")
 		}

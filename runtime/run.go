@@ -72,7 +72,7 @@ func (l *loaded) runTimed(ctx context.Context, main func(*core.Thread) error) er
 	model := consistency.Options{Model: options.Memory, Seed: options.Seed, OnRace: options.OnRace, Devices: l.bus}
 	model.LocalScopes = options.Fabric.Scopes.Local()
 	if options.Trace != nil {
-		header := trace.Header{Level: options.TraceLevel, Memory: options.Memory.String(), Seed: options.Seed}
+		header := trace.Header{Level: options.TraceLevel, Memory: options.Memory, Seed: options.Seed}
 		header.LocalScopes = model.LocalScopes
 		l.tracer = trace.NewWriter(cancellingWriter{options.Trace, cancel}, header)
 		model.Observer = l.tracer

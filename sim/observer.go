@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/weft/weft/sim/memory"
+import (
+	"fmt"
+
+	"github.com/weft/weft/sim/memory"
+)
 
 // Observer hears what the consistency engine decides, in linearization order.
 // It must not keep the pointers that it is given, except those to sites.
@@ -32,6 +36,18 @@ type Range struct {
 	Size    uint64
 	Symbol  string // the allocation's name; may be empty
 	Offset  uint64 // of Address in the allocation
+}
+
+// String names the first byte, as in flags+8, or gives its address if there is no symbol.
+func (r Range) String() string {
+	switch {
+	case r.Symbol == "":
+		return fmt.Sprintf("%#x", r.Address)
+	case r.Offset == 0:
+		return r.Symbol
+	default:
+		return fmt.Sprintf("%s+%d", r.Symbol, r.Offset)
+	}
 }
 
 // Occurrence names one execution of a site by a thread. The zero value names none,

@@ -104,15 +104,9 @@ type Spin struct {
 }
 
 func (s Spin) String() string {
-	who, what := s.Actor, s.Bytes.Symbol
+	who := s.Actor
 	if s.Pos != (ir.Position{}) {
 		who += fmt.Sprintf(" (%s)", s.Pos)
 	}
-	switch {
-	case what == "":
-		what = fmt.Sprintf("%#x", s.Bytes.Address)
-	case s.Bytes.Offset != 0:
-		what += fmt.Sprintf("+%d", s.Bytes.Offset)
-	}
-	return fmt.Sprintf("%s keeps reading, last from %s", who, what)
+	return fmt.Sprintf("%s keeps reading, last from %s", who, s.Bytes)
 }

@@ -1,4 +1,6 @@
-// Package sim says what the simulators of a kernel's configurations have in common.
+// Package sim says what the simulators have in common. An [Engine] launches one configuration
+// of a kernel. In a program with threads its [Port] leads to a [Strand], which performs each
+// memory [Action]. The packages below this one provide engines, strands and an [Observer].
 package sim
 
 import (
@@ -6,8 +8,8 @@ import (
 	"errors"
 )
 
-// ErrCycleLimit matches the error of a launch that has reached its limit of cycles.
-var ErrCycleLimit = errors.New("the limit of cycles is reached")
+// ErrCycleLimit matches the error of a launch or a thread that has run for too long.
+var ErrCycleLimit = errors.New("the run has reached its cycle limit")
 
 // Engine simulates one configuration, launch after launch, on the memory that it
 // was made with.

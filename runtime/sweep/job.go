@@ -68,8 +68,11 @@ func (in *inputs) options() runtime.Options {
 }
 
 func (s Sweep) prepare(ctx context.Context) (j *job, err error) {
-	if s.Fabric == nil || s.Folder == "" || s.Jobs < 0 {
-		return nil, errors.New("a sweep needs a fabric, a folder and a number of jobs that is not negative")
+	if s.Fabric == nil || s.Folder == "" {
+		return nil, errors.New("a sweep needs a fabric and a folder")
+	}
+	if s.Jobs < 0 {
+		return nil, fmt.Errorf("cannot run %d points at a time; choose at least 1", s.Jobs)
 	}
 	j = &job{Inputs: inputsOf(s.Options), Axes: s.Axes, CacheDir: s.Options.CacheDir}
 	j.Inputs.Program = s.Program

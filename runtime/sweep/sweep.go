@@ -9,12 +9,9 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	goruntime "runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -25,9 +22,6 @@ import (
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/runtime/internal/cache"
 )
-
-// MaxPoints is the most combinations in one sweep.
-const MaxPoints = 100_000
 
 // Sweep describes the runs.
 type Sweep struct {
@@ -42,69 +36,6 @@ type Sweep struct {
 	Jobs int
 	// Progress, if set, hears how many points are finished: first of those from before.
 	Progress func(finished, points int)
-}
-
-// Axis is a key of the fabric's description, and the values that it takes.
-type Axis struct {
-	Key    string
-	Values []string
-}
-
-// ParseAxis reads KEY=VALUE,VALUE,… A comma in brackets, braces or quotes is part of its value.
-func ParseAxis(text string) (Axis, error) {
-	key, list, found := strings.Cut(text, "=")
-	axis := Axis{Key: strings.TrimSpace(key)}
-	for _, value := range splitValues(list) {
-		axis.Values = append(axis.Values, strings.TrimSpace(value))
-	}
-	if !found || axis.Key == "" || slices.Contains(axis.Values, "") {
-		return Axis{}, fmt.Errorf("%q is not KEY=VALUE,VALUE,…, such as rows=4,8", text)
-	}
-	return axis, nil
-}
-
-func splitValues(list string) []string {
-	var values []string
-	var quote rune
-	start, depth := 0, 0
-	for i, r := range list {
-		switch {
-		case quote != 0:
-			if r == quote {
-				quote = 0
-			}
-		case (r == '"' || r == '\'') && (depth > 0 || i == start):
-			quote = r
-		case r == '[' || r == '{':
-			depth++
-		case r == ']' || r == '}':
-			depth--
-		case r == ',' && depth == 0:
-			values, start = append(values, list[start:i]), i+1
-		}
-	}
-	return append(values, list[start:])
-}
-
-func countPoints(axes []Axis) (int, error) {
-	if len(axes) == 0 {
-		return 0, errors.New("a sweep needs something to vary, such as --set rows=4,8")
-	}
-	points := 1
-	for i, axis := range axes {
-		switch {
-		case slices.ContainsFunc(axes[:i], func(earlier Axis) bool { return earlier.Key == axis.Key }):
-			return 0, fmt.Errorf("%s is set twice; give all its values at once, with commas", axis.Key)
-		case len(axis.Values) == 0:
-			return 0, fmt.Errorf("%s has no values", axis.Key)
-		case len(slices.Compact(slices.Sorted(slices.Values(axis.Values)))) < len(axis.Values):
-			return 0, fmt.Errorf("%s has the same value twice", axis.Key)
-		}
-		if points *= len(axis.Values); points > MaxPoints {
-			return 0, fmt.Errorf("the sweep has more than %d points; use fewer values", MaxPoints)
-		}
-	}
-	return points, nil
 }
 
 // Run runs the points that are not in the folder yet, and returns all. A point that

@@ -51,6 +51,7 @@ func TestParseAxis(t *testing.T) {
 		`name="a,b",it's,c`:              {`"a,b"`, "it's", "c"},
 		"rows=4,":                        nil,
 		"rows":                           nil,
+		"rows=4,memory.banks=2":          nil,
 		"=4":                             nil,
 	} {
 		if axis, err := ParseAxis(text); !slices.Equal(axis.Values, want) || (err == nil) != (want != nil) {

@@ -79,7 +79,7 @@ func BenchmarkLaunch(b *testing.B) {
 		build func(*builder)
 	}{{"regular", matrixVector}, {"chaotic", gather}, {"tiny", tiny}}
 	for _, kernel := range kernels {
-		b.Run(kernel.name+"/wheel", func(b *testing.B) { measure(b, newKernel(b, kernel.build, Options{NoMemo: true})) })
+		b.Run(kernel.name+"/wheel", func(b *testing.B) { measure(b, newKernel(b, kernel.build, Options{noMemo: true})) })
 		b.Run(kernel.name+"/memo", func(b *testing.B) { measure(b, newKernel(b, kernel.build, Options{})) })
 	}
 }

@@ -27,7 +27,8 @@ func (b *builder) add(text string, from ...int) int {
 		Node:  fabric.NodeID(id),
 		Debug: configabi.Debug{Name: fmt.Sprint("s", id), Pos: ir.Position{File: "k.c", Line: int32(id + 1)}},
 	}
-	if err := s.Instruction.UnmarshalText([]byte(text)); err != nil {
+	var err error
+	if s.Instruction, err = fabric.ParseInstruction(text); err != nil {
 		b.Fatalf("%s: %v", text, err)
 	}
 	for i, operand := range s.Instruction.Operands {

@@ -43,7 +43,7 @@ const (
 // The bytes that the cache is charged, which allow for slices and maps that have
 // just grown and for the garbage that they left.
 const (
-	bytesPerOp      = 80
+	bytesPerOp      = 96
 	bytesPerVersion = 240
 	bytesPerLink    = 200
 	bytesPerMove    = 6

@@ -41,12 +41,44 @@ func (m *memo) resume() {
 		switch {
 		case o.isAccess():
 			m.runAccess(o)
-		case m.runCall(o):
-			m.pc++
+		case o.loads() || o.stores():
+			m.runUnusualAccess(o)
 		default:
-			m.why = faulted
+			var err error
+			r := m.file
+			r[o.result], err = o.operation.Eval(r[o.a], r[o.b], r[o.c])
+			m.finishCall(err)
 		}
 	}
+}
+
+func (o *op) loads() bool  { return o.code >= opLoad && o.code <= opLoad64 }
+func (o *op) stores() bool { return o.code >= opStore && o.code <= opStore64 }
+
+// runUnusualAccess runs a load or a store that may span two banks, or fail.
+func (m *memo) runUnusualAccess(o *op) {
+	r := m.file
+	at := o.address(r)
+	if !m.claim(o, m.banks.Touched(at, uint64(o.size))) {
+		m.pass(o, false)
+		return
+	}
+	r[o.next] = r[o.c] + 1
+	if o.stores() {
+		m.finishCall(m.space.Store(at, int(o.size), r[o.result]))
+		return
+	}
+	word, err := m.space.Load(at, int(o.size))
+	r[o.result] = word & o.mask
+	m.finishCall(err)
+}
+
+func (m *memo) finishCall(err error) {
+	if err != nil {
+		m.why = faulted
+		return
+	}
+	m.pc++
 }
 
 func (o *op) isAccess() bool { return o.code == opClaim || o.code == opPerform }
@@ -67,7 +99,7 @@ func (m *memo) runAccess(o *op) {
 		if e.port != nil {
 			granted = e.claimShared(s.access, e.banks.Touched(s.address, s.size))
 		} else {
-			granted = m.claim(o, s.address)
+			granted = m.claim(o, e.banks.Touched(s.address, s.size))
 		}
 		if !m.pass(o, granted == o.truth) || !granted {
 			return

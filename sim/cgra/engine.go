@@ -6,12 +6,11 @@ package cgra
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/spin"
+	"github.com/weft/weft/sim/internal/failure"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -19,12 +18,12 @@ import (
 type Options struct {
 	// MaxCycles fails a launch that takes more cycles. Zero means no limit.
 	MaxCycles uint64
-	// NoMemo turns the memoisation of control states off. Only speed changes.
-	NoMemo bool
 	// Profile makes [Engine.Usage] work.
 	Profile bool
 	// Port, if set, takes every access and decides who gets a bank.
 	Port *sim.Port
+
+	noMemo bool // lets tests run the wheel alone
 }
 
 // Engine simulates one configuration. It is not safe for concurrent use.
@@ -98,7 +97,7 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 	if options.Port != nil {
 		e.share(options.Port)
 	}
-	if !options.NoMemo && e.onFiring == nil {
+	if !options.noMemo && e.onFiring == nil {
 		e.memo = newMemo(e)
 	}
 	return e, nil
@@ -110,9 +109,8 @@ const slotCyclesPerPoll = 1 << 22
 
 // Launch implements [sim.Engine].
 func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Counts, error) {
-	if len(params) != len(e.params) || len(results) != len(e.results) {
-		return sim.Counts{}, fmt.Errorf("the configuration has %d parameters and %d results, but the launch has %d and %d",
-			len(e.params), len(e.results), len(params), len(results))
+	if err := failure.CheckArity(params, results, len(e.params), len(e.results)); err != nil {
+		return sim.Counts{}, err
 	}
 	e.start(params)
 	deadline := e.deadline()
@@ -134,7 +132,7 @@ func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Coun
 // run runs a launch until nothing can fire, or up to its deadline.
 func (e *Engine) run(ctx context.Context, deadline uint64) error {
 	// Only the wheel knows what Spins needs.
-	wheelFrom := deadline - spin.Lookback(deadline-e.launchedAt)
+	wheelFrom := deadline - failure.Lookback(deadline-e.launchedAt)
 	if e.window.recording != nil {
 		if err := e.runWindow(ctx, deadline, wheelFrom); err != nil {
 			return err

@@ -134,10 +134,10 @@ func TestErrors(t *testing.T) {
 			b.netlist.Params = 1
 			for _, noMemo := range []bool{true, false} {
 				space, base := newSpace(t, make([]byte, 400))
-				e := newEngine(t, b.fabric(), &b.netlist, space, Options{MaxCycles: 100_000, NoMemo: noMemo})
+				e := newEngine(t, b.fabric(), &b.netlist, space, Options{MaxCycles: 100_000, noMemo: noMemo})
 				_, err := e.Launch(t.Context(), []uint64{base}, make([]uint64, b.netlist.Results))
 				if err == nil || err.Error() != test.want {
-					t.Errorf("NoMemo %t:\n got %v\nwant %s", noMemo, err, test.want)
+					t.Errorf("noMemo %t:\n got %v\nwant %s", noMemo, err, test.want)
 				}
 			}
 		})
@@ -179,21 +179,21 @@ func TestCancellationStopsAnEndlessKernel(t *testing.T) {
 	b := &builder{TB: t}
 	endless(b)
 	for _, noMemo := range []bool{true, false} {
-		e := newEngine(t, b.fabric(), &b.netlist, memory.NewSpace(0), Options{NoMemo: noMemo})
+		e := newEngine(t, b.fabric(), &b.netlist, memory.NewSpace(0), Options{noMemo: noMemo})
 		if _, err := e.Launch(&pollCounter{t.Context(), 2}, nil, nil); !errors.Is(err, context.Canceled) {
-			t.Errorf("NoMemo %t: got %v", noMemo, err)
+			t.Errorf("noMemo %t: got %v", noMemo, err)
 		}
 	}
 }
 
 func TestLaunchesAllocateNothing(t *testing.T) {
 	for _, noMemo := range []bool{true, false} {
-		k := newKernel(t, matrixVector, Options{NoMemo: noMemo})
+		k := newKernel(t, matrixVector, Options{noMemo: noMemo})
 		for range 3 {
 			k.launch(t)
 		}
 		if allocations := testing.AllocsPerRun(5, func() { k.launch(t) }); allocations != 0 {
-			t.Errorf("NoMemo %t: %v allocations per launch", noMemo, allocations)
+			t.Errorf("noMemo %t: %v allocations per launch", noMemo, allocations)
 		}
 	}
 }

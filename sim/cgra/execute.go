@@ -1,13 +1,12 @@
 package cgra
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 // execute does what the instruction in s does to its latches and to memory.
@@ -43,7 +42,7 @@ func (e *Engine) execute(s *slot) (word uint64, given outcome, err error) {
 	case fabric.Store:
 		err = e.space.Store(s.address, int(s.size), c)
 	case fabric.Trap:
-		return 0, givesNothing, errors.New(cmp.Or(s.source.Debug.Note, "the program trapped"))
+		return 0, givesNothing, failure.Trap(s.source.Debug.Note)
 	case fabric.Result:
 		return 0, givesNothing, e.writeResult(s.source.Instruction.Result, a)
 	}
@@ -141,7 +140,7 @@ func (s *slot) compute(a, b, c uint64) (uint64, error) {
 func (e *Engine) writeResult(index int, word uint64) error {
 	register := &e.results[index]
 	if register.written {
-		return fmt.Errorf("result %d is written twice in one launch", index)
+		return failure.ResultTwice(index)
 	}
 	register.word, register.written = word, true
 	return nil

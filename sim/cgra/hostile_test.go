@@ -91,7 +91,7 @@ func BenchmarkOverheads(b *testing.B) {
 	}
 	for _, k := range kernels {
 		b.Run(k.name, func(b *testing.B) {
-			options := [...]Options{{NoMemo: true}, {}, {NoMemo: true, Profile: true}, {Profile: true}}
+			options := [...]Options{{noMemo: true}, {}, {noMemo: true, Profile: true}, {Profile: true}}
 			var spent [len(options)]time.Duration
 			for b.Loop() {
 				var runs [len(options)]*kernel

@@ -1,6 +1,8 @@
 package cgra
 
 import (
+	"math"
+
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir/arith"
 )
@@ -29,8 +31,17 @@ type op struct {
 	next    register // gets the c of a memory access, plus one
 
 	exit address // for opLink, an index into the links
-	// A memory access is at a + b×c×scale + offset. A cast's From is in scale.
+	// A memory access is at a + b×c×scale + offset. A cast's From is in scale, and so
+	// is a bit for each [order] in which a comparison of floats holds.
 	scale, offset int32
+
+	mask uint64 // the bits that are not unused
+}
+
+// ofType returns o for words of type t.
+func (o op) ofType(t arith.Type) op {
+	o.unused, o.mask = uint8(64-t.Bits()), t.Mask()
+	return o
 }
 
 type opcode uint8
@@ -57,8 +68,12 @@ const (
 	opEq
 	opULt
 	opSLt
+	opFCompare32
+	opFCompare64
 	opFAdd32
 	opFAdd64
+	opFSub32
+	opFSub64
 	opFMul32
 	opFMul64
 	opFMulAdd32
@@ -72,8 +87,12 @@ const (
 	opStreamUGt
 	opStreamSLt
 	opStreamSGt
-	opLoad    // expects its banks to be free
-	opStore   // likewise
+	opLoad // expects its banks to be free, as do the next five
+	opLoad32
+	opLoad64
+	opStore
+	opStore32
+	opStore64
 	opRefused // expects one of them to be taken
 	opLeave   // always fails
 
@@ -98,6 +117,7 @@ var integerCodes = map[arith.Op]opcode{
 
 var floatCodes = map[arith.Operation]opcode{
 	{Op: arith.FAdd, Type: arith.F32}: opFAdd32, {Op: arith.FAdd, Type: arith.F64}: opFAdd64,
+	{Op: arith.FSub, Type: arith.F32}: opFSub32, {Op: arith.FSub, Type: arith.F64}: opFSub64,
 	{Op: arith.FMul, Type: arith.F32}: opFMul32, {Op: arith.FMul, Type: arith.F64}: opFMul64,
 	{Op: arith.FMulAdd, Type: arith.F32}: opFMulAdd32, {Op: arith.FMulAdd, Type: arith.F64}: opFMulAdd64,
 }
@@ -131,9 +151,9 @@ func templateOf(in *fabric.Instruction) template {
 	operation := in.Operation
 	switch {
 	case in.Kind == fabric.Load:
-		return template{op: accessOp(opLoad, in)}
+		return template{op: accessOp(byWidth(in.Access, opLoad32, opLoad64, opLoad), in)}
 	case in.Kind == fabric.Store:
-		return template{op: accessOp(opStore, in)}
+		return template{op: accessOp(byWidth(in.Access, opStore32, opStore64, opStore), in)}
 	case in.Kind == fabric.AtomicRMW:
 		return template{op: accessOp(opClaim, in)}
 	case in.Kind == fabric.CmpXchg:
@@ -142,27 +162,44 @@ func templateOf(in *fabric.Instruction) template {
 		return template{op: claim}
 	case operation.Op.ComparesIntegers():
 		r := relations[operation.Op]
-		compare := op{code: r.compare, unused: unusedBits(operation.Type), truth: !r.negated}
+		compare := op{code: r.compare, truth: !r.negated}.ofType(operation.Type)
 		if in.Kind == fabric.Stream {
 			compare.code = r.stream
 			return template{op: compare}
 		}
 		return template{op: compare, swapped: r.swapped}
+	case operation.Op.ComparesFloats():
+		return template{op: floatComparison(operation)}
 	}
 	code, isInteger := integerCodes[operation.Op]
 	if !isInteger {
 		code = floatCodes[operation]
 	}
-	return template{op: op{
-		code:      code,
-		operation: operation,
-		unused:    unusedBits(operation.Result()),
-		scale:     int32(operation.Type.Bits()),
-	}}
+	compute := op{code: code, operation: operation, scale: int32(operation.Type.Bits())}
+	return template{op: compute.ofType(operation.Result())}
+}
+
+// floatComparison asks the operation for its answer in each order.
+func floatComparison(operation arith.Operation) op {
+	compare := op{code: byWidth(operation.Type, opFCompare32, opFCompare64, opEval), operation: operation}
+	for _, x := range []float64{-1, 0, 1, math.NaN()} {
+		holds, _ := operation.Eval(operation.Type.FromFloat(x), 0, 0) // a comparison cannot fail
+		compare.scale |= int32(holds) << order(x, 0)
+	}
+	return compare
+}
+
+func byWidth(t arith.Type, of32, of64, other opcode) opcode {
+	switch t.Bits() {
+	case 32:
+		return of32
+	case 64:
+		return of64
+	default:
+		return other
+	}
 }
 
 func accessOp(code opcode, in *fabric.Instruction) op {
-	return op{code: code, unused: unusedBits(in.Access), size: uint8(in.Access.Bytes()), scale: in.Scale, offset: in.Offset}
+	return op{code: code, size: uint8(in.Access.Bytes()), scale: in.Scale, offset: in.Offset}.ofType(in.Access)
 }
-
-func unusedBits(t arith.Type) uint8 { return uint8(64 - t.Bits()) }

@@ -83,7 +83,7 @@ func TestWindowAfterALongReplay(t *testing.T) {
 		}
 		return recording, k.engine.Usage()
 	}
-	want, wantUsage := record(Options{Profile: true, NoMemo: true})
+	want, wantUsage := record(Options{Profile: true, noMemo: true})
 	got, usage := record(Options{Profile: true})
 	if len(want.InFlight) == 0 || want.Firings[0].Cycle != want.From {
 		t.Fatalf("the wheel recorded %+v", want)
@@ -102,7 +102,7 @@ func TestCycleLimitNamesTheSpin(t *testing.T) {
 	const want = "k.c:4: the kernel is still running after 100000 cycles; s3 (k.c:4) keeps reading, last from data+8; " +
 		"look for an endless loop, or raise the limit on cycles"
 	space, base := newSpace(t, make([]byte, 16))
-	for _, options := range []Options{{}, {NoMemo: true}, {Port: lone.NewPort(space)}} {
+	for _, options := range []Options{{}, {noMemo: true}, {Port: lone.NewPort(space)}} {
 		options.MaxCycles, options.Profile = 100_000, true
 		e := newEngine(t, b.fabric(), &b.netlist, space, options)
 		counts, err := e.Launch(t.Context(), []uint64{base}, nil)

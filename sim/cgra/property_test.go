@@ -151,7 +151,7 @@ func differenceOf(got, want verdict) string {
 }
 
 func (tr trial) engine(t *testing.T, space *memory.Space, v variant) *Engine {
-	options := Options{MaxCycles: tr.maxCycles, NoMemo: v.policy == nil, Profile: !v.unprofiled}
+	options := Options{MaxCycles: tr.maxCycles, noMemo: v.policy == nil, Profile: !v.unprofiled}
 	if v.ported {
 		options.Port = lone.NewPort(space)
 	}

@@ -205,7 +205,7 @@ func (r *recorder) cast(s *slot, cast fabric.Cast, word register) register {
 }
 
 func (r *recorder) signExtend(s *slot, cast fabric.Cast, word register) register {
-	return r.emit(s, op{code: opCast, a: word, scale: int32(cast.From), unused: unusedBits(arith.Int(int(cast.To)))})
+	return r.emit(s, op{code: opCast, a: word, scale: int32(cast.From)}.ofType(arith.Int(int(cast.To))))
 }
 
 func (r *recorder) emit(s *slot, o op) register {

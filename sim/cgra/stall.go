@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/spin"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 // overrun explains a launch that has reached its deadline.
@@ -20,7 +20,7 @@ func (e *Engine) overrun() error {
 			break
 		}
 	}
-	return spin.Overrun("the kernel", pos, e.options.MaxCycles, e.Spins())
+	return failure.Overrun("the kernel", pos, e.options.MaxCycles, e.Spins())
 }
 
 // Spins implements [sim.Profiler].
@@ -29,8 +29,8 @@ func (e *Engine) Spins() []sim.Spin {
 		return nil
 	}
 	end := min(e.now, e.deadline())
-	since := end - spin.Lookback(end-e.launchedAt)
-	var spins spin.List
+	since := end - failure.Lookback(end-e.launchedAt)
+	var spins failure.Spins
 	for i := range e.slots {
 		if s := &e.slots[i]; s.usesBanks && s.kind != fabric.Store && s.askedAt >= since && s.askedAt > e.launchedAt {
 			spins.Add(e.space, s.name(), s.source.Debug.Pos, s.source.Instruction.Contract, s.address, s.size)
@@ -162,12 +162,7 @@ func (r *ringSearch) from(s *slot) []wait {
 	return nil
 }
 
-func (s *slot) name() string {
-	if name := s.source.Debug.Name; name != "" {
-		return name
-	}
-	return fmt.Sprintf("slot %d of node %d", s.source.Index, s.source.Node)
-}
+func (s *slot) name() string { return failure.SlotName(s.source) }
 
 func (s *slot) nameAndLine() string {
 	if pos := s.source.Debug.Pos; pos != (ir.Position{}) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/sim/internal/alignment"
 )
 
 // request is the contract of any atomic access in one shape.
@@ -114,27 +114,14 @@ func (e *Engine) objectFor(t *thread, cycle uint64, action *sim.Action, r *reque
 	if err != nil {
 		return nil, err
 	}
-	if !isAligned(address, size, r.alignment) {
-		return nil, e.misalignment(address, size, r.alignment)
+	if !alignment.Holds(address, size, r.alignment) {
+		return nil, alignment.Explain(e.space, address, size, r.alignment)
 	}
 	o := e.shadow.object(address, size)
 	if !o.holds(value) {
 		e.initialize(t, cycle, o, value)
 	}
 	return o, nil
-}
-
-func isAligned(address memory.Address, size, promised uint64) bool {
-	return size&(size-1) == 0 && address&(max(size, promised)-1) == 0
-}
-
-func (e *Engine) misalignment(address memory.Address, size, promised uint64) error {
-	if size&(size-1) != 0 {
-		return fmt.Errorf("atomic access of %d bytes, which is not a power of two", size)
-	}
-	allocation, base, _ := e.space.Find(address)
-	return fmt.Errorf("misaligned %d-byte atomic access at offset %d of %s: it needs an alignment of %d",
-		size, address-base, allocation, max(size, promised))
 }
 
 func (e *Engine) initialize(t *thread, cycle uint64, o *object, value uint64) {

@@ -112,7 +112,7 @@ type recording struct {
 
 func record(options consistency.Options) *recording {
 	r := new(recording)
-	r.Writer = trace.NewWriter(&r.text, trace.Header{Memory: options.Model.String(), LocalScopes: options.LocalScopes})
+	r.Writer = trace.NewWriter(&r.text, trace.Header{Memory: options.Model, LocalScopes: options.LocalScopes})
 	return r
 }
 

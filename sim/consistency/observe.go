@@ -33,7 +33,8 @@ func (e *Engine) observeOrdered(
 	if ordering != ir.SeqCst {
 		return e.observe(t, cycle, action, event)
 	}
-	order := seqCstOrder{scope: scopeOf(action.Contract)}
+	access, _ := ir.AccessOf(action.Contract)
+	order := seqCstOrder{scope: access.Scope}
 	if e.isLocal(&order.scope) {
 		order.thread = t.Thread
 	}
@@ -41,21 +42,6 @@ func (e *Engine) observeOrdered(
 	name := e.observe(t, cycle, action, event)
 	e.seqCstTails[order] = name
 	return name
-}
-
-func scopeOf(contract ir.Contract) ir.Scope {
-	switch c := contract.(type) {
-	case ir.Atomic:
-		return c.Scope
-	case ir.RMW:
-		return c.Access.Scope
-	case ir.CompareExchange:
-		return c.Scope
-	case ir.FenceContract:
-		return c.Scope
-	default:
-		return ir.Scope{}
-	}
 }
 
 func (e *Engine) rangeAt(address memory.Address, size uint64) sim.Range {

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/alignment"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -117,8 +118,8 @@ func (e *Engine) providedObject(t *thread, cycle uint64, action *sim.Action, r *
 	if err := e.space.Check(address, size, r.kind != ir.Load); err != nil {
 		return nil, err
 	}
-	if !isAligned(address, size, r.alignment) {
-		return nil, e.misalignment(address, size, r.alignment)
+	if !alignment.Holds(address, size, r.alignment) {
+		return nil, alignment.Explain(e.space, address, size, r.alignment)
 	}
 	o := e.shadow.object(address, size)
 	if len(o.versions) > 0 {

@@ -55,7 +55,7 @@ func (b *Bus) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action) (va
 	case !live:
 		return 0, fmt.Errorf("an MMIO %s at %#x, where there is no device", action.Kind, action.Address)
 	case target.Kind == memory.Undefined:
-		return 0, fmt.Errorf("an MMIO %s of %q, but no device has that name", action.Kind, target.Name)
+		return 0, ir.Unsupported(fmt.Errorf("an MMIO %s of %q, but no device has that name", action.Kind, target.Name))
 	case d == nil:
 		return 0, fmt.Errorf("an MMIO %s leaves its binding: %s is RAM", action.Kind, target)
 	}

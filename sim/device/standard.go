@@ -45,10 +45,9 @@ const (
 	fifoCount = 8
 )
 
-// FIFOCapacity is the most words that a [FIFO] holds.
-const FIFOCapacity = 1 << 20
+const fifoCapacity = 1 << 20
 
-// FIFO is a queue of words. At offset 0 a write adds one and a read takes the
+// FIFO is a queue of up to 2²⁰ words. At offset 0 a write adds one and a read takes the
 // oldest. A read at offset 8 gives their number.
 type FIFO struct {
 	Words []uint64 // the oldest first
@@ -74,8 +73,8 @@ func (f *FIFO) Write(access Access, value uint64) error {
 	switch {
 	case access.Offset != fifoData:
 		return errors.New("only a FIFO's data can be written")
-	case len(f.Words) >= FIFOCapacity:
-		return fmt.Errorf("the FIFO is full, with %d words", FIFOCapacity)
+	case len(f.Words) >= fifoCapacity:
+		return fmt.Errorf("the FIFO is full, with %d words", fifoCapacity)
 	}
 	f.Words = append(f.Words, value)
 	return nil

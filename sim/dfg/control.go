@@ -1,10 +1,8 @@
 package dfg
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 func controlRule(kind ir.Kind) func(*actor) outcome {
@@ -200,5 +198,5 @@ func (a *actor) fireTrap() outcome {
 	if !a.in[0].ready() {
 		return 0
 	}
-	return a.fail(errors.New(cmp.Or(a.source.Note, "the kernel trapped")))
+	return a.fail(failure.Trap(a.source.Note))
 }

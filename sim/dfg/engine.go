@@ -15,7 +15,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/spin"
+	"github.com/weft/weft/sim/internal/failure"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -85,9 +85,8 @@ func New(g *ir.Graph, space *memory.Space, options Options) (*Engine, error) {
 
 // Launch implements [sim.Engine].
 func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Counts, error) {
-	if len(params) != len(e.params) || len(results) != len(e.results) {
-		return sim.Counts{}, fmt.Errorf("graph %q has %d parameters and %d results, not %d and %d",
-			e.graph.Name, len(e.params), len(e.results), len(params), len(results))
+	if err := failure.CheckArity(params, results, len(e.params), len(e.results)); err != nil {
+		return sim.Counts{}, err
 	}
 	for i, param := range e.graph.Params {
 		e.params[i].tokens[0].value = params[i] & param.Type.Mask()
@@ -187,7 +186,7 @@ func (e *Engine) checkCycles() error {
 	}
 	for i := range e.actors {
 		if a := &e.actors[i]; e.overran(a) {
-			return spin.Overrun(fmt.Sprintf("graph %q", e.graph.Name), a.source.Pos, e.maxCycles, e.Spins())
+			return failure.Overrun(fmt.Sprintf("graph %q", e.graph.Name), a.source.Pos, e.maxCycles, e.Spins())
 		}
 	}
 	return nil

@@ -170,7 +170,7 @@ func TestErrors(t *testing.T) {
 		`%t = trap %go at 7 note "abort was called"`:                 "k.c:7: abort was called",
 		endlessLoop: "k.c:5: graph \"g\" is still running after 100000 cycles",
 
-		endlessLoop + "%a = copy i1 %yes\n%t = trap %a at 8": "k.c:8: the kernel trapped",
+		endlessLoop + "%a = copy i1 %yes\n%t = trap %a at 8": "k.c:8: the program trapped",
 
 		"%i = stream slt i64 %zero, 2, 1\n%x = add i64 %i, %zero at 6": "k.c:6: graph \"g\" ended with 2 tokens left on " +
 			"input 0 of actor 3 (add i64) at k.c:6, which waits for input 1 from actor 1 (constant i64)",

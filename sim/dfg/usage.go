@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/spin"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 // ledger adds up the launches for a profile.
@@ -70,12 +70,12 @@ func (e *Engine) Spins() []sim.Spin {
 	if e.maxCycles != 0 {
 		end = min(end, e.maxCycles)
 	}
-	var spins spin.List
+	var spins failure.Spins
 	for i := range e.actors {
 		a := &e.actors[i]
 		kind := a.source.Kind
 		reads := kind == ir.Load || kind == ir.AtomicRMW || kind == ir.CmpXchg
-		if reads && a.firings > 1 && a.clock > end-spin.Lookback(end) {
+		if reads && a.firings > 1 && a.clock > end-failure.Lookback(end) {
 			name := strings.Replace(e.graph.ActorName(a.id), kind.String()+"_", kind.String()+" ", 1)
 			spins.Add(e.space, name, a.source.Pos, a.source.Contract, a.address, uint64(a.size))
 		}

@@ -130,6 +130,21 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestMisalignedAtomicsFail(t *testing.T) {
+	promisesEight := ir.Atomic{Ordering: ir.Monotonic, Alignment: 8}
+	for want, main := range map[string]body{
+		"misaligned 4-byte atomic access at offset 2":   storing(relaxed, arith.I32, 2, 1),
+		"misaligned 2-byte atomic access at offset 1":   storing(ownThread, arith.I16, 1, 1),
+		"misaligned 8-byte atomic access at offset 508": storing(relaxed, arith.I64, pageBytes-4, 1),
+		"it needs an alignment of 8":                    expecting(promisesEight, arith.I32, 4, 0),
+		"out-of-bounds 4-byte write":                    storing(relaxed, arith.I32, dataBytes-2, 1),
+	} {
+		if result := check(t, main, Limits{}); result.Verdict() != Assert || !strings.Contains(result.Fault.Summary(), want) {
+			t.Errorf("got %v, want %s", result.Fault, want)
+		}
+	}
+}
+
 func TestPlainWriteBetweenSeqCstWritesRaces(t *testing.T) {
 	store, load := instruction{Kind: ir.Store, Word: 1, Ordering: ir.SeqCst}, instruction{Kind: ir.Load, Word: 1, Ordering: ir.SeqCst}
 	writer := sequence(code(store), raiseFlag, touching(4, 4, true), code(store))

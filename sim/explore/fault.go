@@ -3,11 +3,9 @@ package explore
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 )
 
@@ -45,11 +43,9 @@ type Fault struct {
 	Cause    error  // of Thread's failure
 	Waits    []Wait // of a deadlock
 
-	// Execution lists the events so far, thread by thread.
-	Execution []Event
-
-	moments [2]moment // of Accesses
-	diagram diagram
+	execution []Event   // thread by thread
+	moments   [2]moment // of Accesses
+	diagram   diagram
 }
 
 // Access is one side of a race.
@@ -128,7 +124,7 @@ func (f *Fault) String() string {
 	text.WriteString(f.Summary() + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	// Writing to a strings.Builder cannot fail.
-	for _, e := range f.Execution {
+	for _, e := range f.execution {
 		if e.Number == 1 {
 			_, _ = fmt.Fprintf(table, "thread %d:\n", e.Thread)
 		}
@@ -165,90 +161,4 @@ func place(site *sim.Site) string {
 		return ""
 	}
 	return site.Pos.String()
-}
-
-// narrator puts a graph's events into words.
-type narrator struct {
-	*graph
-	program threads
-	numbers []int // by event; the halves of an update share one
-}
-
-// describe gives f the execution g.
-func (f *Fault) describe(g *graph, program threads) {
-	var execution []Event
-	n := narrator{g, program, make([]int, len(g.events))}
-	counts := make([]int, len(g.threads))
-	for id := range g.events {
-		e := &g.events[id]
-		if e.kind != writeEvent || !e.update {
-			counts[e.thread]++
-		}
-		n.numbers[id] = counts[e.thread]
-	}
-	for _, thread := range slices.Sorted(slices.Values(g.order)) {
-		for _, id := range g.threads[thread].events {
-			if e := &g.events[id]; e.kind != readEvent || !e.update {
-				execution = append(execution, Event{thread, n.numbers[id], e.step.Site, n.what(e)})
-			}
-		}
-	}
-	f.Execution, f.diagram = execution, n.draw(f)
-}
-
-func (n narrator) what(e *event) string {
-	switch e.kind {
-	case spawnEvent:
-		return fmt.Sprintf("start thread %d", e.value)
-	case joinEvent:
-		return fmt.Sprintf("join thread %d", e.step.target)
-	case endEvent:
-		return "end"
-	case choiceEvent:
-		return fmt.Sprintf("take option %d of %d for what comes next", e.value+1, e.step.options)
-	case fenceEvent:
-		return "fence " + e.ordering.String()
-	}
-	operation, ordering := e.step.Kind.String(), "plain"
-	if update, ok := e.step.Contract.(ir.RMW); ok {
-		operation = update.Kind.String()
-	}
-	if e.ordering != notAtomic {
-		ordering = e.ordering.String()
-	}
-	return fmt.Sprintf("%s %s %s: %s", operation, ordering, n.program.name(e.location), n.effect(e))
-}
-
-func (n narrator) effect(e *event) string {
-	switch {
-	case e.kind == writeEvent && e.update:
-		return n.effect(&n.events[e.from]) + ", writes " + formatValue(e)
-	case e.kind == writeEvent:
-		return fmt.Sprintf("writes %s after %s", formatValue(e), n.source(n.locations[e.location].writeAt(e.rank-1)))
-	}
-	text := fmt.Sprintf("reads %s from %s", formatValue(e), n.source(e.from))
-	switch {
-	case e.spurious:
-		return text + ", fails spuriously"
-	case e.step.Kind == ir.CmpXchg && !e.update:
-		return text + ", fails"
-	default:
-		return text
-	}
-}
-
-func (n narrator) source(write eventID) string {
-	if write == none {
-		return "the initial value"
-	}
-	return fmt.Sprintf("%d.%d", n.events[write].thread, n.numbers[write])
-}
-
-func formatValue(e *event) string {
-	t := e.step.Type
-	if !t.IsInt() {
-		return fmt.Sprintf("%#x", e.value)
-	}
-	unused := 64 - t.Bits()
-	return fmt.Sprint(int64(e.value<<unused) >> unused)
 }

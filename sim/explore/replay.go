@@ -3,7 +3,6 @@ package explore
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -220,8 +219,5 @@ func nameOf(within memory.Allocation, offset uint64) string {
 		}
 		name = "(" + name + ")"
 	}
-	if offset == 0 {
-		return name
-	}
-	return fmt.Sprintf("%s+%d", name, offset)
+	return sim.Range{Symbol: name, Offset: offset}.String()
 }

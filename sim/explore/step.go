@@ -72,16 +72,10 @@ type threads interface {
 }
 
 func newActionStep(action *sim.Action) *step {
-	s := &step{kind: actionStep, Action: *action}
-	switch contract := action.Contract.(type) {
-	case ir.Atomic:
-		s.ordering = contract.Ordering
-	case ir.RMW:
-		s.ordering = contract.Access.Ordering
-	case ir.CompareExchange:
-		s.ordering, s.failure, s.weak = contract.Success, contract.Failure, contract.Weak
-	case ir.FenceContract:
-		s.ordering = contract.Ordering
+	access, _ := ir.AccessOf(action.Contract)
+	s := &step{kind: actionStep, Action: *action, ordering: access.Ordering}
+	if exchange, ok := action.Contract.(ir.CompareExchange); ok {
+		s.failure, s.weak = exchange.Failure, exchange.Weak
 	}
 	return s
 }
@@ -96,18 +90,6 @@ func written(action *sim.Action, old uint64) uint64 {
 
 // isShared reports whether an action is atomic as far as other threads can tell.
 func isShared(contract ir.Contract) bool {
-	var scope ir.Scope
-	switch c := contract.(type) {
-	case ir.Atomic:
-		scope = c.Scope
-	case ir.RMW:
-		scope = c.Access.Scope
-	case ir.CompareExchange:
-		scope = c.Scope
-	case ir.FenceContract:
-		scope = c.Scope
-	default:
-		return false
-	}
-	return scope.Kind != ir.SingleThreadScope
+	access, atomic := ir.AccessOf(contract)
+	return atomic && access.Scope.Kind != ir.SingleThreadScope
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/alignment"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -54,15 +55,31 @@ func (s *strand) take(next *step) error {
 
 func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
 	s.actions++
-	if !isShared(action.Contract) {
+	if _, plain := action.Contract.(ir.Plain); plain {
 		return s.performPlainly(action)
 	}
-	if size := uint64(action.Type.Bytes()); action.Kind != ir.Fence && action.Address%pageBytes+size > pageBytes {
-		return sim.Outcome{}, ir.Errorf(action.Site.Pos, "a %d-byte atomic access is not aligned", size)
+	if err := s.checkAlignment(action); err != nil {
+		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
+	}
+	if !isShared(action.Contract) {
+		return s.performPlainly(action)
 	}
 	s.stepped = append(s.stepped, s.actions)
 	err := s.take(newActionStep(action))
 	return s.reply.outcome, err
+}
+
+// checkAlignment blames the address first if it is outside any allocation, as a run does.
+func (s *strand) checkAlignment(action *sim.Action) error {
+	atomic, _ := ir.AccessOf(action.Contract)
+	space, size := s.all.space, uint64(action.Type.Bytes())
+	if action.Kind == ir.Fence || alignment.Holds(action.Address, size, atomic.Alignment) {
+		return nil
+	}
+	if err := space.Check(action.Address, size, action.Kind == ir.Store); err != nil {
+		return err
+	}
+	return alignment.Explain(space, action.Address, size, atomic.Alignment)
 }
 
 func (s *strand) performPlainly(action *sim.Action) (outcome sim.Outcome, err error) {

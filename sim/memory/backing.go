@@ -22,23 +22,6 @@ func (s *Space) Delegate(backing Backing) { s.backing = backing }
 // IsDelegated reports whether Delegate has been called.
 func (s *Space) IsDelegated() bool { return s.backing != nil }
 
-// Remaining returns how many bytes there are from address to the end of its allocation.
-func (s *Space) Remaining(address Address) uint64 {
-	found := s.objectAt(address)
-	if found == nil || !found.live {
-		return 0
-	}
-	return found.Size - min(uint64(uint32(address)), found.Size)
-}
-
-// Check returns the [*Fault] that an access would meet, or nil.
-func (s *Space) Check(address Address, size uint64, write bool) error {
-	if size > s.Remaining(address) || size > 0 && write && s.objectAt(address).readOnly {
-		return s.fault(address, size, write)
-	}
-	return nil
-}
-
 func (s *Space) readBacking(address Address, into []byte) error {
 	if err := s.Check(address, uint64(len(into)), false); err != nil || len(into) == 0 {
 		return err

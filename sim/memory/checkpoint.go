@@ -41,6 +41,18 @@ func (s *Space) Checkpoint() (undo func()) {
 	}
 }
 
+// Written returns the first addresses of the allocations that are older than the
+// running trial and have been written in it.
+func (s *Space) Written() []Address {
+	var bases []Address
+	for window := range uint32(len(s.writable)) {
+		if s.writable[window] != nil && s.checkpoint.mustRestore(window) {
+			bases = append(bases, Address(window)<<windowBits)
+		}
+	}
+	return bases
+}
+
 // mustRestore reports whether window was in use when the trial, if any, began.
 func (c *checkpoint) mustRestore(window uint32) bool {
 	return c != nil && int(window) < len(c.objects) && c.objects[window].live

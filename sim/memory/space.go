@@ -73,6 +73,23 @@ func direct(windows [][]byte, address Address) []byte {
 	return bytes[offset:]
 }
 
+// Remaining returns how many bytes there are from address to the end of its allocation.
+func (s *Space) Remaining(address Address) uint64 {
+	found := s.objectAt(address)
+	if found == nil || !found.live {
+		return 0
+	}
+	return found.Size - min(uint64(uint32(address)), found.Size)
+}
+
+// Check returns the [*Fault] that an access would meet, or nil.
+func (s *Space) Check(address Address, size uint64, write bool) error {
+	if size > s.Remaining(address) || size > 0 && write && s.objectAt(address).readOnly {
+		return s.fault(address, size, write)
+	}
+	return nil
+}
+
 // Load reads a little-endian integer of 1 to 8 bytes. Its error is a [*Fault].
 func (s *Space) Load(address Address, size int) (uint64, error) {
 	if bytes := s.Readable(address); len(bytes) >= 8 {

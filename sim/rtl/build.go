@@ -20,6 +20,7 @@ import (
 
 	design "github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/sim/internal/group"
 )
 
 //go:embed bench
@@ -146,11 +147,18 @@ func build(ctx context.Context, files []design.File, path string) error {
 }
 
 func runTool(ctx context.Context, dir, name string, args ...string) error {
-	output, err := runConfined(ctx, dir, name, args)
+	var output strings.Builder
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir) // a compiler that is killed leaves its files
+	wait, err := group.Start(cmd)
+	if err == nil {
+		err = wait()
+	}
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	lines := strings.Split(strings.TrimSpace(output.String()), "\n")
 	lines = lines[max(len(lines)-shownLines, 0):]
 	return fmt.Errorf("cannot build the RTL: %s: %w\n%s", name, err, strings.Join(lines, "\n"))
 }

@@ -44,7 +44,8 @@ func newBuilder(seed uint64) *builder { return &builder{Rand: rand.New(rand.NewP
 // add appends an instruction. Its operands that have an edge take the sources in order.
 func (b *builder) add(text string, sources ...witness.SlotID) witness.SlotID {
 	slot := witness.Slot{Actor: witness.NoActor}
-	if err := slot.Instruction.UnmarshalText([]byte(text)); err != nil {
+	var err error
+	if slot.Instruction, err = fabric.ParseInstruction(text); err != nil {
 		panic(fmt.Sprintf("%s: %v", text, err))
 	}
 	for i, operand := range slot.Instruction.Operands {

@@ -1,7 +1,6 @@
 package rtl
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 // ending is how a launch ended.
@@ -59,8 +59,7 @@ func (e *engine) nodeOfPort(port uint64) fabric.NodeID {
 func (e *engine) explain(end ending) error {
 	switch {
 	case end.Cycles > e.limit():
-		return ir.Errorf(ir.Position{}, "%w: the kernel is still running after %d cycles", sim.ErrCycleLimit, e.limit()).
-			WithRemedy("raise the limit if it is meant to take this long")
+		return failure.Overrun("the kernel", ir.Position{}, e.limit(), nil)
 	case end.refused != nil && (end.fault == design.NoFault || end.refused.node < end.culprit.node):
 		return &ir.Error{Pos: e.slotAt(end.refused.place).Debug.Pos, Cause: end.refused.cause}
 	case end.fault == design.NoFault:
@@ -70,18 +69,17 @@ func (e *engine) explain(end ending) error {
 	fault := &ir.Error{Pos: slot.Debug.Pos}
 	switch end.fault {
 	case design.Trap:
-		fault.Cause = errors.New(cmp.Or(slot.Debug.Note, "the program trapped"))
+		fault.Cause = failure.Trap(slot.Debug.Note)
 	case design.DivideByZero:
 		fault.Cause = arith.ErrDivideByZero
 	case design.DivideOverflow:
 		fault.Cause = arith.ErrDivideOverflow
 	case design.ResultTwice:
-		fault.Cause = fmt.Errorf("result %d is written twice in one launch", slot.Instruction.Result)
+		fault.Cause = failure.ResultTwice(slot.Instruction.Result)
 	case design.Device:
 		fault.Cause, fault.Remedy = errors.New("the RTL has no bus to devices"), "use --on cgra"
 	default:
-		name := cmp.Or(slot.Debug.Name, fmt.Sprintf("slot %d of node %d", slot.Index, slot.Node))
-		fault.Cause = fmt.Errorf("the kernel stopped after %d cycles, but %s has work left", end.Cycles, name)
+		fault.Cause = fmt.Errorf("the kernel stopped after %d cycles, but %s has work left", end.Cycles, failure.SlotName(&slot))
 		fault.Remedy = "--on cgra names the slots that wait on each other"
 	}
 	return fault

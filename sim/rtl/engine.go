@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/failure"
 )
 
 // engine launches one configuration, which it loads if another has displaced it.
@@ -20,9 +21,8 @@ type engine struct {
 
 // Launch implements [sim.Engine].
 func (e *engine) Launch(ctx context.Context, params, results []uint64) (sim.Counts, error) {
-	if len(params) != e.netlist.Params || len(results) != e.netlist.Results {
-		return sim.Counts{}, fmt.Errorf("the configuration has %d parameters and %d results, but the launch has %d and %d",
-			e.netlist.Params, e.netlist.Results, len(params), len(results))
+	if err := failure.CheckArity(params, results, e.netlist.Params, e.netlist.Results); err != nil {
+		return sim.Counts{}, err
 	}
 	if e.bench == nil {
 		if err := e.start(ctx); err != nil {

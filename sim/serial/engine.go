@@ -2,17 +2,13 @@ package serial
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/failure"
 )
-
-// ErrTooLong is the cause of the error from a launch that passes its limit of firings.
-var ErrTooLong = errors.New("the kernel is still running at the limit of firings")
 
 // slot is an output's token in the present iteration.
 type slot struct {
@@ -22,37 +18,33 @@ type slot struct {
 
 func filled(value uint64) slot { return slot{value, true} }
 
-// Engine is a [sim.Engine] in which every firing takes a cycle of its own. Unlike
-// other engines it may be launched again after an error.
-type Engine struct {
-	// Chooser, if set, orders the lanes of each per-lane access. Otherwise they go upwards.
-	Chooser Chooser
-
-	schedule   *Schedule
-	strand     sim.Strand
-	maxFirings uint64
-	slots      []slot
-	action     sim.Action
+type engine struct {
+	schedule  *Schedule
+	strand    sim.Strand
+	chooser   Chooser // may be nil
+	maxCycles uint64
+	slots     []slot
+	action    sim.Action
 
 	firings uint64
 	actions int
 	changes int // the actions that changed memory
 }
 
-var _ sim.Engine = (*Engine)(nil)
-
-// NewEngine returns an engine that performs all its accesses on strand, and tells
-// it whenever a loop is back where it was and has changed nothing.
-func (s *Schedule) NewEngine(strand sim.Strand, maxFirings uint64) *Engine {
-	return &Engine{schedule: s, strand: strand, maxFirings: maxFirings, slots: slices.Clone(s.slots)}
+// NewEngine returns an engine in which every firing takes a cycle of its own. It performs all
+// its accesses on strand, and tells it whenever a loop is back where it was and has changed
+// nothing. Unlike other engines it may be launched again after an error.
+//
+// The chooser orders the lanes of each per-lane access. If it is nil they go upwards.
+func (s *Schedule) NewEngine(strand sim.Strand, chooser Chooser, maxCycles uint64) sim.Engine {
+	return &engine{schedule: s, strand: strand, chooser: chooser, maxCycles: maxCycles, slots: slices.Clone(s.slots)}
 }
 
 // Launch implements [sim.Engine].
-func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Counts, error) {
+func (e *engine) Launch(ctx context.Context, params, results []uint64) (sim.Counts, error) {
 	g := e.schedule.graph
-	if len(params) != len(g.Params) || len(results) != len(g.Results) {
-		return sim.Counts{}, fmt.Errorf("graph %q has %d parameters and %d results, not %d and %d",
-			g.Name, len(g.Params), len(g.Results), len(params), len(results))
+	if err := failure.CheckArity(params, results, len(g.Params), len(g.Results)); err != nil {
+		return sim.Counts{}, err
 	}
 	for i, param := range g.Params {
 		e.slots[i] = filled(params[i] & param.Type.Mask())
@@ -67,7 +59,7 @@ func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Coun
 	return sim.Counts{Cycles: e.firings, Firings: e.firings}, nil
 }
 
-func (e *Engine) runSteps(ctx context.Context, steps []step) error {
+func (e *engine) runSteps(ctx context.Context, steps []step) error {
 	for i := range steps {
 		var err error
 		switch s := &steps[i]; {
@@ -86,7 +78,7 @@ func (e *Engine) runSteps(ctx context.Context, steps []step) error {
 }
 
 // runLoop goes once through a loop that is not entered, which empties its slots.
-func (e *Engine) runLoop(ctx context.Context, l *loop) error {
+func (e *engine) runLoop(ctx context.Context, l *loop) error {
 	const iterationsPerPoll = 1024
 	for i := range l.heads {
 		e.enter(&l.heads[i])
@@ -106,8 +98,8 @@ func (e *Engine) runLoop(ctx context.Context, l *loop) error {
 				return err
 			}
 		}
-		if e.firings > e.maxFirings {
-			return &ir.Error{Pos: l.site.Pos, Cause: ErrTooLong}
+		if e.firings > e.maxCycles {
+			return failure.Overrun("the kernel", l.site.Pos, e.maxCycles, nil)
 		}
 		if iteration%iterationsPerPoll == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -115,7 +107,7 @@ func (e *Engine) runLoop(ctx context.Context, l *loop) error {
 	}
 }
 
-func (e *Engine) enter(head *step) {
+func (e *engine) enter(head *step) {
 	switch {
 	case head.Kind != ir.Stream:
 		e.slots[head.out] = e.slots[head.in[0]]
@@ -127,7 +119,7 @@ func (e *Engine) enter(head *step) {
 }
 
 // repeat begins another iteration.
-func (e *Engine) repeat(l *loop) {
+func (e *engine) repeat(l *loop) {
 	for i := range l.heads {
 		head := &l.heads[i]
 		before := e.slots[head.out].value
@@ -141,14 +133,14 @@ func (e *Engine) repeat(l *loop) {
 	e.firings += uint64(len(l.heads))
 }
 
-func (e *Engine) count(stream *step, index uint64) {
+func (e *engine) count(stream *step, index uint64) {
 	phase, _ := stream.Operation.Eval(index, e.value(stream, 1), 0) // a comparison cannot fail
 	e.slots[stream.out], e.slots[stream.out+1] = filled(index), filled(phase)
 }
 
-func (e *Engine) value(s *step, input int) uint64 { return e.slots[s.in[input]].value }
+func (e *engine) value(s *step, input int) uint64 { return e.slots[s.in[input]].value }
 
-func (e *Engine) allFull(inputs []slotID) bool {
+func (e *engine) allFull(inputs []slotID) bool {
 	for _, in := range inputs {
 		if !e.slots[in].full {
 			return false
@@ -157,9 +149,9 @@ func (e *Engine) allFull(inputs []slotID) bool {
 	return true
 }
 
-func (e *Engine) empty(s *step) { clear(e.slots[s.out : s.out+s.outs]) }
+func (e *engine) empty(s *step) { clear(e.slots[s.out : s.out+s.outs]) }
 
-func (e *Engine) fire(s *step) error {
+func (e *engine) fire(s *step) error {
 	awaited := s.in
 	if s.Kind == ir.Mux {
 		awaited = s.in[:1]
@@ -181,14 +173,14 @@ func (e *Engine) fire(s *step) error {
 	case ir.Compute:
 		return e.compute(s)
 	case ir.Trap:
-		return ir.Errorf(s.Pos, "%s", s.Note)
+		return &ir.Error{Pos: s.Pos, Cause: failure.Trap(s.Note)}
 	default:
 		return e.perform(s)
 	}
 	return nil
 }
 
-func (e *Engine) compute(s *step) error {
+func (e *engine) compute(s *step) error {
 	var operands [3]uint64
 	for i := range s.in {
 		operands[i] = e.value(s, i)
@@ -201,7 +193,7 @@ func (e *Engine) compute(s *step) error {
 	return nil
 }
 
-func (e *Engine) perform(s *step) error {
+func (e *engine) perform(s *step) error {
 	action := &e.action
 	*action = sim.Action{Kind: s.Kind, Contract: s.Contract, Type: s.Type, MMIO: s.MMIO, Site: s.site}
 	switch s.Kind {

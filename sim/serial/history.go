@@ -14,7 +14,7 @@ type history struct {
 	values  []uint64 // a ring like actions, with a value for each head
 }
 
-func (h *history) add(e *Engine, l *loop) {
+func (h *history) add(e *engine, l *loop) {
 	if h.changes != e.changes {
 		h.count, h.changes = 0, e.changes
 	}
@@ -30,7 +30,7 @@ func (h *history) add(e *Engine, l *loop) {
 }
 
 // actionsSinceSame looks for the latest iteration that began as the next one does.
-func (h *history) actionsSinceSame(e *Engine, l *loop) (actions int, seen bool) {
+func (h *history) actionsSinceSame(e *engine, l *loop) (actions int, seen bool) {
 	if h.changes != e.changes {
 		return 0, false
 	}
@@ -42,7 +42,7 @@ func (h *history) actionsSinceSame(e *Engine, l *loop) (actions int, seen bool) 
 	return 0, false
 }
 
-func (e *Engine) headsHold(l *loop, values []uint64) bool {
+func (e *engine) headsHold(l *loop, values []uint64) bool {
 	for i := range l.heads {
 		if head := &l.heads[i]; head.Type != arith.None && e.slots[head.out].value != values[i] {
 			return false

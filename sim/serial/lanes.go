@@ -16,7 +16,7 @@ type Chooser interface {
 }
 
 // fireLanes performs the active lanes of one access. The source gives them no order.
-func (e *Engine) fireLanes(lanes []step) error {
+func (e *engine) fireLanes(lanes []step) error {
 	var waiting []*step
 	for i := range lanes {
 		lane := &lanes[i]
@@ -39,20 +39,20 @@ func (e *Engine) fireLanes(lanes []step) error {
 }
 
 // nextLane offers only the choices that some thread could tell apart.
-func (e *Engine) nextLane(waiting []*step) (*step, error) {
+func (e *engine) nextLane(waiting []*step) (*step, error) {
 	first := waiting[0]
-	if e.Chooser == nil || (e.Chooser.Alone() && first.Kind == ir.Load) {
+	if e.chooser == nil || (e.chooser.Alone() && first.Kind == ir.Load) {
 		return first, nil
 	}
 	rivals := waiting
-	if e.Chooser.Alone() || isRelaxedLoadOrStore(first.Contract) {
+	if e.chooser.Alone() || isRelaxedLoadOrStore(first.Contract) {
 		elsewhere := func(lane *step) bool { return e.value(lane, 0) != e.value(first, 0) }
 		rivals = slices.DeleteFunc(slices.Clone(waiting), elsewhere)
 	}
 	if len(rivals) == 1 {
 		return first, nil
 	}
-	chosen, err := e.Chooser.Choose(len(rivals), first.site)
+	chosen, err := e.chooser.Choose(len(rivals), first.site)
 	if err != nil {
 		return nil, err
 	}

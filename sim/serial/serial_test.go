@@ -60,7 +60,7 @@ func launch(t *testing.T, body string, values ...uint64) (log string, err error)
 		params = append(params, uint64(param.Name[0]))
 	}
 	strand := &script{values: values}
-	_, err = schedule.NewEngine(strand, 100).Launch(t.Context(), params, nil)
+	_, err = schedule.NewEngine(strand, nil, 100).Launch(t.Context(), params, nil)
 	return strings.Join(strand.log, ", "), err
 }
 
@@ -103,7 +103,7 @@ func TestOnlyIterationsThatChangeNothingSpin(t *testing.T) {
 		"no repeat":      {"%v = load atomic i32, ptr @a acquire, align 4", []uint64{1}, "load a", nil},
 		"same value":     {"%v = atomicrmw xchg ptr @a, i32 0 acquire", nil, "atomic_rmw a, spun 1", errSpun},
 		"another value":  {"%v = atomicrmw xchg ptr @a, i32 1 acquire", []uint64{0, 0, 1}, "atomic_rmw a, atomic_rmw a", nil},
-		"store":          {"store i32 1, ptr @b\n%v = load i32, ptr @a", nil, "load a", serial.ErrTooLong},
+		"store":          {"store i32 1, ptr @b\n%v = load i32, ptr @a", nil, "load a", sim.ErrCycleLimit},
 		"settling value": {"%v = phi i32 [0, %entry], [%w, %loop]\n%w = load i32, ptr @a", []uint64{5, 5}, "load a, load a", nil},
 	} {
 		if got, err := launch(t, whileZero(c.loop), c.values...); !strings.HasSuffix(got, c.want) || !errors.Is(err, c.err) {

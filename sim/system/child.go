@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/weft/weft/sim/internal/group"
 )
 
 // grace is how long a simulator has to exit by itself after a run that failed.
@@ -55,17 +57,12 @@ func startChild(ctx context.Context, options Options) (*child, error) {
 }
 
 func (c *child) start() error {
-	g, err := newGroup(c.cmd)
+	wait, err := group.Start(c.cmd)
 	if err != nil {
 		return err
 	}
-	if err := c.cmd.Start(); err != nil {
-		g.end()
-		return err
-	}
 	go func() {
-		_ = c.cmd.Wait() // ProcessState tells all that matters
-		g.end()
+		_ = wait() // ProcessState tells all that matters
 		close(c.exited)
 	}()
 	return nil

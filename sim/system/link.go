@@ -106,3 +106,13 @@ func (l *link) interrupted() error {
 	}
 	return l.err
 }
+
+// clip shortens a line of the protocol for a message.
+func clip(line string) string {
+	const longest = 100
+	line = strings.TrimSpace(line)
+	if len(line) > longest {
+		return line[:longest] + "..."
+	}
+	return line
+}

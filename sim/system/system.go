@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weft/weft/sim"
@@ -118,13 +117,3 @@ func (s *Simulator) End(cycle uint64) error {
 
 // Close ends the simulator, by force if need be, and returns once it is gone.
 func (s *Simulator) Close() { s.link.child.stop() }
-
-// clip shortens a line of the protocol for a message.
-func clip(line string) string {
-	const longest = 100
-	line = strings.TrimSpace(line)
-	if len(line) > longest {
-		return line[:longest] + "..."
-	}
-	return line
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/consistency"
 )
 
 const (
@@ -21,9 +22,9 @@ const (
 
 // Header is what a trace says about its run.
 type Header struct {
-	Level  Level  `json:"level"`
-	Memory string `json:"memory"` // the model: "strong" or "weak"
-	Seed   uint64 `json:"seed"`
+	Level  Level             `json:"level"`
+	Memory consistency.Model `json:"memory"`
+	Seed   uint64            `json:"seed"`
 	// LocalScopes lists the target scopes that hold only the acting thread.
 	LocalScopes []ir.ScopeKey `json:"local_scopes,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim"
 )
 
 // String describes an event that a [Reader] has accepted, on one line and without its cycle.
@@ -62,15 +63,8 @@ func (e *Event) action() string {
 	return text.String()
 }
 
-func (e *Event) location() string {
-	switch {
-	case e.Symbol == "":
-		return fmt.Sprintf("%#x", e.Address)
-	case e.Offset == 0:
-		return e.Symbol
-	default:
-		return fmt.Sprintf("%s+%d", e.Symbol, e.Offset)
-	}
+func (e *Event) location() sim.Range {
+	return sim.Range{Address: uint64(e.Address), Symbol: e.Symbol, Offset: e.Offset}
 }
 
 func (e *Event) value(word Word) string {

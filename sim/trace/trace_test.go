@@ -38,7 +38,7 @@ func writeSample(t *testing.T, out io.Writer, level trace.Level) error {
 	space := memory.NewSpace(memory.DefaultLimit)
 	data, _ := space.Allocate(memory.Allocation{Name: "data", Size: 8})
 	ready, _ := space.Allocate(memory.Allocation{Name: "flag", Size: 4})
-	writer := trace.NewWriter(out, trace.Header{Level: level, Memory: "strong"})
+	writer := trace.NewWriter(out, trace.Header{Level: level, Memory: consistency.Strong})
 	engine := consistency.New(space, consistency.Options{Observer: writer})
 	main := &sim.Site{Actor: "main", Pos: ir.Position{File: "src/mp.c", Line: 30}}
 
@@ -189,6 +189,7 @@ func TestRefusals(t *testing.T) {
 		header + "{": "t:3: bad event",
 		`{"format":"weft-trace","version":2,"level":7}`:     "t:1: the trace has version 2",
 		`{"format":"weft-trace","version":1,"level":"all"}`: `there is no trace level "all"; there are memory, accesses, firings`,
+		`{"format":"weft-trace","version":1,"memory":"sc"}`: `t:1: bad header: there is no memory model "sc"`,
 		header + `{}`:                                        `t:3: bad event: it has no "event"`,
 		header + `{"event":"Boom"}`:                          `there is no event "Boom"`,
 		header + `{"event":"ThreadJoined"}`:                  `it has no "other_thread"`,

@@ -40,9 +40,6 @@ func NewWriter(out io.Writer, header Header) *Writer {
 	return w
 }
 
-// Err returns the first error in writing, so that a long run can stop early.
-func (w *Writer) Err() error { return w.err }
-
 // Close ends the trace and flushes it, but leaves the underlying writer open.
 func (w *Writer) Close() error {
 	w.write(&Event{Kind: TraceEnded})

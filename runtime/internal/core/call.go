@@ -3,20 +3,24 @@ package core
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/memory"
 )
 
-// Call runs the body of f, even if it is overridden. Builtins may call it. Results
-// that f does not give are zero.
+// Call runs the body of f, even if it is overridden, and so does any recursive call of f
+// meanwhile. Builtins may call it. Results that f does not give are zero.
 func (t *Thread) Call(f ssa.FuncID, args, results []uint64) error {
 	callee := &t.machine.functions[f]
-	if callee.Defined() {
-		return t.enter(callee, nil, args, results)
+	if !callee.Defined() {
+		return t.enter(callee, callee.builtin, args, results)
 	}
-	return t.enter(callee, callee.builtin, args, results)
+	t.opened = append(t.opened, callee)
+	err := t.enter(callee, nil, args, results)
+	t.opened = t.opened[:len(t.opened)-1]
+	return err
 }
 
 // CallAddress calls through a function pointer as the program would.
@@ -82,6 +86,9 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 			if err := t.check(); err != nil {
 				return err
 			}
+			if err := t.probeIfDue(outermost); err != nil {
+				return err
+			}
 		}
 		f := t.top
 		if t.execute(f) {
@@ -137,7 +144,7 @@ func (t *Thread) call(f *frame) error {
 	for _, operand := range operands {
 		t.words = append(t.words, f.get(operand))
 	}
-	if callee.builtin != nil {
+	if callee.builtin != nil && !slices.Contains(t.opened, callee) {
 		err = t.callBuiltin(f, callee.builtin, mark)
 	} else {
 		err = t.push(callee, t.words[mark:])

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -136,14 +137,21 @@ func TestEndlessLoopsStop(t *testing.T) {
 			return nil
 		}}))
 		thread.SetCycleLimit(100_000)
-		if err := thread.Call(f.id, nil, nil); !errors.Is(err, ErrCycleLimit) || thread.Cycles() != 100_001 {
+		if err := thread.Call(f.id, nil, nil); !errors.Is(err, sim.ErrCycleLimit) || thread.Cycles() != 100_001 {
 			t.Errorf("exit %v: got %v after %d cycles", exit, err, thread.Cycles())
 		}
 		<-begun
 
+		probed := thread.machine.NewThread(t.Context())
+		probed.instructions = probeInterval - 100_000
+		if err := probed.Call(f.id, nil, nil); !errors.Is(err, ErrEndlessLoop) || !strings.HasPrefix(err.Error(), "spin.c:3: ") {
+			t.Errorf("exit %v: got %v from a probe", exit, err)
+		}
+		<-begun
+
 		unlimited := thread.machine.NewThread(t.Context())
-		unlimited.instructions = endlessInstructions - 100_000
-		if err := unlimited.Call(f.id, nil, nil); err == nil || !strings.Contains(err.Error(), "endless loop") {
+		unlimited.instructions, unlimited.nextProbe = endlessInstructions-100_000, 2*endlessInstructions
+		if err := unlimited.Call(f.id, nil, nil); err == nil || !strings.Contains(err.Error(), "still running") {
 			t.Errorf("exit %v: got %v without a limit", exit, err)
 		}
 		<-begun
@@ -153,7 +161,9 @@ func TestEndlessLoopsStop(t *testing.T) {
 			<-begun
 			cancel()
 		}()
-		if err := thread.machine.NewThread(ctx).Call(f.id, nil, nil); !errors.Is(err, context.Canceled) {
+		cancelled := thread.machine.NewThread(ctx)
+		cancelled.SetCycleLimit(1 << 62)
+		if err := cancelled.Call(f.id, nil, nil); !errors.Is(err, context.Canceled) {
 			t.Errorf("exit %v: got %v after cancelling", exit, err)
 		}
 	}

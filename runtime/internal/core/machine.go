@@ -4,6 +4,8 @@
 // steps: select.go picks instructions, coalesce.go lets block parameters share
 // registers with their arguments, and layout.go joins the blocks. execute.go runs
 // the common instructions and hands all others, and every fault, to step.go.
+// sharing.go and turns.go join a thread to others; spin.go and endless.go find loops
+// that get nowhere.
 package core
 
 import (
@@ -40,7 +42,7 @@ type Machine struct {
 	space     *memory.Space
 	costs     Costs
 	functions []function       // by FuncID
-	globals   []memory.Address // by GlobalID; null for those that threads own
+	globals   []memory.Address // as Program.Globals; null for those that threads own
 	byAddress map[memory.Address]*function
 	symbols   map[string]ssa.Value
 	outermost map[string]*sim.Site // of builtins that no instruction called
@@ -84,9 +86,6 @@ func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*M
 	}
 	return m, nil
 }
-
-// Space returns the machine's memory.
-func (m *Machine) Space() *memory.Space { return m.space }
 
 func (m *Machine) loadFunction(id ssa.FuncID, env Environment) error {
 	f := &m.functions[id]

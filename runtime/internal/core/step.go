@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -72,17 +71,26 @@ func (t *Thread) perform(f *frame, in *instruction) error {
 
 // bulk copies or fills memory; source is an address or the byte to fill with.
 func (t *Thread) bulk(kind ssa.InstrKind, to, source, size uint64) error {
-	var err error
-	if kind == ssa.MemSet {
-		err = cmp.Or(t.Touch(to, size, true, ""), t.Space().Fill(to, byte(source), size))
-	} else {
-		err = cmp.Or(t.Touch(source, size, false, ""), t.Touch(to, size, true, ""), t.Space().Move(to, source, size))
-	}
-	if err != nil {
+	if err := t.moveBytes(kind, to, source, size); err != nil {
 		return err
 	}
 	t.Spend(t.machine.costs.bulk(kind, size))
 	t.finishMoves()
 	t.checkIfLarge(size)
 	return nil
+}
+
+func (t *Thread) moveBytes(kind ssa.InstrKind, to, source, size uint64) error {
+	if kind != ssa.MemSet {
+		if err := t.Touch(source, size, false, ""); err != nil {
+			return err
+		}
+	}
+	if err := t.Touch(to, size, true, ""); err != nil {
+		return err
+	}
+	if kind == ssa.MemSet {
+		return t.Space().Fill(to, byte(source), size)
+	}
+	return t.Space().Move(to, source, size)
 }

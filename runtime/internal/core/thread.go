@@ -1,14 +1,13 @@
 package core
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -22,20 +21,19 @@ const (
 	endlessInstructions = 100_000_000_000
 )
 
-// ErrCycleLimit is the cause of the error of a thread that passes its cycle limit.
-var ErrCycleLimit = errors.New("the host core passed its cycle limit")
-
 // Thread runs a machine's functions. It holds all the state of a run but memory.
 type Thread struct {
 	cycles       uint64
 	instructions uint64
 	nextCheck    uint64 // the cycle at which to look at the limit and the context
+	nextProbe    uint64 // the instruction from which to look for an endless loop
 	cycleLimit   uint64
 
 	machine *Machine
 	ctx     context.Context
-	globals []memory.Address // by GlobalID, with this thread's thread-locals
+	globals []memory.Address // as Program.Globals, with this thread's thread-locals
 	broken  error            // why the thread-locals could not be made
+	opened  []*function      // whose bodies Call is running
 	stack
 	sharing
 }
@@ -64,6 +62,7 @@ func (m *Machine) newThread(ctx context.Context, globals []memory.Address) *Thre
 	return &Thread{
 		machine:    m,
 		ctx:        ctx,
+		nextProbe:  probeInterval,
 		cycleLimit: math.MaxUint64,
 		globals:    globals,
 		sharing:    sharing{private: m.space},
@@ -93,6 +92,16 @@ func (t *Thread) Pos() ir.Position {
 	return t.top.at.site.pos
 }
 
+// GuardedCall returns the position of the innermost open call at which unwinding would run code.
+func (t *Thread) GuardedCall() (pos ir.Position, found bool) {
+	for f := t.top; f != nil; f = f.below {
+		if site := f.at.site; site.instr != nil && site.instr.Guarded {
+			return site.pos, true
+		}
+	}
+	return pos, false
+}
+
 // Spend advances the thread's clock.
 func (t *Thread) Spend(cycles uint64) { t.cycles += cycles }
 
@@ -102,14 +111,24 @@ func (t *Thread) Cycles() uint64 { return t.cycles }
 // Instructions returns how many SSA instructions and block exits have run.
 func (t *Thread) Instructions() uint64 { return t.instructions }
 
-// SetCycleLimit stops the thread with [ErrCycleLimit] once its clock has passed
-// limit. With 0, only a far bound on its instructions stops it.
+// SetCycleLimit stops the thread with [sim.ErrCycleLimit] once its clock has passed
+// limit. With 0, only [ErrEndlessLoop] and a far bound on its instructions stop it.
 func (t *Thread) SetCycleLimit(limit uint64) {
 	if limit == 0 {
 		limit = math.MaxUint64
 	}
 	t.cycleLimit = limit
 	t.checkSoon()
+}
+
+func (t *Thread) hasCycleLimit() bool { return t.cycleLimit != math.MaxUint64 }
+
+// RefundCall takes back the cost of the call that a builtin is serving.
+func (t *Thread) RefundCall() {
+	if t.top != nil {
+		t.cycles--
+		t.instructions--
+	}
 }
 
 func (t *Thread) pay(cost charge) {
@@ -128,13 +147,19 @@ func (t *Thread) checkIfLarge(bytes uint64) {
 // check reports why the thread must stop, if it must.
 func (t *Thread) check() error {
 	if t.cycles > t.cycleLimit {
-		return fmt.Errorf("%w of %d", ErrCycleLimit, t.cycleLimit)
+		return fmt.Errorf("%w of %d", sim.ErrCycleLimit, t.cycleLimit)
 	}
-	if t.instructions > endlessInstructions && t.cycleLimit == math.MaxUint64 {
+	if t.instructions > endlessInstructions && !t.hasCycleLimit() {
 		return fmt.Errorf("the thread is still running after %d instructions; look for an endless loop, or give --max-cycles",
 			uint64(endlessInstructions))
 	}
 	t.nextCheck = t.cycles + min(checkInterval, t.cycleLimit-t.cycles) + 1
+	if err := t.ctx.Err(); err != nil {
+		return err
+	}
 	// Even a loop that never touches memory lets the other threads catch up.
-	return cmp.Or(t.ctx.Err(), t.Synchronize(), t.OfferTile())
+	if err := t.Synchronize(); err != nil {
+		return err
+	}
+	return t.OfferTile()
 }

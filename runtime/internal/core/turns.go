@@ -42,11 +42,3 @@ func (t *Thread) OfferTile() error {
 	t.nextCheck = min(t.nextCheck, t.turns.SliceEnd())
 	return nil
 }
-
-// RefundCall takes back the cost of the call that a builtin is serving.
-func (t *Thread) RefundCall() {
-	if t.top != nil {
-		t.cycles--
-		t.instructions--
-	}
-}

@@ -31,13 +31,9 @@ func parseDevice(o object, v *yamltree.Value) (object, error) {
 	if err := checkKeys(v, append(keys, "device")...); err != nil {
 		return o, err
 	}
-	if values := v.Get("values"); values != nil {
-		if values.Shape != yamltree.List {
-			return o, ir.Errorf(values.Pos, "expected a list of values")
-		}
-		o.values = values.Items
-	}
-	return o, nil
+	var err error
+	o.values, err = itemsOf(v.Get("values"))
+	return o, err
 }
 
 func (f *File) hasDevices() bool {

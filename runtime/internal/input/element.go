@@ -1,6 +1,7 @@
 package input
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,13 +35,24 @@ func (e element) String() string {
 	return e.typ.String()
 }
 
+var (
+	// zeroPadded is octal in C and YAML 1.1, and decimal in YAML 1.2.
+	zeroPadded = regexp.MustCompile(`^[-+]?0[0-9_]`)
+	// yamlSpecial is YAML's spelling of an infinity or a NaN.
+	yamlSpecial = regexp.MustCompile(`(?i)^([-+]?)\.(inf|nan)$`)
+)
+
 // parseNumber accepts an integer in either its signed or its unsigned range.
 func parseNumber(v *yamltree.Value, t arith.Type) (uint64, error) {
-	if t.IsFloat() {
-		if x, err := strconv.ParseFloat(v.Text, t.Bits()); err == nil {
+	switch {
+	case t.IsFloat():
+		if x, err := strconv.ParseFloat(yamlSpecial.ReplaceAllString(v.Text, "$1$2"), t.Bits()); err == nil {
 			return t.FromFloat(x), nil
 		}
-	} else {
+	case zeroPadded.MatchString(v.Text):
+		return 0, ir.Errorf(v.Pos, "%.70q may be decimal or octal", v.Text).
+			WithRemedy("leave out the leading zeros, or begin an octal number with 0o")
+	default:
 		if n, err := strconv.ParseUint(v.Text, 0, t.Bits()); err == nil {
 			return n, nil
 		}

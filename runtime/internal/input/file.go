@@ -83,19 +83,29 @@ func parseObject(name string, v *yamltree.Value) (object, error) {
 	if o.element, err = parseElement(typeName); err != nil {
 		return o, err
 	}
-	if values != nil {
-		if values.Shape != yamltree.List {
-			return o, ir.Errorf(values.Pos, "expected a list of values")
-		}
-		o.values, o.count = values.Items, uint64(len(values.Items))
+	if o.values, err = itemsOf(values); err != nil {
+		return o, err
 	}
 	if count == nil {
+		o.count = uint64(len(o.values))
 		return o, nil
 	}
 	if o.count, err = strconv.ParseUint(count.Text, 10, arith.I32.Bits()); err != nil || o.count < uint64(len(o.values)) {
 		return o, ir.Errorf(count.Pos, "the count must be a whole number below 2^32, and at least the %d values given", len(o.values))
 	}
 	return o, nil
+}
+
+// itemsOf returns nothing for a list that is left out.
+func itemsOf(list *yamltree.Value) ([]*yamltree.Value, error) {
+	switch {
+	case list == nil:
+		return nil, nil
+	case list.Shape != yamltree.List:
+		return nil, ir.Errorf(list.Pos, "expected a list of values")
+	default:
+		return list.Items, nil
+	}
 }
 
 func checkMap(v *yamltree.Value) error {

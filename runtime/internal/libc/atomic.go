@@ -3,6 +3,7 @@ package libc
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -122,28 +123,46 @@ func (c *call) retry(until patience, attempt func() bool) bool {
 	return true
 }
 
-// deadlineArg reads a timespec that holds a time of any clock.
-func (c *call) deadlineArg(i int) patience {
-	const latest = 1 << 62
+// deadlineArg reads a timespec, and reports whether it is valid. Even a time long past is not [once].
+func (c *call) deadlineArg(i int) (until patience, valid bool) {
+	const earliest, latest = once + 1, 1 << 62
 	seconds, fraction := c.load(c.arg(i), wordSize), c.load(c.arg(i)+wordSize, wordSize)
-	if int64(seconds) < 0 {
-		return once
+	if int64(seconds) < 0 || fraction >= nanoseconds {
+		return earliest, fraction < nanoseconds
 	}
 	hz := c.config.ClockHz
-	return patience(min(rescale(seconds, 1, hz), latest) + rescale(min(fraction, nanoseconds), nanoseconds, hz))
+	return max(earliest, patience(min(rescale(seconds, 1, hz), latest)+rescale(fraction, nanoseconds, hz))), true
 }
 
-// waiting adds the forms of a blocking function: as it is, as one attempt that
-// may be busy, and with a deadline as its second argument.
-func (f functions) waiting(blocking, try, timed string, run func(*call, patience) errno) {
-	f[blocking] = func(c *call) uint64 { return uint64(run(c, untimed)) }
-	f[try] = func(c *call) uint64 { return uint64(run(c, once)) }
-	f[timed] = func(c *call) uint64 {
-		if status := run(c, c.deadlineArg(1)); status != eBusy {
-			return uint64(status)
+// withClock turns a timed function into its twin whose argument i names the deadline's clock.
+func withClock(i int, timed function) function {
+	return func(c *call) uint64 {
+		if c.arg(i) > monotonicClock {
+			return uint64(eInvalid)
 		}
-		return uint64(eTimedOut)
+		c.args = append(slices.Clone(c.args[:min(i, len(c.args))]), c.arg(i+1))
+		return timed(c)
 	}
+}
+
+// addWaiting adds the forms of a blocking function: as it is, as one attempt that
+// may be busy, and with a deadline, which need be valid only if it has to wait.
+func (f functions) addWaiting(family, verb string, run func(*call, patience) errno) {
+	timed := func(c *call) uint64 {
+		until, valid := c.deadlineArg(1)
+		switch status := run(c, until); {
+		case status != eBusy:
+			return uint64(status)
+		case valid:
+			return uint64(eTimedOut)
+		default:
+			return uint64(eInvalid)
+		}
+	}
+	f[family+verb] = func(c *call) uint64 { return uint64(run(c, untimed)) }
+	f[family+"try"+verb] = func(c *call) uint64 { return uint64(run(c, once)) }
+	f[family+"timed"+verb] = timed
+	f[family+"clock"+verb] = withClock(1, timed)
 }
 
 // setting reads a field that only initialisation writes. It is no action, since

@@ -13,7 +13,7 @@ func c11Functions(posix functions) functions {
 	table := functions{
 		"thrd_create": (*call).thrdCreate,
 		"thrd_join":   withC11Status(func(c *call) uint64 { return uint64(c.join(c.arg(0), c.arg(1), intSize)) }),
-		"thrd_sleep":  (*call).nanosleep,
+		"thrd_sleep":  (*call).thrdSleep,
 		"mtx_init":    (*call).mtxInit,
 	}
 	for name, twin := range map[string]string{
@@ -53,6 +53,14 @@ func withC11Status(run function) function {
 func (c *call) thrdCreate() uint64 {
 	c.create(c.arg(0), c.arg(1), c.arg(2))
 	return thrdSuccess
+}
+
+func (c *call) thrdSleep() uint64 {
+	const failure = minusOne - 1 // -1 would mean a signal
+	if c.sleepFor(c.arg(0)) != 0 {
+		return failure
+	}
+	return 0
 }
 
 func (c *call) mtxInit() uint64 {

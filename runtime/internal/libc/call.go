@@ -3,13 +3,11 @@ package libc
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim/memory"
 )
@@ -116,18 +114,22 @@ func (c *call) fetch(address memory.Address, size uint64) []byte {
 
 // readUntil returns the bytes before the first stop, or limit bytes if it is not among them.
 func (c *call) readUntil(address memory.Address, stop byte, limit uint64) []byte {
-	if c.space.IsDelegated() {
-		return c.read(address, c.search(address, stop, limit))
+	length := c.search(address, stop, limit)
+	if length < limit {
+		c.touch(address+length, 1, false)
 	}
-	available := c.space.Bytes(address)
-	if length := bytes.IndexByte(available[:min(limit, uint64(len(available)))], stop); length >= 0 {
-		limit = uint64(length)
-	}
-	return c.read(address, limit)
+	return c.read(address, length)
 }
 
 // search returns the length for readUntil, and fetches little more than that to find it.
 func (c *call) search(address memory.Address, stop byte, limit uint64) uint64 {
+	if !c.space.IsDelegated() {
+		available := c.space.Bytes(address)
+		if index := bytes.IndexByte(available[:min(limit, uint64(len(available)))], stop); index >= 0 {
+			return uint64(index)
+		}
+		return limit
+	}
 	var buffer [searchChunk]byte
 	end := min(limit, c.space.Remaining(address))
 	for offset := uint64(0); offset < end && !c.failed(); offset += searchChunk {
@@ -180,6 +182,13 @@ func (c *call) writeString(address memory.Address, text []byte) {
 	c.store(address+uint64(len(text)), 1, 0)
 }
 
+// writeBounded writes as much of a string as fits in size bytes with its terminator.
+func (c *call) writeBounded(address memory.Address, text []byte, size uint64) {
+	if size > 0 {
+		c.writeString(address, text[:min(size-1, uint64(len(text)))])
+	}
+}
+
 func (c *call) store(address memory.Address, size int, value uint64) {
 	var word [wordSize]byte
 	binary.LittleEndian.PutUint64(word[:], value)
@@ -193,57 +202,58 @@ func (c *call) storeIfWanted(address memory.Address, value uint64) {
 	}
 }
 
-// constantString returns the address of text, which is the same each time.
-func (c *call) constantString(text string) memory.Address {
-	address, err := c.static("string "+text, terminated([]byte(text)))
+// staticData is [Library.static] within a call.
+func (c *call) staticData(name string, initial []byte) memory.Address {
+	address, err := c.static(name, initial)
 	c.check(err)
 	return address
 }
 
-// arguments walks the packed arguments of a variadic call.
-type arguments struct {
-	call  *call
-	first memory.Address
-	taken uint64
+// useHiddenState shows the race detector a change to state that glibc guards with no lock.
+func (c *call) useHiddenState(name string) {
+	c.touch(c.staticData(name, []byte{0}), 1, true)
 }
 
-func (c *call) variadic(i int) arguments { return arguments{call: c, first: c.arg(i)} }
-
-func (a *arguments) next() uint64 {
-	a.taken++
-	return a.at(a.taken)
-}
-
-// at counts from 1, as formats do.
-func (a *arguments) at(position uint64) uint64 {
-	word, err := a.call.space.Load(a.first+(position-1)*wordSize, wordSize)
-	if fault, ok := errors.AsType[*memory.Fault](err); ok {
-		a.call.failf("the call lacks variadic argument %d: %w", position, fault)
+// variable returns the address of one of the library's variables, which the program may have defined itself.
+func (c *call) variable(symbol string) memory.Address {
+	if address, ok := c.thread.Symbol(symbol); ok {
+		return address
 	}
-	a.call.check(err)
-	a.call.bytesMoved += wordSize
-	return word
+	address, _, err := c.Global(symbol)
+	c.check(err)
+	return address
 }
 
-// withVaList turns a variadic function into its twin whose argument i is a va_list.
-func withVaList(i int, run function) function {
-	return func(c *call) uint64 {
-		cursor := c.arg(i)
-		switch c.config.VaList {
-		case ssa.VaListSysV:
-			cursor = c.load(cursor+wordSize, wordSize)
-		case ssa.VaListAAPCS:
-			cursor = c.load(cursor, wordSize)
-		}
-		if c.failed() {
-			return 0
-		}
-		c.args = append(slices.Clone(c.args[:i]), cursor)
-		return run(c)
+// constantString returns the address of text, which is the same each time.
+func (c *call) constantString(text string) memory.Address {
+	return c.staticData("string "+text, terminated([]byte(text)))
+}
+
+// callBack runs a function of the program and returns its result.
+func (c *call) callBack(function memory.Address, args ...uint64) uint64 {
+	var result [1]uint64
+	if !c.failed() {
+		c.stop(c.thread.CallAddress(function, args, result[:]))
 	}
+	return result[0]
 }
 
 func returning(result uint64) function { return func(*call) uint64 { return result } }
+
+// procedure makes a function without a result.
+func procedure(run func(*call)) function {
+	return func(c *call) uint64 {
+		run(c)
+		return 0
+	}
+}
+
+func returningFirst(run function) function {
+	return func(c *call) uint64 {
+		run(c)
+		return c.arg(0)
+	}
+}
 
 func words(values ...uint64) []byte {
 	var data []byte

@@ -11,17 +11,12 @@ import (
 func waitFunctions() functions {
 	table := functions{
 		"pthread_cond_init":      clearing(conditionBytes),
-		"pthread_cond_wait":      func(c *call) uint64 { return c.waitForSignal(untimed) },
-		"pthread_cond_timedwait": func(c *call) uint64 { return c.waitForSignal(c.deadlineArg(2)) },
-		"pthread_cond_clockwait": func(c *call) uint64 { return c.waitForSignal(c.deadlineArg(3)) },
+		"pthread_cond_wait":      func(c *call) uint64 { return uint64(c.waitOn(c.arg(0), c.arg(1), untimed)) },
+		"pthread_cond_timedwait": (*call).waitUntilDeadline,
+		"pthread_cond_clockwait": withClock(2, (*call).waitUntilDeadline),
 		"pthread_cond_signal":    (*call).signal,
 		"pthread_cond_broadcast": (*call).broadcast,
 		"pthread_cond_destroy":   (*call).destroyCondition,
-
-		"pthread_condattr_init":       returning(0),
-		"pthread_condattr_setclock":   returning(0),
-		"pthread_condattr_setpshared": returning(0),
-		"pthread_condattr_destroy":    returning(0),
 
 		"_ZNSt18condition_variableC1Ev":                             clearing(conditionBytes),
 		"_ZNSt18condition_variableD1Ev":                             (*call).destroyCondition,
@@ -29,19 +24,17 @@ func waitFunctions() functions {
 		"_ZNSt18condition_variable10notify_allEv":                   (*call).broadcast,
 		"_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE": (*call).waitWithUniqueLock,
 
-		"pthread_barrier_init":        (*call).initBarrier,
-		"pthread_barrier_wait":        (*call).pthreadBarrierWait,
-		"pthread_barrier_destroy":     (*call).destroyBarrier,
-		"pthread_barrierattr_init":    returning(0),
-		"pthread_barrierattr_destroy": returning(0),
+		"pthread_barrier_init":    (*call).initBarrier,
+		"pthread_barrier_wait":    (*call).pthreadBarrierWait,
+		"pthread_barrier_destroy": (*call).destroyBarrier,
 
 		"sem_init":     (*call).initSemaphore,
 		"sem_post":     (*call).post,
 		"sem_getvalue": (*call).semaphoreValue,
 		"sem_destroy":  returning(0),
 	}
-	table.waiting("sem_wait", "sem_trywait", "sem_timedwait", (*call).decrement)
-	for _, name := range []string{"sem_wait", "sem_trywait", "sem_timedwait"} {
+	table.addWaiting("sem_", "wait", (*call).decrement)
+	for _, name := range []string{"sem_wait", "sem_trywait", "sem_timedwait", "sem_clockwait"} {
 		table[name] = withErrno(table[name])
 	}
 	return table
@@ -96,7 +89,11 @@ func (c *call) broadcast() uint64 {
 	return 0
 }
 
-func (c *call) waitForSignal(until patience) uint64 {
+func (c *call) waitUntilDeadline() uint64 {
+	until, valid := c.deadlineArg(2)
+	if !valid {
+		return uint64(eInvalid)
+	}
 	return uint64(c.waitOn(c.arg(0), c.arg(1), until))
 }
 
@@ -185,8 +182,12 @@ func (c *call) initSemaphore() uint64 {
 }
 
 func (c *call) post() uint64 {
-	c.atomic32(c.arg(0)).update(ir.RMWAdd, 1, ir.Release)
-	return 0
+	value := c.atomic32(c.arg(0))
+	if value.update(ir.RMWAdd, 1, ir.Release) < math.MaxInt32 {
+		return 0
+	}
+	value.update(ir.RMWSub, 1, ir.Monotonic)
+	return c.orMinusOne(0, eOverflow)
 }
 
 func (c *call) decrement(until patience) errno {

@@ -134,8 +134,6 @@ func characterTable(entrySize int, entry func(char int) int) function {
 		}
 		table, err := c.newGlobal("ctype table", entries)
 		c.check(err)
-		pointer, err := c.static(c.name, words(table+uint64(-firstTableChar*entrySize)))
-		c.check(err)
-		return pointer
+		return c.staticData(c.name, words(table+uint64(-firstTableChar*entrySize)))
 	}
 }

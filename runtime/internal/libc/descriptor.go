@@ -1,67 +1,41 @@
 package libc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 )
 
 func descriptorFunctions() functions {
 	return functions{
-		"open":       (*call).open,
-		"__open_2":   func(c *call) uint64 { return c.openNumbered(openFlags(c.arg(1)), 0) },
-		"__open64_2": func(c *call) uint64 { return c.openNumbered(openFlags(c.arg(1)), 0) },
-		"creat":      func(c *call) uint64 { return c.openNumbered(writeOnly|create|truncate, c.arg(1)) },
-		"close":      func(c *call) uint64 { return c.orMinusOne(0, c.closeDescriptor(c.intArg(0))) },
-		"read":       (*call).readNumbered,
-		"write":      func(c *call) uint64 { return c.writeNumbered(c.intArg(0), c.read(c.arg(1), c.arg(2))) },
-		"lseek":      (*call).lseek,
-		"fstat":      (*call).fstat,
-		"isatty":     func(c *call) uint64 { return c.orNull(0, eNotTerminal) },
+		"close":     func(c *call) uint64 { return c.orMinusOne(0, c.closeDescriptor(c.intArg(0))) },
+		"read":      (*call).readNumbered,
+		"write":     (*call).writeBuffer,
+		"pread":     atOffset((*call).readNumbered),
+		"pwrite":    atOffset((*call).writeBuffer),
+		"ftruncate": (*call).ftruncate,
+		"fsync":     (*call).fsync,
+		"fdatasync": (*call).fsync,
+		"lseek":     (*call).lseek,
+		"fstat":     (*call).fstat,
+		"isatty":    (*call).isatty,
 	}
-}
-
-// openFlags are the flags of open on Linux.
-type openFlags uint32
-
-const (
-	readOnly   openFlags = 0
-	writeOnly  openFlags = 1
-	readWrite  openFlags = 2
-	accessMask openFlags = 3
-	create     openFlags = 0o100
-	exclusive  openFlags = 0o200
-	truncate   openFlags = 0o1000
-	appending  openFlags = 0o2000
-)
-
-func (f openFlags) reads() bool  { return f&accessMask != writeOnly }
-func (f openFlags) writes() bool { return f&accessMask != readOnly }
-
-func (f openFlags) forHost() int {
-	host := 0
-	for flag, hostFlag := range map[openFlags]int{
-		writeOnly: os.O_WRONLY, readWrite: os.O_RDWR, create: os.O_CREATE,
-		exclusive: os.O_EXCL, truncate: os.O_TRUNC, appending: os.O_APPEND,
-	} {
-		if f&flag != 0 {
-			host |= hostFlag
-		}
-	}
-	return host
 }
 
 const maxDescriptors = 1024
 
-// descriptor is an open file. The three standard ones behave as pipes.
+// descriptor is an open file. The three standard ones and the devices behave as pipes.
 type descriptor struct {
 	name   string
 	reader io.Reader // nil if not open for reading
 	writer io.Writer // nil if not open for writing
-	file   *os.File  // nil for a standard one
+	file   *os.File  // nil for a pipe
+
+	forcesAppend bool // fdopen has asked for it
+	temporary    bool // the host could not remove it while it was open
 }
 
 func (l *Library) descriptor(number int) (*descriptor, error) {
@@ -69,32 +43,6 @@ func (l *Library) descriptor(number int) (*descriptor, error) {
 		return nil, eBadFile
 	}
 	return l.descriptors[number], nil
-}
-
-// openFile opens the file that the first argument names, under the lowest free number.
-func (c *call) openFile(flags openFlags, permissions fs.FileMode) (int, error) {
-	if !slices.Contains(c.descriptors, nil) {
-		if len(c.descriptors) == maxDescriptors {
-			return 0, eTooManyFiles
-		}
-		c.descriptors = append(c.descriptors, nil)
-	}
-	number := slices.Index(c.descriptors, nil)
-	return number, c.onPath(0, followLinks, func(root *os.Root, name string) error {
-		file, err := root.OpenFile(name, flags.forHost(), permissions)
-		if err != nil {
-			return err
-		}
-		opened := &descriptor{name: file.Name(), file: file}
-		if flags.reads() {
-			opened.reader = file
-		}
-		if flags.writes() {
-			opened.writer = file
-		}
-		c.descriptors[number] = opened
-		return nil
-	})
 }
 
 func (l *Library) closeDescriptor(number int) error {
@@ -106,7 +54,11 @@ func (l *Library) closeDescriptor(number int) error {
 	if d.file == nil {
 		return nil
 	}
-	return l.noteWrite(d, d.file.Close())
+	err = l.noteWrite(d, d.file.Close())
+	if d.temporary {
+		_ = os.Remove(d.file.Name()) // nothing depends on it
+	}
+	return err
 }
 
 func (l *Library) noteWrite(d *descriptor, err error) error {
@@ -140,6 +92,9 @@ func (l *Library) writeDescriptor(number int, data []byte) error {
 	if d.file == nil {
 		_ = l.flush(l.stdout) // output keeps its order; a failure is kept in failedWrite
 	}
+	if d.forcesAppend {
+		_, _ = l.seekDescriptor(number, 0, io.SeekEnd) // a pipe has no end
+	}
 	_, err = d.writer.Write(data)
 	return l.noteWrite(d, err)
 }
@@ -158,25 +113,12 @@ func (l *Library) seekDescriptor(number int, offset int64, whence int) (int64, e
 	}
 }
 
-func (c *call) open() uint64 {
-	flags := openFlags(c.arg(1))
-	var permissions uint64
-	if flags&create != 0 {
-		rest := c.variadic(2)
-		permissions = rest.next()
-	}
-	return c.openNumbered(flags, permissions)
-}
-
-func (c *call) openNumbered(flags openFlags, permissions uint64) uint64 {
-	number, err := c.openFile(flags, fs.FileMode(permissions).Perm())
-	return c.orMinusOne(uint64(number), err)
-}
-
 // readNumbered faults only if the data, and not just the count, overruns the buffer.
 func (c *call) readNumbered() uint64 {
 	room := c.space.Remaining(c.arg(1))
-	buffer := make([]byte, min(c.arg(2), room+1))
+	size := int(min(c.arg(2), room+1))
+	c.readBuffer = slices.Grow(c.readBuffer, size)
+	buffer := c.readBuffer[:size]
 	count, err := c.readDescriptor(c.intArg(0), buffer)
 	c.write(c.arg(1), buffer[:count])
 	return c.orMinusOne(uint64(count), err)
@@ -187,6 +129,51 @@ func (c *call) writeNumbered(number int, data []byte) uint64 {
 		return minusOne
 	}
 	return c.orMinusOne(uint64(len(data)), c.writeDescriptor(number, data))
+}
+
+func (c *call) writeBuffer() uint64 { return c.writeNumbered(c.intArg(0), c.read(c.arg(1), c.arg(2))) }
+
+// atOffset makes a transfer start at its fourth argument and leave the file's position alone.
+func atOffset(transfer function) function {
+	return func(c *call) uint64 {
+		number := c.intArg(0)
+		position, err := c.seekDescriptor(number, 0, io.SeekCurrent)
+		if err == nil {
+			_, err = c.seekDescriptor(number, int64(c.arg(3)), io.SeekStart)
+		}
+		if err != nil {
+			return c.orMinusOne(0, err)
+		}
+		count := transfer(c)
+		_, err = c.seekDescriptor(number, position, io.SeekStart)
+		return c.orMinusOne(count, err)
+	}
+}
+
+// onFile acts on the descriptor that is the first argument, unless it is a pipe.
+func (c *call) onFile(act func(*os.File) error) uint64 {
+	d, err := c.descriptor(c.intArg(0))
+	switch {
+	case err != nil || c.failed():
+		return c.orMinusOne(0, err)
+	case d.file == nil:
+		return c.orMinusOne(0, eInvalid)
+	default:
+		return c.orMinusOne(0, act(d.file))
+	}
+}
+
+func (c *call) ftruncate() uint64 {
+	size := int64(c.arg(1))
+	return c.onFile(func(file *os.File) error { return file.Truncate(size) })
+}
+
+func (c *call) fsync() uint64 { return c.onFile((*os.File).Sync) }
+
+func (c *call) isatty() uint64 {
+	_, err := c.descriptor(c.intArg(0))
+	c.setErrno(cmp.Or[error](err, eNotTerminal))
+	return 0
 }
 
 func (c *call) lseek() uint64 {
@@ -200,12 +187,12 @@ func (c *call) fstat() uint64 {
 		return c.orMinusOne(0, err)
 	}
 	if d.file == nil {
-		c.writeStat(fs.ModeNamedPipe|0o600, 0)
+		c.writeStat(pipeStatus)
 		return 0
 	}
 	info, err := d.file.Stat()
 	if err == nil {
-		c.writeStat(info.Mode(), uint64(info.Size()))
+		c.writeStat(statusOf(info))
 	}
 	return c.orMinusOne(0, err)
 }

@@ -9,6 +9,25 @@ import (
 // maxField bounds a width or a precision, which costs memory however little is printed.
 const maxField = 1 << 24
 
+// allowsField fails the call if a width or a precision is too large.
+func (c *call) allowsField(size int) bool {
+	if size > maxField {
+		c.refuse(fmt.Sprintf("a width or precision is past the limit of %d", maxField), "use a smaller one")
+	}
+	return size <= maxField
+}
+
+// maxText bounds what the conversions of one call pile up.
+const maxText = 1 << 28
+
+// allowsMoreText reports whether the call may go on with its format, and fails it if the text is too long.
+func (c *call) allowsMoreText(text []byte) bool {
+	if len(text) > maxText {
+		c.refuse(fmt.Sprintf("the text of one call is past the limit of %d bytes", maxText), "write it in pieces")
+	}
+	return !c.failed()
+}
+
 // formatReader reads the syntax that printf's and scanf's formats share.
 type formatReader struct {
 	call *call
@@ -52,14 +71,6 @@ func (r *formatReader) position() int {
 	}
 	r.rest = start
 	return 0
-}
-
-// take returns the argument at position, or the next one for position 0.
-func (a *arguments) take(position int) uint64 {
-	if position == 0 {
-		return a.next()
-	}
-	return a.at(uint64(position))
 }
 
 // modifier is a length modifier.

@@ -2,7 +2,6 @@ package libc
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"syscall"
 
@@ -13,6 +12,8 @@ func errnoFunctions() functions {
 	return functions{
 		"__errno_location": (*call).errnoLocation,
 		"strerror":         (*call).strerror,
+		"strerror_r":       (*call).gnuStrerrorR,
+		"__xpg_strerror_r": (*call).posixStrerrorR,
 		"perror":           (*call).perror,
 	}
 }
@@ -25,6 +26,7 @@ const (
 	eNotPermitted errno = 1
 	eNoEntry      errno = 2
 	eIO           errno = 5
+	eNoAddress    errno = 6
 	eBadFile      errno = 9
 	eAgain        errno = 11
 	eNoMemory     errno = 12
@@ -32,11 +34,14 @@ const (
 	eBusy         errno = 16
 	eExists       errno = 17
 	eCrossDevice  errno = 18
+	eNoDevice     errno = 19
 	eNotDirectory errno = 20
 	eIsDirectory  errno = 21
 	eInvalid      errno = 22
 	eTooManyFiles errno = 24
 	eNotTerminal  errno = 25
+	eTextBusy     errno = 26
+	eTooLarge     errno = 27
 	eNoSpace      errno = 28
 	eIllegalSeek  errno = 29
 	eReadOnly     errno = 30
@@ -47,37 +52,15 @@ const (
 	eNameTooLong  errno = 36
 	eNotEmpty     errno = 39
 	eLinkLoop     errno = 40
+	eOverflow     errno = 75
 	eBadCharacter errno = 84
+	eNotSupported errno = 95
 	eTimedOut     errno = 110
+	eOverQuota    errno = 122
 )
 
-var errnoMessages = map[errno]string{
-	0: "Success", 1: "Operation not permitted", 2: "No such file or directory",
-	3: "No such process", 4: "Interrupted system call", 5: "Input/output error",
-	6: "No such device or address", 7: "Argument list too long", 8: "Exec format error",
-	9: "Bad file descriptor", 10: "No child processes", 11: "Resource temporarily unavailable",
-	12: "Cannot allocate memory", 13: "Permission denied", 14: "Bad address",
-	15: "Block device required", 16: "Device or resource busy", 17: "File exists",
-	18: "Invalid cross-device link", 19: "No such device", 20: "Not a directory",
-	21: "Is a directory", 22: "Invalid argument", 23: "Too many open files in system",
-	24: "Too many open files", 25: "Inappropriate ioctl for device", 26: "Text file busy",
-	27: "File too large", 28: "No space left on device", 29: "Illegal seek",
-	30: "Read-only file system", 31: "Too many links", 32: "Broken pipe",
-	33: "Numerical argument out of domain", 34: "Numerical result out of range",
-	35: "Resource deadlock avoided", 36: "File name too long", 37: "No locks available",
-	38: "Function not implemented", 39: "Directory not empty", 40: "Too many levels of symbolic links",
-	75: "Value too large for defined data type", 84: "Invalid or incomplete multibyte or wide character",
-	95: "Operation not supported", 110: "Connection timed out",
-}
-
-func (e errno) Error() string {
-	if message, ok := errnoMessages[e]; ok {
-		return message
-	}
-	return fmt.Sprintf("Unknown error %d", int32(e))
-}
-
-// hostErrors is searched in order, since fs.ErrExist also matches ENOTEMPTY.
+// hostErrors is searched in order, since fs.ErrExist also matches ENOTEMPTY, and
+// fs.ErrPermission EPERM.
 var hostErrors = []struct {
 	host   error
 	number errno
@@ -86,6 +69,8 @@ var hostErrors = []struct {
 	{syscall.EINVAL, eInvalid}, {syscall.EBADF, eBadFile}, {syscall.ENOSPC, eNoSpace},
 	{syscall.ESPIPE, eIllegalSeek}, {syscall.EROFS, eReadOnly}, {syscall.EPIPE, eBrokenPipe},
 	{syscall.ENAMETOOLONG, eNameTooLong}, {syscall.ELOOP, eLinkLoop}, {syscall.EMFILE, eTooManyFiles},
+	{syscall.EPERM, eNotPermitted}, {syscall.EBUSY, eBusy}, {syscall.EXDEV, eCrossDevice},
+	{syscall.EFBIG, eTooLarge}, {syscall.EDQUOT, eOverQuota}, {syscall.ETXTBSY, eTextBusy}, {syscall.ENXIO, eNoAddress},
 	{fs.ErrNotExist, eNoEntry}, {fs.ErrExist, eExists}, {fs.ErrPermission, eAccess},
 }
 
@@ -134,6 +119,29 @@ func (c *call) orNull(result memory.Address, err error) memory.Address {
 }
 
 func (c *call) strerror() uint64 { return c.constantString(errno(c.arg(0)).Error()) }
+
+// gnuStrerrorR uses the buffer only for an unknown number.
+func (c *call) gnuStrerrorR() uint64 {
+	if _, known := errnoMessages[errno(c.arg(0))]; known {
+		return c.strerror()
+	}
+	c.posixStrerrorR()
+	return c.arg(1)
+}
+
+func (c *call) posixStrerrorR() uint64 {
+	number, size := errno(c.arg(0)), c.arg(2)
+	message := []byte(number.Error())
+	c.writeBounded(c.arg(1), message, size)
+	switch _, known := errnoMessages[number]; {
+	case !known:
+		return uint64(eInvalid)
+	case uint64(len(message)) >= size:
+		return uint64(eRange)
+	default:
+		return 0
+	}
+}
 
 func (c *call) perror() uint64 {
 	message := c.errno().Error() + "\n"

@@ -2,7 +2,6 @@ package libc
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 
 	"github.com/weft/weft/ir/arith"
@@ -27,21 +26,25 @@ type directive struct {
 	conversion                         byte
 }
 
-// format expands argument i, which is a format, with the arguments after it.
+// format expands argument i, which is a format, with the arguments after it. If a
+// conversion fails, the text is what came before that one.
 func (c *call) format(i int) (text []byte, ok bool) {
 	f := formatter{formatReader: formatReader{c, c.stringArg(i)}, args: c.variadic(i + 1)}
+	f.args.kinds = positionalKinds(f.formatReader)
 	f.text = make([]byte, 0, 2*len(f.rest)+32)
-	for len(f.rest) > 0 && !c.failed() {
+	for len(f.rest) > 0 && c.allowsMoreText(f.text) {
 		literal, rest, hasDirective := bytes.Cut(f.rest, []byte("%"))
 		f.text, f.rest = append(f.text, literal...), rest
+		legible := len(f.text)
 		if hasDirective {
 			f.convert(f.directive())
 		}
+		if f.illegible {
+			c.setErrno(eBadCharacter)
+			return f.text[:legible], false
+		}
 	}
-	if f.illegible {
-		c.setErrno(eBadCharacter)
-	}
-	return f.text, !f.illegible && !c.failed()
+	return f.text, !c.failed()
 }
 
 func (f *formatter) directive() directive {
@@ -80,8 +83,7 @@ func (f *formatter) field() int {
 }
 
 func (f *formatter) convert(d directive) {
-	if d.width > maxField || (d.precision > maxField && d.conversion != 's') {
-		f.call.refuse(fmt.Sprintf("a width or precision is past the limit of %d", maxField), "use a smaller one")
+	if !f.call.allowsField(d.width) || d.conversion != 's' && !f.call.allowsField(d.precision) {
 		return
 	}
 	switch d.conversion {
@@ -90,7 +92,11 @@ func (f *formatter) convert(d directive) {
 	case 'd', 'i', 'u', 'o', 'x', 'X', 'b', 'B':
 		f.integer(d, f.args.take(d.position))
 	case 'e', 'E', 'f', 'F', 'g', 'G', 'a', 'A':
-		f.float(d)
+		if d.modifier == longDoubleSized {
+			f.longDouble(d, f.args.takeLongDouble(d.position))
+		} else {
+			f.float(d, arith.F64.Float(f.args.takeDouble(d.position)))
+		}
 	case 'c':
 		f.character(d, f.args.take(d.position))
 	case 's':
@@ -98,7 +104,11 @@ func (f *formatter) convert(d directive) {
 	case 'p':
 		f.pointer(d, f.args.take(d.position))
 	case 'm':
-		f.padWithSpaces(d, []byte(f.call.errno().Error()))
+		if d.alternate {
+			f.call.refuse("%#m is not supported", "use %m")
+		}
+		message := []byte(f.call.errno().Error())
+		f.padWithSpaces(d, message[:min(d.limit(), uint64(len(message)))])
 	case 'n':
 		f.call.store(f.args.take(d.position), d.modifier.integerSize(), uint64(len(f.text)))
 	default:
@@ -194,9 +204,11 @@ func baseOf(conversion byte) int {
 	}
 }
 
+const nullPointerText = "(nil)"
+
 func (f *formatter) pointer(d directive, address memory.Address) {
 	if address == null {
-		f.padWithSpaces(d, []byte("(nil)"))
+		f.padWithSpaces(d, []byte(nullPointerText))
 		return
 	}
 	f.digits(d, d.sign(false)+"0x", address)
@@ -215,12 +227,17 @@ func (f *formatter) narrow(wide uint64) byte {
 	return byte(wide)
 }
 
+// limit is how many characters of a string d prints.
+func (d directive) limit() uint64 {
+	if d.precision < 0 {
+		return noLimit
+	}
+	return uint64(d.precision)
+}
+
 func (f *formatter) string(d directive, address memory.Address) {
 	const nullText = "(null)"
-	limit := noLimit
-	if d.precision >= 0 {
-		limit = uint64(d.precision)
-	}
+	limit := d.limit()
 	var body []byte
 	switch {
 	case address == null && limit >= uint64(len(nullText)):

@@ -11,27 +11,35 @@ import (
 
 const defaultPrecision = 6
 
-func (f *formatter) float(d directive) {
-	if d.modifier == longDoubleSized {
-		f.call.refuseLongDouble()
+// magnitude is a finite number that is not negative.
+type magnitude interface {
+	decimal(style byte, precision int) []byte // as strconv writes it
+	hexadecimal(precision int) floatText
+}
+
+func (f *formatter) float(d directive, value float64) {
+	if isFinite(value) {
+		f.finite(d, math.Signbit(value), doubleMagnitude(math.Abs(value)))
 		return
 	}
-	value := math.Float64frombits(f.args.take(d.position))
-	style := byte(toLower(int(d.conversion)))
-	prefix := d.sign(math.Signbit(value))
-	var body []byte
-	switch {
-	case math.IsNaN(value):
-		body, d.zero = []byte("nan"), false
-	case math.IsInf(value, 0):
-		body, d.zero = []byte("inf"), false
-	case style == 'a':
-		prefix += "0x"
-		body = hexadecimalFloat(math.Abs(value), d.precision).join(d.alternate)
-	default:
-		body = decimalFloat(math.Abs(value), style, d).join(d.alternate)
+	body := "inf"
+	if math.IsNaN(value) {
+		body = "nan"
 	}
-	if style != d.conversion {
+	d.zero = false
+	f.padInCase(d, d.sign(math.Signbit(value)), []byte(body))
+}
+
+func (f *formatter) finite(d directive, negative bool, m magnitude) {
+	if style := byte(toLower(int(d.conversion))); style == 'a' {
+		f.padInCase(d, d.sign(negative)+"0x", m.hexadecimal(d.precision).join(d.alternate))
+	} else {
+		f.padInCase(d, d.sign(negative), decimalFloat(m, style, d).join(d.alternate))
+	}
+}
+
+func (f *formatter) padInCase(d directive, prefix string, body []byte) {
+	if toLower(int(d.conversion)) != int(d.conversion) {
 		prefix, body = strings.ToUpper(prefix), bytes.ToUpper(body)
 	}
 	f.pad(d, prefix, body)
@@ -47,19 +55,19 @@ func (t floatText) join(alwaysPoint bool) []byte {
 	return slices.Concat(t.whole, []byte("."), t.fraction, t.exponent)
 }
 
-func decimalFloat(magnitude float64, style byte, d directive) floatText {
+func decimalFloat(m magnitude, style byte, d directive) floatText {
 	precision := d.precision
 	if precision < 0 {
 		precision = defaultPrecision
 	}
 	if style != 'g' {
-		return roundDecimal(magnitude, style, precision)
+		return roundDecimal(m, style, precision)
 	}
 	significant := max(precision, 1)
-	text := roundDecimal(magnitude, 'e', significant-1)
+	text := roundDecimal(m, 'e', significant-1)
 	exponent, _ := strconv.Atoi(string(text.exponent[1:])) // strconv wrote it
 	if exponent >= -4 && exponent < significant {
-		text = roundDecimal(magnitude, 'f', significant-1-exponent)
+		text = roundDecimal(m, 'f', significant-1-exponent)
 	}
 	if !d.alternate {
 		text.fraction = bytes.TrimRight(text.fraction, "0")
@@ -67,9 +75,9 @@ func decimalFloat(magnitude float64, style byte, d directive) floatText {
 	return text
 }
 
-func roundDecimal(magnitude float64, style byte, precision int) floatText {
+func roundDecimal(m magnitude, style byte, precision int) floatText {
 	var text floatText
-	digits := strconv.AppendFloat(make([]byte, 0, 32), magnitude, style, precision, 64)
+	digits := m.decimal(style, precision)
 	if at := bytes.IndexByte(digits, 'e'); at >= 0 {
 		digits, text.exponent = digits[:at], digits[at:]
 	}
@@ -77,21 +85,30 @@ func roundDecimal(magnitude float64, style byte, precision int) floatText {
 	return text
 }
 
-// hexadecimalFloat differs from strconv's form: glibc normalises neither a
+type doubleMagnitude float64
+
+func (m doubleMagnitude) decimal(style byte, precision int) []byte {
+	return strconv.AppendFloat(make([]byte, 0, 32), float64(m), style, precision, 64)
+}
+
+// hexadecimal differs from strconv's form: glibc normalises neither a
 // subnormal number nor a first digit that rounds up to 2.
-func hexadecimalFloat(magnitude float64, precision int) floatText {
+func (m doubleMagnitude) hexadecimal(precision int) floatText {
 	const fractionDigits, minExponent = 13, -1022
 	exponent := 0
-	if magnitude != 0 {
-		exponent = max(math.Ilogb(magnitude), minExponent)
+	if m != 0 {
+		exponent = max(math.Ilogb(float64(m)), minExponent)
 	}
 	kept := fractionDigits
 	if precision >= 0 {
 		kept = min(precision, fractionDigits)
 	}
-	mantissa := uint64(math.RoundToEven(math.Ldexp(magnitude, 4*kept-exponent)))
-	digits := fmt.Appendf(nil, "%0*x", kept+1, mantissa)
-	fraction := appendRepeated(digits[1:], '0', precision-kept)
+	mantissa := uint64(math.RoundToEven(math.Ldexp(float64(m), 4*kept-exponent)))
+	return hexadecimalText(fmt.Appendf(nil, "%0*x", kept+1, mantissa), precision, exponent)
+}
+
+func hexadecimalText(digits []byte, precision, exponent int) floatText {
+	fraction := appendRepeated(digits[1:], '0', precision-len(digits[1:]))
 	if precision < 0 {
 		fraction = bytes.TrimRight(fraction, "0")
 	}

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	memoryLimit = 1 << 20
-	minusOne    = ^uint64(0)
+	memoryLimit     = 1 << 20
+	minusOne        = ^uint64(0)
+	noRegistersLeft = 176<<32 | 48 // the first word of a va_list of x86-64
 )
 
 // process calls the library as a program would. Unless the configuration says
@@ -91,6 +92,10 @@ func (p *process) string(text string) memory.Address { return p.bytes([]byte(tex
 
 func (p *process) words(values ...uint64) memory.Address {
 	return p.bytes(must(binary.Append(nil, binary.LittleEndian, values)))
+}
+
+func (p *process) vaList(values ...uint64) memory.Address {
+	return p.words(noRegistersLeft, p.words(values...), 0)
 }
 
 func (p *process) word(address memory.Address) uint64 { return must(p.space.Load(address, 8)) }

@@ -22,13 +22,22 @@ func heapFunctions() functions {
 	}
 }
 
-// allocate returns null and sets errno when memory is exhausted.
-func (c *call) allocate(size uint64) memory.Address {
+func (c *call) allocate(size uint64) memory.Address { return c.allocateNamed("", size) }
+
+// allocateNamed returns null and sets errno when memory is exhausted.
+func (c *call) allocateNamed(name string, size uint64) memory.Address {
 	c.errnoLocation() // while there is still room for it
-	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Pos: c.thread.Pos(), Size: size})
+	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size})
 	if err != nil {
 		c.setErrno(eNoMemory)
 	}
+	return address
+}
+
+// scratch allocates memory that the library itself needs.
+func (c *call) scratch(name string, size uint64) memory.Address {
+	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size})
+	c.check(err)
 	return address
 }
 

@@ -16,28 +16,16 @@ func mathFunctions() functions {
 	return table
 }
 
-// mathOps are the functions that an instruction can compute too.
-var mathOps = map[string]arith.Op{
-	"fabs": arith.FAbs, "copysign": arith.CopySign, "fmin": arith.MinNum, "fmax": arith.MaxNum,
-	"floor": arith.Floor, "ceil": arith.Ceil, "trunc": arith.FTrunc, "round": arith.Round,
-	"rint": arith.RoundEven, "nearbyint": arith.RoundEven, "roundeven": arith.RoundEven,
-	"fma": arith.FMA, "fmod": arith.FRem, "sqrt": arith.Sqrt, "pow": arith.Pow,
-	"sin": arith.Sin, "cos": arith.Cos, "tan": arith.Tan,
-	"asin": arith.Asin, "acos": arith.Acos, "atan": arith.Atan, "atan2": arith.Atan2,
-	"sinh": arith.Sinh, "cosh": arith.Cosh, "tanh": arith.Tanh,
-	"exp": arith.Exp, "exp2": arith.Exp2, "log": arith.Log, "log2": arith.Log2, "log10": arith.Log10,
-}
-
 func mathFunctionsAt(t arith.Type) functions {
 	m := precision{t}
 	table := functions{
-		"ldexp": m.ldexp, "scalbn": m.ldexp,
+		"ldexp": m.settingErrno(1, m.ldexp), "scalbn": m.settingErrno(1, m.ldexp),
 		"frexp": m.frexp, "modf": m.modf, "ilogb": m.ilogb, "sincos": m.sincos,
 		"nextafter": m.nextafter,
 		"lround":    m.toLong(math.Round), "llround": m.toLong(math.Round),
 		"lrint": m.toLong(math.RoundToEven), "llrint": m.toLong(math.RoundToEven),
-		"logb":      m.unary(math.Logb),
-		"fdim":      m.binary(math.Dim),
+		"logb":      func(c *call) uint64 { return m.FromFloat(math.Logb(m.arg(c, 0))) },
+		"fdim":      m.binary(positiveDifference),
 		"remainder": m.binary(arith.Libm("remainder")),
 		"hypot":     m.binary(arith.Libm("hypot")),
 		"nan":       returning(quietNaN(t)),
@@ -51,7 +39,7 @@ func mathFunctionsAt(t arith.Type) functions {
 		compute := arith.Libm(name)
 		table[name] = m.unary(func(x float64) float64 { return compute(x, 0) })
 	}
-	for name, op := range mathOps {
+	for name, op := range arith.LibmOps() {
 		table[name] = m.settingErrno(op.Arity(), evaluating(op, t))
 	}
 	return table
@@ -94,6 +82,14 @@ func (m precision) settingErrno(arity int, run function) function {
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
+// positiveDifference differs from math.Dim for equal infinities.
+func positiveDifference(x, y float64) float64 {
+	if x <= y {
+		return 0
+	}
+	return x - y
+}
+
 // toLong gives the most negative long for a number out of range, as x86-64 does.
 func (m precision) toLong(round func(float64) float64) function {
 	return func(c *call) uint64 {
@@ -124,6 +120,9 @@ func (m precision) modf(c *call) uint64 {
 
 func (m precision) ilogb(c *call) uint64 {
 	x := m.arg(c, 0)
+	if x == 0 || !isFinite(x) {
+		c.setErrno(eDomain)
+	}
 	if math.IsNaN(x) {
 		x = 0 // FP_ILOGBNAN equals FP_ILOGB0
 	}

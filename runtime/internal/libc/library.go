@@ -39,20 +39,26 @@ type Library struct {
 	functions functions
 	statics   map[string]memory.Address
 
-	threads        map[sim.ThreadID]*threadState
-	keyDestructors map[key]memory.Address
-	countsLeavers  bool // see leftField
+	threads       map[sim.ThreadID]*threadState
+	keys          map[key]*keyUse
+	countsLeavers bool // see leftField
 
 	sandbox               sandbox
 	descriptors           []*descriptor // by number; nil if closed
 	streams               map[memory.Address]*stream
 	stdin, stdout, stderr *stream
-	failedWrite           error // the first
+	readBuffer            []byte // kept, since a loop may offer read a huge buffer for each small piece
+	failedWrite           error  // the first
+	namesTried            int    // by mkstemp
 
-	exitHandlers []exitHandler
-	tokenRest    memory.Address // where strtok goes on
-	additive     additiveGenerator
-	congruential uint64 // drand48's state
+	exitHandlers   []exitHandler
+	exitedAtOnce   bool
+	signalActions  [lastSignal + 1]signalAction
+	ownEnvironment memory.Address // the list that the library last made
+	optionScan     optionScan
+	tokenRest      memory.Address // where strtok goes on
+	additive       additiveGenerator
+	congruential   uint64 // drand48's state
 }
 
 // A function returns its first result, if it has any.
@@ -66,13 +72,13 @@ func New(space *memory.Space, config Config) (*Library, error) {
 	config.ClockHz = cmp.Or(config.ClockHz, defaultClockHz)
 	config.TeamSize = cmp.Or(config.TeamSize, defaultTeamSize)
 	l := &Library{
-		space:          space,
-		config:         config,
-		functions:      allFunctions(),
-		statics:        map[string]memory.Address{},
-		threads:        map[sim.ThreadID]*threadState{},
-		keyDestructors: map[key]memory.Address{},
-		streams:        map[memory.Address]*stream{},
+		space:     space,
+		config:    config,
+		functions: allFunctions(),
+		statics:   map[string]memory.Address{},
+		threads:   map[sim.ThreadID]*threadState{},
+		keys:      map[key]*keyUse{},
+		streams:   map[memory.Address]*stream{},
 	}
 	l.additive.seed(1)
 	if err := l.openStandardStreams(); err != nil {
@@ -87,17 +93,21 @@ func New(space *memory.Space, config Config) (*Library, error) {
 func allFunctions() functions {
 	all := functions{}
 	for _, family := range []functions{
-		clockFunctions(), ctypeFunctions(), cxxFunctions(), descriptorFunctions(),
-		errnoFunctions(), heapFunctions(), integerFunctions(), mathFunctions(),
-		memoryFunctions(), numberFunctions(), pathFunctions(), printFunctions(),
-		processFunctions(), randomFunctions(), scanFunctions(), sortFunctions(),
-		streamFunctions(), stringFunctions(), transferFunctions(),
-		threadFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
+		basenameFunctions(), calendarFunctions(), clockFunctions(),
+		ctypeFunctions(), descriptorFunctions(), environmentFunctions(),
+		errnoFunctions(), warningFunctions(), heapFunctions(), integerFunctions(), mappingFunctions(), mathFunctions(),
+		longDoubleFunctions(), memoryFunctions(), numberFunctions(), openFunctions(), optionFunctions(), pathFunctions(),
+		printFunctions(), processFunctions(), randomFunctions(), scanFunctions(), signalFunctions(),
+		sortFunctions(), streamFunctions(), stringFunctions(), systemFunctions(), transferFunctions(),
+		threadFunctions(), attributeFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
 		openMPFunctions(), loopFunctions(),
+		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
+		iosFunctions(), insertionFunctions(), extractionFunctions(),
 	} {
 		maps.Copy(all, family)
 	}
 	maps.Copy(all, c11Functions(all))
+	all.addLargeFileNames()
 	return all
 }
 
@@ -127,25 +137,34 @@ func (l *Library) Builtin(symbol string) (core.Builtin, bool) {
 
 // Global finds a variable by its symbol.
 func (l *Library) Global(symbol string) (memory.Address, bool, error) {
-	var value uint64
+	var initial []byte
+	var err error
 	switch symbol {
 	case "stdin":
-		value = l.stdin.address
+		initial = words(l.stdin.address)
 	case "stdout":
-		value = l.stdout.address
+		initial = words(l.stdout.address)
 	case "stderr":
-		value = l.stderr.address
-	case "environ", "__environ":
-		environment, err := l.emptyEnvironment()
-		if err != nil {
-			return 0, false, err
-		}
-		value = environment
-	case "__dso_handle", "__libc_single_threaded":
+		initial = words(l.stderr.address)
+	case environ, "__environ":
+		var list memory.Address
+		list, err = l.emptyEnvironment()
+		symbol, initial = environ, words(list)
+	case "optind", "opterr":
+		initial = words(1)
+	case "optopt":
+		initial = words('?')
+	case "optarg", "__dso_handle", "__libc_single_threaded":
+		initial = words(0)
+	case cin, cout, cerr, clog:
+		initial, err = l.newIOStream(symbol)
 	default:
 		return 0, false, nil
 	}
-	address, err := l.static(symbol, words(value))
+	if err != nil {
+		return 0, false, err
+	}
+	address, err := l.static(symbol, initial)
 	return address, err == nil, err
 }
 
@@ -165,10 +184,6 @@ func (l *Library) MainArgs() ([]uint64, error) {
 	}
 	envp, err := l.emptyEnvironment()
 	return []uint64{uint64(len(pointers)), argv, envp}, err
-}
-
-func (l *Library) emptyEnvironment() (memory.Address, error) {
-	return l.static("envp", words(null))
 }
 
 // static returns the variable called name, and on first use fills it with initial.
@@ -196,7 +211,7 @@ func (l *Library) newGlobal(name string, data []byte) (memory.Address, error) {
 func (l *Library) Checkpoint() (undo func()) {
 	before, stdin, stdout, stderr := *l, *l.stdin, *l.stdout, *l.stderr
 	l.statics, l.streams = maps.Clone(l.statics), maps.Clone(l.streams)
-	l.threads, l.keyDestructors = map[sim.ThreadID]*threadState{}, map[key]memory.Address{}
+	l.threads, l.keys = map[sim.ThreadID]*threadState{}, map[key]*keyUse{}
 	l.descriptors = l.standardDescriptors()
 	return func() {
 		l.closeFiles()

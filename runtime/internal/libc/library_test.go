@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -43,10 +44,10 @@ func TestBadPointersAreFaults(t *testing.T) {
 		{"memcpy", []uint64{small, small, minusOne}, memory.OutOfBounds},
 		{"puts", []uint64{freed}, memory.Freed},
 		{"puts", []uint64{1 << 60}, memory.Wild},
-		{"printf", []uint64{p.string("lost %s"), p.words(freed)}, memory.Freed},
-		{"printf", []uint64{p.string("%d %d"), p.words(1)}, memory.OutOfBounds},
-		{"sprintf", []uint64{small, p.string("%d"), p.words(1234)}, memory.OutOfBounds},
-		{"sscanf", []uint64{p.string("1"), p.string("%ld"), p.words(small)}, memory.OutOfBounds},
+		{"printf", []uint64{p.string("lost %s"), p.vaList(freed)}, memory.Freed},
+		{"printf", []uint64{p.string("%d %d"), p.vaList(1)}, memory.OutOfBounds},
+		{"sprintf", []uint64{small, p.string("%d"), p.vaList(1234)}, memory.OutOfBounds},
+		{"sscanf", []uint64{p.string("1"), p.string("%ld"), p.vaList(small)}, memory.OutOfBounds},
 		{"fgets", []uint64{small, 100, p.stream("stdin")}, memory.OutOfBounds},
 		{"fputc", []uint64{'x', 0}, memory.Null},
 		{"fclose", []uint64{closed}, memory.Freed},
@@ -111,19 +112,42 @@ func TestMisuseIsExplained(t *testing.T) {
 	_ = p.fails("is not an open FILE", "fgetc", p.string("name"))
 	_ = p.fails("too few arguments", "strcmp", p.string(""))
 	_ = p.fails("division by zero", "div", 1, 0)
-	_ = p.fails("unknown conversion 'y'", "printf", p.string("%y"), 0)
-	_ = p.fails("ends inside a conversion", "printf", p.string("100%"), 0)
-	_ = p.fails("past the limit", "printf", p.string("%99999999999d"), p.words(1))
-	_ = p.fails("long double is not supported; use double", "printf", p.string("%Lf"), p.words(0, 0))
-	_ = p.fails("long double is not supported", "sqrtl")
+	_ = p.fails("unknown conversion 'y'", "printf", p.string("%y"), p.vaList())
+	_ = p.fails("ends inside a conversion", "printf", p.string("100%"), p.vaList())
+	_ = p.fails("past the limit", "printf", p.string("%99999999999d"), p.vaList(1))
+	_ = p.fails("lacks this function for long double", "sinl", 0, 0)
+	_ = start(t, libc.Config{VaList: ssa.VaListPointer}).fails("only for x86-64", "sqrtl", 0)
 	_ = p.fails("non-local jumps are not supported", "_setjmp")
 	_ = p.fails("cancellation and signals are not supported", "pthread_cancel")
+	_ = p.fails("signals are not supported", "alarm", 1)
+	_ = p.fails("the name 85 is not supported", "sysconf", 85)
+	_ = p.fails("not exactly one mapping", "munmap", p.call("mmap", 0, 8192, 3, 0x22, minusOne, 0), 4096)
+	_ = p.fails("writing a file through a mapping", "mmap", 0, 1, 3, 1, p.call("fileno", p.call("tmpfile")), 0)
+	_ = p.fails("discarding pages", "madvise", 0, 1, 24)
+	_ = p.fails("O_PATH is not supported", "open", p.string("."), 0o10000000)
+	_ = p.fails("%#m is not supported", "printf", p.string("%#m"), p.vaList())
+	_ = p.fails("throws std::bad_cast", "__cxa_bad_cast")
+	_ = p.fails("read-only", "memset", p.call("mmap", 0, 1, 1, 0x22, minusOne, 0), 0, 1)
+	_ = p.fails("unknown conversion 'Q'", "strftime", 0, 0, p.string("%Q"), p.bytes(make([]byte, 56)))
+	p.call("putenv", p.string("TZ=CET-1"))
+	_ = p.fails("time zones other than UTC", "localtime", p.words(0))
+	_ = p.fails("throws std::out_of_range,", "_ZSt24__throw_out_of_range_fmtPKcz")
+	_ = p.fails("compiled parts of the C++ standard library", "_ZNSt8ios_baseC2Ev")
+	_ = p.fails("streams other than cin", "_ZNSolsEi", p.words(0), 1)
 	_ = p.fails("called abort", "abort")
 	_ = p.fails("a.c:12: assertion `n > 0` failed in main", "__assert_fail", p.string("n > 0"), p.string("a.c"), 12, p.string("main"))
-	for _, name := range []string{"kernel", "fcntl", "64", "__x_chk"} {
+	for _, name := range []string{"kernel", "fcntl", "64", "sinf64", "rand64", "__x_chk", "printl"} {
 		_, ok := p.library.Builtin(name)
 		equal(t, "whether there is a function "+name, ok, false)
 	}
+}
+
+func TestBrokenContainersAreFaults(t *testing.T) {
+	p := start(t, libc.Config{})
+	node := p.words(0, 0, 0, 0)
+	p.call("memcpy", node, p.words(node, node, node, node), 32)
+	_ = p.fails("form a cycle", "_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base", node)
+	_ = p.fails("std::list disagree", "_ZNSt8__detail15_List_node_base10_M_reverseEv", p.words(node, node))
 }
 
 func TestUnderscoreExitSkipsHandlers(t *testing.T) {
@@ -132,6 +156,7 @@ func TestUnderscoreExitSkipsHandlers(t *testing.T) {
 	_, err := p.try("_exit", 3)
 	equal[error](t, "the end of the program", err, core.Exit{Status: 3})
 	equal(t, "the error of the handlers", p.library.RunExitHandlers(p.thread), nil)
+	equal(t, "ExitedAtOnce", p.library.ExitedAtOnce(), true)
 }
 
 func TestExhaustionReturnsNull(t *testing.T) {
@@ -143,6 +168,30 @@ func TestExhaustionReturnsNull(t *testing.T) {
 	_ = p.fails("bad_alloc", "_Znwm", memoryLimit/2)
 	p.call("free", first)
 	equal(t, "whether freed memory is available", p.call("malloc", memoryLimit/2) != 0, true)
+}
+
+func TestTheTextOfOneCallIsBounded(t *testing.T) {
+	p := start(t, libc.Config{})
+	long := p.string(strings.Repeat("x", memoryLimit/2))
+	_ = p.fails("the text of one call is past the limit", "snprintf", 0, 0, p.string(strings.Repeat("%1$s", 600)), p.vaList(long))
+}
+
+func TestTheEnvironmentTakesLinearMemory(t *testing.T) {
+	p := start(t, libc.Config{})
+	for i := range 600 { // the lists of all lengths would not fit
+		equal(t, "putenv", p.call("putenv", p.string(fmt.Sprintf("V%d=1", i))), 0)
+	}
+}
+
+func TestGetoptForgetsFinishedArguments(t *testing.T) {
+	p := start(t, libc.Config{})
+	optind, _, _ := p.library.Global("optind")
+	for range 2 {
+		option := p.call("strdup", p.string("-a"))
+		equal(t, "the option", p.call("getopt", 2, p.words(option, option, 0), p.string("a")), 'a')
+		p.call("free", option)
+		p.call("memcpy", optind, p.words(1), 4)
+	}
 }
 
 func TestCostsAndClocks(t *testing.T) {
@@ -180,6 +229,21 @@ func TestOutputIsBufferedButKeepsItsOrder(t *testing.T) {
 	equal(t, "the output", p.finish(), "123(input)456")
 }
 
+func TestSmallReadsIntoAHugeBufferAllocateItOnce(t *testing.T) {
+	const size, reads = memoryLimit / 2, 100
+	p := start(t, libc.Config{Stdin: readerFunc(func(into []byte) (int, error) { return copy(into, "x"), nil })})
+	buffer := p.call("malloc", size)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range reads {
+		equal(t, "the count", p.call("read", 0, buffer, size), 1)
+	}
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size*reads/10 {
+		t.Errorf("%d reads allocate %d bytes", reads, allocated)
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
@@ -200,12 +264,12 @@ func TestEndlessInputCanBeCancelled(t *testing.T) {
 		return copy(into, "    "), nil
 	})})
 	p.thread = must(core.Load(&ssa.Program{}, p.space, core.Environment{}, core.Costs{})).NewThread(ctx)
-	_ = p.fails(context.Canceled.Error(), "scanf", p.string("%d"), p.words(0))
+	_ = p.fails(context.Canceled.Error(), "scanf", p.string("%d"), p.vaList(0))
 }
 
 func TestEachFormOfVaList(t *testing.T) {
 	for form, list := range map[ssa.VaListForm]func(p *process, cursor uint64) uint64{
-		ssa.VaListSysV:    func(p *process, cursor uint64) uint64 { return p.words(0, cursor, 0) },
+		ssa.VaListSysV:    func(p *process, cursor uint64) uint64 { return p.words(noRegistersLeft, cursor, 0) },
 		ssa.VaListAAPCS:   func(p *process, cursor uint64) uint64 { return p.words(cursor, 0, 0, 0) },
 		ssa.VaListPointer: func(_ *process, cursor uint64) uint64 { return cursor },
 	} {
@@ -224,7 +288,7 @@ func TestOnlyC23ReadsBinaryPrefixes(t *testing.T) {
 func BenchmarkSprintf(b *testing.B) {
 	p := start(b, libc.Config{})
 	sprintf, _ := p.library.Builtin("sprintf")
-	args := []uint64{p.bytes(make([]byte, 64)), p.string("%d %0.2lf "), p.words(12345, math.Float64bits(3.14159))}
+	args := []uint64{p.bytes(make([]byte, 64)), p.string("%d %0.2lf "), p.vaList(12345, math.Float64bits(3.14159))}
 	for b.Loop() {
 		if err := sprintf(p.thread, args, nil); err != nil {
 			b.Fatal(err)

@@ -18,19 +18,14 @@ const (
 	normalMutex mutexKind = iota
 	recursiveMutex
 	errorCheckingMutex
+	adaptiveMutex // behaves as a normal one
 )
 
 func lockFunctions() functions {
 	table := functions{
 		"pthread_mutex_init":    (*call).pthreadMutexInit,
 		"pthread_mutex_unlock":  func(c *call) uint64 { return uint64(c.unlockMutex(c.arg(0))) },
-		"pthread_mutex_destroy": returning(0),
-
-		"pthread_mutexattr_init":       clearing(intSize),
-		"pthread_mutexattr_settype":    setter(0, intSize),
-		"pthread_mutexattr_gettype":    getter(0, intSize),
-		"pthread_mutexattr_setpshared": returning(0),
-		"pthread_mutexattr_destroy":    returning(0),
+		"pthread_mutex_destroy": (*call).destroyMutex,
 
 		"pthread_spin_init":    clearing(intSize),
 		"pthread_spin_lock":    func(c *call) uint64 { return uint64(c.lock(c.arg(0), normalMutex, untimed)) },
@@ -42,17 +37,13 @@ func lockFunctions() functions {
 		"ftrylockfile": func(c *call) uint64 { return uint64(c.lock(c.streamLock(), recursiveMutex, once)) },
 		"funlockfile":  func(c *call) uint64 { return uint64(c.unlock(c.streamLock(), recursiveMutex)) },
 
-		"pthread_rwlock_init":           clearing(rwlockBytes),
-		"pthread_rwlock_unlock":         (*call).unlockRWLock,
-		"pthread_rwlock_destroy":        returning(0),
-		"pthread_rwlockattr_init":       returning(0),
-		"pthread_rwlockattr_setpshared": returning(0),
-		"pthread_rwlockattr_destroy":    returning(0),
+		"pthread_rwlock_init":    clearing(rwlockBytes),
+		"pthread_rwlock_unlock":  (*call).unlockRWLock,
+		"pthread_rwlock_destroy": returning(0),
 	}
-	table.waiting("pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_timedlock",
-		func(c *call, until patience) errno { return c.lockMutex(c.arg(0), until) })
-	table.waiting("pthread_rwlock_rdlock", "pthread_rwlock_tryrdlock", "pthread_rwlock_timedrdlock", (*call).lockToRead)
-	table.waiting("pthread_rwlock_wrlock", "pthread_rwlock_trywrlock", "pthread_rwlock_timedwrlock", (*call).lockToWrite)
+	table.addWaiting("pthread_mutex_", "lock", func(c *call, until patience) errno { return c.lockMutex(c.arg(0), until) })
+	table.addWaiting("pthread_rwlock_", "rdlock", (*call).lockToRead)
+	table.addWaiting("pthread_rwlock_", "wrlock", (*call).lockToWrite)
 	return table
 }
 
@@ -73,6 +64,14 @@ func (c *call) initMutex(mutex memory.Address, kind mutexKind) {
 	c.fill(mutex, 0, mutexBytes)
 	c.store(mutex+mutexKindField, intSize, uint64(kind))
 	delete(c.self().held, mutex)
+}
+
+// destroyMutex can tell only the caller's own hold without a further action.
+func (c *call) destroyMutex() uint64 {
+	if c.self().held[c.arg(0)] > 0 {
+		return uint64(eBusy)
+	}
+	return 0
 }
 
 func (c *call) kindOf(mutex memory.Address) mutexKind {
@@ -102,7 +101,7 @@ func (c *call) lock(word memory.Address, kind mutexKind, until patience) errno {
 }
 
 func (c *call) unlock(word memory.Address, kind mutexKind) errno {
-	if kind != normalMutex && c.self().held[word] == 0 {
+	if (kind == recursiveMutex || kind == errorCheckingMutex) && c.self().held[word] == 0 {
 		return eNotPermitted
 	}
 	if c.letGo(word) == 0 {

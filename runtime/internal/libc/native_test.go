@@ -55,11 +55,11 @@ func TestProgramsBehaveAsWithGlibc(t *testing.T) {
 
 func runNatively(t *testing.T, source string) *behaviour {
 	program := filepath.Join(t.TempDir(), "program")
-	libraries := "-lm"
+	args := []string{"-w", "-fno-builtin", "-o", program, source, "-lm"}
 	if filepath.Ext(source) == ".cpp" {
-		libraries = "-lstdc++"
+		args = append(args, "-lstdc++")
 	}
-	build := exec.Command(testenv.Clang(t), "-w", "-fno-builtin", "-o", program, source, libraries)
+	build := exec.Command(testenv.Clang(t), args...)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"bytes"
 	"math"
 	"math/big"
 	"math/bits"
@@ -64,9 +65,16 @@ func (c *call) finishNumber(lexer *numberLexer, endPointer memory.Address, value
 // ends after the number "1", while scanf uses up all that it has seen, "1e+".
 type numberLexer struct {
 	charAt func(i int) int
+	width  int // of scanf's field, whose last character is no "x" of a float; 0 outside scanf
 	seen   int
 	length int // 0 if there is no number
+	// unfinished marks "0x" and "infi" as floats, which scanf rejects though they begin with a number.
+	unfinished bool
+	finite     numeral // the float that it has read, unless that is an infinity or a NaN
 }
+
+// isComplete reports whether all that the lexer has seen is a number.
+func (l *numberLexer) isComplete() bool { return l.length > 0 && l.length == l.seen }
 
 // accept takes the next character if it is the given lower-case one, in either case.
 func (l *numberLexer) accept(char byte) bool {
@@ -86,6 +94,20 @@ func (l *numberLexer) acceptWord(word string) bool {
 	l.length = l.seen
 	return true
 }
+
+// acceptName is acceptWord for "inf" and "nan", where scanf also uses up a wrong letter.
+func (l *numberLexer) acceptName(name string) bool {
+	start := l.seen
+	if l.acceptWord(name) {
+		return true
+	}
+	if l.isScanning() && l.seen > start && l.charAt(l.seen) != eof {
+		l.seen++
+	}
+	return false
+}
+
+func (l *numberLexer) isScanning() bool { return l.width > 0 }
 
 func (l *numberLexer) acceptSign() (negative bool) { return !l.accept('+') && l.accept('-') }
 
@@ -164,17 +186,18 @@ func (l *numberLexer) float(t arith.Type) (word uint64, inRange bool) {
 	inRange = true
 	switch toLower(l.charAt(l.seen)) {
 	case 'i':
-		if l.acceptWord("inf") {
-			l.acceptWord("inity")
+		if l.acceptName("inf") {
+			l.unfinished = !l.acceptName("inity") && l.seen > l.length
 		}
 		word = t.FromFloat(math.Inf(1))
 	case 'n':
-		if l.acceptWord("nan") {
+		if l.acceptName("nan") && !l.isScanning() {
 			l.acceptNaNPayload()
 		}
 		word = quietNaN(t)
 	default:
-		word, inRange = roundNumeral(l.acceptNumeral(), t)
+		l.finite = l.acceptNumeral()
+		word, inRange = roundNumeral(l.finite, t)
 	}
 	if l.length == 0 {
 		return 0, true
@@ -206,35 +229,44 @@ type numeral struct {
 }
 
 func (l *numberLexer) acceptNumeral() numeral {
-	prefix, base, exponentLetter := "0", 10, byte('e')
+	prefix, base, exponentLetter, digitWeight := "0.", 10, byte('e'), int64(1)
 	hasDigits := l.acceptWord("0")
-	if hasDigits && l.accept('x') {
-		prefix, base, exponentLetter, hasDigits = "0x0", 16, 'p', false
+	if hasDigits && l.seen+1 != l.width && l.accept('x') {
+		prefix, base, exponentLetter, digitWeight = "0x0.", 16, 'p', 4
+		hasDigits = false
 	}
 	whole := l.acceptDigits(nil, base)
 	hasDigits = hasDigits || len(whole) > 0
 	var fraction []byte
 	if l.accept('.') {
 		fraction = l.acceptDigits(nil, base)
+	} else if base == 16 && !hasDigits {
+		l.unfinished = true
 	}
-	exponent := "0"
-	if hasDigits || len(fraction) > 0 {
-		l.length = l.seen
-		exponent = l.acceptExponent(exponentLetter)
+	if !hasDigits && len(fraction) == 0 {
+		return numeral{"0", true}
 	}
-	mantissa := string(whole) + "." + string(fraction)
-	return numeral{prefix + mantissa + string(exponentLetter) + exponent, strings.Trim(mantissa, "0.") == ""}
+	l.length = l.seen
+	exponent := l.acceptExponent(exponentLetter)
+	// strconv misplaces the point of a long numeral unless it comes just before the first digit.
+	digits := bytes.TrimLeft(append(whole, fraction...), "0")
+	exponent += int64(len(digits)-len(fraction)) * digitWeight
+	return numeral{prefix + string(digits) + string(exponentLetter) + strconv.FormatInt(exponent, 10), len(digits) == 0}
 }
 
-func (l *numberLexer) acceptExponent(letter byte) string {
+// acceptExponent saturates far beyond what any digits in memory could make up for.
+func (l *numberLexer) acceptExponent(letter byte) (exponent int64) {
 	if !l.accept(letter) {
-		return "0"
+		return 0
 	}
-	text := []byte("+0")
-	if l.acceptSign() {
-		text[0] = '-'
+	negative := l.acceptSign()
+	for _, char := range l.acceptDigits(nil, 10) {
+		exponent = min(10*exponent+int64(char-'0'), 1<<40)
 	}
-	return string(l.acceptDigits(text, 10))
+	if negative {
+		return -exponent
+	}
+	return exponent
 }
 
 // roundNumeral calls a number out of range if it overflows, or loses digits by underflow.
@@ -243,13 +275,27 @@ func roundNumeral(n numeral, t arith.Type) (word uint64, inRange bool) {
 	switch {
 	case value == 0:
 		inRange = n.isZero
-	case value < smallestNormal(t):
-		exact, ok := new(big.Rat).SetString(n.text)
-		inRange = ok && exact.Cmp(new(big.Rat).SetFloat64(value)) == 0
+	case value <= smallestNormal(t):
+		rounded := big.NewFloat(value).SetPrec(significandBits(t))
+		inRange = !underflows(n.value(), rounded, big.NewFloat(smallestNormal(t)))
 	default:
 		inRange = overflow == nil
 	}
 	return t.FromFloat(value), inRange
+}
+
+// underflows judges as x86-64 does. An inexact number underflows if it is still below the
+// normal ones at the full precision of rounded, even if rounded itself is normal.
+func underflows(exact, rounded, smallestNormal *big.Float) bool {
+	atFullPrecision := new(big.Float).SetPrec(rounded.Prec()).Set(exact)
+	return atFullPrecision.Cmp(smallestNormal) < 0 && exact.Cmp(rounded) != 0
+}
+
+func significandBits(t arith.Type) uint {
+	if t == arith.F32 {
+		return 24
+	}
+	return 53
 }
 
 func smallestNormal(t arith.Type) float64 {

@@ -71,14 +71,6 @@ func openMPFunctions() functions {
 	return table
 }
 
-// procedure makes a function without a result.
-func procedure(run func(*call)) function {
-	return func(c *call) uint64 {
-		run(c)
-		return 0
-	}
-}
-
 func (c *call) seconds(cycles uint64) uint64 {
 	return math.Float64bits(float64(cycles) / float64(c.config.ClockHz))
 }
@@ -177,13 +169,6 @@ func (c *call) forkCall() uint64 {
 	}
 	c.release(r.member.block)
 	return 0
-}
-
-// scratch allocates memory that the library itself needs.
-func (c *call) scratch(name string, size uint64) memory.Address {
-	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size})
-	c.check(err)
-	return address
 }
 
 func (c *call) runRegion(r region) {

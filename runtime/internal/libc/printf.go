@@ -15,14 +15,13 @@ func printFunctions() functions {
 		{"asprintf", 1, (*call).deliverToHeap},
 	} {
 		run := func(c *call) uint64 {
-			text, ok := c.format(printer.format)
-			if !ok || !printer.deliver(c, text) {
+			text, complete := c.format(printer.format)
+			if delivered := printer.deliver(c, text); !delivered || !complete {
 				return minusOne
 			}
 			return uint64(len(text))
 		}
-		table[printer.name] = run
-		table["v"+printer.name] = withVaList(printer.format+1, run)
+		table[printer.name], table["v"+printer.name] = run, run
 	}
 	return table
 }
@@ -33,9 +32,7 @@ func (c *call) deliverToBuffer(text []byte) bool {
 }
 
 func (c *call) deliverToBoundedBuffer(text []byte) bool {
-	if size := c.arg(1); size > 0 {
-		c.writeString(c.arg(0), text[:min(size-1, uint64(len(text)))])
-	}
+	c.writeBounded(c.arg(0), text, c.arg(1))
 	return true
 }
 

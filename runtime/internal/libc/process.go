@@ -14,10 +14,6 @@ func processFunctions() functions {
 		"atexit":        (*call).atexit,
 		"abort":         aborting("the program called abort"),
 		"__assert_fail": (*call).assertFail,
-		"getenv":        (*call).getenv,
-		"secure_getenv": (*call).getenv,
-		"getpid":        returning(1),
-		"setlocale":     (*call).setlocale,
 	}
 }
 
@@ -59,8 +55,11 @@ func (c *call) exit() uint64 {
 	return 0
 }
 
+// ExitedAtOnce reports whether the program called _exit, after which no destructor may run.
+func (l *Library) ExitedAtOnce() bool { return l.exitedAtOnce }
+
 func (c *call) exitAtOnce() uint64 {
-	c.exitHandlers, c.self().exitHandlers = nil, nil
+	c.exitHandlers, c.self().exitHandlers, c.exitedAtOnce = nil, nil, true
 	c.stop(core.Exit{Status: c.intArg(0)})
 	return 0
 }
@@ -78,19 +77,4 @@ func (c *call) assertFail() uint64 {
 	pos := ir.Position{File: string(c.stringArg(1)), Line: int32(c.arg(2))}
 	c.stop(ir.Errorf(pos, "assertion `%s` failed in %s", c.stringArg(0), c.stringArg(3)))
 	return 0
-}
-
-// getenv finds nothing: the environment is empty.
-func (c *call) getenv() uint64 {
-	c.stringArg(0)
-	return null
-}
-
-func (c *call) setlocale() uint64 {
-	if c.arg(1) != null {
-		if name := string(c.stringArg(1)); name != "" && name != "C" && name != "POSIX" {
-			return null
-		}
-	}
-	return c.constantString("C")
 }

@@ -9,6 +9,7 @@ func randomFunctions() functions {
 		"srand": (*call).srandom, "srandom": (*call).srandom,
 		"rand_r":  (*call).randR,
 		"srand48": (*call).srand48,
+		"seed48":  (*call).seed48,
 	}
 	for _, form := range []struct {
 		shared, private string
@@ -69,22 +70,37 @@ func (c *call) randR() uint64 {
 	return uint64(result)
 }
 
+const state48Bytes = 6
+
 // step48 is the generator that POSIX prescribes for drand48.
 func step48(state uint64) uint64 { return (state*0x5deece66d + 0xb) & (1<<48 - 1) }
 
+func (c *call) shared48() *uint64 {
+	c.useHiddenState("the state of drand48")
+	return &c.congruential
+}
+
 func (c *call) srand48() uint64 {
-	c.congruential = uint64(uint32(c.arg(0)))<<16 | 0x330e
+	*c.shared48() = uint64(uint32(c.arg(0)))<<16 | 0x330e
 	return 0
 }
 
+// seed48 returns the address of a copy of the old state.
+func (c *call) seed48() uint64 {
+	old, state := c.staticData("old state of drand48", make([]byte, state48Bytes)), c.load(c.arg(0), state48Bytes)
+	c.store(old, state48Bytes, c.congruential)
+	*c.shared48() = state
+	return old
+}
+
 func (c *call) advanceShared48() uint64 {
-	c.congruential = step48(c.congruential)
-	return c.congruential
+	state := c.shared48()
+	*state = step48(*state)
+	return *state
 }
 
 func (c *call) advancePrivate48() uint64 {
-	const stateSize = 6
-	state := step48(c.load(c.arg(0), stateSize))
-	c.store(c.arg(0), stateSize, state)
+	state := step48(c.load(c.arg(0), state48Bytes))
+	c.store(c.arg(0), state48Bytes, state)
 	return state
 }

@@ -1,11 +1,13 @@
 package libc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -37,6 +39,8 @@ func (s *sandbox) open(workingDir string, allowed []string) error {
 		}
 		s.roots = append(s.roots, root)
 	}
+	// A directory comes before those within it, so that rename finds both its paths in one.
+	slices.SortStableFunc(s.roots, func(a, b *os.Root) int { return len(a.Name()) - len(b.Name()) })
 	return nil
 }
 
@@ -59,10 +63,19 @@ func (s *sandbox) absolute(path string) string {
 
 // followLinks resolves as much of an absolute path as exists.
 func followLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		return resolved
 	}
-	return followParentLinks(path)
+	path = followParentLinks(path)
+	target, notLink := os.Readlink(path)
+	if notLink != nil || !errors.Is(err, fs.ErrNotExist) { // links that end at nothing form no loop
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = asDirectory(filepath.Dir(path)) + target
+	}
+	return followLinks(target)
 }
 
 // followParentLinks leaves the last element as it is.
@@ -74,7 +87,7 @@ func followParentLinks(path string) string {
 	return asDirectory(followLinks(parent)) + path[len(parent):]
 }
 
-func asDirectory(path string) string { return strings.TrimSuffix(path, separator) + separator }
+func asDirectory(path string) string { return strings.TrimRight(path, separator) + separator }
 
 // action works on the file that is called name within root.
 type action func(root *os.Root, name string) error
@@ -89,13 +102,10 @@ func (s *sandbox) reach(path string, resolve func(string) string, act action) er
 	}
 	resolved := resolve(s.absolute(path))
 	for _, root := range s.roots {
-		name, inside := strings.CutPrefix(resolved, asDirectory(root.Name()))
-		if resolved == root.Name() {
-			name, inside = ".", true
-		}
-		if !inside {
+		if !strings.HasPrefix(resolved+separator, asDirectory(root.Name())) {
 			continue
 		}
+		name := cmp.Or(strings.TrimLeft(resolved[len(root.Name()):], separator), ".")
 		if err := act(root, name); !escapes(err) {
 			return err
 		}

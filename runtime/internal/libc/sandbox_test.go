@@ -1,6 +1,7 @@
 package libc_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,6 +95,51 @@ func TestNothingOutsideCanBeChanged(t *testing.T) {
 	equal(t, "unlink of a link that leads outside", p.call("unlink", p.string("far")), 0)
 	equal(t, "the file outside", string(must(os.ReadFile(top+"/data/file"))), "data")
 	equal(t, "the number of files in work2", len(must(os.ReadDir(top+"/work2"))), 1)
+}
+
+func TestOpenCanRefuseALink(t *testing.T) {
+	const noFollow, eloop = 0o400000, 40
+	p := start(t, libc.Config{Dir: makeTree(t) + "/work"})
+	equal(t, "open of a link", p.call("open", p.string("near"), noFollow), minusOne)
+	equal(t, "errno", p.errno(), eloop)
+	equal(t, "open of a file", p.call("open", p.string("file"), noFollow), 3)
+}
+
+// The error numbers are those that Linux gives.
+func TestLinksAndSlashes(t *testing.T) {
+	const enoent, eexist, enotdir, eloop = 2, 17, 20, 40
+	work := makeTree(t) + "/work"
+	err := errors.Join(
+		os.Mkdir(work+"/empty", 0o700), os.Symlink("empty", work+"/alias"), os.Symlink("loop", work+"/loop"),
+		os.Symlink("lost", work+"/chain"), os.Symlink(work+"/new", work+"/lost"),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := start(t, libc.Config{Dir: work})
+	info := p.bytes(make([]byte, 144))
+	for _, example := range []struct {
+		function, path string
+		second, want   uint64
+	}{
+		{"stat", "chain", info, enoent}, {"stat", "loop", info, eloop}, {"mkdir", work + "/", 0o700, eexist},
+		{"rmdir", "alias/", 0, enotdir}, {"unlink", "alias/", 0, enotdir}, {"remove", "alias/", 0, enotdir},
+		{"rename", "alias/", p.string("other"), enotdir}, {"rename", "empty", p.string("alias/"), enotdir},
+	} {
+		what := example.function + " of " + example.path
+		equal(t, what, p.call(example.function, p.string(example.path), example.second), minusOne)
+		equal(t, "errno after "+what, p.errno(), example.want)
+	}
+	equal(t, "creat through links", p.call("creat", p.string("chain"), 0o600), 3)
+	equal(t, "stat of the new file", p.call("stat", p.string("new"), info), 0)
+	equal(t, "the output", p.finish(), "")
+}
+
+func TestRenameOutOfANestedDirectory(t *testing.T) {
+	top := makeTree(t)
+	p := start(t, libc.Config{Dir: top + "/work", AllowedDirs: []string{".."}})
+	equal(t, "rename", p.call("rename", p.string("file"), p.string("../moved")), 0)
+	equal(t, "the file", string(must(os.ReadFile(top+"/moved"))), "work")
 }
 
 func TestCloseFlushesFiles(t *testing.T) {

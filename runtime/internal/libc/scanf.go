@@ -12,9 +12,9 @@ func scanFunctions() functions {
 	fscanf := func(c *call) uint64 { return c.scan(streamInput{c, c.streamArg(0)}, 1) }
 	sscanf := func(c *call) uint64 { return c.scan(&stringInput{c, c.arg(0)}, 1) }
 	return functions{
-		"scanf": scanf, "vscanf": withVaList(1, scanf),
-		"fscanf": fscanf, "vfscanf": withVaList(2, fscanf),
-		"sscanf": sscanf, "vsscanf": withVaList(2, sscanf),
+		"scanf": scanf, "vscanf": scanf,
+		"fscanf": fscanf, "vfscanf": fscanf,
+		"sscanf": sscanf, "vsscanf": sscanf,
 	}
 }
 
@@ -117,8 +117,10 @@ func (s *scanner) literal(char byte) outcome {
 }
 
 func (s *scanner) directive() scanDirective {
-	d := scanDirective{position: s.position(), suppress: s.accept("*")}
-	s.accept("'")
+	d := scanDirective{position: s.position()}
+	for s.nextIsOneOf("*'") {
+		d.suppress = s.next() == '*' || d.suppress
+	}
 	d.width = s.number()
 	d.allocate = s.accept("m")
 	d.modifier = s.modifier()
@@ -229,7 +231,13 @@ func (s *scanner) integer(d scanDirective) outcome {
 		size = wordSize
 	}
 	return s.numberOf(d, size, func(lexer *numberLexer) (uint64, bool) {
-		return fit(lexer.integer(base, d.conversion == 'b' || s.call.acceptsBinary()))
+		if d.conversion == 'p' && d.width >= len(nullPointerText) && lexer.charAt(0) == '(' {
+			lexer.acceptWord(nullPointerText)
+			return null, true
+		}
+		n := lexer.integer(base, d.conversion == 'b' || s.call.acceptsBinary())
+		s.input.peek(lexer.seen) // glibc looks past even a full field, which feof shows
+		return fit(n)
 	})
 }
 
@@ -239,29 +247,36 @@ func (s *scanner) float(d scanDirective) outcome {
 	case longSized:
 		t = arith.F64
 	case longDoubleSized:
-		s.call.refuseLongDouble()
+		return s.longDouble(d)
 	}
 	return s.numberOf(d, t.Bytes(), func(lexer *numberLexer) (uint64, bool) { return lexer.float(t) })
 }
 
 func (s *scanner) numberOf(d scanDirective, size int, lex func(*numberLexer) (value uint64, inRange bool)) outcome {
+	return s.valueOf(d, func(lexer *numberLexer) ([]byte, bool) {
+		value, inRange := lex(lexer)
+		return words(value)[:size], inRange
+	})
+}
+
+func (s *scanner) valueOf(d scanDirective, lex func(*numberLexer) (data []byte, inRange bool)) outcome {
 	if s.input.peek(0) == eof {
 		return exhausted
 	}
-	lexer := numberLexer{charAt: func(i int) int {
+	lexer := numberLexer{width: d.width, charAt: func(i int) int {
 		if i >= d.width {
 			return eof
 		}
 		return s.input.peek(i)
 	}}
-	value, inRange := lex(&lexer)
+	data, inRange := lex(&lexer)
 	s.skip(lexer.seen)
-	if lexer.length == 0 {
+	if lexer.length == 0 || lexer.unfinished {
 		return mismatched
 	}
 	if !inRange {
 		s.call.setErrno(eRange)
 	}
-	s.assign(d, words(value)[:size])
+	s.assign(d, data)
 	return matched
 }

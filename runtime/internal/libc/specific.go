@@ -17,42 +17,62 @@ const (
 // key is a pthread_key_t. Each thread numbers those that it makes in a range of its own.
 type key uint32
 
+// keyUse is one life of a key, from its creation to its deletion.
+type keyUse struct{ destructor memory.Address }
+
+// specific is a thread's value for a key, which lasts only as long as that use of it.
+type specific struct {
+	use   *keyUse
+	value uint64
+}
+
 func specificFunctions() functions {
 	return functions{
 		"pthread_key_create":  (*call).createKey,
 		"pthread_key_delete":  (*call).deleteKey,
-		"pthread_getspecific": func(c *call) uint64 { return c.self().specifics[key(c.arg(0))] },
+		"pthread_getspecific": func(c *call) uint64 { return c.specificValue(key(c.arg(0))) },
 		"pthread_setspecific": (*call).setSpecific,
 		"pthread_once":        (*call).callOnce,
 	}
 }
 
+// createKey goes round the thread's range, so it comes back to a deleted number late.
 func (c *call) createKey() uint64 {
 	self := c.self()
-	if self.keysMade == keysPerThread {
-		return uint64(eAgain)
+	for range keysPerThread {
+		made := key(uint64(c.thread.ID())*keysPerThread + self.keysMade%keysPerThread)
+		self.keysMade++
+		if c.keys[made] == nil {
+			c.keys[made] = &keyUse{destructor: c.arg(1)}
+			c.store(c.arg(0), intSize, uint64(made))
+			return 0
+		}
 	}
-	made := key(uint64(c.thread.ID())*keysPerThread + self.keysMade)
-	self.keysMade++
-	c.keyDestructors[made] = c.arg(1)
-	c.store(c.arg(0), intSize, uint64(made))
-	return 0
+	return uint64(eAgain)
 }
 
 func (c *call) deleteKey() uint64 {
-	if _, exists := c.keyDestructors[key(c.arg(0))]; !exists {
+	if c.keys[key(c.arg(0))] == nil {
 		return uint64(eInvalid)
 	}
-	delete(c.keyDestructors, key(c.arg(0)))
+	delete(c.keys, key(c.arg(0)))
 	return 0
 }
 
 func (c *call) setSpecific() uint64 {
-	if _, exists := c.keyDestructors[key(c.arg(0))]; !exists {
+	use := c.keys[key(c.arg(0))]
+	if use == nil {
 		return uint64(eInvalid)
 	}
-	c.self().specifics[key(c.arg(0))] = c.arg(1)
+	c.self().specifics[key(c.arg(0))] = specific{use, c.arg(1)}
 	return 0
+}
+
+func (c *call) specificValue(k key) uint64 {
+	if s := c.self().specifics[k]; s.use == c.keys[k] {
+		return s.value
+	}
+	return null
 }
 
 // destroySpecifics goes round several times, as a destructor may set new values.
@@ -60,10 +80,10 @@ func (c *call) destroySpecifics() {
 	specifics := c.self().specifics
 	for round := 0; round < destructorRounds && len(specifics) > 0; round++ {
 		for _, k := range slices.Sorted(maps.Keys(specifics)) {
-			value := specifics[k]
+			value := c.specificValue(k)
 			delete(specifics, k)
-			if destructor := c.keyDestructors[k]; destructor != null && value != null {
-				c.callBack(destructor, value)
+			if value != null && c.keys[k].destructor != null {
+				c.callBack(c.keys[k].destructor, value)
 			}
 		}
 	}

@@ -60,13 +60,14 @@ func (l *Library) openStandardStreams() error {
 	l.stdin = &stream{number: 0, flags: readOnly}
 	l.stdout = &stream{number: 1, flags: writeOnly}
 	l.stderr = &stream{number: 2, flags: writeOnly, buffering: unbuffered}
-	return cmp.Or(l.register(l.stdin), l.register(l.stdout), l.register(l.stderr))
+	allocate := l.space.Allocate
+	return cmp.Or(l.register(l.stdin, allocate), l.register(l.stdout, allocate), l.register(l.stderr, allocate))
 }
 
 // register gives s its address.
-func (l *Library) register(s *stream) error {
+func (l *Library) register(s *stream, allocate func(memory.Allocation) (memory.Address, error)) error {
 	var err error
-	if s.address, err = l.newGlobal("FILE", make([]byte, fileStructSize)); err == nil {
+	if s.address, err = allocate(memory.Allocation{Kind: memory.Global, Name: "FILE", Size: fileStructSize}); err == nil {
 		l.streams[s.address] = s
 	}
 	return err
@@ -133,6 +134,9 @@ func (c *call) put(s *stream, data []byte) bool {
 	if c.failed() {
 		return false
 	}
+	if len(data) == 0 {
+		return true
+	}
 	if !s.flags.writes() {
 		return c.succeeded(s, eBadFile)
 	}
@@ -146,8 +150,9 @@ func (c *call) put(s *stream, data []byte) bool {
 	return true
 }
 
-// readAhead adds to s.unread and reports whether there was anything to add.
-func (c *call) readAhead(s *stream) bool {
+// readAhead adds to s.unread and reports whether there was anything to add. An unbuffered
+// stream takes no more from its file than is needed.
+func (c *call) readAhead(s *stream, needed uint64) bool {
 	if c.failed() || s.indicators&atEnd != 0 {
 		return false
 	}
@@ -158,9 +163,12 @@ func (c *call) readAhead(s *stream) bool {
 		return false
 	}
 	c.stop(c.thread.Context().Err()) // the input may be endless
-	held := len(s.unread)
-	buffer := slices.Grow(s.unread, bufferSize)
-	count, err := c.readDescriptor(s.number, buffer[held:held+bufferSize])
+	held, size := len(s.unread), bufferSize
+	if s.buffering == unbuffered {
+		size = int(min(needed, bufferSize))
+	}
+	buffer := slices.Grow(s.unread, size)
+	count, err := c.readDescriptor(s.number, buffer[held:held+size])
 	s.unread = buffer[:held+count]
 	if c.succeeded(s, err) && count == 0 {
 		c.indicate(s, s.indicators|atEnd)
@@ -171,7 +179,7 @@ func (c *call) readAhead(s *stream) bool {
 // peek returns the character that is i ahead, or eof.
 func (c *call) peek(s *stream, i int) int {
 	for len(s.unread) <= i {
-		if !c.readAhead(s) {
+		if !c.readAhead(s, 1) {
 			return eof
 		}
 	}

@@ -15,6 +15,7 @@ func streamFunctions() functions {
 		"fopen":      (*call).fopen,
 		"fdopen":     (*call).fdopen,
 		"freopen":    (*call).freopen,
+		"tmpfile":    (*call).tmpfile,
 		"fclose":     (*call).fclose,
 		"fflush":     (*call).fflush,
 		"fseek":      (*call).fseek,
@@ -27,7 +28,7 @@ func streamFunctions() functions {
 		"feof":       func(c *call) uint64 { return arith.Bool(c.streamArg(0).indicators&atEnd != 0) },
 		"ferror":     func(c *call) uint64 { return arith.Bool(c.streamArg(0).indicators&hasError != 0) },
 		"clearerr":   (*call).clearerr,
-		"fileno":     func(c *call) uint64 { return uint64(c.streamArg(0).number) },
+		"fileno":     (*call).fileno,
 		"setvbuf":    func(c *call) uint64 { return c.setBuffering(buffering(c.intArg(2))) },
 		"setlinebuf": func(c *call) uint64 { return c.setBuffering(lineBuffered) },
 		"setbuf":     (*call).setbuf,
@@ -62,18 +63,47 @@ func (c *call) openStream() (stream, error) {
 		return stream{}, err
 	}
 	number, err := c.openFile(flags, 0o666)
-	if err == nil && flags&appending != 0 && !flags.reads() {
-		_, _ = c.seekDescriptor(number, 0, io.SeekEnd) // only for ftell, and a pipe has no end
+	if err != nil {
+		return stream{}, err
 	}
-	return stream{number: number, flags: flags}, err
+	return c.streamOn(number, flags), nil
+}
+
+// streamOn makes a stream, as yet without an address, for an open descriptor.
+func (l *Library) streamOn(number int, flags openFlags) stream {
+	if flags&appending != 0 && !flags.reads() {
+		_, _ = l.seekDescriptor(number, 0, io.SeekEnd) // only for ftell, and a pipe has no end
+	}
+	return stream{number: number, flags: flags}
+}
+
+// newFILE gives s to the program.
+func (c *call) newFILE(s stream) memory.Address {
+	c.check(c.register(&s, c.thread.Allocate))
+	return s.address
 }
 
 func (c *call) fopen() uint64 {
 	s, err := c.openStream()
-	if err == nil {
-		c.check(c.register(&s))
+	if err != nil {
+		return c.orNull(null, err)
 	}
-	return c.orNull(s.address, err)
+	return c.newFILE(s)
+}
+
+func (c *call) tmpfile() uint64 {
+	number, err := c.openTemporary()
+	if err != nil {
+		return c.orNull(null, err)
+	}
+	return c.newFILE(c.streamOn(number, readWrite))
+}
+
+func (c *call) fileno() uint64 {
+	if number := c.streamArg(0).number; number >= 0 {
+		return uint64(number)
+	}
+	return c.orMinusOne(0, eBadFile)
 }
 
 func (c *call) fdopen() uint64 {
@@ -88,9 +118,8 @@ func (c *call) fdopen() uint64 {
 	if (flags.reads() && d.reader == nil) || (flags.writes() && d.writer == nil) {
 		return c.orNull(null, eInvalid)
 	}
-	s := &stream{number: c.intArg(0), flags: flags}
-	c.check(c.register(s))
-	return s.address
+	d.forcesAppend = d.forcesAppend || flags&appending != 0
+	return c.newFILE(c.streamOn(c.intArg(0), flags))
 }
 
 func (c *call) freopen() uint64 {
@@ -99,13 +128,19 @@ func (c *call) freopen() uint64 {
 		c.refuse("changing only the mode of a stream is not supported", "pass the file's name")
 		return null
 	}
+	number := s.number
 	_ = c.detach(s) // C says to ignore this
 	c.indicate(s, 0)
 	reopened, err := c.openStream()
-	if err == nil {
-		s.number, s.flags = reopened.number, reopened.flags
+	if err != nil {
+		return c.orNull(null, err)
 	}
-	return c.orNull(s.address, err)
+	s.number, s.flags = reopened.number, reopened.flags
+	if number > s.number { // a lower one was free, but the stream keeps its own
+		c.descriptors[number], c.descriptors[s.number] = c.descriptors[s.number], nil
+		s.number = number
+	}
+	return s.address
 }
 
 // detach flushes s and closes its descriptor.
@@ -121,7 +156,7 @@ func (c *call) fclose() uint64 {
 	err := c.detach(s)
 	if s != c.stdin && s != c.stdout && s != c.stderr {
 		delete(c.streams, s.address)
-		c.check(c.space.Free(s.address, memory.Global))
+		c.check(c.thread.Free(s.address, memory.Global, c.name))
 	}
 	return c.orMinusOne(0, err)
 }
@@ -189,8 +224,9 @@ func (c *call) setBuffering(mode buffering) uint64 {
 	if mode < fullyBuffered || mode > unbuffered {
 		return minusOne
 	}
-	c.streamArg(0).buffering = mode
-	return 0
+	s := c.streamArg(0)
+	s.buffering = mode
+	return c.orMinusOne(0, c.flush(s))
 }
 
 func (c *call) setbuf() uint64 {

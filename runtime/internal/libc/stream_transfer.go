@@ -88,9 +88,12 @@ func (c *call) fgets() uint64 {
 
 func (c *call) getDelimited(delimiter byte, s *stream) uint64 {
 	const firstCapacity = 120 // as in glibc
+	if s.indicators&hasError != 0 {
+		return minusOne
+	}
 	buffer, capacity := c.load(c.arg(0), wordSize), c.load(c.arg(1), wordSize)
-	if buffer == null {
-		capacity = 0
+	if buffer == null || capacity == 0 { // either alone means no buffer to glibc
+		buffer, capacity = null, 0
 	}
 	line := c.takeLine(s, delimiter, memory.MaxAllocation)
 	if needed := uint64(len(line)) + 1; needed > capacity {
@@ -114,7 +117,7 @@ func (c *call) fread() uint64 {
 		return 0
 	}
 	var done uint64
-	for done < wanted && c.peek(s, 0) != eof {
+	for done < wanted && (len(s.unread) > 0 || c.readAhead(s, wanted-done)) {
 		count := min(uint64(len(s.unread)), wanted-done)
 		c.write(c.arg(0)+done, c.take(s, int(count)))
 		done += count

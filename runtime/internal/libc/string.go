@@ -29,20 +29,15 @@ func stringFunctions() functions {
 		"strchrnul":   (*call).strchrnul,
 		"strrchr":     (*call).strrchr,
 		"rindex":      (*call).strrchr,
-		"strstr":      (*call).strstr,
+		"strstr":      func(c *call) uint64 { return c.findString(func(text []byte) []byte { return text }) },
+		"strcasestr":  func(c *call) uint64 { return c.findString(lowered) },
+		"strxfrm":     (*call).strxfrm,
 		"strspn":      func(c *call) uint64 { return c.skipIn(c.arg(0), c.stringArg(1)) - c.arg(0) },
 		"strcspn":     func(c *call) uint64 { return c.skipUntil(c.arg(0), c.stringArg(1)) - c.arg(0) },
 		"strpbrk":     (*call).strpbrk,
 		"strtok":      (*call).strtok,
 		"strtok_r":    (*call).strtokR,
 		"strsep":      (*call).strsep,
-	}
-}
-
-func returningFirst(run function) function {
-	return func(c *call) uint64 {
-		run(c)
-		return c.arg(0)
 	}
 }
 
@@ -123,18 +118,33 @@ func (c *call) strrchr() uint64 {
 	return found(c.arg(0), bytes.LastIndexByte(text, wanted))
 }
 
-// strstr looks at twice as much text each time, so that finding every match in a
+// findString looks at twice as much text each time, so that finding every match in a
 // long text takes linear time.
-func (c *call) strstr() uint64 {
-	wanted := c.stringArg(1)
+func (c *call) findString(fold func([]byte) []byte) uint64 {
+	wanted := fold(c.stringArg(1))
 	available := c.space.Remaining(c.arg(0))
 	for limit := uint64(len(wanted)) + 1; ; {
 		text := c.readString(c.arg(0), limit)
-		if index := bytes.Index(text, wanted); index >= 0 || uint64(len(text)) < limit {
+		if index := bytes.Index(fold(text), wanted); index >= 0 || uint64(len(text)) < limit {
 			return found(c.arg(0), index)
 		}
 		limit = max(min(2*limit, available), limit+1)
 	}
+}
+
+// lowered leaves alone the bytes outside ASCII, unlike bytes.ToLower.
+func lowered(text []byte) []byte {
+	result := make([]byte, len(text))
+	for i, char := range text {
+		result[i] = byte(toLower(int(char)))
+	}
+	return result
+}
+
+func (c *call) strxfrm() uint64 {
+	text := c.stringArg(1)
+	c.writeBounded(c.arg(0), text, c.arg(2))
+	return uint64(len(text))
 }
 
 func (c *call) strpbrk() uint64 {
@@ -160,6 +170,7 @@ func (c *call) nextToken(start memory.Address, separators []byte) (token, rest m
 }
 
 func (c *call) strtok() uint64 {
+	c.useHiddenState("the state of strtok")
 	start := c.arg(0)
 	if start == null {
 		start = c.tokenRest

@@ -5,6 +5,17 @@ import (
 	"strings"
 )
 
+// addLargeFileNames adds the names that _FILE_OFFSET_BITS chooses. They are listed,
+// since most names that end in 64, such as that of sinf64, mean another function.
+func (f functions) addLargeFileNames() {
+	for _, name := range []string{
+		"fopen", "freopen", "fseeko", "ftello", "fgetpos", "fsetpos", "tmpfile", "mkstemp",
+		"open", "creat", "lseek", "pread", "pwrite", "ftruncate", "stat", "fstat", "lstat", "mmap",
+	} {
+		f[name+"64"] = f[name]
+	}
+}
+
 // lookUp finds the function behind a symbol, which glibc's headers may have
 // decorated.
 func (l *Library) lookUp(symbol string) (function, bool) {
@@ -13,7 +24,7 @@ func (l *Library) lookUp(symbol string) (function, bool) {
 	}
 	for _, decoration := range []struct{ prefix, suffix string }{
 		{"__isoc99_", ""}, {"__isoc23_", ""}, {"_IO_", ""},
-		{"", "_unlocked"}, {"", "64"}, {"__", "_finite"}, {"__", "_chk"},
+		{"", "_unlocked"}, {"__", "_finite"}, {"__", "_chk"},
 	} {
 		rest, hasPrefix := strings.CutPrefix(symbol, decoration.prefix)
 		name, hasSuffix := strings.CutSuffix(rest, decoration.suffix)
@@ -24,6 +35,9 @@ func (l *Library) lookUp(symbol string) (function, bool) {
 		if decoration.suffix == "_chk" {
 			run = withoutChecks(name, run)
 		}
+		return run, true
+	}
+	if run, ok := l.lookUpLongDouble(symbol); ok {
 		return run, true
 	}
 	return l.unsupported(symbol)
@@ -59,21 +73,23 @@ func (l *Library) unsupported(symbol string) (function, bool) {
 	startsWith := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
 	}
-	base, endsInL := strings.CutSuffix(symbol, "l")
-	_, hasFloatForm := l.functions[base+"f"]
 	switch {
-	case symbol == "strtold", endsInL && hasFloatForm:
-		return (*call).refuseLongDouble, true
+	case symbol == "__mulxc3", symbol == "__divxc3":
+		return refusal("quotients and infinite products of complex long doubles", "use double"), true
 	case strings.HasSuffix(symbol, "setjmp"), strings.HasSuffix(symbol, "longjmp"), symbol == "__longjmp_chk":
 		return refusal("non-local jumps", "return an error code instead"), true
 	case startsWith("pthread_cancel", "pthread_kill", "pthread_sigmask"):
 		return refusal("cancellation and signals", "tell the thread through an atomic flag"), true
+	case slices.Contains([]string{"raise", "kill", "alarm", "setitimer", "pause"}, symbol):
+		return refusal("signals", "read a clock or a flag instead"), true
 	case startsWith("__kmpc_omp_task", "__kmpc_task"):
 		return refusal("OpenMP tasks", "use a parallel loop or sections"), true
 	case startsWith("__kmpc_", "omp_"):
 		return refusal("some parts of OpenMP", "keep to those that docs/threads.md lists"), true
 	case startsWith("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "_Unwind_"):
 		return refusal("C++ exceptions", "return an error code instead"), true
+	case startsWith("_ZSt", "_ZNSt", "_ZNKSt", "_ZNSo", "_ZNSi"):
+		return missingFromStandardLibrary(symbol), true
 	case slices.Contains([]string{"fork", "vfork", "system", "popen", "execv", "execve", "execvp", "execl", "execlp"}, symbol):
 		return refusal("child processes", "run the other program separately"), true
 	default:
@@ -88,16 +104,11 @@ func refusal(feature, remedy string) function {
 	}
 }
 
-func (c *call) refuseLongDouble() uint64 {
-	c.refuse("long double is not supported", "use double")
-	return 0
-}
-
 // suitsSpinLoop reports whether a function changes nothing but through its actions,
 // so that a loop that calls it may still be only waiting.
 func suitsSpinLoop(symbol string) bool {
 	switch symbol {
-	case "sched_yield", "pthread_yield", "thrd_yield", "sleep", "usleep", "nanosleep", "thrd_sleep",
+	case "sched_yield", "pthread_yield", "thrd_yield", "sleep", "usleep", "nanosleep", "clock_nanosleep", "thrd_sleep",
 		"pthread_mutex_trylock", "pthread_spin_trylock", "pthread_rwlock_tryrdlock", "pthread_rwlock_trywrlock",
 		"mtx_trylock", "omp_test_lock", "sem_trywait", "sem_getvalue", "__kmpc_flush",
 		"pthread_self", "thrd_current", "omp_get_thread_num", "__errno_location":

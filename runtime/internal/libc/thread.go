@@ -2,20 +2,12 @@ package libc
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
-)
-
-const defaultStackSize = 8 << 20
-
-// The fields of a pthread_attr_t.
-const (
-	detachedField  = 0
-	stackSizeField = 8
-	attributeBytes = 16
 )
 
 func threadFunctions() functions {
@@ -28,22 +20,6 @@ func threadFunctions() functions {
 		"pthread_equal":  func(c *call) uint64 { return arith.Bool(c.arg(0) == c.arg(1)) },
 		"sched_yield":    (*call).yield,
 		"pthread_yield":  (*call).yield,
-		"sysconf":        (*call).sysconf,
-		"get_nprocs":     (*call).processors,
-
-		"pthread_attr_init":           (*call).initAttributes,
-		"pthread_attr_destroy":        returning(0),
-		"pthread_attr_setdetachstate": setter(detachedField, intSize),
-		"pthread_attr_getdetachstate": getter(detachedField, intSize),
-		"pthread_attr_setstacksize":   setter(stackSizeField, wordSize),
-		"pthread_attr_getstacksize":   getter(stackSizeField, wordSize),
-		// No thread has a say in where it runs, so these have nothing to change.
-		"pthread_attr_setscope":       returning(0),
-		"pthread_attr_setguardsize":   returning(0),
-		"pthread_attr_setaffinity_np": returning(0),
-		"pthread_setaffinity_np":      returning(0),
-		"pthread_setconcurrency":      returning(0),
-		"pthread_setname_np":          returning(0),
 
 		"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE": (*call).startStdThread,
 
@@ -51,7 +27,6 @@ func threadFunctions() functions {
 		"_ZNSt6thread6detachEv":                endingStdThread((*call).claim),
 		"_ZNSt6thread6_StateD2Ev":              returning(0),
 		"_ZNSt6thread20hardware_concurrencyEv": (*call).processors,
-		"_ZSt20__throw_system_errori":          throwing("system_error"),
 	}
 }
 
@@ -59,7 +34,7 @@ func threadFunctions() functions {
 type threadState struct {
 	errno        memory.Address
 	held         map[memory.Address]uint64 // how often it holds each lock
-	specifics    map[key]uint64
+	specifics    map[key]specific
 	keysMade     uint64
 	exitHandlers []exitHandler // of its thread_local variables
 	children     []sim.ThreadID
@@ -71,7 +46,7 @@ type threadState struct {
 func (l *Library) stateOf(id sim.ThreadID) *threadState {
 	state := l.threads[id]
 	if state == nil {
-		state = &threadState{held: map[memory.Address]uint64{}, specifics: map[key]uint64{}}
+		state = &threadState{held: map[memory.Address]uint64{}, specifics: map[key]specific{}}
 		l.threads[id] = state
 	}
 	return state
@@ -85,31 +60,6 @@ func handleOf(id sim.ThreadID) uint64 { return uint64(id) + 1 }
 func (c *call) yield() uint64 {
 	c.stop(c.thread.Sleep(0))
 	return 0
-}
-
-func (c *call) processors() uint64 { return uint64(c.config.TeamSize) }
-
-func (c *call) sysconf() uint64 {
-	const pageSize, processorsConfigured, processorsOnline, cacheLineSize = 30, 83, 84, 190
-	switch c.intArg(0) {
-	case processorsConfigured, processorsOnline:
-		return c.processors()
-	case pageSize:
-		return 4096
-	case cacheLineSize:
-		return 64
-	default:
-		return c.orMinusOne(0, eInvalid)
-	}
-}
-
-// callBack runs a function of the program and returns its result.
-func (c *call) callBack(function memory.Address, args ...uint64) uint64 {
-	var result [1]uint64
-	if !c.failed() {
-		c.stop(c.thread.CallAddress(function, args, result[:]))
-	}
-	return result[0]
 }
 
 // spawn starts a thread, whose body works for the same library function as c.
@@ -232,30 +182,14 @@ func (c *call) join(handle uint64, result memory.Address, size int) errno {
 }
 
 func (c *call) pthreadExit() uint64 {
+	if pos, found := c.thread.GuardedCall(); found {
+		c.refuse(fmt.Sprintf("weft cannot run the destructors or handlers around the call at %s", pos),
+			"return from the thread's function instead")
+		return 0
+	}
 	c.self().result = c.arg(0)
 	c.check(errThreadExit)
 	return 0
-}
-
-func (c *call) initAttributes() uint64 {
-	c.fill(c.arg(0), 0, attributeBytes)
-	c.store(c.arg(0)+stackSizeField, wordSize, defaultStackSize)
-	return 0
-}
-
-// setter and getter return the functions for one field of an attributes object.
-func setter(offset uint64, size int) function {
-	return func(c *call) uint64 {
-		c.store(c.arg(0)+offset, size, c.arg(1))
-		return 0
-	}
-}
-
-func getter(offset uint64, size int) function {
-	return func(c *call) uint64 {
-		c.store(c.arg(1), size, c.load(c.arg(0)+offset, size))
-		return 0
-	}
 }
 
 // startStdThread takes over a std::thread::_State, runs it and deletes it.

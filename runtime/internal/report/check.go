@@ -21,12 +21,12 @@ func WriteCheck(out io.Writer, program string, result *explore.Result) error {
 }
 
 func passed(result *explore.Result) finding {
-	executions := counted(result.Executions, "execution", "executions")
+	executions := grouped(result.Executions)
 	if result.Complete {
-		return finding{Cause: noFault, Text: "The check is complete, and found no fault in " + executions + "."}
+		return finding{Cause: noFault, Text: "The check is complete, and found no fault in any execution (" + executions + " in all)."}
 	}
 	return finding{
-		Cause: noFault, Text: "The check found no fault in " + executions + ", but a limit left others out.",
+		Cause: noFault, Text: "The check found no fault, but a limit left some executions out (" + executions + " explored).",
 		Advice: "Raise --max-events, --max-steps or --max-executions, or check fewer threads and operations.",
 	}
 }

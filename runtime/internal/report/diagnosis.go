@@ -95,7 +95,7 @@ func (p *page) describeRace(location string, earlier, later raceSide) finding {
 
 func (p *page) raced(first *consistency.Race, count uint64) finding {
 	side := func(a consistency.Access) raceSide { return raceSide{a.By.Thread, a.Write, a.Site} }
-	f := p.describeRace(nameOf(earlierSide(first).bytes), side(first.Previous), side(first.Current))
+	f := p.describeRace(earlierSide(first).bytes.String(), side(first.Previous), side(first.Current))
 	if count > 1 {
 		f.Text += fmt.Sprintf(" It is the first of %s.", grouped(count))
 	}
@@ -144,7 +144,7 @@ func (r *Run) split() Time {
 func (p *page) diagnoseOutsideKernels(run *Run) (f finding, wins bool) {
 	t := p.Time
 	largest := max(t.Host, t.Configuration, t.Waiting, t.Queued)
-	share := percent(largest, t.total()) + " of the run's " + counted(t.total(), "cycle", "cycles")
+	share := percent(largest, t.total()) + " of the run's " + grouped(t.total()) + " cycles"
 	switch largest {
 	case t.Host:
 		f = finding{Cause: host, Text: "The host core is the bottleneck: code outside the kernels takes " + share + "."}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -152,7 +151,7 @@ func worthShowing(entries []entry, arrows []arrow) (shown []int) {
 
 func (l *Log) describe(isCut, fromEnd bool) string {
 	const plain = " Plain accesses appear where they race or first pass a value to a thread."
-	all := counted(l.heard, "memory event", "memory events")
+	all := grouped(l.heard) + " memory events"
 	switch {
 	case l.window.isChosen():
 		return fmt.Sprintf("Cut to the window: at most %s of the run's %s, from cycle %s up to %s.",
@@ -235,7 +234,7 @@ func (e *entry) String() string {
 
 func (e *entry) access() string {
 	if e.contract == nil {
-		return fmt.Sprintf("%d-byte %s of %s", e.bytes.Size, readOrWrite(e.writes), nameOf(e.bytes))
+		return fmt.Sprintf("%d-byte %s of %s", e.bytes.Size, readOrWrite(e.writes), e.bytes)
 	}
 	operation, ordering := e.operation.String(), e.contract.String()
 	if update, ok := e.contract.(ir.RMW); ok {
@@ -244,7 +243,7 @@ func (e *entry) access() string {
 	if e.isAtomic() {
 		ordering = e.ordering().String()
 	}
-	text := fmt.Sprintf("%s %s %s: ", operation, ordering, nameOf(e.bytes))
+	text := fmt.Sprintf("%s %s %s: ", operation, ordering, e.bytes)
 	switch {
 	case e.reads && e.writes:
 		return text + "reads " + e.value(e.read) + ", writes " + e.value(e.written)
@@ -262,13 +261,6 @@ func readOrWrite(writes bool) string {
 		return "write"
 	}
 	return "read"
-}
-
-func nameOf(bytes sim.Range) string {
-	if bytes.Symbol == "" || bytes.Offset == 0 {
-		return cmp.Or(bytes.Symbol, fmt.Sprintf("%#x", bytes.Address))
-	}
-	return fmt.Sprintf("%s+%d", bytes.Symbol, bytes.Offset)
 }
 
 func (e *entry) value(word uint64) string {

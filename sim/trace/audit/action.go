@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
 )
 
@@ -170,7 +171,7 @@ func (x *Execution) version(o *object, reference *trace.Reference) (*event, erro
 		return nil, fmt.Errorf("no earlier action is named %s", reference)
 	case write != o.initial && (!write.writes || write.ordered == nil || write.object != o):
 		return nil, fmt.Errorf("%s is not an atomic write of the same object", write)
-	case x.header.Memory == "strong" && write != o.last:
+	case x.header.Memory == consistency.Strong && write != o.last:
 		return nil, fmt.Errorf("under strong memory it must be the newest write, %s", o.last)
 	default:
 		return write, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 	"github.com/weft/weft/sim/trace/audit"
@@ -91,7 +92,7 @@ type script struct {
 
 func newScript() *script {
 	s := &script{actions: make([]sim.Occurrence, 1)}
-	s.writer = trace.NewWriter(&s.text, trace.Header{Level: trace.Accesses, Memory: "weak"})
+	s.writer = trace.NewWriter(&s.text, trace.Header{Level: trace.Accesses, Memory: consistency.Weak})
 	for child := range sim.ThreadID(3) {
 		s.writer.Spawned(0, child+1, 0, nil)
 	}

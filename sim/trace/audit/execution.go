@@ -2,7 +2,7 @@
 // happens-before, explains what loads read, and checks the axioms of RC11 (Lahav et al.,
 // PLDI 2017) with C++20 release sequences.
 //
-// It shares no code with the consistency engine and works another way: the engine keeps
+// It shares no logic with the consistency engine and works another way: the engine keeps
 // frontiers so as to choose well, whereas this package ranks the final modification orders
 // and looks for an edge that points backwards.
 //

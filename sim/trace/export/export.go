@@ -42,12 +42,5 @@ func (t track) name() string {
 }
 
 func placeOf(event *trace.Event) string {
-	switch {
-	case event.Symbol == "":
-		return fmt.Sprintf("%#x", uint64(event.Address))
-	case event.Offset == 0:
-		return event.Symbol
-	default:
-		return fmt.Sprintf("%s+%d", event.Symbol, event.Offset)
-	}
+	return sim.Range{Address: uint64(event.Address), Symbol: event.Symbol, Offset: event.Offset}.String()
 }

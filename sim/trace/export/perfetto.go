@@ -91,11 +91,11 @@ func (p *perfetto) add(event *trace.Event) error {
 }
 
 func (p *perfetto) addAction(event *trace.Event) {
-	name, _ := event.Operation.MarshalText()
+	name := event.Operation.String()
 	if event.Operation != trace.Fence {
-		name = fmt.Appendf(name, " %s", placeOf(event))
+		name += " " + placeOf(event)
 	}
-	slice := p.addSlice(event, string(name))
+	slice := p.addSlice(event, name)
 	earlier := p.writes[event.Address]
 	if source := event.ReadsFrom; source != nil && !source.Initial && source.Occurrence.Thread != event.Thread {
 		name := source.Occurrence.String()

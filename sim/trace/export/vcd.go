@@ -15,8 +15,8 @@ import (
 	"github.com/weft/weft/sim/trace"
 )
 
-// MaxSignals is the most that a value change dump declares.
-const MaxSignals = 1 << 18
+// maxSignals is the most that a value change dump declares.
+const maxSignals = 1 << 18
 
 // signalName places a signal in at most three nested scopes.
 type signalName struct {
@@ -77,8 +77,8 @@ func VCD(out io.Writer, events Events) error {
 				signals = append(signals, v.signals[c.signalName])
 			}
 		}
-		if len(signals) > MaxSignals {
-			return fmt.Errorf("the trace has more than %d signals; choose some with --thread, --symbol or --line", MaxSignals)
+		if len(signals) > maxSignals {
+			return fmt.Errorf("the trace has more than %d signals; choose some with --thread, --symbol or --line", maxSignals)
 		}
 		return nil
 	})

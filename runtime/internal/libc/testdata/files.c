@@ -7,13 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SHOW(call) \
-  do { \
-    errno = 0; \
-    long result = (long)(call); \
-    printf("%s = %ld, errno %d\n", #call, result, result < 0 ? errno : 0); \
-  } while (0)
-#define OPENS(call) SHOW((call) ? 0 : -1)
+#include "show.h"
 
 static char buffer[10000];
 

@@ -30,9 +30,10 @@ static void evaluate(double x, double y) {
 int main(void) {
   static volatile double values[] = {0, 0.3, -0.7, 2.5, -3.25, 11.1, INFINITY, 1.75};
   for (int i = 0; i < 7; i++) evaluate(values[i], values[i + 1]);
+  printf("%g\n", fdim(values[6], values[6]));
 
-  double (*volatile functions[])(double) = {sqrt, log, exp, acos};
-  for (int i = 0; i < 4; i++) {
+  double (*volatile functions[])(double) = {sqrt, log, exp, acos, logb};
+  for (int i = 0; i < 5; i++) {
     for (int x = -1; x < 900; x += x > 0 ? 800 : 1) {
       errno = 0;
       functions[i](x);

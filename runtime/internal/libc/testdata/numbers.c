@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static const char *texts[] = {
@@ -36,6 +37,14 @@ static void convert(const char *text) {
   printf(" %d %ld %g %jd\n", atoi(text), atol(text), atof(text), strtoimax(text, NULL, 10));
 }
 
+// The exponent makes up for any number of digits.
+static void convertLong(const char *start, int zeros, const char *end) {
+  static char text[21000];
+  strcpy(text, start);
+  strcpy((char *)memset(text + strlen(start), '0', zeros) + zeros, end);
+  printf("%a %a\n", strtod(text, NULL), strtof(text, NULL));
+}
+
 static void draw(void) {
   for (int i = 0; i < 40; i++) {
     printf("%d ", rand());
@@ -48,6 +57,16 @@ static void draw(void) {
 
 int main(void) {
   for (unsigned i = 0; i < sizeof texts / sizeof *texts; i++) convert(texts[i]);
+  // Just below the smallest normal double and float, to which they round.
+  convert("2.2250738585072012e-308");
+  convert("2.2250738585072013e-308");
+  convert("0x1.fffffep-127");
+  convert("0x1.ffffffp-127");
+  convertLong("1", 900, "e-900");
+  convertLong("9007199254740993", 20000, "1e-20001");
+  convertLong("0.", 20000, "25e20001");
+  convertLong("0x3", 5000, "p-20000");
+  convertLong("0x.", 5000, "3p20000");
 
   draw();
   static const unsigned seeds[] = {0, 42, 0x7fffffff, 0x80000000, 0xffffffff};
@@ -62,6 +81,8 @@ int main(void) {
     printf("%ld ", nrand48(state));
     printf("%ld %u\n", jrand48(state), seed);
   }
+  unsigned short *old = seed48((unsigned short[]){1, 2, 3});
+  printf("%x %x %x %ld\n", old[0], old[1], old[2], lrand48());
 
   div_t small = div(-7, 2);
   ldiv_t large = ldiv(-70000000001, 20);

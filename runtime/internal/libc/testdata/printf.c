@@ -67,7 +67,9 @@ int main(void) {
   printf("%2$s %1$*3$d %2$.1s\n", 7, "two", 4);
   printf("%f %.40f %.0f %g %g\n", DBL_MAX, 0.1, 1e23, 999999.5, 0.00009999995);
   printf("%lc %ls %.2ls\n", 'w', L"wide", L"wide");
-  printf("%d\n", printf("%lc", 0x20ac));
+  printf("%d\n", printf("before %5lc after", 0x20ac));
+  char cut[] = "unchanged";
+  printf("%d %s\n", snprintf(cut, sizeof cut, "a%lsd", L"b\x20ac"), cut);
   errno = ENOENT;
   printf("%m\n");
 
@@ -81,4 +83,5 @@ int main(void) {
   throughVaList("%d %.2f %s\n", 0, 1, 2.0, "three");
   fflush(stdout);
   dprintf(1, "%s\n", "direct");
+  dprintf(1, "before %lc", 0x20ac);
 }

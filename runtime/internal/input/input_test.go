@@ -2,6 +2,8 @@ package input_test
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/ir"
@@ -24,6 +26,20 @@ func outcomeOf(text string, host *ir.Host) (string, error) {
 		return "", err
 	}
 	return bound.Describe(nil)
+}
+
+func TestSpellingsOfNumbers(t *testing.T) {
+	for object, want := range map[string]string{
+		"type: i8, values: [0, -0x10, 0o17, 0b11, 255]": "[0, -16, 15, 3, -1]",
+		"type: f32, values: [010, .inf, -.Inf, .NAN]":   "[10, +Inf, -Inf, NaN]",
+		"type: i32, values: [1, 010]":                   `"010" may be decimal or octal`,
+		"type: u8, values: [256]":                       "not a value of type i8",
+	} {
+		got, err := outcomeOf("memory: {a: {"+object+"}}", &ir.Host{})
+		if !strings.Contains(fmt.Sprint(got, err), want) {
+			t.Errorf("%s gives %s%v, want %s", object, got, err, want)
+		}
+	}
 }
 
 func FuzzInput(f *testing.F) {

@@ -6,27 +6,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"syscall"
 	"time"
 )
-
-// confinement runs a command beside a watcher, which ends their whole process group when
-// standard input ends.
-const confinement = `exec 3<&0; { read -r line <&3; kill 0; } >/dev/null 2>&1 & exec "$@" </dev/null`
-
-// runConfined returns a command's output. Nothing that the command starts outlives it,
-// ctx, or this process, even if that is killed.
-func runConfined(ctx context.Context, dir, name string, args []string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", confinement, "sh", name}, args...)...)
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	cmd.Cancel = lifeline.Close
-	return cmd.CombinedOutput()
-}
 
 // lock waits until no other process or goroutine holds the lock of this path.
 func lock(ctx context.Context, path string) (unlock func(), err error) {

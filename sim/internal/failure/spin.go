@@ -1,5 +1,4 @@
-// Package spin lets both simulators say in the same way what a kernel keeps reading.
-package spin
+package failure
 
 import (
 	"fmt"
@@ -20,26 +19,26 @@ const (
 // launch that has run for so many cycles.
 func Lookback(cycles uint64) uint64 { return min(cycles/4, maxLookback) }
 
-// List gathers spins.
-type List struct {
+// Spins gathers the reads that a kernel keeps making.
+type Spins struct {
 	shared, plain []sim.Spin
 }
 
 // Add adds a read whose latest access was of size bytes at address.
-func (l *List) Add(space *memory.Space, actor string, pos ir.Position, contract ir.Contract, address, size uint64) {
+func (s *Spins) Add(space *memory.Space, actor string, pos ir.Position, contract ir.Contract, address, size uint64) {
 	found := sim.Spin{Actor: actor, Pos: pos, Bytes: sim.Range{Address: address, Size: size}}
 	if allocation, base, live := space.Find(address); live {
 		found.Bytes.Symbol, found.Bytes.Offset = allocation.Name, address-base
 	}
 	if plain, isPlain := contract.(ir.Plain); isPlain && !plain.Volatile {
-		l.plain = append(l.plain, found)
+		s.plain = append(s.plain, found)
 	} else {
-		l.shared = append(l.shared, found)
+		s.shared = append(s.shared, found)
 	}
 }
 
 // Sorted puts atomic and volatile reads first, as those are what a loop waits on.
-func (l *List) Sorted() []sim.Spin { return slices.Concat(l.shared, l.plain) }
+func (s *Spins) Sorted() []sim.Spin { return slices.Concat(s.shared, s.plain) }
 
 // Overrun is the error for a kernel at its limit of cycles. It lies at the first
 // spin, or at pos if that has no line.

@@ -1,0 +1,69 @@
+package runtime
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/device"
+)
+
+// checkedStrand keeps the hardware from the explorer. It serves device accesses, which the
+// timer counts for want of time, and turns a target's scopes into LLVM's own.
+type checkedStrand struct {
+	sim.Strand
+	bus         *device.Bus
+	localScopes []ir.ScopeKey
+	accesses    uint64
+	since       int // the actions after the last of them
+}
+
+func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
+	if !action.MMIO {
+		s.since++
+		return s.Strand.Perform(s.inStandardScope(action))
+	}
+	s.accesses, s.since = s.accesses+1, 0
+	value, err := s.bus.Perform(s.Thread(), s.accesses, action)
+	if err != nil {
+		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
+	}
+	return sim.Outcome{Value: value}, nil
+}
+
+// inStandardScope need only narrow, since the explorer takes a target's scope to hold all threads.
+func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
+	if len(s.localScopes) == 0 {
+		return action
+	}
+	if access, _ := ir.AccessOf(action.Contract); !slices.Contains(s.localScopes, access.Scope.Key) {
+		return action
+	}
+	narrowed := *action
+	narrowed.Contract = ir.WithScope(action.Contract, ir.Scope{Kind: ir.SingleThreadScope})
+	return &narrowed
+}
+
+// Spun ignores an iteration that accessed a device, since the next may find it changed.
+func (s *checkedStrand) Spun(actions int, site *sim.Site) error {
+	if actions > s.since {
+		return nil
+	}
+	return s.Strand.Spun(actions, site)
+}
+
+func (s *checkedStrand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
+	return s.Strand.Spawn(func(child sim.Strand) error {
+		return body(&checkedStrand{Strand: child, bus: s.bus, localScopes: s.localScopes})
+	}, site)
+}
+
+// uncheckable stands in for a device through which threads could communicate.
+type uncheckable struct{}
+
+var errUncheckable = ir.Unsupported(errors.New(
+	"the memory model does not order a device's accesses; use weft run with --memory weak and several seeds"))
+
+func (uncheckable) Read(device.Access) (uint64, error) { return 0, errUncheckable }
+func (uncheckable) Write(device.Access, uint64) error  { return errUncheckable }
