@@ -38,7 +38,7 @@ func Compile(ctx context.Context, filename string, source []byte, options Compil
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := machine.Compile(checked, machine.Options{Incremental: !options.SingleStep})
+	compiled, err := machine.Compile(ctx, checked, !options.SingleStep)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,8 @@ func Compile(ctx context.Context, filename string, source []byte, options Compil
 	return p, nil
 }
 
-// Warnings returns a line, with its position, for each recursive min or max whose
-// result may depend on the order of evaluation.
+// Warnings returns a line, with its position, for each part of the program that
+// may not mean what its author expects, such as a relation that is always empty.
 func (p *Program) Warnings() []string {
 	var lines []string
 	for _, warning := range p.checked.Warnings {

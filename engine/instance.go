@@ -13,6 +13,8 @@ import (
 	"github.com/weft/weft/runtime"
 )
 
+const maxWorkers = 512
+
 // Options says where an instance runs. The zero value gives one worker on the
 // default fabric.
 type Options struct {
@@ -24,7 +26,7 @@ type Options struct {
 	TupleBudget uint64
 
 	// Simulation chooses the simulator, the fabric and the memory model. The
-	// instance sets its Kernels, Stdin and Stdout.
+	// instance sets its Kernels, Stdin and Stdout. The RTL cannot run it.
 	Simulation runtime.Options
 	// Native builds the program with clang and runs it on real threads. Of
 	// Simulation it uses only CacheDir, which then keeps what clang builds.
@@ -61,8 +63,11 @@ var errClosed = errors.New("the Datalog instance is closed")
 // must close it.
 func (p *Program) NewInstance(options Options) (*Instance, error) {
 	options.Workers = cmp.Or(options.Workers, 1)
-	if options.Workers < 1 || options.Workers > machine.MaxWorkers {
-		return nil, fmt.Errorf("cannot run %d workers; choose from 1 to %d", options.Workers, machine.MaxWorkers)
+	if options.Workers < 1 || options.Workers > maxWorkers {
+		return nil, fmt.Errorf("cannot run %d workers; choose from 1 to %d", options.Workers, maxWorkers)
+	}
+	if !options.Native && options.Simulation.On == runtime.RTL {
+		return nil, errors.New("a Datalog program has threads, and the RTL runs only one; use --on cgra, which takes the same cycles")
 	}
 	in := &Instance{program: p, options: options, queue: newQueue(p.checked), contents: map[*program.Relation]*content{}}
 	for _, r := range p.checked.Relations {

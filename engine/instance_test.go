@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/engine"
 	"github.com/weft/weft/engine/internal/enginetest"
+	"github.com/weft/weft/runtime"
 )
 
 const closure = `
@@ -135,6 +136,8 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	p := compile(t, closure+" .decl c(x: f/1) .input c", engine.CompileOptions{SingleStep: true})
 	_, err := p.NewInstance(engine.Options{Workers: 513})
 	requireError(t, err, "from 1 to 512")
+	_, err = p.NewInstance(engine.Options{Simulation: runtime.Options{On: runtime.RTL}})
+	requireError(t, err, "use --on cgra")
 
 	instance, one, dir := start(t, p, onCore), engine.Number(1), t.TempDir()
 	requireError(t, instance.Insert("path", one, one), "not an input relation")
@@ -153,6 +156,13 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	requireError(t, err, "single step")
 	succeed(t, instance.Close())
 	requireError(t, instance.Insert("edge", one, one), "closed")
+}
+
+func TestASimulatorsErrorSaysWhoseSourceItPointsAt(t *testing.T) {
+	options := engine.Options{Simulation: runtime.Options{On: runtime.Core, MaxCycles: 100}}
+	instance := start(t, compile(t, closure, engine.CompileOptions{}), options)
+	_, err := instance.Step(t.Context())
+	requireError(t, err, "in weft's Datalog runtime: ")
 }
 
 func TestInstancesAreIndependent(t *testing.T) {

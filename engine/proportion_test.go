@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/engine"
@@ -46,5 +48,25 @@ func TestSmallUpdatesCostFewCycles(t *testing.T) {
 				t.Errorf("the updates take %d%% of a full run", 100*updates/full)
 			}
 		})
+	}
+}
+
+func TestARecordThatSharesItsPartsIsBounded(t *testing.T) {
+	const doubling = `.type Tree = [left: Tree, right: Tree]
+.decl r(n: number, t: Tree)
+.decl last(t: Tree)
+.output last
+r(0, nil).
+r(n + 1, [t, t]) :- r(n, t), n < %d.
+last(t) :- r(%[1]d, t).`
+	// A tree of depth n has 2ⁿ⁺¹ - 2 fields.
+	for depth, fits := range map[int]bool{19: true, 20: false, 60: false} {
+		instance, err := compile(t, fmt.Sprintf(doubling, depth), engine.CompileOptions{}).NewInstance(onCore)
+		succeed(t, err)
+		_, err = instance.Step(t.Context())
+		if refused := err != nil && strings.Contains(err.Error(), "more than 1048576 fields"); refused == fits || (fits && err != nil) {
+			t.Errorf("at depth %d: got %v", depth, err)
+		}
+		succeed(t, instance.Close())
 	}
 }

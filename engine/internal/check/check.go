@@ -70,6 +70,8 @@ func Source(ctx context.Context, filename string, text []byte) (*program.Program
 		},
 		c.settleTypes,
 		func() { each(ctx, c, drafts, c.lower) },
+		c.warnOfEmptyRelations,
+		func() { c.warnOfNoOutput(filename) },
 		c.separateBaseRelations,
 		c.stratify,
 		c.checkMonotone,

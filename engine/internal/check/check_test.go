@@ -55,7 +55,28 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`.decl r(x: number) §fast`, "unknown qualifier"},
 		{`.decl r(x: §f/99999999999999999999)`, "from 1 to 128 arguments"},
 
+		// Other dialects.
+		{`§% a comment`, "start a comment with //"},
+		{`.output n§. n(1).`, "only facts and rules end in a dot"},
+		{`n(1). §?- n(x).`, "queries are not supported"},
+		{`n(x) :- m(x), not §e(x, x).`, "negate with !"},
+		{`n(x) :- m(x), x =§= 1.`, "the comparisons are"},
+		{`n(x) :- m(x), x <§> 1.`, "the comparisons are"},
+		{`n(x) §<- m(x).`, "put :- between"},
+		{`s(§'a').`, "straight double quotes"},
+		{`s(§alice).`, "put a symbol in double quotes"},
+		{`.decl r§.s(x: number)`, "cannot hold a dot"},
+		{`.decl r(x: number) §output`, "write the directive .output r"},
+		{`.type A .decl a(x: A) a(§1).`, "symbol is needed"},
+		{`.symbol_type A .decl a(x: A) a(§x) :- s(x).`, "not a subtype of A"},
+		{`.number_type A .decl a(x: A) a(§"1").`, "number is needed"},
+
 		// What is not supported.
+		{`n(0 §lor 1).`, "logical operators"},
+		{`n(lnot §1).`, "logical operators"},
+		{`n(§$).`, "the counter $"},
+		{`n(§as(1, number)).`, "casts are not supported"},
+		{`n(1) :- s(x), !§match("a.*", x).`, "the constraint match"},
 		{`§#include "other.dl"`, "preprocessor"},
 		{`§#define N 1`, "preprocessor"},
 		{`§.comp Graph { }`, "components"},
@@ -79,6 +100,7 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`.type A <: §P`, "no subtype"},
 		{`.decl r(x: §g/5 inline)`, "at most 4"},
 		{`.output §r`, "unknown relation r"},
+		{`.decl edge(x: number) .output §egde`, `did you mean "edge"`},
 		{`.output n(§IO=stdout)`, "not supported"},
 		{`.input n(§headers=true)`, "unknown parameter"},
 		{`.input n(§delimiter="")`, "empty"},
@@ -96,6 +118,7 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`n(1) :- x = §[1, 2].`, "ambiguous"},
 		{`n(§9223372036854775808).`, "out of range"},
 		{`.decl u(x: unsigned) u(§-1).`, "out of range"},
+		{`s(§cat("a")).`, "takes at least 2 arguments"},
 		{`s(§substr("a", 1)).`, "takes 3 arguments"},
 		{`n(t) :- t = sum §x : s(x).`, "type error"},
 		{`.type A <: number .decl a(x: A) a(§x) :- n(x).`, "not a subtype of A"},
@@ -125,6 +148,20 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`n(y) :- y = §count : { m(_) ; s(_) }.`, "disjunction"},
 	} {
 		requireFault(t, test.marked, test.cause)
+	}
+}
+
+func TestAForgottenDirectiveGetsAWarning(t *testing.T) {
+	for rules, want := range map[string]string{
+		`.output n n(x) :- m(x).`:       "[test.dl:1:10: m is always empty",
+		`.output n n(1) :- !p([1, _]).`: "[test.dl:5:7: p is always empty",
+		`.printsize s`:                  "[test.dl:2:7: s is always empty",
+		`n(1).`:                         "[test.dl: the program has no output",
+		`.output n .input m n(x) :- m(x), s(_). s("a").`: "[]",
+	} {
+		if got := warningsOf(t, rules); len(got) > 1 || !strings.HasPrefix(fmt.Sprint(got), want) {
+			t.Errorf("%s\ngot %v, want %s", rules, got, want)
+		}
 	}
 }
 

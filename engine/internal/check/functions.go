@@ -76,10 +76,16 @@ func (d *drafter) call(n *node, t *syntax.Term, where place) {
 	case isHeadFold(t):
 		d.refuse(t.Pos, "elsewhere write it as in: sum x : { r(x) }", "%s(...) must be a whole argument of the head", t.Text)
 		return
+	case t.Text == "as":
+		d.refuse(t.Pos, "declare the types with = in place of <:, as aliases need none", "casts are not supported")
+		return
 	case s.params == nil:
 		d.refuse(t.Pos, "the functions are cat, strlen, substr, to_string, to_number, min and max", "unknown function %s", t.Text)
 		return
-	case len(t.Args) < len(s.params) || len(t.Args) > len(s.params) && !s.variadic:
+	case len(t.Args) < len(s.params) && s.variadic:
+		d.fail(t.Pos, "%s takes at least %d arguments", t.Text, len(s.params))
+		return
+	case len(t.Args) != len(s.params) && !s.variadic:
 		d.fail(t.Pos, "%s takes %d arguments, not %d", t.Text, len(s.params), len(t.Args))
 		return
 	}

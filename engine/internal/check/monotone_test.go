@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-const leastCosts = ".decl d, via(x: number, cost: number) d(x, min(0)) :- n(x). "
+const leastCosts = ".input n, m, e .output d p([1, 2]). .decl d, via(x: number, cost: number) d(x, min(0)) :- n(x). "
 
 func warningsOf(t *testing.T, rules string) []*ir.Error {
 	checked, err := check.Source(t.Context(), "test.dl", []byte(declarations+rules))

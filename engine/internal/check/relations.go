@@ -2,12 +2,14 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/syntax"
+	"github.com/weft/weft/fabric/yamltree"
 )
 
 // relation is a declared relation.
@@ -103,10 +105,22 @@ func (c *checker) applyDirectives(directives []syntax.Directive) {
 
 func (c *checker) lookUp(name syntax.Name) *relation {
 	r := c.relations[name.Text]
-	if r == nil {
-		c.refuse(name.Pos, "declare it with .decl", "unknown relation %s", name.Text)
+	switch {
+	case r != nil || c.err != nil:
+	case name.Text == "match" || name.Text == "contains":
+		c.refuse(name.Pos, "compare the results of substr", "the constraint %s is not supported", name.Text)
+	default:
+		c.refuse(name.Pos, c.suggestRelation(name.Text), "unknown relation %s", name.Text)
 	}
 	return r
+}
+
+func (c *checker) suggestRelation(unknown string) string {
+	const longest = 100 // comparing two names takes the product of their lengths
+	if len(c.declared) == 0 || len(unknown) > longest {
+		return "declare it with .decl"
+	}
+	return "it has no .decl; " + yamltree.Suggest(unknown, slices.Sorted(maps.Keys(c.relations)))
 }
 
 func (c *checker) fileOf(d syntax.Directive) program.File {

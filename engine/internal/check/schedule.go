@@ -112,13 +112,21 @@ func (l *lowering) reportUnbound(s *scheduler, results []program.Var) {
 	for _, acceptWaiting := range []bool{false, true} {
 		for _, v := range needed {
 			if source := l.sources[v]; source != nil && source.name != "" && s.isUnbound(v) && waiting[v] == acceptWaiting {
-				l.refuse(source.pos, "bind it in a positive atom or by an equality", "variable %s is unbound", source.name)
+				l.refuse(source.pos, remedyForUnbound(source), "variable %s is unbound", source.name)
 			}
 		}
 	}
 	if len(s.pending) > 0 {
 		l.fail(l.rule.Pos, "this rule matches a pattern against a value that nothing binds")
 	}
+}
+
+func remedyForUnbound(v *variable) string {
+	const bind = "bind it in a positive atom or by an equality"
+	if v.class.settled() == program.Symbol {
+		return bind + ", or put a symbol in double quotes"
+	}
+	return bind
 }
 
 func (l *lowering) reportWitness(s *scheduler, literal program.Literal) {

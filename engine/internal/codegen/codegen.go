@@ -3,6 +3,7 @@
 package codegen
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/llir/llvm/ir"
@@ -24,6 +25,7 @@ type Output struct {
 
 type generator struct {
 	Output
+	ctx context.Context
 	// byText shares one function among kernels that differ only in what they are given.
 	byText          map[string]*ir.Func
 	merges          map[int]*ir.Func // by arity
@@ -33,8 +35,8 @@ type generator struct {
 }
 
 // Generate returns the module for p. Its tables have the layout of the runtime's plan.h.
-func Generate(p *plan.Plan) Output {
-	g := &generator{Output: Output{Module: ir.NewModule()}, byText: map[string]*ir.Func{}, merges: map[int]*ir.Func{}}
+func Generate(ctx context.Context, p *plan.Plan) (Output, error) {
+	g := &generator{ctx: ctx, Output: Output{Module: ir.NewModule()}, byText: map[string]*ir.Func{}, merges: map[int]*ir.Func{}}
 	g.power = g.Module.NewFunc("llvm.pow.f64", types.Double, ir.NewParam("", types.Double), ir.NewParam("", types.Double))
 	g.prefetch = g.Module.NewFunc("llvm.prefetch.p0i8", types.Void,
 		ir.NewParam("", types.I8Ptr), ir.NewParam("", types.I32), ir.NewParam("", types.I32), ir.NewParam("", types.I32))
@@ -44,7 +46,7 @@ func Generate(p *plan.Plan) Output {
 		word(len(p.Rules)), word(g.longestPipeline), flag(p.Incremental),
 	)
 	g.Module.NewGlobalDef(PlanSymbol, table).Immutable = true
-	return g.Output
+	return g.Output, ctx.Err()
 }
 
 func word[N ~int | ~uint8 | ~int64](n N) constant.Constant {
@@ -66,9 +68,10 @@ func record(fields ...constant.Constant) constant.Constant {
 	return constant.NewStruct(layout, fields...)
 }
 
-// list returns a count and a pointer to the entries for items.
+// list returns a count and a pointer to the entries for items. Once the context has ended
+// every list is empty, and the module is thrown away.
 func list[T any](g *generator, items []T, entry func(T) constant.Constant) constant.Constant {
-	if len(items) == 0 {
+	if len(items) == 0 || g.ctx.Err() != nil {
 		return record(word(0), constant.NewNull(types.I8Ptr))
 	}
 	var entries []constant.Constant

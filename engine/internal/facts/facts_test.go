@@ -70,7 +70,9 @@ func TestFieldsAndFaults(t *testing.T) {
 		{mixed, "a\t1\n\r\né\tx\n", `r.txt:3:3: column c1 of r: "x" is not of type number`},
 		{mixed, "\uFEFFa\t 1\n", `r.txt:1:3: column c1 of r: " 1" is not of type number`},
 		{mixed, "a\t9223372036854775808", "r.txt:1:3: column c1 of r: \"9223372036854775808\" is out of range"},
-		{mixed, "a 1\n", "r.txt:1:4: r has 2 columns, but the line has 1"},
+		{mixed, "a 1\n", `r.txt:1:4: r has 2 columns, but the line has 1: "a 1"`},
+		{relation("r", "\t", program.Symbol), "\xff\xfea\x00\n\x00", "r.txt:1: the file is in UTF-16"},
+		{relation("r", "\t", program.Symbol), "\x1f\x8b\x08\x00", "r.txt:1: the file is compressed"},
 		{mixed, "a\t1\t2\t3\n", "r.txt:1:4: r has 2 columns, but the line has 4"},
 		{wide, "-1::0", `r.txt:1:1: column c0 of r: "-1" is not of type unsigned`},
 		{wide, "1::1_0", `r.txt:1:4: column c1 of r: "1_0" is not of type float`},
@@ -154,5 +156,21 @@ func TestOutputIsSortedBytewiseAndWrittenWhole(t *testing.T) {
 	}
 	if got := enginetest.ReadFolder(t, dir); !maps.Equal(got, want) {
 		t.Errorf("a failed write left %q", got)
+	}
+}
+
+func TestOutputGoesThroughALink(t *testing.T) {
+	dir, target := t.TempDir(), filepath.Join(t.TempDir(), "kept.txt")
+	if err := os.WriteFile(target, []byte("old\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(target, filepath.Join(dir, "a.txt")); err != nil {
+		t.Skip("no symbolic links here:", err)
+	}
+	if err := facts.Write(t.Context(), dir, []facts.Output{numbers("a", 5)}); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := os.ReadFile(target); string(text) != "5,0\n" {
+		t.Errorf("the link's target holds %q, %v", text, err)
 	}
 }

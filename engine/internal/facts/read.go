@@ -37,7 +37,8 @@ func locate(dir string, file program.File) string {
 func readFile(ctx context.Context, path string, file program.File, r *program.Relation, visit func(program.Tuple) error) error {
 	source, err := os.Open(path)
 	if err != nil {
-		return ir.Errorf(file.Pos, "no facts for %s: %w", r.SourceName(), err).WithRemedy("an empty file is an empty relation")
+		return ir.Errorf(file.Pos, "no facts for %s: %w", r.SourceName(), err).
+			WithRemedy("choose their folder with -F, or make an empty file for an empty relation")
 	}
 	defer func() { _ = source.Close() }() // it was only read
 	var tuple program.Tuple

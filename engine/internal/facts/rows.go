@@ -44,6 +44,9 @@ func eachLine(ctx context.Context, filename string, source io.Reader, visit func
 	for ; scanner.Scan(); pos.Line++ {
 		text := scanner.Bytes()
 		if pos.Line == 1 {
+			if err := refuseEncoding(pos, text); err != nil {
+				return err
+			}
 			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 		}
 		if pos.Line%pollInterval == 0 && ctx.Err() != nil {
@@ -65,6 +68,19 @@ func eachLine(ctx context.Context, filename string, source io.Reader, visit func
 	return nil
 }
 
+// refuseEncoding knows a file that is not plain text by its start. A symbol may hold any
+// bytes, so nothing else would notice.
+func refuseEncoding(pos ir.Position, start []byte) error {
+	switch string(start[:min(len(start), 2)]) {
+	case "\xff\xfe", "\xfe\xff":
+		return ir.Errorf(pos, "the file is in UTF-16").WithRemedy("save it as UTF-8")
+	case "\x1f\x8b":
+		return ir.Errorf(pos, "the file is compressed").WithRemedy("unpack it with gunzip")
+	default:
+		return nil
+	}
+}
+
 // appendTuple parses the line from offset on as a tuple of r.
 func (l line) appendTuple(tuple program.Tuple, offset int, r *program.Relation, delimiter string) (program.Tuple, error) {
 	if len(r.Columns) == 0 && l.text[offset:] != emptyTuple {
@@ -74,12 +90,13 @@ func (l line) appendTuple(tuple program.Tuple, offset int, r *program.Relation, 
 		field, _, more := strings.Cut(l.text[offset:], delimiter)
 		if isLast := i == len(r.Columns)-1; more == isLast {
 			found := i + 1 + strings.Count(l.text[offset:], delimiter)
-			return nil, l.errorAt(offset+len(field), "%s has %d columns, but the line has %d", r.SourceName(), len(r.Columns), found).
-				WithRemedy("separate them with %q", delimiter)
+			return nil, l.errorAt(offset+len(field), "%s has %d columns, but the line has %d: %.60q",
+				r.SourceName(), len(r.Columns), found, l.text).WithRemedy("the delimiter is %q", delimiter)
 		}
 		value, err := parseValue(field, column.Type)
 		if err != nil {
-			return nil, l.errorAt(offset, "column %s of %s: %w", column.Name, r.SourceName(), err)
+			return nil, l.errorAt(offset, "column %s of %s: %w", column.Name, r.SourceName(), err).
+				WithRemedy("numbers are decimal, of 64 bits, and a file has no header, quotes or padding")
 		}
 		tuple, offset = append(tuple, value), offset+len(field)+len(delimiter)
 	}

@@ -3,14 +3,13 @@ package facts
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
 
 	"github.com/weft/weft/engine/internal/program"
+	"github.com/weft/weft/runtime/draft"
 )
 
 // AppendLine appends a tuple as a line of a file, without its end.
@@ -33,60 +32,53 @@ type Output struct {
 // Write writes the output files of some relations with their lines sorted
 // bytewise. Relative names start from dir. No file appears, or replaces an older
 // one, until all have been written in full.
-func Write(ctx context.Context, dir string, outputs []Output) (err error) {
-	type staged struct{ temporary, final string }
-	var files []staged
-	defer func() {
-		if err != nil {
-			for _, file := range files {
-				_ = os.Remove(file.temporary) // it may not exist yet, or any more
-			}
-		}
-	}()
+func Write(ctx context.Context, dir string, outputs []Output) error {
+	var drafts []*draft.File
 	for _, output := range outputs {
 		for _, file := range output.Relation.Outputs {
-			path := locate(dir, file)
-			if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-				return fmt.Errorf("cannot write %s: %s is not a regular file", output.Relation.Name, path)
-			}
 			lines, err := sortedLines(ctx, output, file.Delimiter)
 			if err != nil {
 				return err
 			}
-			temporary := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text())
-			files = append(files, staged{temporary, path})
-			if err := writeLines(temporary, lines); err != nil {
-				return fmt.Errorf("cannot write %s: %w", path, err)
+			staged, err := createDraft(ctx, locate(dir, file))
+			if err != nil {
+				return err
 			}
+			defer staged.Discard()
+			if err := writeLines(staged, lines); err != nil {
+				return err
+			}
+			drafts = append(drafts, staged)
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for _, file := range files {
-		if err := os.Rename(file.temporary, file.final); err != nil {
+	for _, staged := range drafts {
+		if err := staged.Commit(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeLines(path string, lines iter.Seq[[]byte]) error {
+func createDraft(ctx context.Context, path string) (*draft.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
+	return draft.Create(ctx, path)
+}
+
+func writeLines(file *draft.File, lines iter.Seq[[]byte]) error {
 	const bufferSize = 1 << 16
 	buffered := bufio.NewWriterSize(file, bufferSize)
+	// Close returns the first error.
 	for text := range lines {
-		// Flush returns the first error.
 		_, _ = buffered.Write(text)
 		_ = buffered.WriteByte('\n')
 	}
-	return errors.Join(buffered.Flush(), file.Close())
+	_ = buffered.Flush()
+	return file.Close()
 }
 
 func sortedLines(ctx context.Context, output Output, delimiter string) (iter.Seq[[]byte], error) {

@@ -6,6 +6,7 @@ package machine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -16,30 +17,31 @@ import (
 	"github.com/weft/weft/engine/internal/plan"
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/support"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/llvm"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime"
 )
 
-// Options controls compilation.
-type Options struct {
-	// Incremental adds the kernels for updates. Without them a machine takes one step.
-	Incremental bool
-}
-
 // Compiled is a program for any number of workers. It never changes.
 type Compiled struct {
-	plan      *plan.Plan
-	generated codegen.Output
-	text      string // of the generated module
+	plan        *plan.Plan
+	ruleKernels []string
+	// text is the generated module. Instances cannot share llir's form, which printing changes.
+	text string
 }
 
-// Compile plans p and generates its kernels.
-func Compile(p *program.Program, options Options) (*Compiled, error) {
-	c := &Compiled{plan: plan.New(p, options.Incremental)}
-	c.generated = codegen.Generate(c.plan)
-	c.text = c.generated.Module.String()
-	return c, nil
+// Compile plans p and generates its kernels. Unless it is incremental, a machine may take only one step.
+func Compile(ctx context.Context, p *program.Program, incremental bool) (*Compiled, error) {
+	planned, err := plan.New(ctx, p, incremental)
+	if err != nil {
+		return nil, err
+	}
+	generated, err := codegen.Generate(ctx, planned)
+	if err != nil {
+		return nil, err
+	}
+	return &Compiled{plan: planned, ruleKernels: generated.Kernels, text: generated.Module.String()}, nil
 }
 
 // Explain describes the strata and their joins.
@@ -62,7 +64,7 @@ func (c *Compiled) Native(clang, cacheDir string) Launcher {
 }
 
 // Simulate returns a launcher that runs the program through the ordinary pipeline. When
-// the program has ended, done receives its statistics, unless it is nil.
+// the program has ended well, done receives its statistics.
 func (c *Compiled) Simulate(options runtime.Options, done func(*runtime.Stats)) Launcher {
 	return func(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		linked, err := c.link()
@@ -72,15 +74,19 @@ func (c *Compiled) Simulate(options runtime.Options, done func(*runtime.Stats)) 
 		options := options
 		options.Kernels, options.Stdin, options.Stdout = c.kernels(), stdin, stdout
 		stats, err := runtime.Run(ctx, linked, options)
-		if err == nil && done != nil {
+		if err == nil {
 			done(stats)
+		}
+		if located, ok := errors.AsType[*ir.Error](err); ok && located.Pos.File != "" {
+			// Its place is in C that the user has never seen.
+			return fmt.Errorf("in weft's Datalog runtime: %w", err)
 		}
 		return err
 	}
 }
 
 func (c *Compiled) link() (*ssa.Program, error) {
-	rules, err := llvm.FromLLIR(c.generated.Module)
+	rules, err := llvm.Parse("datalog rules", []byte(c.text))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +99,7 @@ func (c *Compiled) link() (*ssa.Program, error) {
 
 // kernels names the generated kernels and those of the runtime that the plan needs.
 func (c *Compiled) kernels() []string {
-	kernels := append([]string{"admit", "exchange", "rehash", "gather"}, c.generated.Kernels...)
+	kernels := append([]string{"admit", "exchange", "rehash", "gather"}, c.ruleKernels...)
 	if slices.ContainsFunc(c.plan.Arrangements, func(a *plan.Arrangement) bool { return !a.Sorted }) {
 		kernels = append(kernels, "hash_keys", "enlist")
 	}

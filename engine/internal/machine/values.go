@@ -2,6 +2,7 @@ package machine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/engine/internal/program"
@@ -87,11 +88,37 @@ func (m *Machine) Decode(ctx context.Context, t program.Type, words []uint64) ([
 	for _, field := range d.fields {
 		*field.value = d.value(field.value.Type, field.word)
 	}
-	values := make([]program.Value, len(words))
+	values, sizes := make([]program.Value, len(words)), recordSizes{}
 	for i, word := range words {
 		values[i] = d.value(t, word)
+		if sizes.of(values[i].Fields, maxRecordSize) > maxRecordSize {
+			return nil, fmt.Errorf("written out, a record of type %s in the output has more than %d fields; output its parts as tuples",
+				values[i].Shape.Name, maxRecordSize)
+		}
 	}
 	return values, nil
+}
+
+// maxRecordSize matters because records share their parts: fifty can spell out a tree of 2⁵⁰.
+const maxRecordSize = 1 << 20
+
+// recordSizes counts the fields of records at all depths. A record goes by its first field.
+type recordSizes map[*program.Value]int
+
+// of stops counting once it is past room.
+func (s recordSizes) of(fields program.Tuple, room int) int {
+	if len(fields) == 0 {
+		return 0
+	}
+	if size, known := s[&fields[0]]; known {
+		return size
+	}
+	size := len(fields)
+	for i := 0; i < len(fields) && size <= room; i++ {
+		size += s.of(fields[i].Fields, room-size)
+	}
+	s[&fields[0]] = size
+	return size
 }
 
 // decoder fetches records a level at a time, so that their depth costs no stack.

@@ -6,10 +6,8 @@ import (
 	"github.com/weft/weft/engine/internal/program"
 )
 
-// MaxAccesses bounds the length of Kernel.Accesses.
-const MaxAccesses = 1 + maxWeight/loopWeight
-
-// Weights estimate actors, so that a kernel fits one configuration of the default fabric.
+// Weights estimate actors, so that a kernel fits one configuration of the default fabric. The runtime's
+// MAX_ACCESSES must hold a driver and maxWeight/loopWeight look-ups.
 const (
 	maxWeight   = 300
 	loopWeight  = 80
@@ -17,7 +15,8 @@ const (
 )
 
 func (op *Op) weight() int {
-	if op.Kind == Probe || op.Kind == Exists || op.Kind == Scan || (op.Kind == Compute && op.Operator == program.Power) {
+	looksUp := op.Kind == Probe || op.Kind == Exists || op.Kind == Scan
+	if looksUp || (op.Kind == Compute && op.Operator == program.Power) {
 		return loopWeight
 	}
 	return plainWeight

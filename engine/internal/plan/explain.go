@@ -66,14 +66,17 @@ func (p *Pipeline) explain() string {
 	return strings.Join(parts, " → ")
 }
 
+var serviceNames = [...]string{
+	Pack: "pack", Unpack: "unpack", Order: "order symbols", Concat: "cat", Length: "strlen", Substring: "substr",
+	NumberText: "to_string", UnsignedText: "to_string", FloatText: "to_string", ToNumber: "to_number",
+}
+
 func (s *Step) explain() []string {
 	switch s.Kind {
 	case FoldStep:
-		return []string{[...]string{"sum", "min", "max"}[s.Op.Fold]}
+		return []string{s.Op.Fold.String()}
 	case ServiceStep:
-		return []string{[...]string{
-			"pack", "unpack", "order symbols", "cat", "strlen", "substr", "to_string", "to_string", "to_string", "to_number",
-		}[s.Op.Service]}
+		return []string{serviceNames[s.Op.Service]}
 	}
 	var parts []string
 	for i, op := range s.Kernel.Ops {

@@ -52,7 +52,11 @@ type scope struct {
 	aggregateDepth int
 }
 
+// pipeline returns nil once the context has ended, and the plan is then thrown away.
 func (pl *planner) pipeline(v variant) *Pipeline {
+	if pl.ctx.Err() != nil {
+		return nil
+	}
 	b := &builder{variant: v, planner: pl, canFail: slices.ContainsFunc(v.rule.Body, program.MayFail), uses: countUses(v.rule)}
 	b.bound = map[program.Var]value{}
 	p := &Pipeline{Rows: v.rows, CanFail: b.canFail}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 type planner struct {
 	*Plan
+	ctx context.Context
 	// unit holds one empty tuple, and drives the rules that no atom can.
 	unit         *program.Relation
 	symbols      map[string]int
@@ -23,8 +25,12 @@ type numberedRule struct {
 }
 
 // New plans p. Only an incremental plan can take updates after its first step.
-func New(p *program.Program, incremental bool) *Plan {
+func New(ctx context.Context, p *program.Program, incremental bool) (*Plan, error) {
+	if err := checkSize(p, incremental); err != nil {
+		return nil, err
+	}
 	pl := &planner{
+		ctx:          ctx,
 		Plan:         &Plan{Relations: slices.Clone(p.Relations), Shapes: p.Shapes, Incremental: incremental, Services: map[Service]bool{}},
 		symbols:      map[string]int{},
 		faults:       map[*program.Call]int{},
@@ -46,7 +52,10 @@ func New(p *program.Program, incremental bool) *Plan {
 			pl.planTraceable(stratum.Relations, rules, stratum.Recursive)
 		}
 	}
-	return pl.Plan
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return pl.Plan, nil
 }
 
 func (pl *planner) addRelation(name string, columns []program.Column) *program.Relation {

@@ -23,40 +23,38 @@ func (o Op) String() string {
 // String shows r much as it would be written.
 func (r *Rule) String() string {
 	if len(r.Body) == 0 {
-		return r.FormatLiteral(&r.Head) + "."
+		return r.formatLiteral(&r.Head) + "."
 	}
-	return r.FormatLiteral(&r.Head) + " :- " + r.formatBody(r.Body) + "."
+	return r.formatLiteral(&r.Head) + " :- " + r.formatBody(r.Body) + "."
 }
 
 func (r *Rule) formatBody(body []Literal) string {
 	parts := make([]string, len(body))
 	for i, l := range body {
-		parts[i] = r.FormatLiteral(l)
+		parts[i] = r.formatLiteral(l)
 	}
 	return strings.Join(parts, ", ")
 }
 
-// FormatLiteral shows a literal of r.
-func (r *Rule) FormatLiteral(l Literal) string {
+func (r *Rule) formatLiteral(l Literal) string {
 	switch l := l.(type) {
 	case *Atom:
 		return l.Relation.Name + "(" + r.formatList(l.Args) + ")"
 	case *Negation:
-		return "!" + r.FormatLiteral(&l.Atom)
+		return "!" + r.formatLiteral(&l.Atom)
 	case *Compare:
-		return fmt.Sprintf("%s %s %s", r.FormatExpr(l.Left), l.Op, r.FormatExpr(l.Right))
+		return fmt.Sprintf("%s %s %s", r.formatExpr(l.Left), l.Op, r.formatExpr(l.Right))
 	case *Assign:
-		return r.FormatExpr(l.Var) + " = " + r.FormatExpr(l.Value)
+		return r.formatExpr(l.Var) + " = " + r.formatExpr(l.Value)
 	case *Match:
-		return r.formatRecord(l.Shape, l.Fields) + " = " + r.FormatExpr(l.Record)
+		return r.formatRecord(l.Shape, l.Fields) + " = " + r.formatExpr(l.Record)
 	default:
 		a := l.(*Aggregate)
-		return fmt.Sprintf("%s = %s %s : { %s }", r.FormatExpr(a.Result), a.Fold, r.FormatExpr(a.Value), r.formatBody(a.Body))
+		return fmt.Sprintf("%s = %s %s : { %s }", r.formatExpr(a.Result), a.Fold, r.formatExpr(a.Value), r.formatBody(a.Body))
 	}
 }
 
-// FormatExpr shows an expression of r.
-func (r *Rule) FormatExpr(e Expr) string {
+func (r *Rule) formatExpr(e Expr) string {
 	switch e := e.(type) {
 	case Var:
 		if e == Any {
@@ -78,7 +76,7 @@ func (r *Rule) formatCall(c *Call) string {
 	case c.Op == MakeRecord:
 		return r.formatRecord(c.Shape, c.Args)
 	case c.Op <= Power:
-		return fmt.Sprintf("(%s %s %s)", r.FormatExpr(c.Args[0]), c.Op, r.FormatExpr(c.Args[1]))
+		return fmt.Sprintf("(%s %s %s)", r.formatExpr(c.Args[0]), c.Op, r.formatExpr(c.Args[1]))
 	default:
 		return c.Op.String() + "(" + r.formatList(c.Args) + ")"
 	}
@@ -94,7 +92,7 @@ func (r *Rule) formatRecord(shape *Shape, fields []Expr) string {
 func (r *Rule) formatList(exprs []Expr) string {
 	parts := make([]string, len(exprs))
 	for i, e := range exprs {
-		parts[i] = r.FormatExpr(e)
+		parts[i] = r.formatExpr(e)
 	}
 	return strings.Join(parts, ", ")
 }

@@ -9,6 +9,7 @@ import "github.com/alecthomas/participle/v2/lexer"
 type statement struct {
 	Relation  *relationSyntax  `parser:"  '.decl' @@"`
 	Type      *typeSyntax      `parser:"| '.type' @@"`
+	OldType   *oldTypeSyntax   `parser:"| @@"`
 	Directive *directiveSyntax `parser:"| @@"`
 	Plan      bool             `parser:"| @'.plan' (Integer ':' '(' (Integer ','?)* ')' ','?)*"`
 	Pragma    bool             `parser:"| @'.pragma' String String?"`
@@ -40,7 +41,13 @@ type typeSyntax struct {
 	IsRecord bool              `parser:"| '=' ( @'['"`
 	Fields   []attributeSyntax `parser:"        (@@ (',' @@)*)? ']'"`
 	Members  []identifier      `parser:"      | @@ ('|' @@)*"`
-	Branches bool              `parser:"        @'{'? ))"`
+	Branches bool              `parser:"        @'{'? ))?"`
+}
+
+// oldTypeSyntax is how Souffle 1 declares a subtype, as is a .type with only a name.
+type oldTypeSyntax struct {
+	Directive string     `parser:"@('.number_type' | '.symbol_type')"`
+	Name      identifier `parser:"@@"`
 }
 
 type directiveSyntax struct {

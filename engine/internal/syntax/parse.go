@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 
 // Parse reads a program. A fault in it is an [*ir.Error].
 func Parse(ctx context.Context, filename string, text []byte) (*File, error) {
-	if len(text) > MaxSourceBytes {
-		return nil, ir.Errorf(ir.Position{File: filename}, "the program is longer than %d bytes", MaxSourceBytes).
+	if len(text) > maxSourceBytes {
+		return nil, ir.Errorf(ir.Position{File: filename}, "the program is longer than %d bytes", maxSourceBytes).
 			WithRemedy("move its facts to .input files")
 	}
 	definition := newLexer()
@@ -33,49 +32,16 @@ func Parse(ctx context.Context, filename string, text []byte) (*File, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if err := unknownDirective(*source); err != nil {
+		if err := badStart(*source); err != nil {
 			return nil, err
 		}
 		parsed, err := parser.ParseFromLexer(source, participle.AllowTrailing(true))
 		if err != nil {
-			return nil, syntaxError(err)
+			return nil, syntaxError(err, tokens)
 		}
 		c.statement(parsed)
 	}
 	return &c.file, c.err
-}
-
-// unknownDirective looks at the start of a statement, the only place where a dot
-// before a word cannot be the end of a rule.
-func unknownDirective(ahead lexer.PeekingLexer) error {
-	dot := ahead.Next()
-	word := ahead.Next()
-	if dot.Value != "." || word.EOF() || word.Pos.Offset != dot.Pos.Offset+1 {
-		return nil
-	}
-	return ir.Errorf(position(dot.Pos), "unknown directive .%s", word.Value).
-		WithRemedy("the directives are .decl, .type, .input, .output and .printsize")
-}
-
-// syntaxError words a parser's error without the names of grammar rules.
-func syntaxError(err error) error {
-	unexpected, ok := errors.AsType[*participle.UnexpectedTokenError](err)
-	if !ok {
-		if other, ok := errors.AsType[participle.Error](err); ok {
-			return ir.Errorf(position(other.Position()), "syntax error: %s", other.Message())
-		}
-		return err
-	}
-	found := "'" + unexpected.Unexpected.Value + "'"
-	if unexpected.Unexpected.EOF() {
-		found = "end of file"
-	}
-	fault := ir.Errorf(position(unexpected.Position()), "syntax error: unexpected %s", found)
-	if _, rest, ok := strings.Cut(unexpected.Message(), `(expected "`); ok {
-		expected, _, _ := strings.Cut(rest, `"`)
-		return fault.WithRemedy("expected '%s'", expected)
-	}
-	return fault
 }
 
 // converter builds the tree from what the grammar matched, and keeps the first
@@ -97,6 +63,8 @@ func (c *converter) statement(s *statement) {
 		c.relation(s.Relation)
 	case s.Type != nil:
 		c.typeDeclaration(s.Type)
+	case s.OldType != nil:
+		c.oldType(s.OldType.Name, strings.TrimSuffix(s.OldType.Directive[1:], "_type"))
 	case s.Directive != nil:
 		c.directive(s.Directive)
 	case s.Clause != nil:
@@ -114,6 +82,9 @@ func (c *converter) relation(r *relationSyntax) {
 		case "eqrel":
 			c.fail(ir.Errorf(pos, "eqrel is not supported").
 				WithRemedy("write rules for reflexivity, symmetry and transitivity"))
+		case "input", "output", "printsize":
+			c.fail(ir.Errorf(pos, "%s is not a qualifier", qualifier.Text).
+				WithRemedy("write the directive .%s %s", qualifier.Text, r.Names[0].Text))
 		case "btree_delete":
 			c.fail(subsumptionError(pos))
 		default:
@@ -124,10 +95,6 @@ func (c *converter) relation(r *relationSyntax) {
 	for _, name := range r.Names {
 		c.file.Relations = append(c.file.Relations, RelationDeclaration{Name: name.name(), Columns: columns})
 	}
-}
-
-func subsumptionError(pos ir.Position) error {
-	return ir.Errorf(pos, "subsumption is not supported").WithRemedy("keep the best value with min(x) or max(x) in a head")
 }
 
 func attributes(parsed []attributeSyntax) []Attribute {
@@ -143,7 +110,15 @@ func attributes(parsed []attributeSyntax) []Attribute {
 	return result
 }
 
+func (c *converter) oldType(name identifier, primitive string) {
+	c.typeDeclaration(&typeSyntax{Name: name, Parent: &identifier{Pos: name.Pos, Text: primitive}})
+}
+
 func (c *converter) typeDeclaration(t *typeSyntax) {
+	if t.Parent == nil && t.Members == nil && !t.IsRecord {
+		c.oldType(t.Name, "symbol")
+		return
+	}
 	if t.Branches {
 		c.fail(algebraicTypeError(position(t.Name.Pos)))
 	}

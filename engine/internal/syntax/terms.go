@@ -46,7 +46,8 @@ func (c *converter) positiveLiteral(l *literal) *Formula {
 	}
 	term := c.expression(l.Left)
 	if term.Kind != Application {
-		c.fail(ir.Errorf(position(l.Pos), "syntax error: expected an atom or a comparison"))
+		c.fail(ir.Errorf(position(l.Pos), "syntax error: expected an atom or a comparison").
+			WithRemedy("write r() for an atom without columns, and 0 = 0 for true"))
 	}
 	return atomFormula(term)
 }

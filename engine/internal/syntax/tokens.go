@@ -12,7 +12,7 @@ import (
 
 // Limits on the text of a program.
 const (
-	MaxSourceBytes     = 1 << 20
+	maxSourceBytes     = 1 << 20
 	maxStatementTokens = 10_000
 	maxNesting         = 128
 )
@@ -26,7 +26,7 @@ func newLexer() *lexer.StatefulDefinition {
 		{Name: "Real", Pattern: `\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+)`},
 		{Name: "Integer", Pattern: `(?:0x[\da-fA-F]+|0b[01]+|\d+)u?`},
 		{Name: "String", Pattern: `"(?:\\.|[^"\\\n])*"`},
-		{Name: "Directive", Pattern: `\.(?:decl|type|input|output|printsize|plan|pragma|query|` +
+		{Name: "Directive", Pattern: `\.(?:decl|type|number_type|symbol_type|input|output|printsize|plan|pragma|query|` +
 			`comp|init|override|functor|include|limitsize)\b`},
 		{Name: "Preprocessor", Pattern: `#(?:include|define|ifdef|ifndef|if)\b|#[ \t]+include[ \t]*["<]`},
 		{Name: "Comment", Pattern: `(?://|#)[^\n]*|/\*(?s:.*?)\*/`},
@@ -81,38 +81,6 @@ func scan(definition lexer.Definition, filename, text string) ([]lexer.Token, er
 			return tokens, nil
 		}
 	}
-}
-
-func (s *scanner) refuse(token lexer.Token) error {
-	pos := position(token.Pos)
-	switch token.Value {
-	case ".comp", ".init", ".override":
-		return ir.Errorf(pos, "components are not supported").WithRemedy("declare the relations at the top level")
-	case ".functor", "@":
-		return ir.Errorf(pos, "user-defined functions are not supported")
-	case ".include", ".limitsize":
-		return ir.Errorf(pos, "%s is not supported", token.Value)
-	case "$":
-		return algebraicTypeError(pos)
-	case "/*":
-		return ir.Errorf(pos, "this comment never ends")
-	case `"`:
-		return ir.Errorf(pos, "this string does not end on its line")
-	}
-	switch token.Type {
-	case s.types["Choice"]:
-		return ir.Errorf(pos, "choice domains are not supported").WithRemedy("pick a tuple with min or max")
-	case s.types["Preprocessor"]:
-		return ir.Errorf(pos, "preprocessor lines such as #include and #define are not supported").
-			WithRemedy("run the program through cpp -P first")
-	case s.types["Stray"]:
-		return ir.Errorf(pos, "unexpected character %q", token.Value)
-	}
-	return nil
-}
-
-func algebraicTypeError(pos ir.Position) error {
-	return ir.Errorf(pos, "algebraic data types are not supported").WithRemedy("use a record with a tag field")
 }
 
 // measure bounds statements, and with them the recursion of every later stage.

@@ -3,8 +3,11 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/weft/weft/lowering/clang"
 )
@@ -17,15 +20,37 @@ const (
 )
 
 func main() {
-	text, err := compile(context.Background())
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := os.WriteFile(target, text, 0o644); err != nil {
+	if err := generate(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compile(ctx context.Context) ([]byte, error) {
-	return clang.Compile(ctx, source, clang.Options{Clang: compiler, Warnings: os.Stderr})
+func generate(ctx context.Context) error {
+	text, err := clang.Compile(ctx, source, clang.Options{Clang: compiler, Warnings: os.Stderr})
+	if err != nil {
+		return err
+	}
+	last, err := stamp()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(target, append(text, last...), 0o644)
+}
+
+// stamp returns a comment with a digest of the C sources. The text itself cannot show that it is
+// current, as it varies with the C library's headers on the machine that compiles it.
+func stamp() (string, error) {
+	paths, err := filepath.Glob("*/*.[ch]")
+	if err != nil {
+		return "", err
+	}
+	var sources []byte
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return "", err
+		}
+		sources = append(sources, text...)
+	}
+	return fmt.Sprintf("; sources: sha256 %x\n", sha256.Sum256(sources)), nil
 }

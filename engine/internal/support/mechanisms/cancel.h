@@ -24,8 +24,3 @@ static inline bool cancel_request(cancellation *flag) {
 static inline bool cancel_requested(const cancellation *flag) {
   return atomic_load_explicit(&flag->raised, memory_order_relaxed) != 0;
 }
-
-/* Only while no work is running. */
-static inline void cancel_reset(cancellation *flag) {
-  atomic_store_explicit(&flag->raised, 0, memory_order_relaxed);
-}
