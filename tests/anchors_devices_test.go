@@ -137,3 +137,11 @@ func TestCheckHasATimerAndAConsoleButNoFIFO(t *testing.T) {
 		t.Errorf("%v is a verdict", err)
 	}
 }
+
+func TestCheckGivesNoVerdictWithoutADevice(t *testing.T) {
+	const source = "#include <weft.h>\nextern WEFT_MMIO int crc;\nint main(void) { crc = 1; }"
+	_, err := runtime.Check(t.Context(), loadThreaded(t, source), runtime.CheckOptions{})
+	if expectError(t, err, "0.c:3", "no device has that name"); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("%v is a verdict", err)
+	}
+}

@@ -3,6 +3,7 @@ package tests
 import (
 	"bytes"
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,11 @@ func readLitmus(t testing.TB, dir, name string) *litmus.Test {
 }
 
 func forLitmusTests(t *testing.T, check func(t *testing.T, test *litmus.Test, want herdResult)) {
-	for name, want := range readJSON[map[string]herdResult](t, filepath.Join(*litmusDir, "expected.json")) {
+	results := readJSON[map[string]herdResult](t, filepath.Join(*litmusDir, "expected.json"))
+	for _, name := range thinned(slices.Sorted(maps.Keys(results))) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			check(t, readLitmus(t, *litmusDir, name), want)
+			check(t, readLitmus(t, *litmusDir, name), results[name])
 		})
 	}
 }

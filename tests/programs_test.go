@@ -12,7 +12,7 @@ const allPrograms = "testdata/programs/*/*.c"
 
 func TestProgramsPrintTheirNativeOutput(t *testing.T) {
 	testenv.EachClang(t, func(t *testing.T, compiler string) {
-		for _, s := range samples(t, allPrograms) {
+		for _, s := range thinned(samples(t, allPrograms)) {
 			t.Run(s.name, func(t *testing.T) {
 				t.Parallel()
 				program := load(t, compiler, s.path)
@@ -31,7 +31,7 @@ func TestProgramsPrintTheirNativeOutput(t *testing.T) {
 func TestProgramsAtOtherOptimisationLevels(t *testing.T) {
 	testenv.EachClang(t, func(t *testing.T, compiler string) {
 		for _, level := range []string{"-O0", "-O3"} {
-			for _, s := range samples(t, allPrograms) {
+			for _, s := range thinned(samples(t, allPrograms)) {
 				t.Run(filepath.Join(level, s.name), func(t *testing.T) {
 					t.Parallel()
 					program := link(t, tool(t, "", compiler, level, "-S", "-emit-llvm", "-o", "-", s.path))

@@ -97,6 +97,7 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 		{kernels: "column", cause: "banks", says: "accesses at line 31 wait"},
 		{kernels: "mix", set: "rows=1 cols=2", cause: "shared PEs", says: "share PEs"},
 		{kernels: "copy", set: "queue_depth=2 memory.load_latency=12", cause: "queues", says: "too short"},
+		{kernels: "offset", cause: "starvation", says: "waits for what comes from outside it"},
 		{kernels: "divide", cause: "latency", says: "outside any loop"},
 		{kernels: "twice", cause: "host", says: "outside the kernels"},
 		{kernels: "twice thrice", set: "config_bits_per_cycle=8", cause: "reconfiguration", says: "loading configurations"},

@@ -31,7 +31,7 @@ func TestKernelOfFiveThousandActorsRunsOnTheDefaultFabric(t *testing.T) {
 
 func TestLargerFabricIsNeverMuchSlower(t *testing.T) {
 	compiler := testenv.Clang(t)
-	for _, s := range samples(t, loopPrograms) {
+	for _, s := range thinned(samples(t, loopPrograms)) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			program := load(t, compiler, s.path)

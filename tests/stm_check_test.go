@@ -119,7 +119,7 @@ func TestSTMIsProved(t *testing.T) {
 	if *stmFull {
 		proofs = append(proofs, proof{"commit_against_bundle", "LEVELS=3"}, proof{"commit_against_bundle", "BUNDLED=1 RETRIES=1"})
 	}
-	for _, p := range proofs {
+	for _, p := range thinned(proofs) {
 		result := checkSTM(t, stmDir, p.program, p.defines)
 		if result.Verdict() != explore.OK || !result.Complete {
 			t.Errorf("%v: %+v", p, result)

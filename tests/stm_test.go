@@ -139,7 +139,7 @@ func TestSTMLosesNoUpdateAndHasNoRace(t *testing.T) {
 	if *stmFull {
 		cases = append(cases, stmMatrix()...)
 	}
-	for i, c := range cases {
+	for i, c := range thinned(cases) {
 		t.Run(fmt.Sprintf("%s/%s/%d", c.on, c.arm, c.threads), func(t *testing.T) {
 			options := runtime.Options{On: c.on, Fabric: openFabric(t, "mesh8x8", "tiles=8"), CacheDir: cache, MaxCycles: stmLivelockCycles}
 			if c.on == runtime.DFG {

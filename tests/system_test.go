@@ -97,7 +97,7 @@ func targetsFor(index int) []runtime.Target {
 }
 
 func (p platform) testThreads(t *testing.T) {
-	for i, s := range samples(t, "testdata/threads/*.c") {
+	for i, s := range thinned(samples(t, "testdata/threads/*.c")) {
 		program := load(t, testenv.Clang(t), s.path)
 		for _, on := range targetsFor(i) {
 			t.Run(fmt.Sprint(s.name, " on ", on), func(t *testing.T) {

@@ -60,7 +60,7 @@ func validateTrace(t testing.TB, text *bytes.Buffer) {
 }
 
 func TestThreadedProgramsOnEveryTargetAndMemory(t *testing.T) {
-	for _, s := range samples(t, "testdata/threads/*.c") {
+	for _, s := range thinned(samples(t, "testdata/threads/*.c")) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			program, cache := load(t, testenv.Clang(t), s.path), t.TempDir()
@@ -133,7 +133,7 @@ func TestResultsDoNotDependOnGOMAXPROCS(t *testing.T) {
 
 // A traced thread goes through its strand, and an untraced one past it.
 func TestTracingALoneThreadChangesNoCount(t *testing.T) {
-	for _, s := range samples(t, allPrograms) {
+	for _, s := range thinned(samples(t, allPrograms)) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			program, cache := load(t, testenv.Clang(t), s.path), t.TempDir()
@@ -350,6 +350,23 @@ void *second(void *arg) { return arg; }` + twoThreads: {"0.c:1", "cycle limit"},
 			}
 		}
 		validateTrace(t, &text)
+	}
+}
+
+func TestThreadExitDoesNotSkipADestructor(t *testing.T) {
+	const program = threadHeaders + `struct Loud { ~Loud() { puts("destroyed"); } };
+__attribute__((noinline)) void leave(void *arg) { if (!arg) pthread_exit(arg); }
+void *work(void *arg) { %s leave(arg); return arg; }
+int main() { pthread_t t; pthread_create(&t, NULL, work, NULL); return pthread_join(t, NULL); }`
+	for local, refused := range map[string]bool{"Loud loud;": true, "{ Loud loud; }": false} {
+		path := filepath.Join(t.TempDir(), "exit.cpp")
+		if err := os.WriteFile(path, fmt.Appendf(nil, program, local), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := runtime.Run(t.Context(), load(t, testenv.Clang(t), path), runtime.Options{On: runtime.Core})
+		if (err != nil) != refused || (refused && !strings.Contains(err.Error(), "around the call at "+path+":3")) {
+			t.Errorf("with %s: got %v", local, err)
+		}
 	}
 }
 

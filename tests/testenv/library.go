@@ -1,7 +1,6 @@
 package testenv
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -15,9 +14,5 @@ func Library(t testing.TB, compiler, file string) {
 	if err == nil && filepath.IsAbs(string(found)) {
 		return
 	}
-	missing := file + " is not installed"
-	if os.Getenv("CI") == "true" {
-		t.Fatal(missing)
-	}
-	t.Skip(missing)
+	lack(t, file+" is not installed")
 }

@@ -7,7 +7,8 @@
 
 static std::mutex lock;
 static std::condition_variable changed;
-static int built, destroyed, turn;
+static std::once_flag outer, inner;
+static int built, destroyed, turn, calls;
 
 struct Slow {
     int value;
@@ -27,11 +28,12 @@ struct Farewell {
 
 static void work(int id) {
     static Slow shared;
+    std::call_once(outer, [](int step) { std::call_once(inner, [step] { calls += step; }); }, 5);
     thread_local Farewell farewell;
     farewell.count = id + 1;
     std::unique_lock<std::mutex> guard(lock);
     changed.wait(guard, [id] { return turn == id; });
-    std::printf("thread %d sees %d\n", id, shared.value);
+    std::printf("thread %d sees %d and %d\n", id, shared.value, calls);
     turn++;
     changed.notify_all();
 }

@@ -47,6 +47,12 @@ APART void await(void) {
     }
 }
 
+APART void offset(const long *restrict from, long *restrict to, int n) {
+    long late = from[0] / n / (n + 1) / (n + 2) / (n + 3) / (n + 4) / (n + 5);
+    for (int i = 0; i < n; i++)
+        to[i] = from[i] + late;
+}
+
 long source[N], target[N], matrix[N][32];
 volatile long sink;
 volatile int count = N;
@@ -77,6 +83,8 @@ int main(int argc, char **argv) {
         column(matrix, target, count);
     if (!strcmp(name, "mix"))
         mix(source, target, count);
+    for (int i = 0, calls = strcmp(name, "offset") ? 0 : 20; i < calls; i++)
+        offset(source, target, count / 5);
     for (int i = 0, calls = strcmp(name, "divide") ? 0 : 100; i < calls; i++)
         sink = divide(sink, count);
     for (int i = 0, calls = strncmp(name, "twice", 5) ? 0 : 100; i < calls; i++)
