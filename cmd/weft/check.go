@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,6 +27,7 @@ const (
 
 type checkCommand struct {
 	source     sourceFlags
+	fabric     fabricFlags
 	options    runtime.CheckOptions
 	asJSON     bool
 	reportFile string
@@ -70,6 +72,7 @@ test, else 3 if a limit cut an exploration short, else 0.`,
 		return refuse(cmd.ErrOrStderr(), fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()))
 	})
 	c.source.register(cmd)
+	c.fabric.register(cmd, "")
 	flags, options := cmd.Flags(), &c.options
 	flags.BoolVar(&c.asJSON, "json", false, "print a line of JSON for each file")
 	flags.StringVar(&c.reportFile, "report", "", "write a page that draws the faulty execution to `FILE`, as HTML")
@@ -87,18 +90,12 @@ func refuse(stderr io.Writer, err error) programStatus {
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
-	files, programArgs := args, []string(nil)
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		files, programArgs = args[:dash], args[dash:]
+	files, programArgs, err := splitAtDash(cmd, args)
+	if err := cmp.Or(err, c.checkFlags(files)); err != nil {
+		return refuse(cmd.ErrOrStderr(), err)
 	}
-	if len(files) == 0 {
-		return refuse(cmd.ErrOrStderr(), fmt.Errorf("usage: %s", cmd.UseLine()))
-	}
-	if c.options.Events < 1 || c.options.MaxSteps < 1 || c.options.Executions < 1 {
-		return refuse(cmd.ErrOrStderr(), fmt.Errorf("each limit must be at least 1; see %s --help", cmd.CommandPath()))
-	}
-	if c.reportFile != "" && len(files) > 1 {
-		return refuse(cmd.ErrOrStderr(), errors.New("a report holds one check; give --report one file at a time"))
+	if c.options.Fabric, err = c.fabric.openIfGiven(); err != nil {
+		return refuse(cmd.ErrOrStderr(), err)
 	}
 	status := showProgress(cmd)
 	defer status.end()
@@ -107,7 +104,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 		c.options.Kernels, c.options.Args = c.source.Kernels, append([]string{stem(file)}, programArgs...)
 		var text string
 		var outcome programStatus
-		err := withReport(c.reportFile, func(page io.Writer) (err error) {
+		err := withRecord(cmd.Context(), c.reportFile, func(page io.Writer) (err error) {
 			c.options.Report = page
 			text, outcome, err = c.check(cmd.Context(), file, status)
 			return err
@@ -131,7 +128,16 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+func (c *checkCommand) checkFlags(files []string) error {
+	switch {
+	case c.options.Events < 1 || c.options.MaxSteps < 1 || c.options.Executions < 1:
+		return errors.New("each limit must be at least 1; see weft check --help")
+	case c.reportFile != "" && len(files) > 1:
+		return errors.New("a report holds one check; give --report one file at a time")
+	default:
+		return nil
+	}
+}
 
 func (c *checkCommand) check(ctx context.Context, file string, status *progress) (text string, outcome programStatus, err error) {
 	if !isLitmus(file) {
@@ -192,9 +198,18 @@ func racesWithPlainRead(fault *explore.Fault) bool {
 
 // limitsReached names the limits that cut an exploration short.
 func limitsReached(bounds explore.Bound) (names []string) {
-	for bit, name := range []string{"--max-events", "--max-executions", fmt.Sprint(explore.MaxThreads, " threads"), "--max-steps"} {
-		if bounds&(1<<bit) != 0 {
-			names = append(names, name)
+	limits := []struct {
+		bound explore.Bound
+		name  string
+	}{
+		{explore.EventBound, "--max-events"},
+		{explore.ExecutionBound, "--max-executions"},
+		{explore.ThreadBound, fmt.Sprint(explore.MaxThreads, " threads")},
+		{explore.WorkBound, "--max-steps"},
+	}
+	for _, limit := range limits {
+		if bounds&limit.bound != 0 {
+			names = append(names, limit.name)
 		}
 	}
 	return names

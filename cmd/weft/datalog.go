@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/engine"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/sim/memory"
 )
 
 type datalogCommand struct {
@@ -52,7 +53,7 @@ and the summary to standard error. The exit status is 66 after a data race, or 1
 	flags.StringVarP(&c.outputDir, "output-dir", "D", ".", "write the output relations to `DIR`")
 	flags.StringVar(&c.updatesFile, "updates", "", "then insert and retract as `FILE` says, and print each step's changes")
 	flags.IntVar(&c.options.Workers, "workers", 1, "the `number` of worker threads, up to 512")
-	flags.Var(datalogTarget{&c.options.Native, &c.simulation.On}, "on", "where the program runs: `core|dfg|cgra|rtl|native`")
+	flags.Var(datalogTarget{&c.options.Native, &c.simulation.On}, "on", "where the program runs: `core|dfg|cgra|native`")
 	flags.StringVar(&c.options.Clang, "clang", "", "the `compiler` for --on native (default: $WEFT_CLANG, clang or clang-NN)")
 	flags.Var((*byteSize)(&c.options.MemoryLimit), "memory-limit", "fail if the program's storage would pass this `size`, such as 64M")
 	flags.Uint64Var(&c.options.TupleBudget, "tuple-budget", 0, "fail if one join yields more `rows` than this (default 50000000)")
@@ -86,7 +87,7 @@ func (c *datalogCommand) run(cmd *cobra.Command, args []string) error {
 		_, _ = fmt.Fprintln(status.stderr, "weft: warning:", warning) // the run does not depend on it
 	}
 	if c.explain || c.llvmFile != "" {
-		return c.describe(program, status.stdout)
+		return c.describe(ctx, program, status.stdout)
 	}
 
 	simulation := c.simulation.Options
@@ -98,18 +99,18 @@ func (c *datalogCommand) run(cmd *cobra.Command, args []string) error {
 	simulation.Progress, simulation.CacheDir = status.begin, c.fitting.cacheDir()
 	simulation.Profile = c.simulation.statsFile != "" // the summary shows none of it
 	var stats engine.Stats
-	err = c.memory.withTrace(simulation, c.page.around(args[0], func(simulation runtime.Options) (err error) {
+	err = c.memory.withTrace(ctx, simulation, c.page.around(ctx, args[0], func(simulation runtime.Options) (err error) {
 		c.options.Simulation = simulation
 		stats, err = c.evaluate(ctx, program, status)
 		return err
 	}))
 	if err != nil {
-		return races.explain(withDatalogRemedy(err))
+		return races.explain(c.withRemedy(err))
 	}
 	if stats.Stats != nil {
 		stats.Seconds.Frontend = frontend.Seconds()
 	}
-	if err := c.simulation.report(stats, status.stderr); err != nil {
+	if err := c.simulation.report(ctx, stats, status.stderr); err != nil {
 		return err
 	}
 	if races.found {
@@ -121,6 +122,14 @@ func (c *datalogCommand) run(cmd *cobra.Command, args []string) error {
 func (c *datalogCommand) checkFlags(cmd *cobra.Command) error {
 	if c.options.Workers < 1 {
 		return errors.New("--workers must be at least 1")
+	}
+	if c.outputDir == standardOutput {
+		return errors.New("relations are written to files, and not to standard output; give -D a folder")
+	}
+	if cmd.Flags().Changed("output-dir") {
+		if err := checkWritableFolder(cmd.Context(), c.outputDir); err != nil {
+			return err
+		}
 	}
 	simulated := []string{
 		"fabric", "set", "seed", "max-cycles", "memory", "trace", "trace-level", "system", "system-timeout",
@@ -135,7 +144,7 @@ func (c *datalogCommand) checkFlags(cmd *cobra.Command) error {
 	return nil
 }
 
-func (c *datalogCommand) describe(program *engine.Program, stdout io.Writer) error {
+func (c *datalogCommand) describe(ctx context.Context, program *engine.Program, stdout io.Writer) error {
 	if c.explain {
 		if _, err := io.WriteString(stdout, program.Explain()); err != nil {
 			return err
@@ -144,7 +153,7 @@ func (c *datalogCommand) describe(program *engine.Program, stdout io.Writer) err
 	if c.llvmFile == "" {
 		return nil
 	}
-	return writeOutput(c.llvmFile, []byte(program.LLVM()), stdout)
+	return writeOutput(ctx, c.llvmFile, []byte(program.LLVM()), stdout)
 }
 
 func (c *datalogCommand) evaluate(ctx context.Context, program *engine.Program, status *progress) (engine.Stats, error) {
@@ -211,8 +220,11 @@ func applyUpdate(ctx context.Context, instance *engine.Instance, update []engine
 	return out.Flush()
 }
 
-func withDatalogRemedy(err error) error {
+func (c *datalogCommand) withRemedy(err error) error {
+	limitIsTheSimulators := !c.options.Native && (c.options.MemoryLimit == 0 || c.options.MemoryLimit >= memory.DefaultLimit)
 	switch {
+	case errors.Is(err, engine.ErrMemoryLimit) && limitIsTheSimulators:
+		return fmt.Errorf("%w in a simulation; use --on native, or check that its recursion ends", err)
 	case errors.Is(err, engine.ErrMemoryLimit):
 		return fmt.Errorf("%w; raise --memory-limit, or check that its recursion ends", err)
 	case errors.Is(err, engine.ErrTupleBudget):

@@ -70,7 +70,8 @@ func writeExample(example examples.Example, folder string, out io.Writer) error 
 	} else if err != nil {
 		return err
 	}
-	if err := cmp.Or(os.CopyFS(folder, files), writeFile(filepath.Join(folder, "weft.h"), []byte(clang.Header()))); err != nil {
+	header := filepath.Join(folder, "weft.h")
+	if err := cmp.Or(os.CopyFS(folder, files), os.WriteFile(header, []byte(clang.Header()), 0o666)); err != nil {
 		return errors.Join(err, os.RemoveAll(folder))
 	}
 	_, err = fmt.Fprintf(out, "Wrote %s. In that folder, try:\n  %s\n", folder, example.Command)

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,19 +13,6 @@ import (
 	"github.com/weft/weft/examples"
 	"github.com/weft/weft/tests/testenv"
 )
-
-// shell runs a command line, in which weft is this test's build, and returns its output.
-func shell(t *testing.T, dir, line string) []byte {
-	t.Helper()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), "-c", line)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "XDG_CACHE_HOME="+t.TempDir())
-	stdout, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", line, err, &stderr)
-	}
-	return stdout
-}
 
 func TestEveryExampleIsListedAndRunsWhereItIsWritten(t *testing.T) {
 	folders, err := os.ReadDir("../../examples")

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,6 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/weft/weft/runtime/draft"
 )
 
 const (
@@ -48,94 +52,56 @@ func readBounded(file *os.File) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-func writeOutput(path string, data []byte, stdout io.Writer) error {
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func writeOutput(ctx context.Context, path string, data []byte, stdout io.Writer) error {
 	if path != standardOutput {
-		return writeFile(path, data)
+		return draft.WriteFile(ctx, path, data)
 	}
 	_, err := stdout.Write(data)
 	return err
 }
 
-func writeFile(path string, data []byte) error {
-	file, err := createDraft(path)
-	if err != nil {
-		return err
-	}
-	_, _ = file.Write(data) // commit reports a failure
-	return file.commit()
-}
-
 // checkWritable fails before long work whose result could not be kept.
-func checkWritable(path string) error {
+func checkWritable(ctx context.Context, path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return nil // its reader would take the closing for the end
 	}
-	file, err := createDraft(path)
+	file, err := draft.Create(ctx, path)
 	if err == nil {
-		file.discard()
+		file.Discard()
 	}
 	return err
 }
 
-// draft is a file that replaces another in one step, so that a failed write leaves
-// that one as it was.
-type draft struct {
-	file   *os.File
-	path   string // as the user gave it
-	target string // empty for a device or a pipe, which is written directly
-	begun  bool
-	err    error // of the first write that failed
-}
-
-func createDraft(path string) (*draft, error) {
-	d := &draft{path: path, target: path}
-	mode := fs.FileMode(0o666)
-	if earlier, err := os.Stat(path); err == nil {
-		if !earlier.Mode().IsRegular() {
-			d.target = ""
-			d.file, err = os.OpenFile(path, os.O_WRONLY, 0)
-			return d, d.explain(err)
+// checkWritableFolder is checkWritable for a folder that is made later, if it is missing.
+func checkWritableFolder(ctx context.Context, folder string) error {
+	existing := filepath.Clean(folder)
+	for existing != filepath.Dir(existing) {
+		if _, err := os.Stat(existing); err == nil {
+			break
 		}
-		mode = earlier.Mode().Perm()
-		if d.target, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, err
-		}
+		existing = filepath.Dir(existing)
 	}
-	var err error
-	name := filepath.Join(filepath.Dir(d.target), ".weft-"+rand.Text())
-	d.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	return d, d.explain(err)
+	if err := checkWritable(ctx, filepath.Join(existing, rand.Text())); err != nil {
+		return fmt.Errorf("cannot write to %s: %w", folder, errors.Unwrap(err))
+	}
+	return nil
 }
 
-func (d *draft) Write(data []byte) (int, error) {
-	written, err := d.file.Write(data)
-	d.begun, d.err = true, cmp.Or(d.err, err)
-	return written, err
-}
-
-func (d *draft) commit() error {
-	err := cmp.Or(d.err, d.file.Close())
-	if err == nil && d.target != "" {
-		err = os.Rename(d.file.Name(), d.target)
+// withRecord gives work a file for a trace or a report, or nil for an empty path. These
+// explain failures too, so it keeps whatever the work has written.
+func withRecord(ctx context.Context, path string, work func(record io.Writer) error) error {
+	if path == "" {
+		return work(nil)
 	}
+	file, err := draft.Create(ctx, path)
 	if err != nil {
-		d.discard()
+		return err
 	}
-	return d.explain(err)
-}
-
-// discard follows a failure that matters more than any of its own.
-func (d *draft) discard() {
-	_ = d.file.Close()
-	if d.target != "" {
-		_ = os.Remove(d.file.Name())
+	defer file.Discard()
+	if err = work(file); !file.Begun() {
+		return err
 	}
-}
-
-// explain leaves out the draft's own name.
-func (d *draft) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %s: %w", d.path, errors.Unwrap(err))
+	return cmp.Or(file.Commit(), err)
 }

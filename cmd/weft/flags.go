@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/system"
 	"github.com/weft/weft/sim/trace"
@@ -32,14 +33,20 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro as `NAME[=VALUE]`")
 }
 
-// splitArguments returns the files, and gives options the kernels and what follows "--".
-func (f *sourceFlags) splitArguments(cmd *cobra.Command, args []string, options *runtime.Options) ([]string, error) {
-	files, programArgs := args, []string(nil)
+// splitAtDash separates a command's files from the program's arguments, which follow "--".
+func splitAtDash(cmd *cobra.Command, args []string) (files, programArgs []string, err error) {
+	files = args
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		files, programArgs = args[:dash], args[dash:]
 	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("usage: %s", cmd.UseLine())
+	return files, programArgs, needsFiles(1, math.MaxInt)(cmd, files)
+}
+
+// splitArguments returns the files, and gives options the kernels and the program's arguments.
+func (f *sourceFlags) splitArguments(cmd *cobra.Command, args []string, options *runtime.Options) ([]string, error) {
+	files, programArgs, err := splitAtDash(cmd, args)
+	if err != nil {
+		return nil, err
 	}
 	options.Kernels, options.Args = f.Kernels, append([]string{stem(files[0])}, programArgs...)
 	return files, nil
@@ -79,6 +86,16 @@ func (f *fabricFlags) open() (*fabric.Fabric, error) {
 	return fabric.Open(cmp.Or(f.name, fabric.DefaultPreset), f.overrides)
 }
 
+func (f *fabricFlags) isGiven() bool { return f.name != "" || f.overrides != nil }
+
+// openIfGiven is for a command that has no default fabric, and may return nil.
+func (f *fabricFlags) openIfGiven() (*fabric.Fabric, error) {
+	if !f.isGiven() {
+		return nil, nil
+	}
+	return f.open()
+}
+
 // simulationFlags are those that run and sim share.
 type simulationFlags struct {
 	runtime.Options
@@ -91,12 +108,12 @@ func (f *simulationFlags) register(cmd *cobra.Command) {
 	registerSeedAndLimit(cmd, &f.Options)
 	flags.StringVar(&f.statsFile, "stats", "", "write statistics as JSON to `FILE`")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary")
-	cmd.PreRunE = func(*cobra.Command, []string) error {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		f.Profile = !f.quiet || f.statsFile != ""
 		if f.statsFile == "" {
 			return nil
 		}
-		return checkWritable(f.statsFile)
+		return checkWritable(cmd.Context(), f.statsFile)
 	}
 }
 
@@ -124,13 +141,13 @@ func registerProgram(cmd *cobra.Command, options *runtime.Options) {
 // summariser is statistics that also marshal as JSON.
 type summariser interface{ Summary() string }
 
-func (f *simulationFlags) report(stats summariser, stderr io.Writer) error {
+func (f *simulationFlags) report(ctx context.Context, stats summariser, stderr io.Writer) error {
 	if f.statsFile != "" {
 		text, err := json.MarshalIndent(stats, "", "  ")
 		if err != nil {
 			return err
 		}
-		if err := writeFile(f.statsFile, append(text, '\n')); err != nil {
+		if err := draft.WriteFile(ctx, f.statsFile, append(text, '\n')); err != nil {
 			return err
 		}
 	}
@@ -163,22 +180,11 @@ func registerMemoryModel(cmd *cobra.Command, options *runtime.Options) {
 	flags.DurationVar(&options.SystemTimeout, "system-timeout", system.DefaultTimeout, "how long to wait for each answer of that simulator, as a `DURATION`")
 }
 
-// withTrace keeps the trace of a run that fails, but not one that is incomplete.
-func (f *memoryFlags) withTrace(options runtime.Options, run func(runtime.Options) error) error {
-	if f.traceFile == "" {
+func (f *memoryFlags) withTrace(ctx context.Context, options runtime.Options, run func(runtime.Options) error) error {
+	return withRecord(ctx, f.traceFile, func(file io.Writer) error {
+		options.Trace = file
 		return run(options)
-	}
-	file, err := createDraft(f.traceFile)
-	if err != nil {
-		return err
-	}
-	options.Trace = file
-	err = run(options)
-	if !file.begun {
-		file.discard()
-		return err
-	}
-	return cmp.Or(file.commit(), err)
+	})
 }
 
 func registerOutput(cmd *cobra.Command, path *string) {

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/tests/testenv"
 )
 
 // weft runs a command in this process, and returns all that it prints.
@@ -60,4 +64,25 @@ func withFile(command, path string) []string {
 		words[i] = strings.ReplaceAll(word, "FILE", path)
 	}
 	return words
+}
+
+// shellCommand prepares a command line, in which weft is this test's build.
+func shellCommand(t *testing.T, dir, line string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "bash"), "-o", "pipefail", "-c", line)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "XDG_CACHE_HOME="+t.TempDir())
+	return cmd
+}
+
+// shell runs a command line that must succeed, and returns its output.
+func shell(t *testing.T, dir, line string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := shellCommand(t, dir, line)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", line, err, &stderr)
+	}
+	return stdout
 }

@@ -25,7 +25,7 @@ func (c *runCommand) runLitmus(ctx context.Context, files []string, options runt
 		return err
 	}
 	var histogram *runtime.Histogram
-	err = c.memory.withTrace(options, func(options runtime.Options) (err error) {
+	err = c.memory.withTrace(ctx, options, func(options runtime.Options) (err error) {
 		histogram, err = runtime.RunLitmus(ctx, test, options, c.runs)
 		return err
 	})

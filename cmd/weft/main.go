@@ -9,12 +9,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/draft"
 )
 
 const (
@@ -34,7 +36,7 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A program that waits for its standard input cannot notice the context.
-	const patience = 500 * time.Millisecond
+	const patience = 2 * draft.Grace
 	defer context.AfterFunc(ctx, func() {
 		time.Sleep(patience)
 		fmt.Fprintln(os.Stderr, "weft: interrupted")
@@ -80,7 +82,25 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newRunCommand(), newCompileCommand(), newMapCommand(),
 		newConfigCommand(), newSimCommand(), newCheckCommand(), newFabricCommand(), newTraceCommand(),
 		newDatalogCommand(), newSweepCommand(), newSweepTaskCommand(), newRTLCommand(), newExampleCommand())
+	addStandardCommands(root)
 	return root
+}
+
+// addStandardCommands adds cobra's own commands, with the examples that they lack.
+func addStandardCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  weft help fabric check"
+		case "completion":
+			cmd.Example = "  source <(weft completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = fmt.Sprintf("  %s > weft.%s", shell.CommandPath(), strings.Replace(shell.Name(), "powershell", "ps1", 1))
+			}
+		}
+	}
 }
 
 // version is the module's, which go install records.

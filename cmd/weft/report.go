@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"io"
 
@@ -23,7 +23,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 }
 
 // around returns run with the report added.
-func (f *reportFlags) around(program string, run func(runtime.Options) error) func(runtime.Options) error {
+func (f *reportFlags) around(ctx context.Context, program string, run func(runtime.Options) error) func(runtime.Options) error {
 	return func(options runtime.Options) error {
 		if f.file == "" && f.window != (runtime.Window{}) {
 			return errors.New("--report-window needs --report")
@@ -31,26 +31,9 @@ func (f *reportFlags) around(program string, run func(runtime.Options) error) fu
 		if options.Args == nil {
 			options.Args = []string{stem(program)} // the page's title
 		}
-		return withReport(f.file, func(page io.Writer) error {
+		return withRecord(ctx, f.file, func(page io.Writer) error {
 			options.Report, options.ReportWindow = page, f.window
 			return run(options)
 		})
 	}
-}
-
-// withReport gives work a file, or nil for an empty path. It keeps the page of work that fails, if there is one.
-func withReport(path string, work func(page io.Writer) error) error {
-	if path == "" {
-		return work(nil)
-	}
-	file, err := createDraft(path)
-	if err != nil {
-		return err
-	}
-	err = work(file)
-	if !file.begun {
-		file.discard()
-		return err
-	}
-	return cmp.Or(file.commit(), err)
 }

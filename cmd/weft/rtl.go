@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/runtime/draft"
 )
 
 func newRTLCommand() *cobra.Command {
@@ -19,12 +21,12 @@ func newRTLCommand() *cobra.Command {
 		Example: `  weft rtl --fabric mesh4x4 -o out
   verilator --lint-only -Wall -F out/weft_fabric.f`,
 		Args: needsFiles(0, 0),
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			opened, err := target.open()
 			if err != nil {
 				return err
 			}
-			return writeRTL(opened, dir)
+			return writeRTL(cmd.Context(), opened, dir)
 		},
 	}
 	target.register(cmd, fabric.DefaultPreset)
@@ -33,7 +35,7 @@ func newRTLCommand() *cobra.Command {
 	return cmd
 }
 
-func writeRTL(f *fabric.Fabric, dir string) error {
+func writeRTL(ctx context.Context, f *fabric.Fabric, dir string) error {
 	files, err := rtl.Generate(f)
 	if err != nil {
 		return err
@@ -42,7 +44,7 @@ func writeRTL(f *fabric.Fabric, dir string) error {
 		return err
 	}
 	for _, file := range files {
-		if err := writeFile(filepath.Join(dir, file.Name), file.Text); err != nil {
+		if err := draft.WriteFile(ctx, filepath.Join(dir, file.Name), file.Text); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	status := showProgress(cmd)
+	ctx, status := cmd.Context(), showProgress(cmd)
 	defer status.end()
 	options.Stdin, options.Stdout, options.Stderr = status.stdin, status.stdout, status.stderr
 	options.Progress, options.CacheDir = status.begin, c.fitting.cacheDir()
@@ -69,29 +69,29 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return errors.New("a run of a litmus test has no report; use --trace, or weft check --report")
 	}
 	if isLitmus(files...) {
-		return c.runLitmus(cmd.Context(), files, options, status.stdout)
+		return c.runLitmus(ctx, files, options, status.stdout)
 	}
 	if c.runs != 1 {
 		return errors.New("only a litmus test takes --runs")
 	}
 
 	started := time.Now()
-	program, err := c.source.load(cmd.Context(), files, status)
+	program, err := c.source.load(ctx, files, status)
 	if err != nil {
 		return err
 	}
 	frontend := time.Since(started)
 
 	var stats *runtime.Stats
-	err = c.memory.withTrace(options, c.page.around(files[0], func(options runtime.Options) (err error) {
-		stats, err = runtime.Run(cmd.Context(), program, options)
+	err = c.memory.withTrace(ctx, options, c.page.around(ctx, files[0], func(options runtime.Options) (err error) {
+		stats, err = runtime.Run(ctx, program, options)
 		return err
 	}))
 	if err != nil {
 		return races.explain(err)
 	}
 	stats.Seconds.Frontend = frontend.Seconds()
-	if err := c.simulation.report(stats, status.stderr); err != nil {
+	if err := c.simulation.report(ctx, stats, status.stderr); err != nil {
 		return err
 	}
 	if stats.Races > 0 {

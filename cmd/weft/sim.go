@@ -68,14 +68,14 @@ func (c *simCommand) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	if err := writeOutput(c.output, []byte(outcome.Text), status.stdout); err != nil {
+	if err := writeOutput(cmd.Context(), c.output, []byte(outcome.Text), status.stdout); err != nil {
 		return err
 	}
-	return c.simulation.report(outcome.Stats, status.stderr)
+	return c.simulation.report(cmd.Context(), outcome.Stats, status.stderr)
 }
 
 func (c *simCommand) simulateGraph(ctx context.Context, name string, text []byte, input *runtime.Input) (*runtime.Outcome, error) {
-	if c.fabric.name != "" || c.fabric.overrides != nil {
+	if c.fabric.isGiven() {
 		return nil, fmt.Errorf("%s is a graph, which runs without a fabric; weft map and weft config make an image of it", name)
 	}
 	kernel, err := ir.ParseKernel(name, text)

@@ -43,12 +43,9 @@ is split into several graphs, with host code that sequences them.`,
 	return cmd
 }
 
-func (c *compileCommand) run(cmd *cobra.Command, files []string) error {
-	if c.fabric.name != "" || c.fabric.overrides != nil {
-		var err error
-		if c.options.Fabric, err = c.fabric.open(); err != nil {
-			return err
-		}
+func (c *compileCommand) run(cmd *cobra.Command, files []string) (err error) {
+	if c.options.Fabric, err = c.fabric.openIfGiven(); err != nil {
+		return err
 	}
 	status := showProgress(cmd)
 	defer status.end()
@@ -65,7 +62,7 @@ func (c *compileCommand) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	return writeOutput(c.output, text, status.stdout)
+	return writeOutput(cmd.Context(), c.output, text, status.stdout)
 }
 
 func (c *compileCommand) format(kernel *ir.Kernel) ([]byte, error) {
@@ -119,7 +116,7 @@ func (c *mapCommand) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	return writeOutput(c.output, text, status.stdout)
+	return writeOutput(cmd.Context(), c.output, text, status.stdout)
 }
 
 func newConfigCommand() *cobra.Command {
@@ -137,7 +134,7 @@ func newConfigCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return writeOutput(output, data, cmd.OutOrStdout())
+			return writeOutput(cmd.Context(), output, data, cmd.OutOrStdout())
 		},
 	}
 	registerOutput(cmd, &output)

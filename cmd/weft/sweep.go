@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/lowering/clang"
+	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/runtime/sweep"
 )
 
@@ -68,7 +69,7 @@ func (c *sweepCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.readFlags(); err != nil {
+	if err := c.readFlags(cmd.Context()); err != nil {
 		return err
 	}
 	status := showProgress(cmd)
@@ -89,13 +90,13 @@ func (c *sweepCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.write(table); err != nil {
+	if err := c.write(cmd.Context(), table); err != nil {
 		return err
 	}
 	return c.summarise(table, resumed, status.stderr)
 }
 
-func (c *sweepCommand) readFlags() (err error) {
+func (c *sweepCommand) readFlags(ctx context.Context) (err error) {
 	for _, text := range c.axes {
 		axis, err := sweep.ParseAxis(text)
 		if err != nil {
@@ -112,7 +113,7 @@ func (c *sweepCommand) readFlags() (err error) {
 	case len(c.slurm.Arguments) > 0 && !c.onSlurm:
 		return errors.New("--slurm-option needs --slurm")
 	}
-	if err := cmp.Or(checkWritable(c.output), checkWritable(c.plot)); err != nil {
+	if err := cmp.Or(checkWritable(ctx, c.output), checkWritable(ctx, c.plot)); err != nil {
 		return err
 	}
 	c.sweep.Folder, c.sweep.Options.CacheDir = c.output+".parts", c.fitting.cacheDir()
@@ -132,32 +133,36 @@ func (c *sweepCommand) runPoints(ctx context.Context) (*sweep.Table, error) {
 	return c.sweep.RunOnSlurm(ctx, c.slurm)
 }
 
-func (c *sweepCommand) write(table *sweep.Table) error {
+func (c *sweepCommand) write(ctx context.Context, table *sweep.Table) error {
 	rows, rowsErr := table.CSV()
 	plot, plotErr := table.Plot()
 	if err := cmp.Or(rowsErr, plotErr); err != nil {
 		return err
 	}
-	if err := errors.Join(writeFile(c.output, rows), writeFile(c.plot, plot)); err != nil {
+	if err := errors.Join(draft.WriteFile(ctx, c.output, rows), draft.WriteFile(ctx, c.plot, plot)); err != nil {
 		return err
 	}
 	return c.sweep.Clean()
 }
 
 func (c *sweepCommand) summarise(table *sweep.Table, resumed int, out io.Writer) error {
-	failed, outputs := 0, map[string]bool{}
+	var failures []string
+	outputs := map[string]bool{}
 	for _, row := range table.Rows {
 		if row.Failure != "" {
-			failed++
+			failures = append(failures, row.Failure)
 		} else {
 			outputs[row.OutputDigest] = true
 		}
 	}
-	if failed == len(table.Rows) {
-		return fmt.Errorf("every point failed, as %s shows; the first with: %s", c.output, table.Rows[0].Failure)
+	if len(failures) == len(table.Rows) {
+		return fmt.Errorf("every point failed, as %s shows; the first with: %s", c.output, failures[0])
 	}
 	text := fmt.Sprintf("weft: %d points, %d failed, %d finished before; wrote %s and %s\n",
-		len(table.Rows), failed, resumed, c.output, c.plot)
+		len(table.Rows), len(failures), resumed, c.output, c.plot)
+	if len(failures) > 0 {
+		text += "weft: the first failure: " + failures[0] + "\n"
+	}
 	if len(outputs) > 1 {
 		text += "weft: the program did not print the same at every point; see the column output\n"
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/sim/trace"
 	"github.com/weft/weft/sim/trace/audit"
 	"github.com/weft/weft/sim/trace/export"
@@ -31,10 +32,10 @@ func (c *traceCommand) export(ctx context.Context) error {
 			return visit(event)
 		})
 	}
-	if err := c.exportTo(c.perfetto, export.Perfetto, events); err != nil {
+	if err := c.exportTo(ctx, c.perfetto, export.Perfetto, events); err != nil {
 		return err
 	}
-	return c.exportTo(c.vcd, export.VCD, events)
+	return c.exportTo(ctx, c.vcd, export.VCD, events)
 }
 
 func (c *traceCommand) checkExports() error {
@@ -53,20 +54,20 @@ func (c *traceCommand) checkExports() error {
 	return nil
 }
 
-func (c *traceCommand) exportTo(path string, format func(io.Writer, export.Events) error, events export.Events) error {
+func (c *traceCommand) exportTo(ctx context.Context, path string, format func(io.Writer, export.Events) error, events export.Events) error {
 	switch path {
 	case "":
 		return nil
 	case standardOutput:
 		return format(c.out, events)
 	}
-	file, err := createDraft(path)
+	file, err := draft.Create(ctx, path)
 	if err != nil {
 		return err
 	}
-	if err := format(file, events); err != nil && file.err == nil {
-		file.discard()
+	defer file.Discard()
+	if err := format(file, events); err != nil {
 		return err
 	}
-	return file.commit()
+	return file.Commit()
 }

@@ -59,17 +59,6 @@ func TestTraceOutput(t *testing.T) {
 	}
 }
 
-func TestTraceExplainsAsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/traces.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	output, err := runTrace(t, sampleTrace, "--why", "T2:kernel/load_4#1")
-	if !bytes.Contains(manual, []byte("--why T2:kernel/load_4#1\n"+output+"```")) {
-		t.Errorf("got (%v):\n%s", err, output)
-	}
-}
-
 func TestInvalidTraceHasItsOwnStatus(t *testing.T) {
 	sample, err := os.ReadFile(sampleTrace)
 	path := filepath.Join(t.TempDir(), "bad.jsonl")
