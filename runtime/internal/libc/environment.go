@@ -45,7 +45,7 @@ func (c *call) defines(name []byte) func(entry memory.Address) bool {
 
 func (c *call) getenv(name []byte) memory.Address {
 	_, entries := c.environment()
-	if index := slices.IndexFunc(entries, c.defines(name)); index >= 0 {
+	if index := slices.IndexFunc(entries, c.defines(name)); index >= 0 && len(name) > 0 {
 		return entries[index] + uint64(len(name)) + 1
 	}
 	return null
@@ -94,10 +94,11 @@ func (c *call) setenv() uint64 {
 
 func (c *call) putenv() uint64 {
 	name, _, hasValue := bytes.Cut(c.stringArg(0), []byte("="))
-	if !hasValue {
-		return c.unsetenv()
+	if hasValue {
+		c.define(name, c.arg(0))
+	} else {
+		c.unsetenv() // whose failure glibc does not pass on
 	}
-	c.define(name, c.arg(0))
 	return 0
 }
 

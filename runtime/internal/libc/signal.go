@@ -2,6 +2,7 @@ package libc
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/weft/weft/ir/arith"
 )
@@ -17,14 +18,22 @@ const (
 	signalActionBytes = 152
 )
 
-// signalAction is a struct sigaction, which starts with the handler. nil is the default action.
+// The flags of a struct sigaction.
+const (
+	restartsCalls  = 1 << 28
+	staysUnblocked = 1 << 30
+	resetsHandler  = 1 << 31
+)
+
+// signalAction is a struct sigaction, which holds the handler, the blocked set and the flags.
+// nil is the default action.
 type signalAction []byte
 
 // signalFunctions only keep the handlers, since no signal ever arrives.
 func signalFunctions() functions {
 	return functions{
-		"signal":        (*call).swapHandler,
-		"__sysv_signal": (*call).swapHandler,
+		"signal":        func(c *call) uint64 { return c.swapHandler(signalBit(c.intArg(0)), restartsCalls) },
+		"__sysv_signal": func(c *call) uint64 { return c.swapHandler(0, staysUnblocked|resetsHandler) },
 		"sigaction":     (*call).sigaction,
 		"sigemptyset":   clearing(signalSetBytes),
 		"sigfillset":    (*call).sigfillset,
@@ -58,11 +67,12 @@ func (c *call) swapAction(action signalAction) (old signalAction, err error) {
 	return old, nil
 }
 
-func (c *call) swapHandler() uint64 {
+func (c *call) swapHandler(blocked, flags uint64) uint64 {
 	if c.arg(1) == minusOne { // SIG_ERR
 		return c.orMinusOne(0, eInvalid)
 	}
-	old, err := c.swapAction(words(c.arg(1)))
+	restOfSet := make([]byte, signalSetBytes-wordSize)
+	old, err := c.swapAction(slices.Concat(words(c.arg(1), blocked), restOfSet, words(flags)))
 	if err != nil {
 		return c.orMinusOne(0, err)
 	}

@@ -27,7 +27,23 @@ static void evaluate(double x, double y) {
   printf("%d %d %d\n", __fpclassify(x), __isinf(x), !__isnanf(x));
 }
 
+// The manual pages fix these results, but not the sign of a NaN.
+#define SPECIAL(fn, ...) printf(#fn " %.12g %.4g\n", plain(fn(__VA_ARGS__)), plain(fn##f(__VA_ARGS__)))
+static double plain(double x) { return isnan(x) ? NAN : x; }
+
+static void special_values(void) {
+  static volatile double values[] = {0.0, -0.0, 1, -1, 2, -2, 5e-324, 1e308, -1e308, INFINITY, -INFINITY, NAN};
+  const int count = sizeof values / sizeof *values;
+  for (int i = 0; i < count; i++) {
+    double x = values[i];
+    SPECIAL(sin, x); SPECIAL(cos, x); SPECIAL(tan, x); SPECIAL(asin, x); SPECIAL(acos, x); SPECIAL(atan, x);
+    SPECIAL(sinh, x); SPECIAL(cosh, x); SPECIAL(tanh, x); SPECIAL(asinh, x); SPECIAL(acosh, x); SPECIAL(atanh, x);
+    for (int j = 0; j < count; j++) SPECIAL(atan2, x, values[j]);
+  }
+}
+
 int main(void) {
+  special_values();
   static volatile double values[] = {0, 0.3, -0.7, 2.5, -3.25, 11.1, INFINITY, 1.75};
   for (int i = 0; i < 7; i++) evaluate(values[i], values[i + 1]);
   printf("%g\n", fdim(values[6], values[6]));

@@ -26,6 +26,7 @@ static void environment(void) {
   SHOW(unsetenv("AB")); SHOW(putenv("A")); TEXT(environ[0]); TEXT(environ[1]);
   environ = (char *[]){"MINE=yes", NULL};
   TEXT(getenv("MINE")); SHOW(clearenv()); TEXT(getenv("MINE")); SHOW(setenv("NEW", "1", 0)); TEXT(environ[0]);
+  SHOW(putenv("=nameless")); TEXT(getenv("")); SHOW(putenv("")); TEXT(environ[1]);
 }
 
 static void files(void) {
@@ -79,6 +80,12 @@ static void signals(void) {
     SHOW(sigismember(&old.sa_mask, number)); SHOW(sigdelset(&old.sa_mask, number)); SHOW(signal(number, handler) == SIG_ERR);
   }
   SHOW(signal(SIGUSR1, SIG_ERR)); SHOW(sigismember(&old.sa_mask, 65));
+  __sighandler_t (*installers[])(int, __sighandler_t) = {signal, __sysv_signal};
+  for (int i = 0; i < COUNT(installers); i++) {
+    installers[i](SIGINT, handler);
+    sigaction(SIGINT, NULL, &old);
+    SHOW(old.sa_flags & (SA_RESTART | SA_NODEFER | SA_RESETHAND)); SHOW(sigismember(&old.sa_mask, SIGINT));
+  }
 }
 
 static void texts(void) {
