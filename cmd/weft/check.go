@@ -69,7 +69,7 @@ test, else 3 if a limit cut an exploration short, else 0.`,
 		RunE:                  c.run,
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return refuse(cmd.ErrOrStderr(), fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()))
+		return refuse(cmd.ErrOrStderr(), explainFlagError(cmd, err))
 	})
 	c.source.register(cmd)
 	c.fabric.register(cmd, "")

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/weft/weft/fabric/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/draft"
 )
@@ -76,14 +78,23 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newRunCommand(), newCompileCommand(), newMapCommand(),
 		newConfigCommand(), newSimCommand(), newCheckCommand(), newFabricCommand(), newTraceCommand(),
 		newDatalogCommand(), newSweepCommand(), newSweepTaskCommand(), newRTLCommand(), newExampleCommand())
 	addStandardCommands(root)
 	return root
+}
+
+// explainFlagError adds a remedy to an error in cmd's flags.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return fmt.Errorf("%w; %s", err, yamltree.Suggest(unknown.GetSpecifiedName(), names))
 }
 
 // addStandardCommands adds cobra's own commands, with the examples that they lack.

@@ -32,7 +32,7 @@ each thread as a kernel and prints a histogram of the final states.
 
 The program's output is weft's output, and the summary goes to standard error.
 The exit status is the program's, 66 after a data race, or 125 if weft fails or finds a fault.`,
-		Example: `  weft run examples/histogram/histogram.ll
+		Example: `  weft example histogram && weft run histogram/histogram.ll
   weft run main.c filter.c --kernel fir --fabric unit8x8 --set memory.banks=4 -- input.txt`,
 		DisableFlagsInUseLine: true,
 		RunE:                  c.run,

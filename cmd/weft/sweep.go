@@ -43,7 +43,7 @@ against estimated area and energy.
 
 Finished points wait in the folder FILE.csv.parts. If the sweep is stopped, the same
 command goes on from there.`,
-		Example:               "  weft sweep examples/fir/fir.c --set rows=2,4,8 --set memory.banks=1,2,8 -o results.csv",
+		Example:               "  weft sweep fir.c --set rows=2,4,8 --set memory.banks=1,2,8 -o results.csv",
 		DisableFlagsInUseLine: true,
 		RunE:                  c.run,
 	}
