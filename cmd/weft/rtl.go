@@ -43,10 +43,19 @@ func writeRTL(ctx context.Context, f *fabric.Fabric, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	// The files of two designs must not mix, so none is replaced until all are written.
+	var drafts []*draft.File
 	for _, file := range files {
-		if err := draft.WriteFile(ctx, filepath.Join(dir, file.Name), file.Text); err != nil {
+		staged, err := draft.Create(ctx, filepath.Join(dir, file.Name))
+		if err != nil {
 			return err
 		}
+		defer staged.Discard()
+		_, _ = staged.Write(file.Text) // Close reports a failure
+		if err := staged.Close(); err != nil {
+			return err
+		}
+		drafts = append(drafts, staged)
 	}
-	return nil
+	return draft.CommitAll(ctx, drafts)
 }

@@ -154,6 +154,19 @@ func (f *File) explain(err error) error {
 	return fmt.Errorf("cannot write %s: %w", f.path, cmp.Or(errors.Unwrap(err), err))
 }
 
+// CommitAll commits drafts that have all been closed without error, or none if ctx has ended.
+func CommitAll(ctx context.Context, drafts []*File) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, staged := range drafts {
+		if err := staged.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // WriteFile replaces the file at path with data.
 func WriteFile(ctx context.Context, path string, data []byte) error {
 	file, err := Create(ctx, path)

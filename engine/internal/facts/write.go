@@ -51,15 +51,7 @@ func Write(ctx context.Context, dir string, outputs []Output) error {
 			drafts = append(drafts, staged)
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for _, staged := range drafts {
-		if err := staged.Commit(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return draft.CommitAll(ctx, drafts)
 }
 
 func createDraft(ctx context.Context, path string) (*draft.File, error) {
