@@ -30,6 +30,7 @@ type caller interface {
 	Allocate(a memory.Allocation) (memory.Address, error)
 	Free(base memory.Address, kind memory.Kind, builtin string) error
 	Cycles() uint64
+	CountedCycles() uint64 // towards the limit
 	Spend(cycles uint64)
 }
 
@@ -119,7 +120,7 @@ func (a *accelerated) runSteps(from caller, results []uint64) error {
 		case ir.JumpStep, ir.BranchStep:
 			if step.Kind == ir.JumpStep || inputs[0] != 0 {
 				next = step.Target
-				err = errors.Join(from.Context().Err(), a.tile.checkCycleLimit(a.host.Pos, from.Cycles()))
+				err = errors.Join(from.Context().Err(), a.tile.checkCycleLimit(a.host.Pos, from))
 			}
 		case ir.AllocateStep:
 			outputs[0], err = a.stack.allocate(from, a.host, inputs[0])

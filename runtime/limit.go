@@ -16,8 +16,9 @@ import (
 // clock itself has none then, since a program may sleep for as long as it likes.
 const endlessCycles = 10_000_000_000
 
-// checkCycleLimit comes between launches, and takes the thread's clock.
-func (t *tile) checkCycleLimit(pos ir.Position, cycles uint64) error {
+// checkCycleLimit comes between launches.
+func (t *tile) checkCycleLimit(pos ir.Position, from caller) error {
+	cycles := from.CountedCycles()
 	if t.options.MaxCycles == 0 {
 		cycles = t.usage.KernelCycles
 	}

@@ -116,7 +116,7 @@ func (p *process) replace(id ssa.FuncID, k *kernel) core.Builtin {
 		if hostCycles != 0 {
 			k.stats.Speedup = float64(hostCycles) / float64(thread.Cycles()-t.usage.ConfigurationCycles-before)
 		}
-		return t.checkCycleLimit(thread.Pos(), thread.Cycles())
+		return t.checkCycleLimit(thread.Pos(), thread)
 	}
 }
 

@@ -45,5 +45,6 @@ func (r *replay) run(ctx context.Context, root sim.Strand) error {
 	r.reset()
 	thread := r.newThread(ctx, root)
 	thread.ReportSpins()
+	thread.ExcuseWaits()
 	return r.runMain(thread)
 }

@@ -115,6 +115,7 @@ type loneCaller struct {
 func (c *loneCaller) Context() context.Context { return c.ctx }
 func (c *loneCaller) Strand() sim.Strand       { return c.strand }
 func (c *loneCaller) Cycles() uint64           { return c.cycles }
+func (c *loneCaller) CountedCycles() uint64    { return c.cycles }
 func (c *loneCaller) Spend(cycles uint64)      { c.cycles += cycles }
 
 func (c *loneCaller) Symbol(name string) (memory.Address, bool) { return c.bound.Object(name) }

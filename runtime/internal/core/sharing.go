@@ -56,6 +56,9 @@ func (t *Thread) ID() sim.ThreadID { return t.id }
 func (t *Thread) Wait(cycles uint64) {
 	t.cycles += cycles
 	t.waited += cycles
+	if t.excusesWaits {
+		t.excused += cycles
+	}
 }
 
 // Waited returns the cycles in which the thread slept or was blocked.
@@ -173,6 +176,7 @@ func (t *Thread) Spawn(site *sim.Site, body func(*Thread) error) (sim.ThreadID, 
 	}
 	child := t.machine.newThread(t.ctx, slices.Clone(t.machine.globals))
 	child.cycles, child.cycleLimit = t.cycles+1, t.cycleLimit
+	child.excusesWaits, child.excused = t.excusesWaits, t.excused
 	reportsSpins := t.spins != nil
 	return t.strand.Spawn(func(strand sim.Strand) error {
 		child.Offer(strand)

@@ -28,6 +28,8 @@ type Thread struct {
 	nextCheck    uint64 // the cycle at which to look at the limit and the context
 	nextProbe    uint64 // the instruction from which to look for an endless loop
 	cycleLimit   uint64
+	excusesWaits bool
+	excused      uint64 // the cycles that do not count towards the limit
 
 	machine *Machine
 	ctx     context.Context
@@ -121,6 +123,13 @@ func (t *Thread) SetCycleLimit(limit uint64) {
 	t.checkSoon()
 }
 
+// ExcuseWaits keeps the time that this thread and those that it spawns are asleep or
+// blocked from counting towards the limit.
+func (t *Thread) ExcuseWaits() { t.excusesWaits = true }
+
+// CountedCycles returns the cycles that count towards the limit.
+func (t *Thread) CountedCycles() uint64 { return t.cycles - t.excused }
+
 func (t *Thread) hasCycleLimit() bool { return t.cycleLimit != math.MaxUint64 }
 
 // RefundCall takes back the cost of the call that a builtin is serving.
@@ -146,14 +155,14 @@ func (t *Thread) checkIfLarge(bytes uint64) {
 
 // check reports why the thread must stop, if it must.
 func (t *Thread) check() error {
-	if t.cycles > t.cycleLimit {
+	if t.CountedCycles() > t.cycleLimit {
 		return fmt.Errorf("%w of %d", sim.ErrCycleLimit, t.cycleLimit)
 	}
 	if t.instructions > endlessInstructions && !t.hasCycleLimit() {
 		return fmt.Errorf("the thread is still running after %d instructions; look for an endless loop, or give --max-cycles",
 			uint64(endlessInstructions))
 	}
-	t.nextCheck = t.cycles + min(checkInterval, t.cycleLimit-t.cycles) + 1
+	t.nextCheck = t.cycles + min(checkInterval, t.cycleLimit-t.CountedCycles()) + 1
 	if err := t.ctx.Err(); err != nil {
 		return err
 	}
