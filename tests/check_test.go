@@ -44,7 +44,7 @@ func TestCheckFindsPlantedFaultsAndClearsTheirFixes(t *testing.T) {
 
 func TestCheckOfLoopsHeapsAndWaits(t *testing.T) {
 	stated := regexp.MustCompile(`Verdict: (\w+)`)
-	for _, path := range must(filepath.Glob("testdata/check/*.c"))(t) {
+	for _, path := range must(filepath.Glob("testdata/check/*.c*"))(t) {
 		expectVerdict(t, testenv.Clang(t), path, string(stated.FindSubmatch(must(os.ReadFile(path))(t))[1]))
 	}
 }
