@@ -41,6 +41,8 @@ func TestBadDescriptions(t *testing.T) {
 		{grid + "memory: {banks, interleave: 8}", "f.yaml:5:10: a value is missing"},
 		{grid + "memory: {banks: }", "f.yaml:5:15: a value is missing"},
 		{strings.Repeat("-\n", 1000), "f.yaml:1:1: a value is missing"},
+		{grid + "memory:\n\t- banks: 2", "f.yaml:6:1: invalid YAML: found character '\t'"},
+		{grid + "memory:\n\tbanks: 2", "f.yaml:6:1: invalid YAML: found character '\t'"},
 		{grid + "rows: 3", `f.yaml:5:1: key "rows" appears twice`},
 		{grid + "\n \n\t\r\n\rslots: 65", "f.yaml:9:8: slots is 65"},
 		{grid + `name: "` + strings.Repeat("\tx", 300) + `"`, "f.yaml:5:1: the line has more than 256 tabs"},

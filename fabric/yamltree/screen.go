@@ -36,6 +36,9 @@ func (d document) screen(tokens token.Tokens) error {
 	if len(tokens) > maxTokens {
 		return ir.Errorf(d.position(tokens[maxTokens]), "there are more than %d values and punctuation marks", maxTokens)
 	}
+	if invalid := tokens.InvalidToken(); invalid != nil {
+		return ir.Errorf(d.position(invalid), "invalid YAML: %s", invalid.Error)
+	}
 	s := screener{document: d}
 	for i, at := range tokens {
 		previous, next := tokens[max(i-1, 0)], (*token.Token)(nil)
