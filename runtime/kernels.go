@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +74,12 @@ func errNoKernel(program *ssa.Program) error {
 		defaultKernel, candidates(program))
 }
 
-func isCandidate(f *ssa.Func) bool { return f.Name != "main" && f.Lanes == 0 }
+// notFromUser matches the functions of C++'s library, and those that clang makes up.
+var notFromUser = regexp.MustCompile(`^(_ZN?K?(St|9__gnu_cxx)|__clang_|__cxx_|__once_|_GLOBAL__)`)
+
+func isCandidate(f *ssa.Func) bool {
+	return f.Name != "main" && f.Lanes == 0 && !notFromUser.MatchString(f.Name)
+}
 
 func suggestKernel(program *ssa.Program, misspelt string) string {
 	var names []string

@@ -78,6 +78,9 @@ func (k *KernelStats) summary(fabricName string) string {
 	if k.FallbackReason != "" {
 		facts = append(facts, "left there because "+k.FallbackReason)
 	}
+	if k.Launches == 0 && k.On != Core {
+		facts = append(facts, "never launched (in LLVM text that you made, is it noinline?)")
+	}
 	return fmt.Sprintf("%s on %s: %s", k.Name, place, strings.Join(facts, ", "))
 }
 

@@ -31,6 +31,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.Clang, "clang", "", "the `compiler` for C, C++ and bitcode (default: $WEFT_CLANG, clang or clang-NN)")
 	flags.StringArrayVarP(&f.Includes, "include", "I", nil, "add a `directory` to the include path")
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro as `NAME[=VALUE]`")
+	flags.StringArrayVar(&f.Standards, "std", nil, "the `standard` for C or for C++, such as c11 or c++20 (default: the compiler's)")
 }
 
 // splitAtDash separates a command's files from the program's arguments, which follow "--".

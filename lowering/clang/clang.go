@@ -35,6 +35,8 @@ type Options struct {
 	Includes []string  // directories, as for -I
 	Defines  []string  // NAME or NAME=VALUE, as for -D
 	Warnings io.Writer // receives the compiler's warnings; nil discards them
+	// Standards are as for -std, such as c11 or c++20. Each holds for the files of its own language.
+	Standards []string
 }
 
 // languages maps a file's extension to clang's name for its language.

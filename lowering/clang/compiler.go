@@ -133,6 +133,11 @@ func (c compiler) generate(ctx context.Context, language string, flags []string)
 	for _, definition := range c.options.Defines {
 		args = append(args, "-D", definition)
 	}
+	for _, standard := range c.options.Standards {
+		if strings.Contains(standard, "++") == (language == "c++") {
+			args = append(args, "-std="+standard)
+		}
+	}
 	return c.run(ctx, nil, optimisation, flags, openMP, args, []string{"-x", language, c.inputArgument()})
 }
 

@@ -1,11 +1,6 @@
 package libc
 
-import (
-	"strconv"
-	"strings"
-
-	"github.com/weft/weft/sim/memory"
-)
+import "github.com/weft/weft/sim/memory"
 
 // cxxFunctions are the parts of the Itanium C++ ABI that need no exceptions.
 func cxxFunctions() functions {
@@ -32,19 +27,6 @@ func cxxFunctions() functions {
 	}
 	return table
 }
-
-// missingFromStandardLibrary explains a call into the compiled part of libstdc++.
-func missingFromStandardLibrary(symbol string) function {
-	// The headers throw through functions with names like _ZSt17__throw_bad_allocv.
-	digits, rest, throws := strings.Cut(strings.TrimPrefix(symbol, "_ZSt"), throwPrefix)
-	length, _ := strconv.Atoi(digits)
-	if length -= len(throwPrefix); throws && length > 0 && length <= len(rest) {
-		return throwing(strings.TrimSuffix(rest[:length], "_fmt"))
-	}
-	return refusal("most compiled parts of the C++ standard library", "keep to those that docs/libc.md lists")
-}
-
-const throwPrefix = "__throw_"
 
 func throwing(exception string) function {
 	return aborting("the program throws std::" + exception + ", and C++ exceptions are not supported")

@@ -29,6 +29,7 @@ func extractionFunctions() functions {
 		"f": extractFloat(arith.F32), "d": extractFloat(arith.F64),
 	} {
 		table["_ZNSi10_M_extractI"+code+"EERSiRT_"] = extracting(true, extract)
+		table["_ZNSirsER"+code] = extracting(true, extract)
 	}
 	return table
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/weft/weft/runtime/internal/x87"
 )
 
+type insertion func(s ios, c *call)
+
 // insertionFunctions write to a std::ostream.
 func insertionFunctions() functions {
 	const (
@@ -16,29 +18,26 @@ func insertionFunctions() functions {
 		operator = "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"
 		template = "IcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_"
 	)
-	table := functions{}
-	for symbol, insert := range map[string]func(s ios, c *call){
+	insertions := map[string]insertion{
 		"_ZSt16__ostream_insert" + template + "PKS3_l": func(s ios, c *call) { s.pad(nil, c.read(c.arg(1), c.arg(2))) },
 		"_ZSt4endl" + template:                         func(s ios, _ *call) { s.endLine() },
+		"_ZSt4ends" + template:                         func(s ios, _ *call) { s.put([]byte{0}) },
 		"_ZSt5flush" + template:                        func(s ios, _ *call) { s.flush() },
 
-		operator + "PKc":       func(s ios, c *call) { s.pad(nil, c.stringArg(1)) },
-		operator + "c":         func(s ios, c *call) { s.pad(nil, []byte{byte(c.arg(1))}) },
 		member + "3putEc":      func(s ios, c *call) { s.put([]byte{byte(c.arg(1))}) },
 		member + "5writeEPKcl": func(s ios, c *call) { s.put(c.read(c.arg(1), c.arg(2))) },
 		member + "5flushEv":    func(s ios, _ *call) { s.flush() },
-
-		member + "lsEs":                  func(s ios, c *call) { s.insertInteger(c.arg(1), shortSized, 'd') },
-		member + "lsEi":                  func(s ios, c *call) { s.insertInteger(c.arg(1), plain, 'd') },
-		member + "9_M_insertIlEERSoT_":   func(s ios, c *call) { s.insertInteger(c.arg(1), longSized, 'd') },
-		member + "9_M_insertIxEERSoT_":   func(s ios, c *call) { s.insertInteger(c.arg(1), longSized, 'd') },
-		member + "9_M_insertImEERSoT_":   func(s ios, c *call) { s.insertInteger(c.arg(1), longSized, 'u') },
-		member + "9_M_insertIyEERSoT_":   func(s ios, c *call) { s.insertInteger(c.arg(1), longSized, 'u') },
-		member + "9_M_insertIbEERSoT_":   func(s ios, c *call) { s.insertBool(c.arg(1) != 0) },
-		member + "9_M_insertIdEERSoT_":   func(s ios, c *call) { s.insertDouble(arith.F64.Float(c.arg(1))) },
-		member + "9_M_insertIeEERSoT_":   func(s ios, c *call) { s.insertLongDouble(c.longDoubleArg(1)) },
-		member + "9_M_insertIPKvEERSoT_": func(s ios, c *call) { s.insertPointer(c.arg(1)) },
-	} {
+	}
+	for _, character := range []string{"c", "a", "h"} {
+		insertions[operator+character] = func(s ios, c *call) { s.pad(nil, []byte{byte(c.arg(1))}) }
+		insertions[operator+"PK"+character] = func(s ios, c *call) { s.pad(nil, c.stringArg(1)) }
+	}
+	for code, insert := range numberInsertions() {
+		insertions[member+"lsE"+code] = insert
+		insertions[member+"9_M_insertI"+code+"EERSoT_"] = insert
+	}
+	table := functions{}
+	for symbol, insert := range insertions {
 		table[symbol] = func(c *call) uint64 {
 			if s := c.iosArg(); s.state() == 0 && !c.failed() {
 				insert(s, c)
@@ -47,6 +46,25 @@ func insertionFunctions() functions {
 		}
 	}
 	return table
+}
+
+// numberInsertions are by the mangled name of the number's type.
+func numberInsertions() map[string]insertion {
+	integer := func(size modifier, conversion byte) insertion {
+		return func(s ios, c *call) { s.insertInteger(c.arg(1), size, conversion) }
+	}
+	return map[string]insertion{
+		"s": integer(shortSized, 'd'), "t": integer(shortSized, 'u'),
+		"i": integer(plain, 'd'), "j": integer(plain, 'u'),
+		"l": integer(longSized, 'd'), "m": integer(longSized, 'u'),
+		"x": integer(longSized, 'd'), "y": integer(longSized, 'u'),
+
+		"b":   func(s ios, c *call) { s.insertBool(c.arg(1) != 0) },
+		"f":   func(s ios, c *call) { s.insertDouble(arith.F32.Float(c.arg(1))) },
+		"d":   func(s ios, c *call) { s.insertDouble(arith.F64.Float(c.arg(1))) },
+		"e":   func(s ios, c *call) { s.insertLongDouble(c.longDoubleArg(1)) },
+		"PKv": func(s ios, c *call) { s.insertPointer(c.arg(1)) },
+	}
 }
 
 func (s ios) put(text []byte) {

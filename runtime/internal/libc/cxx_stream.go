@@ -22,6 +22,7 @@ const (
 	flagsField      = 24
 	exceptionsField = 28
 	stateField      = 32
+	tieField        = 216
 	fillField       = 224 // followed by a flag that it is set
 	ctypeField      = 240
 	iosBytes        = 264
@@ -66,10 +67,6 @@ func iosFunctions() functions {
 		"_ZNSt8ios_base4InitC1Ev":           returning(0),
 		"_ZNSt8ios_base4InitD1Ev":           returning(0),
 		"_ZNSt8ios_base15sync_with_stdioEb": returning(1),
-
-		"_ZNSt9basic_iosIcSt11char_traitsIcEE5clearESt12_Ios_Iostate": procedure(func(c *call) {
-			ios{call: c, base: c.arg(0)}.setState(iosState(c.arg(1)))
-		}),
 	}
 }
 

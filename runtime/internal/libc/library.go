@@ -102,7 +102,7 @@ func allFunctions() functions {
 		threadFunctions(), attributeFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
 		openMPFunctions(), loopFunctions(),
 		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
-		iosFunctions(), insertionFunctions(), extractionFunctions(),
+		iosFunctions(), iosFormatFunctions(), insertionFunctions(), extractionFunctions(),
 	} {
 		maps.Copy(all, family)
 	}

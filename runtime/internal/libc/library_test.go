@@ -131,7 +131,6 @@ func TestMisuseIsExplained(t *testing.T) {
 	_ = p.fails("unknown conversion 'Q'", "strftime", 0, 0, p.string("%Q"), p.bytes(make([]byte, 56)))
 	p.call("putenv", p.string("TZ=CET-1"))
 	_ = p.fails("time zones other than UTC", "localtime", p.words(0))
-	_ = p.fails("throws std::out_of_range,", "_ZSt24__throw_out_of_range_fmtPKcz")
 	_ = p.fails("compiled parts of the C++ standard library", "_ZNSt8ios_baseC2Ev")
 	_ = p.fails("streams other than cin", "_ZNSolsEi", p.words(0), 1)
 	_ = p.fails("called abort", "abort")

@@ -25,10 +25,14 @@ type behaviour struct {
 	status         int
 }
 
-func TestProgramsBehaveAsWithGlibc(t *testing.T) {
+func skipWithoutGlibc(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the reference is glibc on x86-64")
 	}
+}
+
+func TestProgramsBehaveAsWithGlibc(t *testing.T) {
+	skipWithoutGlibc(t)
 	for _, source := range must(filepath.Glob("testdata/*.c*")) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
@@ -51,6 +55,23 @@ func TestProgramsBehaveAsWithGlibc(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestStreamsWorkAtEveryLevelOfOptimisation(t *testing.T) {
+	skipWithoutGlibc(t)
+	const source = "testdata/levels/iostream.cpp"
+	want := runNatively(t, source)
+	testenv.EachClang(t, func(t *testing.T, compiler string) {
+		for _, level := range []string{"-O0", "-Oz", "-O2"} {
+			text := filepath.Join(t.TempDir(), "iostream.ll")
+			if output, err := exec.Command(compiler, level, "-S", "-emit-llvm", "-o", text, source).CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, output)
+			}
+			got := simulate(t, memory.NewSpace(memory.DefaultLimit), text, clang.Options{})
+			sameLines(t, "stdout at "+level, got.stdout.String(), want.stdout.String())
+			sameLines(t, "stderr at "+level, got.stderr.String(), want.stderr.String())
+		}
+	})
 }
 
 func runNatively(t *testing.T, source string) *behaviour {

@@ -89,7 +89,7 @@ func (l *Library) unsupported(symbol string) (function, bool) {
 	case startsWith("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "_Unwind_"):
 		return refusal("C++ exceptions", "return an error code instead"), true
 	case startsWith("_ZSt", "_ZNSt", "_ZNKSt", "_ZNSo", "_ZNSi"):
-		return missingFromStandardLibrary(symbol), true
+		return refusal("most compiled parts of the C++ standard library", "keep to those that docs/libc.md lists"), true
 	case slices.Contains([]string{"fork", "vfork", "system", "popen", "execv", "execve", "execvp", "execl", "execlp"}, symbol):
 		return refusal("child processes", "run the other program separately"), true
 	default:

@@ -12,21 +12,35 @@ import (
 type debugNode struct {
 	line, column int32
 	scope, file  int32
+	inlinedAt    int32
 	filename     string
+	isLibrary    bool // the file belongs to the standard library of C++ or Rust
 }
 
-// SourcePosition returns the position that debug information gives a place.
+// maxInlining bounds the search for a caller, since malformed text can have a cycle.
+const maxInlining = 64
+
+// SourcePosition returns the position that debug information gives a place. Code that
+// is inlined from a standard library goes by the user's call of it.
 func (m *Module) SourcePosition(place Place) (ir.Position, bool) {
 	if place.debug == 0 {
 		return ir.Position{}, false
 	}
 	node := m.debug[place.debug]
-	file := node.file
-	if file == 0 {
-		file = m.debug[node.scope].file
+	file := m.fileOf(node)
+	for depth := 0; file.isLibrary && node.inlinedAt != 0 && depth < maxInlining; depth++ {
+		node = m.debug[node.inlinedAt]
+		file = m.fileOf(node)
 	}
-	position := ir.Position{File: m.debug[file].filename, Line: node.line, Column: node.column}
+	position := ir.Position{File: file.filename, Line: node.line, Column: node.column}
 	return position, position.File != "" && position.Line != 0
+}
+
+func (m *Module) fileOf(node debugNode) debugNode {
+	if node.file == 0 {
+		return m.debug[m.debug[node.scope].file]
+	}
+	return m.debug[node.file]
 }
 
 // ScopePosition returns where the block or function that holds a place begins.
@@ -101,8 +115,11 @@ func (p *parser) parseDebugNode() debugNode {
 			node.scope = p.nodeReference()
 		case "file":
 			node.file = p.nodeReference()
+		case "inlinedAt":
+			node.inlinedAt = p.nodeReference()
 		case "filename":
 			node.filename = strings.Clone(p.take(stringToken, "a file name"))
+			node.isLibrary = strings.Contains(node.filename, "/include/c++/") || strings.Contains(node.filename, "library/core/src/")
 		}
 		p.skipListItem()
 	}

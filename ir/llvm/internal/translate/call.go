@@ -23,6 +23,9 @@ func (t *translator) call(instr *syntax.Instr) words.Value {
 			t.perLane(instr)
 			return nil
 		}
+		if reason, ok := fatalCall(e.Name); ok {
+			t.trap(reason)
+		}
 		if result, ok := t.expandLibraryCall(e.Name, instr); ok {
 			return result
 		}
