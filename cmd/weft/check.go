@@ -175,7 +175,7 @@ func (c *checkCommand) checkProgram(ctx context.Context, file string, status *pr
 	result, err := runtime.Check(ctx, program, c.options)
 	switch {
 	case err != nil:
-		return "", 0, fmt.Errorf("cannot check %s: %w", file, err)
+		return "", 0, fmt.Errorf("cannot check %s as a program of its own: %w", file, err)
 	case result.Fault != nil:
 		outcome = faultFound
 		if isCompiled(file) && racesWithPlainRead(result.Fault) {

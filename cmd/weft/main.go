@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -77,6 +78,8 @@ func newRootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRunE: protectSources,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newRunCommand(), newCompileCommand(), newMapCommand(),
@@ -88,6 +91,10 @@ func newRootCommand() *cobra.Command {
 
 // explainFlagError adds a remedy to an error in cmd's flags.
 func explainFlagError(cmd *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if ok && errors.Is(err, strconv.ErrSyntax) && invalid.GetFlag().Value.Type() != "bool" {
+		return fmt.Errorf("--%s takes a number in plain digits, not %q", invalid.GetFlag().Name, invalid.GetValue())
+	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/sim/trace"
@@ -15,8 +14,8 @@ import (
 
 // export writes the events that the filter keeps in each format that was asked for.
 func (c *traceCommand) export(ctx context.Context) error {
-	if err := c.checkExports(); err != nil {
-		return err
+	if c.perfetto == c.vcd {
+		return errors.New("--perfetto and --vcd need a file each")
 	}
 	passes := 0
 	events := func(visit func(*trace.Event) error) error {
@@ -36,22 +35,6 @@ func (c *traceCommand) export(ctx context.Context) error {
 		return err
 	}
 	return c.exportTo(ctx, c.vcd, export.VCD, events)
-}
-
-func (c *traceCommand) checkExports() error {
-	source, err := c.file.Stat()
-	if err != nil {
-		return err
-	}
-	for _, path := range []string{c.perfetto, c.vcd} {
-		if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("%s is the trace itself; export it to another file", path)
-		}
-	}
-	if c.perfetto == c.vcd {
-		return errors.New("--perfetto and --vcd need a file each")
-	}
-	return nil
 }
 
 func (c *traceCommand) exportTo(ctx context.Context, path string, format func(io.Writer, export.Events) error, events export.Events) error {
