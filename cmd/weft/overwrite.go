@@ -17,15 +17,13 @@ var sourceExtensions = []string{".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".C",
 // protectSources refuses to write over what the user wrote. That is what "--report a.c b.c"
 // would do to someone who takes the flag for a switch.
 func protectSources(cmd *cobra.Command, args []string) error {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args = args[:dash]
-	}
+	files, _, _ := splitAtDash(cmd, args) // not every command needs a file
 	for _, name := range outputFlags {
 		flag := cmd.Flags().Lookup(name)
 		if flag == nil {
 			continue
 		}
-		if path := flag.Value.String(); holdsSource(path, name, args) {
+		if path := flag.Value.String(); holdsSource(path, name, files) {
 			return cmd.FlagErrorFunc()(cmd, fmt.Errorf("--%s would overwrite the source file %s; give the flag a file of its own", name, path))
 		}
 	}

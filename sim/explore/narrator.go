@@ -89,6 +89,5 @@ func formatValue(e *event) string {
 	if !t.IsInt() {
 		return fmt.Sprintf("%#x", e.value)
 	}
-	unused := 64 - t.Bits()
-	return fmt.Sprint(int64(e.value<<unused) >> unused)
+	return fmt.Sprint(t.Signed(e.value))
 }
