@@ -69,17 +69,6 @@ func Map(ctx context.Context, k *ir.Kernel, f *fabric.Fabric, options Options) (
 	return m, nil
 }
 
-// Fits estimates, by covering and counting alone, whether g maps on f. It returns
-// nil or a [*CapacityError] without overrides, unless g or f is malformed. Map can
-// still run out of links or credits on a graph that passes.
-func Fits(g *ir.Graph, f *fabric.Fabric) error {
-	if err := errors.Join(g.Verify(), f.Check()); err != nil {
-		return err
-	}
-	_, err := prepare(g.ExpandLanes(), netlist.NewCatalog(f))
-	return blame(err, g, 0, f)
-}
-
 // mapKernel maps the graphs on all cores. Of several errors it returns the first
 // graph's, whichever comes sooner.
 func mapKernel(ctx context.Context, k *ir.Kernel, f *fabric.Fabric, options Options) (*witness.Mapping, error) {

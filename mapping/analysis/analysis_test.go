@@ -208,3 +208,17 @@ func TestSlotsLeadToActorsInAParsedMapping(t *testing.T) {
 		t.Errorf("of %d actors, the slots have %v", actors, listed)
 	}
 }
+
+func TestForecastsComeCloseToTheSimulator(t *testing.T) {
+	const outer = 200
+	body := strings.NewReplacer("slt i64 %i, 9, 1", "slt i64 %first, 9, 1", "sgt i64 %i, 5", "sge i64 %i, 0").Replace(nest)
+	kernel := loopOf(outer, body+"%first = constant i64 %i, 0 in 1\n")
+	trips := func(loop ir.LoopID) float64 { return []float64{1: outer, 2: 10, 3: 7}[loop] }
+	f := must(fabric.Open("mesh8x8", nil))
+	m := must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))
+	actual := simulate(t, m)
+	surveyed, mapped := must(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips), analysis.Cycles(m, 0, trips)
+	if surveyed > mapped || surveyed < 0.85*actual || math.Abs(mapped-actual) > 0.1*actual {
+		t.Errorf("the launch takes %v cycles; surveyed: %v, as mapped: %v", actual, surveyed, mapped)
+	}
+}

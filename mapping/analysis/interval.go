@@ -44,6 +44,30 @@ func (c *circuit) findIntervals(loop *Loop, body *timing.Loop, own []witness.Slo
 	return critical
 }
 
+// forecaster counts the banks together as one resource, after the PEs.
+func (c *circuit) forecaster() *timing.Forecaster {
+	f := &timing.Forecaster{
+		Netlist: c.Netlist,
+		Loops:   c.bodies,
+		Latency: func(arc *timing.Arc) int { return c.latency(arc.From) + c.registersOn(arc.Edge) },
+		Floors:  []float64{1},
+	}
+	for _, loop := range c.loops() {
+		f.Floors = append(f.Floors, loop.Interval)
+	}
+	banks := len(c.catalog.Fabric.Nodes)
+	for range c.bodies {
+		f.Work = append(f.Work, make([]float64, banks+1))
+	}
+	for id, cell := range c.All() {
+		f.Work[cell.Loop][c.slots[id].Node]++
+		if cell.UsesBank() {
+			f.Work[cell.Loop][banks] += 1 / float64(c.catalog.Fabric.Memory.Banks)
+		}
+	}
+	return f
+}
+
 func (c *circuit) latency(id netlist.CellID) int {
 	return c.catalog.Fabric.Latency(c.slots[id].Node, &c.slots[id].Instruction)
 }
@@ -89,7 +113,7 @@ func (c *circuit) useOf(slots []witness.SlotID) use {
 		if cell.Actor == witness.NoActor {
 			continue
 		}
-		if cell.Kind.AccessesMemory() && cell.Kind != fabric.Fence {
+		if cell.UsesBank() {
 			accesses++
 		}
 		bySupport[c.catalog.PEs()]++

@@ -17,7 +17,7 @@ const maxRelaxation = 8
 func Balance(n *netlist.Netlist, catalog *netlist.Catalog, budget int) {
 	loops := timing.Loops(n, catalog)
 	for id := range loops {
-		if loops[id].Innermost {
+		if id > 0 && loops[id].Innermost {
 			budget -= balanceLoop(n, catalog, &loops[id], budget)
 		}
 	}

@@ -92,6 +92,9 @@ func (c *Cell) Uses(operand int) bool { return c.Operands[operand].Mode != fabri
 // Computes reports whether c is a Compute of op.
 func (c *Cell) Computes(op arith.Op) bool { return c.Kind == fabric.Compute && c.Operation.Op == op }
 
+// UsesBank reports whether each firing of c asks for a bank.
+func (c *Cell) UsesBank() bool { return c.Kind.AccessesMemory() && c.Kind != fabric.Fence }
+
 // Repeats reports whether c is a Carry or an Invariant.
 func (c *Cell) Repeats() bool { return c.Kind == fabric.Carry || c.Kind == fabric.Invariant }
 

@@ -17,6 +17,8 @@ type Loop struct {
 	// Interval is the least number of cycles between iterations that recurrences
 	// and resources allow, before any route adds to them.
 	Interval int
+	// Recurrence is the interval that the latencies round its cycles allow, at least 1.
+	Recurrence float64
 }
 
 // Arc is an edge within a loop.
@@ -55,6 +57,7 @@ func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
 		loops[loop.Parent].Innermost = false
 	}
 	for _, id := range n.Order() {
+		loops[0].Cells = append(loops[0].Cells, id)
 		for loop := n.Cells[id].Loop; loop != 0; loop = n.Loops[loop-1].Parent {
 			loops[loop].Cells = append(loops[loop].Cells, id)
 		}
@@ -63,7 +66,11 @@ func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
 	for id := range loops {
 		loop := &loops[id]
 		loop.findArcs(n, catalog, position)
-		loop.Interval = max(loop.resourceBound(n, catalog, depth), loop.recurrenceBound())
+		loop.Interval, loop.Recurrence = 1, 1
+		if id > 0 {
+			loop.Recurrence = loop.recurrenceBound(n, catalog)
+			loop.Interval = max(loop.resourceBound(n, catalog, depth), int(math.Ceil(loop.Recurrence)))
+		}
 	}
 	return loops
 }
@@ -79,7 +86,7 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, position [
 			tail := position[source]
 			inside := tail < len(l.Cells) && l.Cells[tail] == source
 			back := cell.LoopsBack(operand)
-			if !inside || !cell.Operands[operand].HasEdge() || back && cell.Loop != l.ID {
+			if !inside || !cell.Operands[operand].HasEdge() || back && (cell.Loop != l.ID || l.ID == 0) {
 				continue
 			}
 			l.Arcs = append(l.Arcs, Arc{
@@ -93,7 +100,7 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, position [
 	}
 }
 
-// resourceBound is the interval that PEs, banks, accumulators and queues of this depth allow.
+// resourceBound is the interval that PEs, banks and queues of this depth allow.
 func (l *Loop) resourceBound(n *netlist.Netlist, catalog *netlist.Catalog, depth int) int {
 	bound, firings, accesses := 1, 0, 0
 	for _, id := range l.Cells {
@@ -106,9 +113,6 @@ func (l *Loop) resourceBound(n *netlist.Netlist, catalog *netlist.Catalog, depth
 			accesses++
 		}
 		bound = max(bound, ceilDiv(catalog.Latency(cell)+1, depth))
-		if cell.Accumulates() {
-			bound = max(bound, catalog.Latency(cell))
-		}
 	}
 	return max(bound, ceilDiv(firings, len(catalog.PEs().Nodes)), ceilDiv(accesses, catalog.Fabric.Memory.Banks))
 }
@@ -124,13 +128,19 @@ func QueueDepth(catalog *netlist.Catalog) int {
 	return depth
 }
 
-func (l *Loop) recurrenceBound() int {
+func (l *Loop) recurrenceBound(n *netlist.Netlist, catalog *netlist.Catalog) float64 {
 	waits := make([]Wait, len(l.Arcs))
 	for i := range l.Arcs {
 		waits[i] = l.Arcs[i].Wait(l.Arcs[i].Latency)
 	}
 	ratio, _ := SlowestCycle(len(l.Cells), waits)
-	return ceilDiv(ratio.Cycles, ratio.Iterations)
+	bound := max(1, ratio.Float())
+	for _, id := range l.Cells {
+		if cell := &n.Cells[id]; cell.Loop == l.ID && cell.Accumulates() {
+			bound = max(bound, float64(catalog.Latency(cell)))
+		}
+	}
+	return bound
 }
 
 // Schedule returns the earliest firing time of each of l.Cells, at an interval

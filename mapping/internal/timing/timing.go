@@ -47,7 +47,7 @@ func Analyse(n *netlist.Netlist, catalog *netlist.Catalog) *Profile {
 		from, to := &profile.Cells[e.From], &profile.Cells[e.To]
 		to.Delay[e.Operand] = pipelineDelay * min(from.Frequency, to.Frequency) / float64(to.Interval)
 	}
-	for id := range loops {
+	for id := 1; id < len(loops); id++ {
 		profile.addRecurrences(n, &loops[id], paces[id].Frequency)
 	}
 	for id, cell := range n.All() {
