@@ -245,3 +245,38 @@ func BenchmarkParseAndLink(b *testing.B) {
 		}
 	})
 }
+
+func TestHintsOfUnknownFormPromiseNothing(t *testing.T) {
+	program := link(t, `
+		define void @f(ptr %p, i64 %i) {
+			%inside = getelementptr inbounds i32, ptr %p, i64 %i
+			%anywhere = getelementptr i32, ptr %p, i64 %i
+			store i32 0, ptr %inside, !tbaa !0, !alias.scope !4
+			store float 0.0, ptr %anywhere, !tbaa !2, !noalias !5
+			br label %spin
+		spin:
+			br label %spin, !llvm.loop !8
+		}
+		!0 = !{!1, !1, i64 0}
+		!1 = !{!"its own parent", !1, i64 0}
+		!2 = !{!3, !3, i64 0}
+		!3 = !{!"root"}
+		!4 = !{!6, !{!"inline", !7}}
+		!5 = !{!6}
+		!6 = distinct !{!6, !7}
+		!7 = distinct !{!7}
+		!8 = distinct !{!8, !9, null}
+		!9 = !{!"llvm.loop.unroll.disable"}`)
+	f := program.Funcs[0]
+	instrs := instrsOf(f)
+	if !instrs[0].InBounds || instrs[1].InBounds {
+		t.Errorf("inbounds is misplaced:\n%s", f)
+	}
+	first, second := instrs[2].Aliasing, instrs[3].Aliasing
+	if ssa.SeparateByType(first, second) || ssa.SeparateByScope(first, second, func(ssa.AliasScope) bool { return true }) {
+		t.Error("the stores count as separate")
+	}
+	if loop := f.Blocks[1].Exit.Loop; loop == nil || loop.NoUnroll {
+		t.Errorf("the loop is %+v", loop)
+	}
+}

@@ -112,8 +112,8 @@ func (f *Func) formatInstr(instr *Instr) string {
 	}
 	return spaced(
 		join(instr.Results, f.formatDefinition), when(len(instr.Results) > 0, "="), name,
-		when(instr.NoSignedWrap, "nsw"), when(instr.NoUnsignedWrap, "nuw"), formatContract(instr.Contract),
-		when(instr.MMIO, "mmio"), join(instr.Args, f.formatValue),
+		when(instr.NoSignedWrap, "nsw"), when(instr.NoUnsignedWrap, "nuw"), when(instr.InBounds, "inbounds"),
+		instr.FastMath.String(), formatContract(instr.Contract), when(instr.MMIO, "mmio"), join(instr.Args, f.formatValue),
 	)
 }
 

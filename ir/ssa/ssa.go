@@ -107,9 +107,10 @@ type Value struct {
 
 // Block is a basic block.
 type Block struct {
-	Params []ValueID
-	Instrs []Instr
-	Exit   Exit
+	Params   []ValueID
+	Instrs   []Instr
+	Exit     Exit
+	Declares []AliasScope // the scopes that start anew in this block; see [SeparateByScope]
 }
 
 // InstrKind says what an instruction does.
@@ -141,13 +142,18 @@ type Instr struct {
 	// Shl. They inform analyses; the instruction still wraps.
 	NoSignedWrap   bool
 	NoUnsignedWrap bool
-	MMIO           bool // binds a volatile Load or Store to devices
-	Guarded        bool // a Call with code for when it unwinds, such as destructors, which weft leaves out
-	Args           []ValueID
-	Results        []ValueID
-	Contract       ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet
-	Name           string      // for Alloca, the variable; may be empty
-	Pos            ir.Position
+	// InBounds marks an Index of an inbounds getelementptr: its offset does not overflow, and
+	// the last Index of that address lies in the allocation of its base or just past it.
+	InBounds bool
+	FastMath FastMath
+	MMIO     bool // binds a volatile Load or Store to devices
+	Guarded  bool // a Call with code for when it unwinds, such as destructors, which weft leaves out
+	Args     []ValueID
+	Results  []ValueID
+	Contract ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet
+	Aliasing *Aliasing   // for accesses and calls; may be nil, and is shared
+	Name     string      // for Alloca, the variable; may be empty
+	Pos      ir.Position
 }
 
 // ExitKind says how a block ends.
@@ -172,6 +178,7 @@ type Exit struct {
 	// Unsupported marks a Trap that stands for code that weft cannot run, rather
 	// than for a fault of the program. Its Reason gives the cause and a remedy.
 	Unsupported bool
+	Loop        *Loop // the source loop that this exit repeats, if the compiler says so
 	Pos         ir.Position
 }
 

@@ -30,7 +30,7 @@ func Header() string { return weftHeader }
 // optimisation keeps loops and floating point as the source has them: the fabric
 // gains nothing from unrolling or vectors, and results must match a native run.
 var optimisation = []string{
-	"-O2", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize", "-fno-math-errno",
+	"-O2", "-fno-vectorize", "-fno-slp-vectorize", "-fno-math-errno",
 	"-ffp-contract=off", "-fno-jump-tables", "-gline-tables-only", "-fno-discard-value-names",
 }
 
@@ -96,8 +96,10 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 		names = append(names, module.Kernels()...)
 	}
 	shielded, linkages := shieldKernels(plain, names)
+	shielded = keepPragmas(shielded)
+	// Unrolling goes off only now, as the front end would mark each loop as a pragma does.
 	// Loop idioms would turn a kernel's loops into calls of memset and memcpy.
-	flags := []string{"-mllvm", "-disable-loop-idiom-all"}
+	flags := []string{"-fno-unroll-loops", "-mllvm", "-disable-loop-idiom-all"}
 	if threaded {
 		shielded = forbidSpeculation(shielded)
 		// Promotion reads a location before a loop that may never touch it, whatever the marks say.

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/ir/ssa"
 )
 
 // ignoredAttributes are the words of LLVM 14 to 22 that may decorate a symbol, a
@@ -121,9 +123,8 @@ func (p *parser) parseAlignment() uint64 {
 }
 
 // parseFlags reads the modifiers that follow an opcode. Those it drops only make
-// more results poison or allow less exact ones.
-func (p *parser) parseFlags() Flags {
-	var flags Flags
+// more results poison.
+func (p *parser) parseFlags() (flags Flags, fastMath ssa.FastMath) {
 	for p.kind == wordToken {
 		switch p.text {
 		case "nsw":
@@ -144,12 +145,17 @@ func (p *parser) parseFlags() Flags {
 			p.next()
 			p.skipArguments()
 			continue
-		case "inbounds", "nusw", "exact", "samesign",
-			"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc":
+		case "inbounds":
+			flags |= InBounds
+		case "nusw", "exact", "samesign":
 		default:
-			return flags
+			liberty := ssa.ParseFastMath(p.text)
+			if liberty == 0 {
+				return flags, fastMath
+			}
+			fastMath |= liberty
 		}
 		p.next()
 	}
-	return flags
+	return flags, fastMath
 }

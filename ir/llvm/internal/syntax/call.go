@@ -56,8 +56,8 @@ func (p *parser) parseCallee() Operand {
 func (p *parser) parseArgument(call *InstrDetail, index int) {
 	t := p.parseType()
 	if t.Name == "metadata" {
+		p.push(Operand{Type: t, Bits: uint64(p.nodeReference())})
 		p.skipListItem()
-		p.push(Operand{Type: t})
 		return
 	}
 	param := p.parseAttributes()

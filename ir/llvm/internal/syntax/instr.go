@@ -80,12 +80,13 @@ func (p *parser) parseInstr(instr *Instr) {
 		p.refuseWord(fmt.Sprintf("unknown instruction %.40q", p.text))
 	}
 	p.next()
-	instr.Opcode, instr.Op, instr.Flags = form.opcode, form.op, p.parseFlags()
+	instr.Opcode, instr.Op = form.opcode, form.op
+	instr.Flags, instr.FastMath = p.parseFlags()
 	base := len(p.pending)
 	p.parseOperands(instr)
 	instr.Operands = p.popFrom(base)
 	for p.kind == metadataToken || p.accept(',') {
-		p.parseAttachment(&instr.Place)
+		p.parseInstrAttachment(instr)
 	}
 	p.inferType(instr)
 }

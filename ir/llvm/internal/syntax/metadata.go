@@ -97,6 +97,13 @@ func (p *parser) parseMetadataDefinition() {
 		if node := p.parseDebugNode(); reference != 0 {
 			p.module.debug[reference] = node
 		}
+	case "":
+		p.take(metadataToken, "metadata")
+		if p.kind != '{' {
+			p.skipItem()
+		} else if items := p.parseTuple(); reference != 0 {
+			p.module.tuples[Node(reference)] = items
+		}
 	default:
 		p.skipMetadata()
 	}

@@ -64,7 +64,7 @@ func (p *parser) completeSymbols() {
 func newParser(name, source string) *parser {
 	p := &parser{
 		lexer:   lexer{file: name, source: source, line: 1},
-		module:  &Module{Name: name, LabelAddresses: map[Label]uint64{}, debug: map[int32]debugNode{}},
+		module:  &Module{Name: name, LabelAddresses: map[Label]uint64{}, debug: map[int32]debugNode{}, tuples: map[Node][]Item{}},
 		types:   typeTable{primitives: map[string]*Type{}, named: map[string]*Type{}, composites: map[string]*Type{}},
 		layout:  naturalLayout(),
 		symbols: map[string]int{},

@@ -162,7 +162,7 @@ func (p *parser) parseExpression(t *Type) Operand {
 	}
 	p.descend()
 	p.next()
-	instr.Flags = p.parseFlags()
+	instr.Flags, instr.FastMath = p.parseFlags()
 	p.parsePredicate(instr)
 	p.expect('(')
 	if instr.Opcode == GetElementPtr {

@@ -1,7 +1,7 @@
 // Package syntax reads LLVM text into a typed tree.
 //
-// The tree keeps what decides a program's behaviour. Attributes and metadata that
-// only guide optimisers are checked for form and dropped. In a tree that [Parse]
+// The tree keeps what decides a program's behaviour, and the hints that weft's optimiser
+// uses. Other attributes and metadata are checked for form and dropped. In a tree that [Parse]
 // returns, every name is defined and every instruction's operands have the types
 // that it needs.
 package syntax
@@ -9,6 +9,7 @@ package syntax
 import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/ir/ssa"
 )
 
 // Limits on the input.
@@ -28,6 +29,7 @@ type Module struct {
 	// LabelAddresses numbers from 1 the blocks whose address is taken.
 	LabelAddresses map[Label]uint64
 	debug          map[int32]debugNode
+	tuples         map[Node][]Item
 }
 
 // Label names a block from outside its function.
@@ -195,6 +197,7 @@ const (
 	NoUnsignedWrap
 	Disjoint
 	NonNegative
+	InBounds
 	AlwaysTrue       // for ConstantCompare
 	ForwardsVariadic // for a musttail Call that passes on its function's variadic arguments
 	volatile
@@ -207,15 +210,17 @@ const NoResult = -1
 
 // Instr is an instruction or a constant expression.
 type Instr struct {
-	Opcode   Opcode
-	Op       arith.Op
-	Flags    Flags
-	Result   int32 // indexes Symbol.Locals
-	Place    Place
-	Type     *Type // of the result
-	Subject  *Type // what is allocated or indexed, or the callee's function type
-	Operands []Operand
-	Detail   *InstrDetail
+	Opcode      Opcode
+	Op          arith.Op
+	Flags       Flags
+	FastMath    ssa.FastMath
+	Result      int32 // indexes Symbol.Locals
+	Place       Place
+	Type        *Type // of the result
+	Subject     *Type // what is allocated or indexed, or the callee's function type
+	Operands    []Operand
+	Detail      *InstrDetail
+	Attachments *Attachments // nil if there are none
 }
 
 // InstrDetail holds the parts that few instructions have. It is present whenever

@@ -9,7 +9,9 @@ import (
 
 // elementAddress computes one lane of a getelementptr: an Index for each variable
 // index, and a last one for all the constant parts.
-func (t *translator) elementAddress(subject *syntax.Type, address ssa.ValueID, indices []words.Value) ssa.ValueID {
+func (t *translator) elementAddress(instr *syntax.Instr, address ssa.ValueID, indices []words.Value) ssa.ValueID {
+	subject := instr.Subject
+	step := ssa.Instr{Operation: arith.Operation{Op: arith.Index, Type: arith.Ptr}, InBounds: instr.Flags&syntax.InBounds != 0}
 	var offset uint64
 	for i, value := range indices {
 		index := t.toI64(value, words.Signed)
@@ -35,8 +37,11 @@ func (t *translator) elementAddress(subject *syntax.Type, address ssa.ValueID, i
 		if bits, known := t.Known(index); known {
 			offset += bits * scale
 		} else if scale != 0 {
-			address = t.Op(arith.Index, address, index, t.I64(scale))
+			address = t.Compute(step, address, index, t.I64(scale))
 		}
 	}
-	return t.Offset(address, offset)
+	if offset == 0 {
+		return address
+	}
+	return t.Compute(step, address, t.I64(offset), t.I64(1))
 }

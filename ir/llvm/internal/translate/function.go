@@ -124,9 +124,23 @@ func (t *translator) translateBlock(id syntax.BlockID) {
 		}
 		if instr.Opcode >= syntax.Invoke {
 			t.terminate(instr)
+			if instr.Attachments != nil {
+				t.Func.Blocks[t.Block].Exit.Loop = t.linker.hints.loop(t.entity.unit, instr.Attachments.Loop)
+			}
 		} else {
-			t.define(instr, t.instruction(instr))
+			t.translateInstr(instr)
 		}
+	}
+}
+
+func (t *translator) translateInstr(instr *syntax.Instr) {
+	block := t.Func.Blocks[t.Block]
+	before := len(block.Instrs)
+	result := t.instruction(instr)
+	t.define(instr, result)
+	// An expansion into several blocks goes without hints.
+	if block == t.Func.Blocks[t.Block] {
+		t.annotate(instr, block.Instrs[before:], result)
 	}
 }
 

@@ -17,7 +17,7 @@ func (t *translator) instruction(instr *syntax.Instr) words.Value {
 		return t.value(&instr.Operands[0])
 	case syntax.GetElementPtr:
 		return t.lanewise(instr.Type, instr.Operands, func(lane []words.Value) words.Value {
-			return t.List(t.elementAddress(instr.Subject, lane[0][0], lane[1:]))
+			return t.List(t.elementAddress(instr, lane[0][0], lane[1:]))
 		})
 	case syntax.ExtractElement, syntax.InsertElement:
 		return t.accessLane(instr)

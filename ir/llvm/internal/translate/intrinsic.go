@@ -119,7 +119,10 @@ func (c *intrinsicCall) resultWidth() int {
 // hint expands the intrinsics that only talk to the compiler or the processor.
 func (c *intrinsicCall) hint() (words.Value, bool) {
 	switch c.name {
-	case "lifetime.start", "lifetime.end", "assume", "experimental.noalias.scope.decl",
+	case "experimental.noalias.scope.decl":
+		c.declareScopes(c.args)
+		return nil, true
+	case "lifetime.start", "lifetime.end", "assume",
 		"dbg.value", "dbg.declare", "dbg.label", "dbg.assign", "dbg.addr",
 		"prefetch", "donothing", "sideeffect", "fake.use", "var.annotation", "invariant.end",
 		"va_end", "clear_cache", "x86.sse2.pause", "aarch64.hint", "aarch64.isb", "riscv.pause":

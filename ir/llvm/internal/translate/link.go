@@ -40,6 +40,7 @@ type linker struct {
 	entities   []*entity
 	names      map[string]*entity
 	routines   map[string]ssa.Value // see [translator.callRoutine]
+	hints      hintTable
 	aliasDepth int
 	values     int // in the functions translated so far
 	splitWords int // see [maxSplitWords]
@@ -70,7 +71,10 @@ func Link(modules []*syntax.Module) (program *ssa.Program, err error) {
 			panic(cause)
 		}
 	}()
-	l := &linker{program: &ssa.Program{VaList: commonVaList(modules)}, names: map[string]*entity{}, routines: map[string]ssa.Value{}}
+	l := &linker{
+		program: &ssa.Program{VaList: commonVaList(modules)},
+		names:   map[string]*entity{}, routines: map[string]ssa.Value{}, hints: newHintTable(),
+	}
 	for _, module := range modules {
 		l.addModule(module)
 	}
