@@ -42,6 +42,7 @@ const (
 type Global struct {
 	Name        string
 	Size        uint64
+	Align       uint64 // a power of two, or 0 if unknown
 	Data        []byte // the first bytes; the rest are zero
 	Relocations []Relocation
 	ReadOnly    bool
@@ -152,6 +153,7 @@ type Instr struct {
 	Results  []ValueID
 	Contract ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet
 	Aliasing *Aliasing   // for accesses and calls; may be nil, and is shared
+	Align    uint64      // for Alloca, a power of two, or 0 if unknown
 	Name     string      // for Alloca, the variable; may be empty
 	Pos      ir.Position
 }

@@ -16,13 +16,13 @@ func (e *Engine) access(t *thread, address memory.Address, size uint64, kind acc
 }
 
 func (e *Engine) accessWord(t *thread, address memory.Address, access stamp, site *sim.Site) {
-	p := e.shadow.recentPage(address)
+	p, index := e.shadow.recentWord(address)
 	if p == nil {
-		p = e.shadow.page(address)
+		p, index = e.shadow.word(address)
 	}
 	// A twin is the same access but for its bytes. If it has these bytes too, whatever
 	// races with this access has been reported with the twin.
-	records := p.word(wordIndex(address))
+	records := p.word(index)
 	var home *record
 	for i := range records {
 		if twin := &records[i]; twin.stamp^access <= bytesMask && twin.site == site {
@@ -40,7 +40,7 @@ func (e *Engine) accessWord(t *thread, address memory.Address, access stamp, sit
 	case vacant != nil:
 		*vacant = record{access, site}
 	default:
-		*p.vacancy(wordIndex(address)) = record{access, site}
+		*p.vacancy(index) = record{access, site}
 	}
 }
 

@@ -64,7 +64,7 @@ func New(space *memory.Space, options Options) *Engine {
 		observesPlain: options.Observer != nil && options.Observer.WantsPlain(),
 		keptVersions:  options.keptVersions(),
 		slots:         make([]slot, 1),
-		shadow:        shadow{windows: map[uint64]*window{}},
+		shadow:        shadow{space: space, windows: map[uint64]*window{}},
 		seqCstTails:   map[seqCstOrder]sim.Occurrence{},
 		reported:      map[sitePair]bool{},
 	}
@@ -173,9 +173,9 @@ func (e *Engine) Touch(id sim.ThreadID, cycle uint64, address memory.Address, si
 	}
 }
 
-// Forget drops what is known about freed memory, whose addresses may be used again.
+// Forget drops what is known about a freed allocation, whose addresses may be used again.
 func (e *Engine) Forget(address memory.Address, size uint64) {
-	e.shadow.forget(address, size)
+	e.shadow.forget(address)
 	if e.observesPlain {
 		e.options.Observer.Forgot(address, size)
 	}

@@ -39,10 +39,10 @@ func TestRaceIsReportedOnceAsItHappens(t *testing.T) {
 	}
 	const want = `==================
 WARNING: weft: data race
-  Atomic read of size 4 at 0x100000004 by thread T1:
+  Atomic read of size 4 at 0x100400004 by thread T1:
     #0 kernel a.c:9 (load_9)
 
-  Previous write of size 4 at 0x100000004 by main thread:
+  Previous write of size 4 at 0x100400004 by main thread:
     #0 kernel a.c:5 (store_5)
 
   Location is offset 4 of global "counts" (16 bytes)
@@ -192,16 +192,17 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestForgetIsExact(t *testing.T) {
-	const size, from, to = 5000, 3, 4099
-	for offset, races := range map[uint64]int{from - 1: 1, from: 0, 2000: 0, to - 1: 0, to: 1} {
-		m := newMachine(t, consistency.Options{})
-		block, worker := m.global("block", size), m.spawn(0)
-		m.Touch(0, 0, block, math.MaxUint64, true, nil)
-		m.Forget(block+from, to-from)
-		m.do(worker, typed(arith.I8, load(block+offset, plain)))
+func TestForgetEndsOneAllocation(t *testing.T) {
+	const size = 5000
+	m := newMachine(t, consistency.Options{})
+	block, other, worker := m.global("block", size), m.global("other", size), m.spawn(0)
+	m.Touch(0, 0, block, math.MaxUint64, true, nil)
+	m.Touch(0, 0, other, math.MaxUint64, true, nil)
+	m.Forget(block, size)
+	for races, base := range []memory.Address{block, other} {
+		m.do(worker, typed(arith.I8, load(base+size-1, plain)))
 		if len(m.Races()) != races {
-			t.Errorf("offset %d: %d races, want %d", offset, len(m.Races()), races)
+			t.Errorf("%d races, want %d", len(m.Races()), races)
 		}
 	}
 }

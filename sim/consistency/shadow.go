@@ -1,8 +1,6 @@
 package consistency
 
 import (
-	"slices"
-
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
@@ -24,6 +22,7 @@ type record struct {
 
 // shadow is what is known about memory, by allocation and then by page.
 type shadow struct {
+	space *memory.Space
 	// windows is a map because each thread allocates from a distant range of them.
 	windows map[uint64]*window
 	recent  [1 << recentBits]*window // by hash; entries may be nil
@@ -34,6 +33,7 @@ type shadow struct {
 
 type window struct {
 	number uint64
+	origin memory.Address // of the word in which the allocation starts, and so of its first page
 	pages  []page
 }
 
@@ -51,34 +51,37 @@ func lengthened[T any](list []T, length uint64) []T {
 	return append(list, make([]T, length-uint64(len(list)))...)
 }
 
-func wordIndex(address memory.Address) uint64 { return address / wordSize % pageWords }
-
-func pageIndex(address memory.Address) uint64 { return address % windowSize / pageSize }
-
 func recentIndex(number uint64) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
 	return number * goldenRatio >> (64 - recentBits)
 }
 
-// recentPage is a shortcut for page. It returns nil if there is none.
-func (s *shadow) recentPage(address memory.Address) *page {
+// recentWord is a shortcut for word. Its page is nil if there is none.
+func (s *shadow) recentWord(address memory.Address) (p *page, index uint64) {
 	w := s.recent[recentIndex(address/windowSize)]
-	if w == nil || w.number != address/windowSize || pageIndex(address) >= uint64(len(w.pages)) {
-		return nil
+	if w == nil || (address-w.origin)/pageSize >= uint64(len(w.pages)) {
+		return nil, 0
 	}
-	return &w.pages[pageIndex(address)]
+	return w.word(address)
 }
 
-func (s *shadow) page(address memory.Address) *page {
+// word returns the page of an address in a live allocation, and the index of its word there.
+func (s *shadow) word(address memory.Address) (p *page, index uint64) {
 	number := address / windowSize
 	w := s.windows[number]
 	if w == nil {
+		_, base, _ := s.space.Find(address)
 		w = s.newWindow(number)
-		s.windows[number] = w
+		s.windows[number], w.origin = w, base-base%wordSize
 	}
 	s.recent[recentIndex(number)] = w
-	w.pages = lengthened(w.pages, pageIndex(address)+1)
-	return &w.pages[pageIndex(address)]
+	w.pages = lengthened(w.pages, (address-w.origin)/pageSize+1)
+	return w.word(address)
+}
+
+func (w *window) word(address memory.Address) (p *page, index uint64) {
+	offset := address - w.origin
+	return &w.pages[offset/pageSize], offset / wordSize % pageWords
 }
 
 func (s *shadow) newWindow(number uint64) *window {
@@ -91,15 +94,11 @@ func (s *shadow) newWindow(number uint64) *window {
 	return w
 }
 
-// recycle makes a window spare, if it is small and holds nothing.
+// recycle drops the window of an allocation that has ended, and makes it spare if it is small.
 func (s *shadow) recycle(w *window) {
-	inUse := func(r record) bool { return r.stamp&bytesMask != 0 }
-	if len(w.pages) != 1 || len(w.pages[0].objects) > 0 || slices.ContainsFunc(w.pages[0].records, inUse) {
-		return
-	}
 	delete(s.windows, w.number)
 	s.recent[recentIndex(w.number)] = nil
-	if len(s.spare) < maxSpare {
+	if len(w.pages) == 1 && len(w.pages[0].objects) == 0 && len(s.spare) < maxSpare {
 		w.pages[0].records = w.pages[0].records[:0]
 		s.spare = append(s.spare, w)
 	}
@@ -132,9 +131,9 @@ func (p *page) vacancy(index uint64) *record {
 }
 
 func (s *shadow) object(address memory.Address, size uint64) *object {
-	p, index := s.recentPage(address), wordIndex(address)
+	p, index := s.recentWord(address)
 	if p == nil {
-		p = s.page(address)
+		p, index = s.word(address)
 	}
 	p.objects = lengthened(p.objects, index+1)
 	for o := p.objects[index]; o != nil; o = o.next {
@@ -146,48 +145,27 @@ func (s *shadow) object(address memory.Address, size uint64) *object {
 	return p.objects[index]
 }
 
-func (s *shadow) forget(address memory.Address, size uint64) {
+// forget drops what is known about the allocation of an address.
+func (s *shadow) forget(address memory.Address) {
 	w := s.windows[address/windowSize]
 	if w == nil {
 		return
 	}
-	for size > 0 && pageIndex(address) < uint64(len(w.pages)) {
-		p := &w.pages[pageIndex(address)]
-		inPage := min(size, pageSize-address%pageSize)
-		if inPage == pageSize {
-			p.drop()
-		} else {
-			p.forget(address, inPage)
+	for i := range w.pages {
+		for _, first := range w.pages[i].objects {
+			for o := first; o != nil; o = o.next {
+				o.versions = nil
+			}
 		}
-		address, size = address+inPage, size-inPage
 	}
 	s.recycle(w)
-}
-
-func (p *page) drop() {
-	for _, first := range p.objects {
-		for o := first; o != nil; o = o.next {
-			o.versions = nil
-		}
-	}
-	*p = page{}
-}
-
-func (p *page) forget(address memory.Address, size uint64) {
-	for end := address + size; address < end; address += wordSize - address%wordSize {
-		index, bytes := wordIndex(address), byteSet(address, end-address)
-		records := p.word(index)
-		for i := range records {
-			records[i].stamp &^= bytes
-		}
-		p.endObjects(index, bytes, nil)
-	}
 }
 
 // overwrite ends the modification orders of the objects in some bytes, but for that of kept.
 func (s *shadow) overwrite(address memory.Address, size uint64, kept *object) {
 	for end := address + size; address < end; address += wordSize - address%wordSize {
-		s.page(address).endObjects(wordIndex(address), byteSet(address, end-address), kept)
+		p, index := s.word(address)
+		p.endObjects(index, byteSet(address, end-address), kept)
 	}
 }
 

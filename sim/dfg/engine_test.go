@@ -165,7 +165,7 @@ func TestErrors(t *testing.T) {
 	for statements, want := range map[string]string{
 		"%q = sdiv i64 1, %zero at 3:9":                              "k.c:3:9: division by zero",
 		"%q = index ptr $p, %zero, 1\n%x = load i8 0, %q at 4":       "k.c:4: 1-byte read through a null pointer",
-		"%x = store i32 0x10000003e, 1, %go at 4":                    "k.c:4: out-of-bounds 4-byte write at offset 62",
+		"%x = store i32 0x10040003e, 1, %go at 4":                    "k.c:4: out-of-bounds 4-byte write at offset 62",
 		"%x = atomic_rmw i8 0, 1, %go [rmw or seq_cst align 1] at 4": "k.c:4: 1-byte read through a null pointer",
 		`%t = trap %go at 7 note "abort was called"`:                 "k.c:7: abort was called",
 		endlessLoop: "k.c:5: graph \"g\" is still running after 100000 cycles",

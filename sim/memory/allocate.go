@@ -1,7 +1,10 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"unsafe"
 
 	"github.com/weft/weft/ir"
 )
@@ -27,21 +30,15 @@ type Allocation struct {
 	Name string      // may be empty
 	Pos  ir.Position // where it was made; may be empty
 	Size uint64
-}
-
-type object struct {
-	Allocation
-	bytes    []byte // nil once freed, and in a delegated space
-	live     bool
-	readOnly bool
+	// Align is a power of two, or 0 for a page's. Only allocating looks at it.
+	Align uint64
 }
 
 const (
 	// DefaultLimit is how many bytes a space holds unless told otherwise.
 	DefaultLimit = 4 << 30
-	// MaxAllocation keeps the upper half of each window empty, so that an address
-	// there is known to be before the next allocation.
-	MaxAllocation = 1<<(windowBits-1) - 1
+	// MaxAllocation is the size of the largest allocation.
+	MaxAllocation = layoutEnd - 1
 
 	// objectOverhead is charged for each allocation, so that the limit also
 	// bounds a flood of tiny ones.
@@ -59,139 +56,178 @@ const nobody Owner = -1
 type allocator struct {
 	limit, used uint64
 	freed       freedWindows
-	arenas      []arena // nil until the space is split
+	arenas      []arena
+	split       bool
 	buffers     bufferPool
+}
+
+func (a allocator) clone() allocator {
+	a.freed, a.arenas, a.buffers = a.freed.clone(), slices.Clone(a.arenas), bufferPool{}
+	for i := range a.arenas {
+		a.arenas[i] = arena{layout: a.arenas[i].layout.clone()}
+	}
+	return a
 }
 
 // NewSpace returns an empty space that holds at most limit bytes.
 func NewSpace(limit uint64) *Space {
-	s := &Space{allocator: allocator{limit: limit}}
+	s := &Space{allocator: allocator{limit: limit}, origins: origins{ids: map[origin]originID{}}}
 	s.newWindow() // null's
 	return s
 }
 
-// Allocate returns the address of a.Size new zero bytes, at any alignment that a
-// program can ask for.
+// Allocate returns the address of a.Size new zero bytes.
 func (s *Space) Allocate(a Allocation) (Address, error) { return s.AllocateFor(nobody, a) }
 
 // AllocateFor is Allocate on behalf of a thread.
 func (s *Space) AllocateFor(thread Owner, a Allocation) (Address, error) {
+	return s.allocate(thread, &a, 0)
+}
+
+// AllocateGrowing is AllocateFor for a heap block that replaces a smaller one. It leaves room for [Space.Resize].
+func (s *Space) AllocateGrowing(thread Owner, a Allocation) (Address, error) {
+	return s.allocate(thread, &a, roomFor(min(a.Size, MaxAllocation)))
+}
+
+func (s *Space) allocate(thread Owner, a *Allocation, roomBits uint8) (Address, error) {
 	if a.Size > MaxAllocation {
 		return 0, fmt.Errorf("an allocation of %d bytes is past the limit of %d", a.Size, MaxAllocation)
 	}
 	if s.used+a.Size+objectOverhead > s.limit {
 		return 0, fmt.Errorf("an allocation of %d bytes takes simulated memory past its limit of %d", a.Size, s.limit)
 	}
-	window, err := s.vacantWindow(thread, a.Kind)
+	number, err := s.vacantWindow(thread, a.Kind)
 	if err != nil {
 		return 0, err
 	}
 	s.used += a.Size + objectOverhead
-	var bytes []byte
-	if s.backing == nil {
-		bytes = s.newBuffer(a)
-	} else if a.Size > 0 {
-		s.backing.Map(window<<windowBits, a.Size)
+	address := number << windowBits
+	s.saveWindow(address)
+	w := s.windowOf(address)
+	*w = Window{size: uint32(a.Size), origin: s.origins.idOf(a), live: true, roomBits: roomBits}
+	if s.backing != nil {
+		// The system protocol says that each allocation starts its window.
+		if a.Size > 0 {
+			s.backing.Map(address, a.Size)
+		}
+		return address, nil
 	}
-	s.expose(window, bytes, bytes)
-	*s.objectAt(window << windowBits) = object{Allocation: a, bytes: bytes, live: true}
-	return window << windowBits, nil
+	w.hold(s.newBuffer(a, roomBits))
+	s.arenaOf(thread).place(w, a.Kind, cmp.Or(a.Align, pageBytes))
+	return w.base(address), nil
 }
 
 func (s *Space) vacantWindow(thread Owner, kind Kind) (uint64, error) {
-	if window, reused := s.freedBy(thread)[kind].take(); reused {
-		return uint64(window), nil
+	if number, reused := s.freedBy(thread)[kind].take(); reused {
+		return uint64(number), nil
 	}
-	if s.arenas != nil {
+	if s.split {
 		return s.newArenaWindow(thread)
 	}
 	return uint64(s.newWindow()), nil
 }
 
 func (s *Space) freedBy(thread Owner) *freedWindows {
-	if s.arenas == nil {
-		return &s.freed
+	if s.split {
+		return &s.arenaOf(thread).freed
 	}
-	a, _ := s.arenaOf(thread)
-	return &a.freed
+	return &s.freed
 }
 
-// expose sets what the fast paths see of a window, if they see it at all.
-func (s *Space) expose(window uint64, readable, writable []byte) {
-	if window < uint64(len(s.readable)) {
-		s.readable[window], s.writable[window] = readable, writable
-	}
-}
-
-func (s *Space) newBuffer(a Allocation) []byte {
-	if a.Kind == Stack {
+func (s *Space) newBuffer(a *Allocation, roomBits uint8) []byte {
+	switch {
+	case a.Kind == Stack:
 		return s.buffers.take(a.Size)
+	case roomBits != 0:
+		return make([]byte, a.Size, 1<<roomBits)
+	default:
+		return make([]byte, a.Size)
 	}
-	return make([]byte, a.Size)
 }
 
-func (s *Space) newWindow() uint32 {
-	s.readable = append(s.readable, nil)
-	s.writable = append(s.writable, nil)
-	s.objects = append(s.objects, object{})
-	return uint32(len(s.objects) - 1)
+// Resize changes the size of the heap block at base without moving it, and reports whether it
+// could. New bytes are zero. In a trial or a delegated space it never can.
+func (s *Space) Resize(thread Owner, base Address, size uint64) bool {
+	w := s.windowOf(base)
+	if s.checkFree(base, w, Heap) != nil || w.readOnly || s.checkpoint != nil || s.backing != nil {
+		return false
+	}
+	old := uint64(w.size)
+	chunk := chunkBytes(old, w.roomBits)
+	switch {
+	case size > MaxAllocation || s.used-old+size > s.limit:
+		return false
+	case size < old/2:
+		w.roomBits = 0
+		w.hold(slices.Clone(w.bytes()[:size])) // which gives the rest back
+	case size <= old:
+		w.hold(w.bytes()[:size])
+	case chunkBytes(size, 0) <= chunk && w.roomBits != 0:
+		w.hold(unsafe.Slice(w.Data, size))
+		clear(w.bytes()[old:])
+	case chunkBytes(size, 0) <= chunk:
+		w.hold(append(w.bytes(), make([]byte, size-old)...))
+	case s.arenaOf(thread).growTop(uint64(w.Start), chunk, 1<<roomFor(size)):
+		w.roomBits = roomFor(size)
+		w.hold(append(make([]byte, 0, 1<<w.roomBits), w.bytes()...)[:size])
+	default:
+		return false
+	}
+	w.size, s.used = uint32(size), s.used-old+size
+	return true
 }
 
 // Protect makes the allocation at base read-only.
 func (s *Space) Protect(base Address) {
-	window := base >> windowBits
-	s.objectAt(base).readOnly = true
-	s.expose(window, s.Bytes(base), nil)
+	s.saveWindow(base)
+	w := s.windowOf(base)
+	w.readOnly, w.Writable = true, 0
 }
 
 // Free ends the allocation that starts at base, which must be of the given kind.
 func (s *Space) Free(base Address, kind Kind) error { return s.FreeFor(nobody, base, kind) }
 
-// FreeFor is Free on behalf of a thread, which alone may get the address again.
+// FreeFor is Free on behalf of a thread.
 func (s *Space) FreeFor(thread Owner, base Address, kind Kind) error {
-	freed := s.objectAt(base)
-	switch {
-	case freed == nil:
-		return fmt.Errorf("free of %#x, which was never allocated", base)
-	case !freed.live:
-		return fmt.Errorf("second free of %s", freed)
-	case freed.Kind != kind:
-		return fmt.Errorf("free of %s, which malloc did not return", freed)
-	case uint32(base) != 0:
-		return fmt.Errorf("free of an address %d bytes into %s", uint32(base), freed)
+	w := s.windowOf(base)
+	if err := s.checkFree(base, w, kind); err != nil {
+		return err
 	}
-	window := uint32(base >> windowBits)
-	freed.live = false
-	s.used -= freed.Size + objectOverhead
+	s.saveWindow(base)
+	s.used -= uint64(w.size) + objectOverhead
 	switch {
-	case s.backing != nil && freed.Size > 0:
+	case s.backing != nil && w.size > 0:
 		s.backing.Unmap(base)
-	case kind == Stack && !s.checkpoint.mustRestore(window):
-		s.buffers.put(freed.bytes)
+	case kind == Stack && s.backing == nil && !s.checkpoint.mustRestore(base):
+		s.buffers.put(w.Data, uint64(w.size))
 	}
-	freed.bytes = nil
-	s.expose(uint64(window), nil, nil)
-	s.freedBy(thread)[kind].put(window)
+	w.live = false
+	w.hold(nil)
+	s.arenaOf(thread).vacate(w, kind)
+	s.freedBy(thread)[kind].put(uint32(base >> windowBits))
 	return nil
 }
 
-// Find returns the live allocation in whose window address lies, and its base.
-func (s *Space) Find(address Address) (a Allocation, base Address, ok bool) {
-	found := s.objectAt(address)
-	if found == nil || !found.live {
-		return Allocation{}, 0, false
+func (s *Space) checkFree(base Address, w *Window, kind Kind) error {
+	switch {
+	case w == nil:
+		return fmt.Errorf("free of %#x, which was never allocated", base)
+	case !w.live:
+		return fmt.Errorf("second free of %s", s.describe(w))
+	case s.kindOf(w) != kind:
+		return fmt.Errorf("free of %s, which malloc did not return", s.describe(w))
+	case base != w.base(base):
+		return fmt.Errorf("free of an address %d bytes into %s", int64(base-w.base(base)), s.describe(w))
+	default:
+		return nil
 	}
-	return found.Allocation, address >> windowBits << windowBits, true
 }
 
-func (s *Space) objectAt(address Address) *object {
-	window := address >> windowBits
-	switch {
-	case window == 0:
-		return nil
-	case window < uint64(len(s.objects)):
-		return &s.objects[window]
-	default:
-		return s.arenaObject(window)
+// Find returns the live allocation in whose window address lies, and its first address.
+func (s *Space) Find(address Address) (a Allocation, base Address, ok bool) {
+	w := s.windowOf(address)
+	if w == nil || !w.live {
+		return Allocation{}, 0, false
 	}
+	return s.describe(w), w.base(address), true
 }

@@ -8,31 +8,30 @@ const arenaCount = 1 << 10
 // arenaWindows is how many windows an arena can have.
 const arenaWindows = 1 << 20
 
-// arena holds the windows of one thread, once the space is split.
+// arena is where one thread allocates. It has windows of its own once the space is split.
 type arena struct {
-	objects []object
+	layout
+	windows []Window
 	freed   freedWindows
 }
 
-// Split gives each thread its own addresses from now on, so that those it gets do
+// Split gives each thread its own windows from now on, so that the addresses it gets do
 // not depend on what other threads do meanwhile. Only [Space.Bytes] and the checked
 // accesses reach the new allocations. A trial undoes a split, but cannot start after one.
-func (s *Space) Split() {
-	if s.arenas == nil {
-		s.arenas = make([]arena, 1)
-	}
-}
+func (s *Space) Split() { s.split = true }
 
 // IsSplit reports whether Split has been called.
-func (s *Space) IsSplit() bool { return s.arenas != nil }
+func (s *Space) IsSplit() bool { return s.split }
 
-// arenaOf returns the arena of a thread, or the first for what belongs to none.
-func (s *Space) arenaOf(thread Owner) (*arena, uint64) {
-	index := int(thread+1) % arenaCount
-	for len(s.arenas) <= index {
-		s.arenas = append(s.arenas, arena{})
+// arenaIndex gives the first arena to what belongs to no thread.
+func arenaIndex(thread Owner) uint64 { return uint64(thread+1) % arenaCount }
+
+func (s *Space) arenaOf(thread Owner) *arena {
+	index := arenaIndex(thread)
+	for uint64(len(s.arenas)) <= index {
+		s.arenas = append(s.arenas, arena{layout: newLayout(Owner(len(s.arenas) - 1))})
 	}
-	return &s.arenas[index], uint64(index)
+	return &s.arenas[index]
 }
 
 // The windows of the arenas follow the others. The bits of an arena's number and of a
@@ -50,24 +49,24 @@ const (
 func lowBits(word uint64, count int) uint64 { return word & (1<<count - 1) }
 
 func (s *Space) newArenaWindow(thread Owner) (uint64, error) {
-	a, index := s.arenaOf(thread)
-	place := uint64(len(a.objects))
+	a, index := s.arenaOf(thread), arenaIndex(thread)
+	place := uint64(len(a.windows))
 	if place == arenaWindows {
 		return 0, fmt.Errorf("a thread has more than %d allocations", arenaWindows)
 	}
-	a.objects = append(a.objects, object{})
+	a.windows = append(a.windows, Window{})
 	number := lowBits(index, lowArenaBits) | lowBits(place, lowPlaceBits)<<lowArenaBits |
 		index>>lowArenaBits<<highArenaShift | place>>lowPlaceBits<<highPlaceShift
-	return uint64(len(s.objects)) + number, nil
+	return uint64(len(s.windows)) + number, nil
 }
 
-// arenaObject returns nil if no arena has the window.
-func (s *Space) arenaObject(window uint64) *object {
-	number := window - uint64(len(s.objects))
+// arenaWindow returns nil if no arena has the window.
+func (s *Space) arenaWindow(window uint64) *Window {
+	number := window - uint64(len(s.windows))
 	index := lowBits(number, lowArenaBits) | lowBits(number>>highArenaShift, highArenaBits)<<lowArenaBits
 	place := lowBits(number>>lowArenaBits, lowPlaceBits) | number>>highPlaceShift<<lowPlaceBits
-	if index >= uint64(len(s.arenas)) || place >= uint64(len(s.arenas[index].objects)) {
+	if index >= uint64(len(s.arenas)) || place >= uint64(len(s.arenas[index].windows)) {
 		return nil
 	}
-	return &s.arenas[index].objects[place]
+	return &s.arenas[index].windows[place]
 }

@@ -2,16 +2,16 @@ package memory
 
 import "slices"
 
-// checkpoint remembers enough to undo a trial. Allocations are saved on their
-// first write, which the emptied writable table sends down the slow path.
+// checkpoint remembers enough to undo a trial. No older allocation is writable when the trial
+// begins, so the first write to each takes the slow path, which saves it.
 type checkpoint struct {
-	unsaved [][]byte // the writable table, less the windows saved so far
-	saved   []savedObject
-	objects []object // as they were
+	windowCount int
+	saved       map[uint32]savedWindow // of the older windows that have changed
 }
 
-type savedObject struct {
-	bytes, original []byte
+type savedWindow struct {
+	Window
+	content []byte // nil until the allocation is written
 }
 
 // Trial runs work and then undoes its writes, allocations and frees.
@@ -24,20 +24,29 @@ func (s *Space) Trial(work func()) {
 
 // Checkpoint begins a trial that lasts until undo is called.
 func (s *Space) Checkpoint() (undo func()) {
-	before := *s
-	s.readable = slices.Clone(s.readable)
-	s.writable = make([][]byte, len(s.writable))
-	s.objects = slices.Clone(s.objects)
-	for kind := range s.freed {
-		s.freed[kind].windows = slices.Clone(s.freed[kind].windows)
+	before := s.allocator
+	s.allocator = before.clone()
+	s.checkpoint = &checkpoint{windowCount: len(s.windows), saved: map[uint32]savedWindow{}}
+	for i := range s.windows {
+		s.windows[i].Writable = 0
 	}
-	s.buffers = bufferPool{}
-	s.checkpoint = &checkpoint{unsaved: slices.Clone(before.writable), objects: before.objects}
 	return func() {
-		for _, saved := range s.checkpoint.saved {
-			copy(saved.bytes, saved.original)
+		s.restoreWindows()
+		s.allocator, s.checkpoint = before, nil
+	}
+}
+
+func (s *Space) restoreWindows() {
+	clear(s.windows[s.checkpoint.windowCount:])
+	s.windows = s.windows[:s.checkpoint.windowCount]
+	for number, saved := range s.checkpoint.saved {
+		s.windows[number] = saved.Window
+		copy(saved.bytes(), saved.content)
+	}
+	for i := range s.windows {
+		if w := &s.windows[i]; !w.readOnly {
+			w.Writable = w.Readable
 		}
-		*s = before
 	}
 }
 
@@ -45,30 +54,41 @@ func (s *Space) Checkpoint() (undo func()) {
 // running trial and have been written in it.
 func (s *Space) Written() []Address {
 	var bases []Address
-	for window := range uint32(len(s.writable)) {
-		if s.writable[window] != nil && s.checkpoint.mustRestore(window) {
-			bases = append(bases, Address(window)<<windowBits)
+	for number, saved := range s.checkpoint.saved {
+		if w := &s.windows[number]; saved.content != nil && w.Data == saved.Data {
+			bases = append(bases, w.base(Address(number)<<windowBits))
 		}
 	}
+	slices.Sort(bases)
 	return bases
 }
 
-// mustRestore reports whether window was in use when the trial, if any, began.
-func (c *checkpoint) mustRestore(window uint32) bool {
-	return c != nil && int(window) < len(c.objects) && c.objects[window].live
+// predates reports whether the window of address is older than the trial, if there is one.
+func (c *checkpoint) predates(address Address) bool {
+	return c != nil && address>>windowBits < uint64(c.windowCount)
 }
 
-// saveBeforeWrite makes address's allocation writable again, if the trial has stopped that.
-func (s *Space) saveBeforeWrite(address Address) {
-	window := address >> windowBits
-	if window >= uint64(len(s.checkpoint.unsaved)) {
+// mustRestore reports whether the saved window of address was in use when the trial, if any, began.
+func (c *checkpoint) mustRestore(address Address) bool {
+	return c.predates(address) && c.saved[uint32(address>>windowBits)].live
+}
+
+// saveWindow comes before any change to the window of address.
+func (s *Space) saveWindow(address Address) {
+	if !s.checkpoint.predates(address) {
 		return
 	}
-	bytes := s.checkpoint.unsaved[window]
-	if bytes == nil || s.writable[window] != nil || !s.objects[window].live {
-		return
+	number := uint32(address >> windowBits)
+	if _, saved := s.checkpoint.saved[number]; !saved {
+		s.checkpoint.saved[number] = savedWindow{Window: s.windows[number]}
 	}
-	s.checkpoint.unsaved[window] = nil
-	s.checkpoint.saved = append(s.checkpoint.saved, savedObject{bytes, slices.Clone(bytes)})
-	s.writable[window] = bytes
+}
+
+// saveBeforeWrite makes an allocation writable again, after a trial has stopped that.
+func (s *Space) saveBeforeWrite(address Address, w *Window) {
+	s.saveWindow(address)
+	saved := s.checkpoint.saved[uint32(address>>windowBits)]
+	saved.content = slices.Clone(w.bytes())
+	s.checkpoint.saved[uint32(address>>windowBits)] = saved
+	w.Writable = w.Readable
 }

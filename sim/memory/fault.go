@@ -21,13 +21,12 @@ type Fault struct {
 	Size    uint64
 	Write   bool
 	Target  Allocation // the nearest allocation, unless Kind is Null or Wild
+	Offset  int64      // from the start of Target, or from null
 }
 
 func (s *Space) fault(address Address, size uint64, write bool) *Fault {
-	fault := &Fault{Address: address, Size: size, Write: write}
-	offset := int64(int32(address))
-	base := address - uint64(offset)
-	target := s.objectAt(base)
+	target, base := s.nearest(address)
+	fault := &Fault{Address: address, Size: size, Write: write, Offset: int64(address - base)}
 	switch {
 	case base == 0:
 		fault.Kind = Null
@@ -37,13 +36,29 @@ func (s *Space) fault(address Address, size uint64, write bool) *Fault {
 		return fault
 	case !target.live:
 		fault.Kind = Freed
-	case offset < 0 || size > target.Size || uint64(offset) > target.Size-size:
+	case size > uint64(target.size) || address-base > uint64(target.size)-size:
 		fault.Kind = OutOfBounds
 	default:
 		fault.Kind = ReadOnly
 	}
-	fault.Target = target.Allocation
+	fault.Target = s.describe(target)
 	return fault
+}
+
+// nearest returns the allocation that an index of less than 2 GiB can have strayed from.
+func (s *Space) nearest(address Address) (*Window, Address) {
+	w, base := s.windowAndBase(address)
+	if int64(address-base) > MaxAllocation {
+		return s.windowAndBase(address + 1<<windowBits)
+	}
+	return w, base
+}
+
+func (s *Space) windowAndBase(address Address) (*Window, Address) {
+	if w := s.windowOf(address); w != nil {
+		return w, w.base(address)
+	}
+	return nil, address >> windowBits << windowBits
 }
 
 func (f *Fault) Error() string {
@@ -51,7 +66,7 @@ func (f *Fault) Error() string {
 	if f.Write {
 		access = fmt.Sprintf("%d-byte write", f.Size)
 	}
-	offset := int32(f.Address)
+	offset := f.Offset
 	switch {
 	case f.Kind == Null:
 		return fmt.Sprintf("%s through a null pointer (offset %d)", access, offset)

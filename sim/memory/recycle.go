@@ -1,6 +1,10 @@
 package memory
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+	"unsafe"
+)
 
 const (
 	// quarantine is how many later frees of its kind a freed window stays unused
@@ -17,6 +21,13 @@ const (
 type windowQueue struct {
 	windows []uint32
 	taken   int // how many at the front are in use again
+}
+
+func (f freedWindows) clone() freedWindows {
+	for kind := range f {
+		f[kind].windows = slices.Clone(f[kind].windows)
+	}
+	return f
 }
 
 func (q *windowQueue) put(window uint32) { q.windows = append(q.windows, window) }
@@ -57,9 +68,9 @@ func (p *bufferPool) take(size uint64) []byte {
 }
 
 // put keeps a buffer that came from take.
-func (p *bufferPool) put(buffer []byte) {
-	class := sizeClass(uint64(len(buffer)))
+func (p *bufferPool) put(buffer *byte, size uint64) {
+	class := sizeClass(size)
 	if class < sizeClasses && len(p[class]) < maxSpareInAClass {
-		p[class] = append(p[class], buffer)
+		p[class] = append(p[class], unsafe.Slice(buffer, 1<<class))
 	}
 }

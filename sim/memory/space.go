@@ -1,25 +1,24 @@
 // Package memory is the address space that the host core, libc and the
 // simulators share.
 //
-// Addresses are flat 64-bit numbers. Each allocation owns a 4 GiB window of
-// them, so the upper half of an address finds its allocation in one step, and an
-// access that runs off an allocation cannot land in its neighbour.
+// Addresses are flat 64-bit numbers. Each allocation lies in a 4 GiB window of
+// its own, so the upper half of an address finds its allocation in one step, and an
+// access that runs off an allocation cannot land in its neighbour. The lower halves
+// are packed as a real program's addresses are.
 package memory
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Address is a simulated address.
 type Address = uint64
 
-const windowBits = 32
-
 // Space is a simulated address space. It is not safe for concurrent use.
 type Space struct {
-	// readable and writable hold, by window, the bytes that need no further check.
-	// A nil entry sends an access down the slow path, which knows why.
-	readable [][]byte
-	writable [][]byte
-	objects  []object
+	windows []Window
+	origins origins
 	allocator
 	checkpoint *checkpoint
 	backing    Backing // nil unless the space is delegated
@@ -28,63 +27,59 @@ type Space struct {
 // Readable returns the bytes from address to the end of its allocation, if they
 // can be read directly. It is the fast path of [Space.Load]: a caller that gets
 // too few bytes must call Load.
-func (s *Space) Readable(address Address) []byte {
-	return direct(s.readable, address)
-}
+func (s *Space) Readable(address Address) []byte { return from(s.ReadableWindow(address)) }
+
+// Writable is the fast path of [Space.Store], as Readable is of Load.
+func (s *Space) Writable(address Address) []byte { return from(s.WritableWindow(address)) }
 
 // Bytes returns the bytes from address to the end of its allocation, or nil if
 // there are none. The caller must not change them.
 func (s *Space) Bytes(address Address) []byte {
-	found, offset := s.objectAt(address), uint64(uint32(address))
-	if found == nil || offset >= uint64(len(found.bytes)) {
+	w := s.windowOf(address)
+	if w == nil {
 		return nil
 	}
-	return found.bytes[offset:]
+	return from(w.bytes(), w.offsetOf(address))
 }
 
-// Writable is the fast path of [Space.Store], as Readable is of Load.
-func (s *Space) Writable(address Address) []byte {
-	return direct(s.writable, address)
-}
-
-// ReadableWindow is Readable for an inner loop: it returns the whole allocation
-// and address's offset from its start, which the caller must check.
-func (s *Space) ReadableWindow(address Address) (bytes []byte, offset uint64) {
-	return split(s.readable, address)
-}
-
-// WritableWindow is to Writable as ReadableWindow is to Readable.
-func (s *Space) WritableWindow(address Address) (bytes []byte, offset uint64) {
-	return split(s.writable, address)
-}
-
-func split(windows [][]byte, address Address) (bytes []byte, offset uint64) {
-	if window := address >> windowBits; window < uint64(len(windows)) {
-		bytes = windows[window]
-	}
-	return bytes, uint64(uint32(address))
-}
-
-func direct(windows [][]byte, address Address) []byte {
-	bytes, offset := split(windows, address)
+func from(bytes []byte, offset uint64) []byte {
 	if offset >= uint64(len(bytes)) {
 		return nil
 	}
 	return bytes[offset:]
 }
 
+// ReadableWindow is Readable for an inner loop: it returns the whole allocation
+// and address's offset from its start, which the caller must check.
+func (s *Space) ReadableWindow(address Address) (bytes []byte, offset uint64) {
+	if number := address >> windowBits; number < uint64(len(s.windows)) {
+		w := &s.windows[number]
+		return unsafe.Slice(w.Data, w.Readable), uint64(uint32(address) - w.Start)
+	}
+	return nil, 0
+}
+
+// WritableWindow is to Writable as ReadableWindow is to Readable.
+func (s *Space) WritableWindow(address Address) (bytes []byte, offset uint64) {
+	if number := address >> windowBits; number < uint64(len(s.windows)) {
+		w := &s.windows[number]
+		return unsafe.Slice(w.Data, w.Writable), uint64(uint32(address) - w.Start)
+	}
+	return nil, 0
+}
+
 // Remaining returns how many bytes there are from address to the end of its allocation.
 func (s *Space) Remaining(address Address) uint64 {
-	found := s.objectAt(address)
-	if found == nil || !found.live {
+	w := s.windowOf(address)
+	if w == nil || !w.live {
 		return 0
 	}
-	return found.Size - min(uint64(uint32(address)), found.Size)
+	return uint64(w.size) - min(w.offsetOf(address), uint64(w.size))
 }
 
 // Check returns the [*Fault] that an access would meet, or nil.
 func (s *Space) Check(address Address, size uint64, write bool) error {
-	if size > s.Remaining(address) || size > 0 && write && s.objectAt(address).readOnly {
+	if size > s.Remaining(address) || size > 0 && write && s.windowOf(address).readOnly {
 		return s.fault(address, size, write)
 	}
 	return nil
@@ -178,12 +173,12 @@ func (s *Space) bytesToWrite(address Address, size uint64) ([]byte, error) {
 	if bytes := s.Writable(address); uint64(len(bytes)) >= size {
 		return bytes[:size], nil
 	}
-	if s.checkpoint != nil {
-		s.saveBeforeWrite(address)
+	if err := s.Check(address, size, true); err != nil {
+		return nil, err
 	}
-	found, offset := s.objectAt(address), uint64(uint32(address))
-	if found != nil && !found.readOnly && size <= uint64(len(found.bytes)) && offset <= uint64(len(found.bytes))-size {
-		return found.bytes[offset : offset+size], nil
+	w := s.windowOf(address)
+	if s.checkpoint.predates(address) {
+		s.saveBeforeWrite(address, w)
 	}
-	return nil, s.fault(address, size, true)
+	return w.bytes()[w.offsetOf(address):][:size], nil
 }

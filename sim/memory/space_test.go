@@ -155,3 +155,20 @@ func TestTrialLeavesNoTrace(t *testing.T) {
 		}
 	}
 }
+
+func TestATrialRestoresAllocationsThatItFreesAndReuses(t *testing.T) {
+	s := memory.NewSpace(memory.DefaultLimit)
+	block, constant := allocate(t, s, memory.Stack, 8), allocate(t, s, memory.Global, 8)
+	s.Protect(constant)
+	s.Trial(func() {
+		must(t, s.Store(block, 8, 3))
+		if written := s.Written(); len(written) != 1 || written[0] != block {
+			t.Errorf("the trial has written %#x", written)
+		}
+		must(t, s.Free(block, memory.Stack))
+		churn(t, s)
+	})
+	wantWord(t, s, block, 8, 0)
+	must(t, s.Store(block, 8, 1))
+	wantFault(t, s.Store(constant, 1, 0), memory.ReadOnly)
+}

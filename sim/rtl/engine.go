@@ -108,12 +108,14 @@ func (e *engine) serve() (end ending, err error) {
 }
 
 func (e *engine) sendPage(base uint64) error {
-	page := make([]byte, min(e.space.Remaining(base), pageBytes))
-	writable := e.space.Check(base, 1, true) == nil
-	if err := e.space.Read(base, page); err != nil {
+	_, first, _ := e.space.Find(base)
+	start := min(max(first, base), base+pageBytes)
+	page := make([]byte, min(e.space.Remaining(start), base+pageBytes-start))
+	writable := e.space.Check(start, 1, true) == nil
+	if err := e.space.Read(start, page); err != nil {
 		return err
 	}
-	e.bench.send(uint64(len(page)), arith.Bool(writable))
+	e.bench.send(start-base, uint64(len(page)), arith.Bool(writable))
 	e.bench.sendBytes(page)
 	return nil
 }

@@ -22,11 +22,12 @@ const (
 const (
 	// The cycles that loading took.
 	loaded uint64 = iota
-	// A page's address. The answer is its length, whether it is writable, and its bytes.
+	// A page's address. The answer is where its accessible part starts, that part's length,
+	// whether it is writable, and its bytes.
 	needsPage
 	// An elementary operation and two operands of type f64. The answer is its result.
 	needsFunction
-	// A page's address, its length and its bytes.
+	// The address of a page's accessible part, its length and its bytes.
 	wrotePage
 	// The port, slot, address, size and direction of an access that the program may not make.
 	refusedAccess

@@ -38,7 +38,7 @@ func (m *Machine) externalAddress(global *ssa.Global, env Environment) (memory.A
 	}
 	// C++ programs name many library globals that they never touch, so only an
 	// access is an error.
-	return m.space.Allocate(memory.Allocation{Kind: memory.Undefined, Name: global.Name})
+	return m.space.Allocate(memory.Allocation{Kind: memory.Undefined, Name: global.Name, Align: 1})
 }
 
 // defineGlobals allocates and initialises the chosen globals, and enters them in
@@ -50,7 +50,7 @@ func (m *Machine) defineGlobals(addresses []memory.Address, chosen func(*ssa.Glo
 		if !chosen(global) {
 			continue
 		}
-		address, err := allocate(memory.Allocation{Kind: memory.Global, Name: global.Name, Size: global.Size})
+		address, err := allocate(memory.Allocation{Kind: memory.Global, Name: global.Name, Size: global.Size, Align: global.Align})
 		if err != nil {
 			return fmt.Errorf("global %q: %w", global.Name, err)
 		}

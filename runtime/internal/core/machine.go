@@ -35,18 +35,25 @@ type Exit struct{ Status int }
 
 func (e Exit) Error() string { return fmt.Sprintf("exit status %d", e.Status) }
 
+// The alignments of x86-64.
+const (
+	functionAlignment = 16
+	stackAlignment    = 16
+)
+
 // Machine is a loaded program. Like its space, it is not safe for concurrent use.
 // It allocates nothing in the space after [Load], so it outlives any trial.
 type Machine struct {
-	program   *ssa.Program
-	space     *memory.Space
-	costs     Costs
-	functions []function       // by FuncID
-	globals   []memory.Address // as Program.Globals; null for those that threads own
-	byAddress map[memory.Address]*function
-	symbols   map[string]ssa.Value
-	outermost map[string]*sim.Site // of builtins that no instruction called
-	nothing   memory.Space         // stays empty
+	program        *ssa.Program
+	space          *memory.Space
+	costs          Costs
+	functions      []function       // by FuncID
+	globals        []memory.Address // as Program.Globals; null for those that threads own
+	byAddress      map[memory.Address]*function
+	symbols        map[string]ssa.Value
+	outermost      map[string]*sim.Site // of builtins that no instruction called
+	localAlignment uint64               // enough for any local of the program
+	nothing        memory.Space         // stays empty
 }
 
 type function struct {
@@ -61,14 +68,15 @@ type function struct {
 // p must be well formed and must not change afterwards.
 func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*Machine, error) {
 	m := &Machine{
-		program:   p,
-		space:     space,
-		costs:     costs,
-		functions: make([]function, len(p.Funcs)),
-		globals:   make([]memory.Address, len(p.Globals)),
-		byAddress: make(map[memory.Address]*function, len(p.Funcs)),
-		outermost: map[string]*sim.Site{},
-		symbols:   make(map[string]ssa.Value, len(p.Funcs)+len(p.Globals)),
+		program:        p,
+		space:          space,
+		costs:          costs,
+		localAlignment: strictestLocal(p),
+		functions:      make([]function, len(p.Funcs)),
+		globals:        make([]memory.Address, len(p.Globals)),
+		byAddress:      make(map[memory.Address]*function, len(p.Funcs)),
+		outermost:      map[string]*sim.Site{},
+		symbols:        make(map[string]ssa.Value, len(p.Funcs)+len(p.Globals)),
 	}
 	for id := range p.Funcs {
 		if err := m.loadFunction(ssa.FuncID(id), env); err != nil {
@@ -87,6 +95,20 @@ func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*M
 	return m, nil
 }
 
+func strictestLocal(p *ssa.Program) uint64 {
+	alignment := uint64(stackAlignment)
+	for _, f := range p.Funcs {
+		for _, block := range f.Blocks {
+			for i := range block.Instrs {
+				if instr := &block.Instrs[i]; instr.Kind == ssa.Alloca {
+					alignment = max(alignment, instr.Align)
+				}
+			}
+		}
+	}
+	return alignment
+}
+
 func (m *Machine) loadFunction(id ssa.FuncID, env Environment) error {
 	f := &m.functions[id]
 	*f = function{Func: m.program.Funcs[id], id: id, builtin: env.Overrides[id]}
@@ -99,7 +121,7 @@ func (m *Machine) loadFunction(id ssa.FuncID, env Environment) error {
 	if f.builtin == nil && !f.Defined() && f.Weak {
 		return nil
 	}
-	address, err := m.space.Allocate(memory.Allocation{Kind: memory.Function, Name: f.Name})
+	address, err := m.space.Allocate(memory.Allocation{Kind: memory.Function, Name: f.Name, Align: functionAlignment})
 	if err != nil {
 		return fmt.Errorf("function %q: %w", f.Name, err)
 	}

@@ -150,6 +150,9 @@ func (t *Thread) instructionCycle() uint64 {
 
 // Allocate returns new memory at an address that other threads have no influence on.
 func (t *Thread) Allocate(a memory.Allocation) (memory.Address, error) {
+	if a.Kind == memory.Stack && a.Align == 0 {
+		a.Align = t.machine.localAlignment // a graph does not say what its locals need
+	}
 	return t.Space().AllocateFor(memory.Owner(t.id), a)
 }
 

@@ -125,7 +125,9 @@ func (t *Thread) allocateLocal(at *site, size uint64) (memory.Address, error) {
 	if err := t.reserve(bytes); err != nil {
 		return 0, err
 	}
-	address, err := t.Allocate(memory.Allocation{Kind: memory.Stack, Name: at.instr.Name, Pos: at.pos, Size: size})
+	address, err := t.Allocate(memory.Allocation{
+		Kind: memory.Stack, Name: at.instr.Name, Pos: at.pos, Size: size, Align: at.instr.Align,
+	})
 	if err != nil {
 		t.stackBytes -= bytes
 		return 0, err

@@ -16,9 +16,15 @@ func cxxFunctions() functions {
 	}
 	const nothrow = "RKSt9nothrow_t"
 	for _, aligned := range []string{"", "St11align_val_t"} {
+		alignment := func(c *call) uint64 {
+			if aligned == "" {
+				return memory.HeapAlignment
+			}
+			return c.arg(1)
+		}
 		for _, operator := range []string{"_Znwm", "_Znam"} {
-			table[operator+aligned] = func(c *call) uint64 { return c.operatorNew(c.arg(0)) }
-			table[operator+aligned+nothrow] = func(c *call) uint64 { return c.allocate(c.arg(0)) }
+			table[operator+aligned] = func(c *call) uint64 { return c.operatorNew(c.arg(0), alignment(c)) }
+			table[operator+aligned+nothrow] = func(c *call) uint64 { return c.allocateAligned("", c.arg(0), alignment(c)) }
 		}
 		for _, operator := range []string{"_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"} {
 			table[operator+aligned] = (*call).free
@@ -32,8 +38,8 @@ func throwing(exception string) function {
 	return aborting("the program throws std::" + exception + ", and C++ exceptions are not supported")
 }
 
-func (c *call) operatorNew(size uint64) memory.Address {
-	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Pos: c.thread.Pos(), Size: size})
+func (c *call) operatorNew(size, alignment uint64) memory.Address {
+	address, err := c.thread.Allocate(c.block("", size, alignment))
 	if err != nil {
 		c.failf("operator new throws std::bad_alloc: %w", err)
 	}

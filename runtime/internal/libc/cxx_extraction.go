@@ -163,7 +163,7 @@ func (c *call) assignString(object memory.Address, text []byte) {
 		if isLong {
 			c.release(data)
 		}
-		data = c.operatorNew(length + 1)
+		data = c.operatorNew(length+1, wordSize)
 		c.write(object, words(data, length, length))
 	}
 	c.writeString(data, text)

@@ -90,7 +90,7 @@ func (c *call) errnoLocation() memory.Address {
 	self := c.self()
 	if self.errno == null {
 		var err error
-		self.errno, err = c.thread.Allocate(memory.Allocation{Kind: memory.Global, Name: "errno", Size: intSize})
+		self.errno, err = c.thread.Allocate(memory.Allocation{Kind: memory.Global, Name: "errno", Size: intSize, Align: intSize})
 		c.check(err)
 	}
 	return self.errno

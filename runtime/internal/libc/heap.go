@@ -6,13 +6,12 @@ import (
 	"github.com/weft/weft/sim/memory"
 )
 
-// Every allocation is aligned well past anything a program asks for.
 func heapFunctions() functions {
 	return functions{
 		"malloc":             func(c *call) uint64 { return c.allocate(c.arg(0)) },
-		"valloc":             func(c *call) uint64 { return c.allocate(c.arg(0)) },
-		"memalign":           func(c *call) uint64 { return c.allocate(c.arg(1)) },
-		"aligned_alloc":      func(c *call) uint64 { return c.allocate(c.arg(1)) },
+		"valloc":             func(c *call) uint64 { return c.allocateAligned("", c.arg(0), pageSize) },
+		"memalign":           (*call).memalign,
+		"aligned_alloc":      (*call).memalign,
 		"calloc":             (*call).calloc,
 		"posix_memalign":     (*call).posixMemalign,
 		"realloc":            func(c *call) uint64 { return c.reallocate(c.arg(0), c.arg(1)) },
@@ -22,21 +21,39 @@ func heapFunctions() functions {
 	}
 }
 
-func (c *call) allocate(size uint64) memory.Address { return c.allocateNamed("", size) }
+func (c *call) block(name string, size, alignment uint64) memory.Allocation {
+	return memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size, Align: alignment}
+}
 
-// allocateNamed returns null and sets errno when memory is exhausted.
-func (c *call) allocateNamed(name string, size uint64) memory.Address {
+// allocate returns null and sets errno when memory is exhausted.
+func (c *call) allocate(size uint64) memory.Address {
+	return c.allocateAligned("", size, memory.HeapAlignment)
+}
+
+func (c *call) allocateAligned(name string, size, alignment uint64) memory.Address {
 	c.errnoLocation() // while there is still room for it
-	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size})
+	return c.orNoMemory(c.thread.Allocate(c.block(name, size, alignment)))
+}
+
+func (c *call) orNoMemory(address memory.Address, err error) memory.Address {
 	if err != nil {
 		c.setErrno(eNoMemory)
 	}
 	return address
 }
 
+// memalign rounds the alignment up to a power of two, as glibc does.
+func (c *call) memalign() uint64 {
+	if c.arg(0) > memory.MaxAllocation {
+		c.setErrno(eNoMemory)
+		return null
+	}
+	return c.allocateAligned("", c.arg(1), 1<<bits.Len64(max(c.arg(0), 1)-1))
+}
+
 // scratch allocates memory that the library itself needs.
 func (c *call) scratch(name string, size uint64) memory.Address {
-	address, err := c.thread.Allocate(memory.Allocation{Kind: memory.Heap, Name: name, Pos: c.thread.Pos(), Size: size})
+	address, err := c.thread.Allocate(c.block(name, size, memory.HeapAlignment))
 	c.check(err)
 	return address
 }
@@ -74,7 +91,10 @@ func (c *call) posixMemalign() uint64 {
 	if alignment := c.arg(1); alignment < wordSize || bits.OnesCount64(alignment) != 1 {
 		return uint64(eInvalid)
 	}
-	address := c.allocate(c.arg(2))
+	if c.arg(1) > memory.MaxAllocation {
+		return uint64(eNoMemory)
+	}
+	address := c.allocateAligned("", c.arg(2), c.arg(1))
 	if address == null {
 		return uint64(eNoMemory)
 	}
@@ -82,17 +102,30 @@ func (c *call) posixMemalign() uint64 {
 	return 0
 }
 
-// reallocate always moves the block, so that any use of the old pointer is caught.
 func (c *call) reallocate(old memory.Address, size uint64) memory.Address {
-	if old != null && size == 0 {
+	switch {
+	case old == null:
+		return c.allocate(size)
+	case size == 0:
 		c.release(old)
 		return null
 	}
-	address := c.allocate(size)
+	owner, oldSize := memory.Owner(c.thread.ID()), c.space.Remaining(old)
+	if c.space.Resize(owner, old, size) {
+		c.touch(old, 1, true) // stands for the block, as all of it would make growth quadratic
+		return old
+	}
+	var address memory.Address
+	if size > oldSize {
+		c.errnoLocation()
+		address = c.orNoMemory(c.space.AllocateGrowing(owner, c.block("", size, memory.HeapAlignment)))
+	} else {
+		address = c.allocate(size)
+	}
 	if address == null {
 		return null
 	}
-	c.write(address, c.read(old, min(size, c.space.Remaining(old))))
+	c.write(address, c.read(old, min(size, oldSize)))
 	c.release(old)
 	return address
 }

@@ -34,10 +34,11 @@ type Config struct {
 
 // Library is the state of one program's C library. It is not safe for concurrent use.
 type Library struct {
-	space     *memory.Space
-	config    Config
-	functions functions
-	statics   map[string]memory.Address
+	space      *memory.Space
+	config     Config
+	functions  functions
+	statics    map[string]memory.Address
+	spareCalls []*call
 
 	threads       map[sim.ThreadID]*threadState
 	keys          map[key]*keyUse
@@ -127,12 +128,25 @@ func (l *Library) Builtin(symbol string) (core.Builtin, bool) {
 		if !mayIdle {
 			t.NoteEffect()
 		}
-		c := &call{Library: l, name: symbol, thread: t, args: args}
+		c := l.takeCall()
+		*c = call{Library: l, name: symbol, thread: t, args: args}
 		first := run(c)
 		copy(results, []uint64{first, c.secondResult})
 		t.Spend(callCycles + (c.bytesMoved+bytesPerCycle-1)/bytesPerCycle)
+		l.spareCalls = append(l.spareCalls, c)
 		return c.err
 	}, true
+}
+
+// takeCall reuses a call that has returned, so that millions of them leave no garbage.
+func (l *Library) takeCall() *call {
+	last := len(l.spareCalls) - 1
+	if last < 0 {
+		return new(call)
+	}
+	c := l.spareCalls[last]
+	l.spareCalls = l.spareCalls[:last]
+	return c
 }
 
 // Global finds a variable by its symbol.
@@ -199,7 +213,7 @@ func (l *Library) static(name string, initial []byte) (memory.Address, error) {
 }
 
 func (l *Library) newGlobal(name string, data []byte) (memory.Address, error) {
-	address, err := l.space.Allocate(memory.Allocation{Kind: memory.Global, Name: name, Size: uint64(len(data))})
+	address, err := l.space.Allocate(memory.Allocation{Kind: memory.Global, Name: name, Size: uint64(len(data)), Align: wordSize})
 	if err != nil {
 		return null, err
 	}
@@ -212,7 +226,7 @@ func (l *Library) Checkpoint() (undo func()) {
 	before, stdin, stdout, stderr := *l, *l.stdin, *l.stdout, *l.stderr
 	l.statics, l.streams = maps.Clone(l.statics), maps.Clone(l.streams)
 	l.threads, l.keys = map[sim.ThreadID]*threadState{}, map[key]*keyUse{}
-	l.descriptors = l.standardDescriptors()
+	l.descriptors, l.spareCalls = l.standardDescriptors(), nil
 	return func() {
 		l.closeFiles()
 		*l = before

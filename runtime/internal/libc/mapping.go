@@ -54,7 +54,7 @@ func (c *call) mmap() uint64 {
 	if err != nil || c.failed() {
 		return c.orMinusOne(0, err)
 	}
-	address := c.allocateNamed(mappingName, size)
+	address := c.allocateAligned(mappingName, size, pageSize)
 	if address == null {
 		return minusOne
 	}

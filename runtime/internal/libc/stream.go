@@ -67,7 +67,7 @@ func (l *Library) openStandardStreams() error {
 // register gives s its address.
 func (l *Library) register(s *stream, allocate func(memory.Allocation) (memory.Address, error)) error {
 	var err error
-	if s.address, err = allocate(memory.Allocation{Kind: memory.Global, Name: "FILE", Size: fileStructSize}); err == nil {
+	if s.address, err = allocate(memory.Allocation{Kind: memory.Global, Name: "FILE", Size: fileStructSize, Align: wordSize}); err == nil {
 		l.streams[s.address] = s
 	}
 	return err

@@ -45,7 +45,7 @@ void exitIfAbandoned() {
 }
 
 struct Page {
-    uint64_t length;  // of the part that the program may access
+    uint64_t start, length;  // of the part that the program may access
     bool writable;
     bool written;
     std::array<uint8_t, kPageBytes> bytes;
@@ -62,8 +62,8 @@ public:
 
     // Returns null for a byte that the program may not access like this.
     uint8_t* find(uint64_t address, bool writes) {
-        const uint64_t offset = address % kPageBytes;
-        Page& page = fetch(address - offset);
+        Page& page = fetch(address - address % kPageBytes);
+        const uint64_t offset = address % kPageBytes - page.start;
         if (offset >= page.length || (writes && !page.writable)) return nullptr;
         page.written |= writes;
         return &page.bytes[offset];
@@ -72,7 +72,7 @@ public:
     void sendWrittenPages() const {
         for (const auto& [base, page] : pages_) {
             if (!page.written) continue;
-            send({kWrotePage, base, page.length});
+            send({kWrotePage, base + page.start, page.length});
             std::fwrite(page.bytes.data(), 1, page.length, stdout);
         }
     }
@@ -83,6 +83,7 @@ private:
         Page& page = entry->second;
         if (isNew) {
             send({kNeedsPage, base});
+            page.start = receive();
             page.length = receive();
             page.writable = receive();
             receive(page.bytes.data(), page.length);

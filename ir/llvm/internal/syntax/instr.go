@@ -204,11 +204,13 @@ func (p *parser) parseAlloca(instr *Instr) {
 	p.acceptWord("swifterror")
 	instr.Subject = p.parseType()
 	count := Operand{Type: p.types.i32, Kind: Word, Bits: 1}
+	var attributes Param
 	for p.moreOperands() {
-		if !p.parseAttribute(&Param{}) {
+		if !p.parseAttribute(&attributes) {
 			count = p.parseOperand()
 		}
 	}
+	instr.Detail = &InstrDetail{Alignment: attributes.Alignment}
 	p.push(count)
 }
 

@@ -240,6 +240,8 @@ func (p *parser) parseGlobalProperties(symbol *Symbol) {
 			p.parseAttachment(&symbol.Place)
 		case p.acceptWord("section"):
 			symbol.Section = p.take(stringToken, "a section name")
+		case p.acceptWord("align"):
+			symbol.Alignment = p.parseAlignment()
 		case !p.parseAttribute(&Param{}):
 			p.failExpecting("a property of a global")
 		}

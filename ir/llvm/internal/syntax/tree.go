@@ -70,6 +70,7 @@ type Symbol struct {
 	ReadOnly    bool
 	ThreadLocal bool
 	Section     string
+	Alignment   uint64 // of a variable; zero if not stated
 	Place       Place
 	Type        *Type   // of the variable or function, not of its address
 	Value       Operand // a variable's initializer or an alias's target
@@ -230,5 +231,6 @@ type InstrDetail struct {
 	Path      []uint64      // for ExtractValue and InsertValue
 	Contract  ir.Contract   // for Load to Fence
 	MMIO      bool          // for a volatile Load or Store
+	Alignment uint64        // for an Alloca; zero if not stated
 	Arguments map[int]Param // those of a call that are byval, elementtype, signext or alignstack
 }

@@ -84,7 +84,7 @@ func (t *translator) bindParams() {
 		rest = rest[len(value):]
 		if param.ByValue != nil {
 			size := t.I64(sizeOf(param.ByValue, t.Pos))
-			private := t.allocate(size, t.entity.Locals[i].SourceName())
+			private := t.allocate(size, max(param.Alignment, param.ByValue.Alignment), t.entity.Locals[i].SourceName())
 			t.moveMemory(ssa.MemCopy, false, private, t.byValueAddress(value), size)
 			value = t.List(private)
 		}

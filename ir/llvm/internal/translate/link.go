@@ -146,7 +146,7 @@ func (l *linker) addressOf(e *entity, pos ir.Position) ssa.Value {
 	default:
 		e.address = ssa.Value{Kind: ssa.GlobalAddress, Type: arith.Ptr, Bits: uint64(len(l.program.Globals))}
 		l.program.Globals = append(l.program.Globals, &ssa.Global{
-			Name: e.name, Size: e.Type.Size, ReadOnly: e.ReadOnly, ThreadLocal: e.ThreadLocal,
+			Name: e.name, Size: e.Type.Size, Align: max(e.Alignment, e.Type.Alignment), ReadOnly: e.ReadOnly, ThreadLocal: e.ThreadLocal,
 			External: !e.Defined, Weak: !e.Defined && !e.required,
 		})
 	}

@@ -185,11 +185,11 @@ func (t *translator) atomicWord(payload *syntax.Type) []arith.Type {
 func (t *translator) alloca(instr *syntax.Instr) words.Value {
 	count := t.toI64(t.value(&instr.Operands[0]), words.Unsigned)
 	size := t.OpConst(arith.Mul, count, sizeOf(instr.Subject, t.Pos))
-	return t.List(t.allocate(size, t.entity.Locals[instr.Result].SourceName()))
+	return t.List(t.allocate(size, max(instr.Detail.Alignment, instr.Subject.Alignment), t.entity.Locals[instr.Result].SourceName()))
 }
 
-func (t *translator) allocate(size ssa.ValueID, name string) ssa.ValueID {
-	return t.Emit(ssa.Instr{Kind: ssa.Alloca, Args: t.List(size), Name: name}, arith.Ptr)[0]
+func (t *translator) allocate(size ssa.ValueID, alignment uint64, name string) ssa.ValueID {
+	return t.Emit(ssa.Instr{Kind: ssa.Alloca, Args: t.List(size), Align: alignment, Name: name}, arith.Ptr)[0]
 }
 
 // moveMemory emits a MemCopy, MemMove or MemSet.

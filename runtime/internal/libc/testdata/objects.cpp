@@ -19,7 +19,9 @@ int main() {
   once();
   Noisy *volatile one = new Noisy("heap"), *volatile many = new Noisy[2];
   Aligned *volatile aligned = new (std::nothrow) Aligned;
-  std::printf("%lu\n", reinterpret_cast<unsigned long>(aligned) % 256);
+#ifdef __cpp_aligned_new
+  if (reinterpret_cast<unsigned long>(aligned) % 256) std::puts("misaligned");
+#endif
   delete one;
   delete[] many;
   delete aligned;

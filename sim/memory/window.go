@@ -1,0 +1,110 @@
+package memory
+
+import (
+	"unsafe"
+
+	"github.com/weft/weft/ir"
+)
+
+const windowBits = 32
+
+// Window is what a space knows of one allocation. With
+//
+//	offset := uint64(uint32(address) - w.Start)
+//
+// a read needs no further check if offset+size <= w.Readable, and finds its bytes at
+// w.Data+offset. A write compares with w.Writable. Any other access must go through
+// [Space.Load] or [Space.Store], which make it or know why it fails.
+//
+// It takes 32 bytes, as a program may have tens of millions of allocations.
+type Window struct {
+	Data               *byte // nil once freed, and in a delegated space
+	Start              uint32
+	Readable, Writable uint32
+
+	size     uint32
+	origin   originID
+	live     bool
+	readOnly bool
+	// A local's place in the layout is rounded up to 2^roomBits bytes, and a heap block's has at least as many.
+	roomBits uint8
+}
+
+// Windows returns the table that the upper half of an address indexes. It is valid until the
+// next allocation, and the caller must not change it. An address past its end is not yet a fault.
+func (s *Space) Windows() []Window { return s.windows }
+
+func (w *Window) bytes() []byte { return unsafe.Slice(w.Data, w.Readable) }
+
+func (w *Window) offsetOf(address Address) uint64 { return uint64(uint32(address) - w.Start) }
+
+// base returns the first address of the allocation, given any address in its window.
+func (w *Window) base(address Address) Address {
+	return address>>windowBits<<windowBits | uint64(w.Start)
+}
+
+func (w *Window) hold(bytes []byte) {
+	w.Data, w.Readable, w.Writable = unsafe.SliceData(bytes), uint32(len(bytes)), uint32(len(bytes))
+}
+
+// windowOf returns nil if address has never belonged to an allocation.
+func (s *Space) windowOf(address Address) *Window {
+	number := address >> windowBits
+	switch {
+	case number == 0:
+		return nil
+	case number < uint64(len(s.windows)):
+		return &s.windows[number]
+	default:
+		return s.arenaWindow(number)
+	}
+}
+
+func (s *Space) newWindow() uint32 {
+	// Small steps would leave several times the table's size to the collector. The part
+	// that is not used yet takes no real memory.
+	const growth = 4
+	if count := len(s.windows); count == cap(s.windows) {
+		s.windows = append(make([]Window, 0, growth*max(count, 1)), s.windows...)
+	}
+	s.windows = append(s.windows, Window{})
+	return uint32(len(s.windows) - 1)
+}
+
+// origin is what the allocations of one place in a program have in common.
+type origin struct {
+	kind Kind
+	name string
+	pos  ir.Position
+}
+
+type originID uint32
+
+// origins holds each origin once.
+type origins struct {
+	all    []origin
+	ids    map[origin]originID
+	recent [256]originID // by a hash that is cheaper than the map's
+}
+
+func (o *origins) idOf(a *Allocation) originID {
+	wanted := origin{a.Kind, a.Name, a.Pos}
+	guess := &o.recent[uint(int(a.Pos.Line)*31+int(a.Pos.Column)+len(a.Name)*7)%uint(len(o.recent))]
+	if int(*guess) < len(o.all) && o.all[*guess] == wanted {
+		return *guess
+	}
+	id, known := o.ids[wanted]
+	if !known {
+		id = originID(len(o.all))
+		o.all, o.ids[wanted] = append(o.all, wanted), id
+	}
+	*guess = id
+	return id
+}
+
+func (s *Space) kindOf(w *Window) Kind { return s.origins.all[w.origin].kind }
+
+func (s *Space) describe(w *Window) Allocation {
+	from := &s.origins.all[w.origin]
+	return Allocation{Kind: from.kind, Name: from.name, Pos: from.pos, Size: uint64(w.size)}
+}
