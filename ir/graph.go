@@ -22,6 +22,11 @@ type Graph struct {
 	Actors  []Actor
 	Results []Result
 	Loops   []Loop
+	// Version names the form of the kernel that the graph is part of, if the host
+	// chooses among several by tests at run time.
+	Version string
+	// Remarks cover all of a version's loops, and stand in its first graph.
+	Remarks []Remark
 }
 
 // Param is a word that the host sets before a launch.
@@ -43,6 +48,12 @@ type LoopID int32
 type Loop struct {
 	Parent LoopID // less than the loop's own ID
 	Pos    Position
+	// Width, unless 0, is how many iterations of the source loop each iteration does.
+	Width int
+	// Trips, unless 0, is the compiler's guess at the iterations from entry to exit.
+	Trips int
+	// Cold marks a loop that runs only if a test for overlapping memory fails.
+	Cold bool
 }
 
 // Kind says how an actor fires.

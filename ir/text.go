@@ -3,6 +3,7 @@ package ir
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +11,9 @@ import (
 const (
 	kernelFormat = "weft-graph"
 	hostFormat   = "weft-host"
-	textVersion  = 1
+	// firstVersion is written unless a graph holds what only the newest can say.
+	firstVersion  = 1
+	newestVersion = 2
 )
 
 // The limits of the text form.
@@ -24,7 +27,11 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 	if err := k.Verify(); err != nil {
 		return nil, err
 	}
-	p := newPrinter(kernelFormat)
+	version := firstVersion
+	if slices.ContainsFunc(k.Graphs, (*Graph).isAnnotated) {
+		version = newestVersion
+	}
+	p := newPrinter(kernelFormat, version)
 	p.host(&k.Host)
 	for _, g := range k.Graphs {
 		p.graph(g)
@@ -32,12 +39,18 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 	return readable(k.Host.Name, p.text.Bytes(), kernelFormat)
 }
 
+// isAnnotated reports whether g holds any of the optimiser's notes.
+func (g *Graph) isAnnotated() bool {
+	annotated := func(l Loop) bool { return l != Loop{Parent: l.Parent, Pos: l.Pos} }
+	return g.Version != "" || len(g.Remarks) > 0 || slices.ContainsFunc(g.Loops, annotated)
+}
+
 // MarshalText returns the text that [ParseHost] reads back as h.
 func (h *Host) MarshalText() ([]byte, error) {
 	if err := h.verifyAlone(); err != nil {
 		return nil, err
 	}
-	p := newPrinter(hostFormat)
+	p := newPrinter(hostFormat, firstVersion)
 	p.host(h)
 	return readable(h.Name, p.text.Bytes(), hostFormat)
 }
@@ -100,14 +113,14 @@ func newParser(filename string, text []byte, format string) *parser {
 	p := &parser{scanner: newScanner(filename, text)}
 	p.nextLine()
 	if !p.accept(format) {
-		p.failAt(p.pos, "this is not a %s file, whose first line is \"%s %d\"", format, format, textVersion)
+		p.failAt(p.pos, "this is not a %s file, whose first line is \"%s %d\"", format, format, firstVersion)
 	}
 	pos := p.pos
 	switch version := p.number(); {
-	case version > textVersion:
-		p.fail(Errorf(pos, "%s version %d is newer than version %d, which this weft reads", format, version, textVersion).
+	case version > newestVersion:
+		p.fail(Errorf(pos, "%s version %d is newer than version %d, which this weft reads", format, version, newestVersion).
 			WithRemedy("use a newer weft, or compile the kernel again"))
-	case version < 1:
+	case version < firstVersion:
 		p.failAt(pos, "%s has no version %d", format, version)
 	}
 	p.checkItems()

@@ -29,6 +29,9 @@ func (p *parser) graph() *Graph {
 	g := graphParser{parser: p, labels: labels{}, sites: sites{{}: p.pos}}
 	p.expect("graph")
 	g.built.Name = p.quoted()
+	if p.accept("version") {
+		g.built.Version = p.quoted()
+	}
 	for p.nextStatement() {
 		g.statement()
 	}
@@ -51,10 +54,12 @@ func (g *graphParser) statement() {
 		g.param()
 	case g.token == "loop":
 		g.loop()
+	case g.token == "remark":
+		g.remark()
 	case g.token == "result":
 		g.result()
 	default:
-		g.expected("%actor, $parameter, loop, result or graph")
+		g.expected("%actor, $parameter, loop, remark, result or graph")
 	}
 }
 
@@ -81,7 +86,32 @@ func (g *graphParser) loop() {
 	if id := g.number(); int(id) != at.index+1 {
 		g.failAt(pos, "loops are numbered in order, so this one is loop %d", at.index+1)
 	}
-	g.built.Loops = append(g.built.Loops, Loop{Parent: g.enclosingLoop(), Pos: g.sourcePosition()})
+	loop := Loop{Parent: g.enclosingLoop(), Width: g.count("width"), Trips: g.count("trips"), Cold: g.accept("cold")}
+	loop.Pos = g.sourcePosition()
+	g.built.Loops = append(g.built.Loops, loop)
+}
+
+// count reads an optional word with a number after it.
+func (g *graphParser) count(word string) int {
+	if !g.accept(word) {
+		return 0
+	}
+	return int(g.number())
+}
+
+func (g *graphParser) remark() {
+	g.begin(remarkPart, len(g.built.Remarks))
+	g.expect("remark")
+	remark := Remark{Kind: named(g.scanner, "a kind of remark, such as unrolled", parseRemarkKind), Factor: g.count("by")}
+	if remark.Kind == Serial {
+		for i := range remark.Accesses {
+			remark.Accesses[i] = Position{File: g.quoted(), Line: g.number()}
+			g.expect(":")
+			remark.Accesses[i].Column = g.number()
+		}
+	}
+	remark.Loop = g.sourcePosition()
+	g.built.Remarks = append(g.built.Remarks, remark)
 }
 
 func (g *graphParser) enclosingLoop() LoopID {

@@ -15,9 +15,9 @@ type printer struct {
 	sourceFile string // named by the last file statement
 }
 
-func newPrinter(format string) *printer {
+func newPrinter(format string, version int) *printer {
 	p := &printer{}
-	p.linef("%s %d", format, textVersion)
+	p.linef("%s %d", format, version)
 	return p
 }
 
@@ -159,13 +159,17 @@ func inLoop(id LoopID) string { return flag(id != 0, fmt.Sprintf("in %d", id)) }
 
 func (p *printer) graph(g *Graph) {
 	l := labelGraph(g)
-	p.linef("\ngraph %q", g.Name)
+	p.linef("\ngraph %q%s", g.Name, flag(g.Version != "", fmt.Sprintf("version %q", g.Version)))
 	for i, param := range g.Params {
 		name := flag(param.Name != l.params[i], strconv.Quote(param.Name))
 		p.linef("  $%s = param %s%s", l.params[i], param.Type, name)
 	}
 	for i, loop := range g.Loops {
-		p.linef("  loop %d%s%s", i+1, inLoop(loop.Parent), p.at(loop.Pos))
+		hints := count("width", loop.Width) + count("trips", loop.Trips) + flag(loop.Cold, "cold")
+		p.linef("  loop %d%s%s%s", i+1, inLoop(loop.Parent), hints, p.at(loop.Pos))
+	}
+	for _, remark := range g.Remarks {
+		p.remark(remark)
 	}
 	for id := range g.Actors {
 		p.actor(l, ActorID(id))
@@ -173,6 +177,18 @@ func (p *printer) graph(g *Graph) {
 	for _, result := range g.Results {
 		p.linef("  result %s %s", result.Type, l.input(result.From, result.Type))
 	}
+}
+
+func count(word string, number int) string { return flag(number != 0, fmt.Sprint(word, " ", number)) }
+
+func (p *printer) remark(r Remark) {
+	details := count("by", r.Factor)
+	if r.Kind == Serial {
+		for _, pos := range r.Accesses {
+			details += fmt.Sprintf(" %q %d:%d", pos.File, pos.Line, pos.Column)
+		}
+	}
+	p.linef("  remark %s%s%s", r.Kind, details, p.at(r.Loop))
 }
 
 func (p *printer) actor(l graphLabels, id ActorID) {

@@ -54,9 +54,11 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestSamplesRoundTrip(t *testing.T) {
 	checkRoundTrip(t, parse(t, sample(t, "dot_v1.dfg")))
-	want := sample(t, "everything_v1.dfg")
-	if got := checkRoundTrip(t, parse(t, want)); got != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	for _, name := range []string{"everything_v1.dfg", "remarks_v2.dfg"} {
+		want := sample(t, name)
+		if got := checkRoundTrip(t, parse(t, want)); got != want {
+			t.Errorf("got:\n%s\nwant:\n%s", got, want)
+		}
 	}
 }
 
@@ -144,7 +146,7 @@ func TestImmediates(t *testing.T) {
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                     "test.dfg: this is not a weft-graph file",
-		"weft-graph 2\nanything":               "test.dfg:1:12: weft-graph version 2 is newer",
+		"weft-graph 3\nanything":               "test.dfg:1:12: weft-graph version 3 is newer",
 		"weft-graph 0":                         "1:12: weft-graph has no version 0",
 		"weft-graph 1\nhost \"k":               "2:6: this string has no closing quote",
 		"weft-graph 1\nhost \"k\"\njump @end":  "3:6: @end is not defined",

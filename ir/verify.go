@@ -15,6 +15,7 @@ const (
 	wholePart part = iota // the graph or the host code itself
 	paramPart
 	loopPart
+	remarkPart
 	actorPart
 	resultPart
 	registerPart
@@ -61,7 +62,7 @@ func (k *Kernel) signatures() []Signature {
 func (g *Graph) Verify() error {
 	// Each check relies on those before it.
 	checks := []func() error{
-		g.verifyParams, g.verifyLoops, g.verifyActors, g.verifyStart,
+		g.verifyParams, g.verifyLoops, g.verifyRemarks, g.verifyActors, g.verifyStart,
 		g.verifyInputs, g.verifyResults, g.verifyCycles,
 	}
 	for _, check := range checks {
@@ -93,6 +94,20 @@ func (g *Graph) verifyParams() error {
 	for i, param := range g.Params {
 		if !isValueType(param.Type) {
 			return g.flawf(site{paramPart, i}, "parameter %d cannot have type %s", i, param.Type)
+		}
+	}
+	return nil
+}
+
+func (g *Graph) verifyRemarks() error {
+	for i, remark := range g.Remarks {
+		switch {
+		case remark.Kind >= remarkKinds:
+			return g.flawf(site{remarkPart, i}, "remark %d is of no known kind", i)
+		case remark.Kind.hasFactor() && remark.Factor < 1:
+			return g.flawf(site{remarkPart, i}, "a remark of kind %s needs a factor", remark.Kind)
+		case !remark.Kind.hasFactor() && remark.Factor != 0:
+			return g.flawf(site{remarkPart, i}, "a remark of kind %s has no factor", remark.Kind)
 		}
 	}
 	return nil
