@@ -20,6 +20,8 @@ type accelerated struct {
 	registers       []uint64
 	inputs, outputs []uint64 // of the step that is running
 	stack           dynamicStack
+
+	launches, hostCycles uint64 // of the call that is running
 }
 
 // caller is what a kernel needs from the thread that calls it.
@@ -55,10 +57,28 @@ func (a *accelerated) call(from caller, args, results []uint64) error {
 	if err := a.bind(from, args); err != nil {
 		return err
 	}
+	a.stats.Calls++
+	a.launches, a.hostCycles = 0, 0
+	defer a.countHostCycles()
 	if err := a.runSteps(from, results); err != nil {
 		return err
 	}
+	a.returned++
 	return a.freeLocals(from)
+}
+
+// spend charges the host core for the kernel's own host code.
+func (a *accelerated) spend(from caller, cycles uint64) {
+	from.Spend(cycles)
+	a.hostCycles += cycles
+}
+
+func (a *accelerated) countHostCycles() {
+	a.stats.HostCycles += a.hostCycles
+	if a.launches > 1 {
+		a.stats.SplitCycles += a.hostCycles
+		a.tile.usage.SplitCycles += a.hostCycles
+	}
 }
 
 func (a *accelerated) bind(from caller, args []uint64) error {
@@ -104,7 +124,7 @@ func (a *accelerated) runSteps(from caller, results []uint64) error {
 	for next := 0; ; {
 		step := &a.host.Steps[next]
 		next++
-		from.Spend(1)
+		a.spend(from, 1)
 		inputs, outputs := a.inputs[:len(step.Args)], a.outputs[:len(step.Results)]
 		for i, register := range step.Args {
 			inputs[i] = a.registers[register]
@@ -151,8 +171,12 @@ func (a *accelerated) launch(from caller, index int, params, results []uint64) (
 			return err
 		}
 	}
+	loading := a.tile.configure(c)
+	from.Spend(loading)
+	a.stats.ConfigurationCycles += loading
+	a.launches++
 	// The host writes each parameter and reads each result in a cycle.
-	from.Spend(a.tile.configure(c) + uint64(len(params)))
+	a.spend(from, uint64(len(params)))
 	if a.port != nil {
 		a.port.Start = from.Cycles()
 	}
@@ -162,7 +186,8 @@ func (a *accelerated) launch(from caller, index int, params, results []uint64) (
 	a.tile.launched, a.tile.engine = c, a.engines[index]
 	counts, err := a.engines[index].Launch(from.Context(), params, results)
 	a.tile.launched, a.tile.engine = nil, nil
-	from.Spend(counts.Cycles + uint64(len(results)))
+	from.Spend(counts.Cycles)
+	a.spend(from, uint64(len(results)))
 	a.tile.count(a.stats, counts)
 	c.stats.count(counts)
 	return err

@@ -5,6 +5,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra"
@@ -17,6 +18,8 @@ type kernel struct {
 	configurations []*configuration
 	stats          *KernelStats
 	usesDevices    bool
+	baseline       baseline
+	returned       uint64 // calls
 }
 
 // configuration is what a tile holds at one time.
@@ -32,6 +35,7 @@ type configuration struct {
 
 	stats *ConfigurationStats
 	usage []sim.Usage   // by unit, over the engines that have been retired
+	loops []loops.Loop  // once the run has ended
 	watch *report.Watch // nil without a report
 }
 

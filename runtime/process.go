@@ -76,7 +76,9 @@ func (p *process) finishStats() {
 	p.stats.addUpThreads()
 	p.stats.Regions = p.regionStats()
 	for _, k := range p.kernels {
+		k.stats.Speedup = k.speedup()
 		for _, c := range k.configurations {
+			c.measureLoops(len(p.stats.Threads) > 1, len(p.options.System) > 0)
 			c.finishStats(p.options.Fabric)
 		}
 	}

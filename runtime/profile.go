@@ -3,13 +3,14 @@ package runtime
 import (
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/sim"
 )
 
@@ -33,8 +34,15 @@ type LoopStats struct {
 	Depth      int    `json:"depth"`
 	Innermost  bool   `json:"innermost"`
 	Iterations uint64 `json:"iterations"`
-	// Achieved is 0 if no iteration followed another, or nothing in the loop counts them.
-	Achieved        float64 `json:"achieved_interval"`
+	// Achieved leaves out its waits for loops beside it. It is 0 if no iteration followed
+	// another, or nothing in the loop counts them.
+	Achieved float64 `json:"achieved_interval"`
+	// OwnCycles is its time without its inner loops.
+	OwnCycles uint64 `json:"own_cycles"`
+	// Cause is one of the labels in docs/report.md, and Explanation says the same in words.
+	Cause       string `json:"cause,omitempty"`
+	Explanation string `json:"explanation,omitempty"`
+
 	ResourceBound   float64 `json:"resource_bound"`
 	RecurrenceBound float64 `json:"recurrence_bound"`
 	// Mapped is what its routes and queues allow, and Limit says why no less.
@@ -79,12 +87,11 @@ func (c *configuration) finishStats(f *fabric.Fabric) {
 		stats.PEConflict, stats.BankConflict, stats.OrderingWait = usage.PEConflict, usage.BankConflict, usage.OrderingWait
 		c.stats.Stalls = append(c.stats.Stalls, stats)
 	}
-	bySlot := make([]sim.Usage, len(c.analysis.Decoded))
-	for unit, slot := range c.analysis.Decoded {
-		bySlot[slot] = c.usage[unit]
+	if c.mapped == nil {
+		return
 	}
-	for i := range c.analysis.Loops {
-		c.stats.Loops = append(c.stats.Loops, c.loopStats(&c.analysis.Loops[i], bySlot))
+	for i := range c.loops {
+		c.stats.Loops = append(c.stats.Loops, c.loopStats(&c.loops[i]))
 	}
 }
 
@@ -135,28 +142,28 @@ func (c *configuration) describeUnit(unit sim.Unit, f *fabric.Fabric) ActorStats
 	return stats
 }
 
-func (c *configuration) loopStats(loop *analysis.Loop, bySlot []sim.Usage) LoopStats {
+func (c *configuration) measureLoops(threaded, outsideMemory bool) {
+	if c.graph == nil || c.mapped != nil && c.analysis.Decoded == nil || c.netlist == nil && c.usage == nil {
+		return
+	}
+	c.loops = loops.Measure(loops.Profile{
+		Graph: c.graph, Mapped: c.mapped, Analysis: c.analysis, Usage: c.usage, Cycles: c.stats.Cycles,
+		Threaded: threaded, OutsideMemory: outsideMemory,
+	})
+}
+
+func (c *configuration) loopStats(loop *loops.Loop) LoopStats {
 	stats := LoopStats{
-		Source: lineOf(loop.Pos), Depth: loop.Depth,
-		Innermost:     !slices.ContainsFunc(c.graph.Loops, func(other ir.Loop) bool { return other.Parent == loop.ID }),
+		Source: lineOf(loop.Pos), Depth: loop.Depth, Innermost: loop.Innermost,
+		Iterations: loop.Iterations, Achieved: loop.Achieved, OwnCycles: uint64(math.Round(loop.OwnCycles)),
+		Cause: string(loop.Diagnosis.Cause), Explanation: loop.Diagnosis.Clause,
 		ResourceBound: loop.ResourceBound, RecurrenceBound: loop.RecurrenceBound,
-		Mapped: loop.Interval, Limit: loop.Limit.String(),
+		Mapped: loop.Mapped, Limit: loop.Limit.String(),
 	}
 	for _, actor := range loop.Critical {
 		if pos := c.graph.Actors[actor].Pos; pos.Line != 0 && !slices.Contains(stats.Critical, lineOf(pos)) {
 			stats.Critical = append(stats.Critical, lineOf(pos))
 		}
-	}
-	if loop.PerIteration == analysis.NoSlot {
-		return stats
-	}
-	stats.Iterations = bySlot[loop.PerIteration].Firing
-	if loop.Head == analysis.NoSlot {
-		return stats
-	}
-	// The head's time in the loop spans one gap less than it has firings.
-	if head := bySlot[loop.Head]; head.Firing > head.Loops {
-		stats.Achieved = float64(head.InLoop) / float64(head.Firing-head.Loops)
 	}
 	return stats
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/core"
+	"github.com/weft/weft/runtime/internal/wording"
 )
 
 const (
@@ -150,7 +151,7 @@ func (r *region) stats() *RegionStats {
 
 func (r *RegionStats) summary() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "region %q: %s; cycles:", r.Name, counted(r.Count, "time", "times"))
+	fmt.Fprintf(&text, "region %q: %s; cycles:", r.Name, wording.Counted(r.Count, "time", "times"))
 	for _, p := range r.Percentiles {
 		fmt.Fprintf(&text, " p%g %d,", p.Percent, p.Cycles)
 	}

@@ -96,7 +96,8 @@ func (p *process) writeReport(failure error) error {
 	for _, t := range stats.Threads {
 		queued := min(t.QueuedCycles, t.WaitingCycles)
 		run.Threads = append(run.Threads, report.Thread{ID: t.ID, Start: t.Start, End: t.End, Time: report.Time{
-			Host: t.HostCycles, Configuration: t.ConfigurationCycles, Kernel: t.KernelCycles, Waiting: t.WaitingCycles - queued, Queued: queued,
+			Host: t.HostCycles - t.SplitCycles, Split: t.SplitCycles,
+			Configuration: t.ConfigurationCycles, Kernel: t.KernelCycles, Waiting: t.WaitingCycles - queued, Queued: queued,
 		}})
 	}
 	for _, k := range stats.Kernels {
@@ -118,7 +119,8 @@ func (p *process) writeReport(failure error) error {
 func (p *process) reportKernel(stats *KernelStats) report.Kernel {
 	reported := report.Kernel{
 		Name: stats.Name, On: stats.On.String(), FallbackReason: stats.FallbackReason,
-		Actors: stats.Actors, Launches: stats.Launches, Cycles: stats.Cycles, Speedup: stats.Speedup,
+		Actors: stats.Actors, Calls: stats.Calls, Launches: stats.Launches, Cycles: stats.Cycles,
+		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup,
 	}
 	for _, k := range p.kernels {
 		if k.stats != stats {
@@ -132,14 +134,10 @@ func (p *process) reportKernel(stats *KernelStats) report.Kernel {
 }
 
 func (c *configuration) report() report.Configuration {
-	reported := report.Configuration{
-		Graph: c.graph, Mapped: c.mapped, Analysis: c.analysis,
+	return report.Configuration{
+		Graph: c.graph, Mapped: c.mapped, Analysis: c.analysis, Loops: c.loops,
 		Launches: c.stats.Launches, Cycles: c.stats.Cycles, Usage: c.usage, Watch: c.watch,
 	}
-	for _, loop := range c.stats.Loops {
-		reported.Loops = append(reported.Loops, report.LoopCounts{Iterations: loop.Iterations, Achieved: loop.Achieved})
-	}
-	return reported
 }
 
 func (o CheckOptions) writeReport(program string, result *explore.Result) error {

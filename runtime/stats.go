@@ -40,6 +40,8 @@ type ThreadStats struct {
 	ConfigurationCycles uint64 `json:"configuration_cycles"`
 	KernelCycles        uint64 `json:"kernel_cycles"`
 	WaitingCycles       uint64 `json:"waiting_cycles"` // asleep, blocked or queued
+	// SplitCycles is the part of HostCycles in which it ran the code between the parts of a split kernel.
+	SplitCycles uint64 `json:"split_cycles,omitempty"`
 	// QueuedCycles is the part of WaitingCycles in which it only lacked a tile.
 	QueuedCycles uint64 `json:"queued_cycles,omitempty"`
 
@@ -60,7 +62,7 @@ func (s *Stats) addUpThreads() {
 			*part = min(*part, left)
 			left -= *part
 		}
-		t.HostCycles = left
+		t.HostCycles, t.SplitCycles = left, min(t.SplitCycles, left)
 		s.HostCycles += t.HostCycles
 		s.ConfigurationCycles += t.ConfigurationCycles
 		s.WaitingCycles += t.WaitingCycles
@@ -84,17 +86,23 @@ type KernelStats struct {
 	FallbackReason string `json:"fallback_reason,omitempty"`
 
 	Actors   int    `json:"actors"`
+	Calls    uint64 `json:"calls"`
 	Launches uint64 `json:"launches"`
 	// Cycles sums the launches, each from its start to its last retirement.
 	Cycles  uint64 `json:"cycles"`
 	Firings uint64 `json:"firings"`
+	// Its calls also take cycles to load configurations, and for the host code that launches them.
+	ConfigurationCycles uint64 `json:"configuration_cycles"`
+	HostCycles          uint64 `json:"host_cycles"`
+	// SplitCycles is the part of HostCycles in calls that launched more than once.
+	SplitCycles uint64 `json:"split_cycles,omitempty"`
 
 	// On a fabric: what its largest configuration uses, and the PEs there are.
 	SlotsUsed int `json:"slots_used,omitempty"`
 	PEsUsed   int `json:"pes_used,omitempty"`
 	PEs       int `json:"pes,omitempty"`
-	// Speedup is the host core's cycles over the simulator's for the first call,
-	// with the launch but without configuration; 0 if it was not measured.
+	// Speedup is the cycles of all its calls on the host core, over those three kinds of cycles.
+	// It is 0 unless every call was measured, which for more than one needs Options.Profile.
 	Speedup float64 `json:"speedup,omitempty"`
 	// VerifiedCalls did the same on the host core.
 	VerifiedCalls uint64 `json:"verified_calls,omitempty"`

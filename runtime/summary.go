@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/runtime/internal/loops"
+	"github.com/weft/weft/runtime/internal/wording"
 )
 
 // Summary returns a few lines for a person to read.
@@ -21,7 +24,7 @@ func (s *Stats) Summary() string {
 		text += fmt.Sprintf("weft: %s\n", s.Estimates.summary())
 	}
 	if s.Races > 0 {
-		text += fmt.Sprintf("weft: %s\n", counted(uint64(s.Races), "data race", "data races"))
+		text += fmt.Sprintf("weft: %s\n", wording.Counted(uint64(s.Races), "data race", "data races"))
 	}
 	return text
 }
@@ -42,8 +45,11 @@ func (s *Stats) threadSummary() string {
 }
 
 func (t *ThreadStats) summary() string {
-	text := fmt.Sprintf("%d cycles: %d host, %d configuration, %d kernel",
-		t.End-t.Start, t.HostCycles, t.ConfigurationCycles, t.KernelCycles)
+	text := fmt.Sprintf("%d cycles: %d host", t.End-t.Start, t.HostCycles)
+	if t.SplitCycles > 0 {
+		text += fmt.Sprintf(" (%d between the parts of split kernels)", t.SplitCycles)
+	}
+	text += fmt.Sprintf(", %d configuration, %d kernel", t.ConfigurationCycles, t.KernelCycles)
 	if t.WaitingCycles > 0 {
 		text += fmt.Sprintf(", %d waiting", t.WaitingCycles)
 	}
@@ -62,7 +68,7 @@ func (k *KernelStats) summary(fabricName string) string {
 		place = fabricName + " as RTL"
 	default:
 	}
-	facts := []string{fmt.Sprintf("%d cycles in %s", k.Cycles, counted(k.Launches, "launch", "launches"))}
+	facts := []string{fmt.Sprintf("%d cycles in %s", k.Cycles, wording.Counted(k.Launches, "launch", "launches"))}
 	if k.Actors > 0 {
 		facts = append(facts, fmt.Sprintf("%d actors", k.Actors))
 	}
@@ -70,10 +76,10 @@ func (k *KernelStats) summary(fabricName string) string {
 		facts = append(facts, fmt.Sprintf("%d of %d PEs", k.PEsUsed, k.PEs))
 	}
 	if k.Speedup > 0 {
-		facts = append(facts, fmt.Sprintf("speed-up %.2fx over the host core (first call)", k.Speedup))
+		facts = append(facts, fmt.Sprintf("speed-up %.2fx over the host core", k.Speedup))
 	}
 	if k.VerifiedCalls > 0 {
-		facts = append(facts, counted(k.VerifiedCalls, "call", "calls")+" verified")
+		facts = append(facts, wording.Counted(k.VerifiedCalls, "call", "calls")+" verified")
 	}
 	if k.FallbackReason != "" {
 		facts = append(facts, "left there because "+k.FallbackReason)
@@ -88,9 +94,9 @@ func (k *KernelStats) summary(fabricName string) string {
 func (k *KernelStats) details() string {
 	const shownConfigurations, shownLoops = 8, 4
 	var text strings.Builder
-	var loops []LoopStats
+	var busiest []LoopStats
 	for i, c := range k.Configurations {
-		loops = append(loops, c.Loops...)
+		busiest = append(busiest, c.Loops...)
 		if len(k.Configurations) > 1 && i < shownConfigurations {
 			fmt.Fprintf(&text, "weft:   configuration %d: %s\n", i, c.summary())
 		}
@@ -98,19 +104,20 @@ func (k *KernelStats) details() string {
 	if more := len(k.Configurations) - shownConfigurations; more > 0 {
 		fmt.Fprintf(&text, "weft:   and %d more (--stats lists all)\n", more)
 	}
-	if len(k.Configurations) > 1 {
-		text.WriteString("weft:   the control between them ran on the host core\n")
+	if k.SplitCycles > 0 {
+		fmt.Fprintf(&text, "weft:   the split took %d cycles on the host core, for the control between its parts, and %d to load them\n",
+			k.SplitCycles, k.ConfigurationCycles)
 	}
-	loops = slices.DeleteFunc(loops, func(l LoopStats) bool { return l.Achieved == 0 || !l.Innermost })
-	slices.SortStableFunc(loops, func(a, b LoopStats) int { return cmp.Compare(b.cycles(), a.cycles()) })
-	for _, loop := range loops[:min(len(loops), shownLoops)] {
+	busiest = slices.DeleteFunc(busiest, func(l LoopStats) bool { return l.Achieved == 0 || l.Cause == string(loops.InnerLoops) })
+	slices.SortStableFunc(busiest, func(a, b LoopStats) int { return cmp.Compare(b.OwnCycles, a.OwnCycles) })
+	for _, loop := range busiest[:min(len(busiest), shownLoops)] {
 		fmt.Fprintf(&text, "weft:   %s\n", loop.summary())
 	}
 	return text.String()
 }
 
 func (c *ConfigurationStats) summary() string {
-	text := fmt.Sprintf("%d cycles in %s", c.Cycles, counted(c.Launches, "launch", "launches"))
+	text := fmt.Sprintf("%d cycles in %s", c.Cycles, wording.Counted(c.Launches, "launch", "launches"))
 	if c.Actors > 0 {
 		text += fmt.Sprintf(", %d actors", c.Actors)
 	}
@@ -120,24 +127,6 @@ func (c *ConfigurationStats) summary() string {
 	return text
 }
 
-func (l *LoopStats) cycles() float64 { return l.Achieved * float64(l.Iterations) }
-
 func (l *LoopStats) summary() string {
-	text := fmt.Sprintf("loop at %s: %.2f cycles per iteration (resource bound %.3g, recurrence bound %.3g",
-		l.Source, l.Achieved, l.ResourceBound, l.RecurrenceBound)
-	if l.Mapped > 1 {
-		text += fmt.Sprintf("; as mapped %.3g, set by %s", l.Mapped, l.Limit)
-	}
-	text += ")"
-	if l.RecurrenceBound > 1 && len(l.Critical) > 0 {
-		text += "; critical recurrence through " + strings.Join(l.Critical, " → ")
-	}
-	return text
-}
-
-func counted(n uint64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
+	return fmt.Sprintf("loop at %s: %.2f cycles per iteration, %s", l.Source, l.Achieved, l.Explanation)
 }

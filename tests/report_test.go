@@ -21,7 +21,7 @@ type reportPage struct {
 	html []byte
 
 	Findings []struct{ Cause, Text, Advice string }
-	Time     struct{ Host, Configuration, Kernel, Waiting, Queued uint64 }
+	Time     struct{ Host, Split, Configuration, Kernel, Waiting, Queued uint64 }
 	Places   []struct{ Line int }
 	Memory   struct {
 		Note   string
@@ -41,6 +41,10 @@ type reportEvent struct {
 
 type reportConfiguration struct {
 	Name  string
+	Loops []struct {
+		Cause    string
+		Achieved float64
+	}
 	Units []struct{ Node, Firing int }
 	Wires []struct {
 		From, To int

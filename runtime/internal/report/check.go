@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim/explore"
 )
 
@@ -21,7 +22,7 @@ func WriteCheck(out io.Writer, program string, result *explore.Result) error {
 }
 
 func passed(result *explore.Result) finding {
-	executions := grouped(result.Executions)
+	executions := wording.Grouped(result.Executions)
 	if result.Complete {
 		return finding{Cause: noFault, Text: "The check is complete, and found no fault in any execution (" + executions + " in all)."}
 	}
@@ -54,7 +55,7 @@ func drawFault(fault *explore.Fault, places *places) *execution {
 	x := &execution{Note: "An execution with the fault. Each event is below its causes, and plain accesses appear only where they race."}
 	cutoff := max(len(events)-maxEvents, 0)
 	if cutoff > 0 {
-		x.Note += fmt.Sprintf(" Cut to the last %s of %s events.", grouped(maxEvents), grouped(uint64(len(events))))
+		x.Note += fmt.Sprintf(" Cut to the last %s of %s events.", wording.Grouped(maxEvents), wording.Grouped(uint64(len(events))))
 	}
 	racing := map[int]bool{}
 	for _, edge := range edges {

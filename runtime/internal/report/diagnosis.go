@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/internal/loops"
+	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 )
 
-// cause is the kind of a finding, as the page labels it.
+// cause is the kind of a finding, as the page labels it. Each [loops.Cause] is one too.
 type cause string
 
 const (
@@ -22,18 +24,12 @@ const (
 	noFault  cause = "no fault"
 
 	host            cause = "host"
+	split           cause = "split"
 	reconfiguration cause = "reconfiguration"
 	waiting         cause = "waiting"
 	tiles           cause = "tiles"
 
-	recurrence cause = "recurrence"
-	ordering   cause = "ordering"
-	banks      cause = "banks"
-	sharedPEs  cause = "shared PEs"
-	queues     cause = "queues"
-	starvation cause = "starvation"
 	latency    cause = "latency"
-	fullRate   cause = "full rate"
 	unprofiled cause = "kernel"
 )
 
@@ -97,13 +93,13 @@ func (p *page) raced(first *consistency.Race, count uint64) finding {
 	side := func(a consistency.Access) raceSide { return raceSide{a.By.Thread, a.Write, a.Site} }
 	f := p.describeRace(earlierSide(first).bytes.String(), side(first.Previous), side(first.Current))
 	if count > 1 {
-		f.Text += fmt.Sprintf(" It is the first of %s.", grouped(count))
+		f.Text += fmt.Sprintf(" It is the first of %s.", wording.Grouped(count))
 	}
 	return f
 }
 
 func (t *Time) parts() []*uint64 {
-	return []*uint64{&t.Host, &t.Configuration, &t.Kernel, &t.Waiting, &t.Queued}
+	return []*uint64{&t.Host, &t.Split, &t.Configuration, &t.Kernel, &t.Waiting, &t.Queued}
 }
 
 func (t *Time) total() (cycles uint64) {
@@ -143,15 +139,17 @@ func (r *Run) split() Time {
 // reports whether it is larger than theirs.
 func (p *page) diagnoseOutsideKernels(run *Run) (f finding, wins bool) {
 	t := p.Time
-	largest := max(t.Host, t.Configuration, t.Waiting, t.Queued)
-	share := percent(largest, t.total()) + " of the run's " + grouped(t.total()) + " cycles"
+	largest := max(t.Host, t.Split, t.Configuration, t.Waiting, t.Queued)
+	share := wording.Percent(largest, t.total()) + " of the run's " + wording.Grouped(t.total()) + " cycles"
 	switch largest {
 	case t.Host:
-		f = finding{Cause: host, Text: "The host core is the bottleneck: code outside the kernels takes " + share + "."}
+		f = finding{Cause: host, Text: "The host core is the bottleneck: code outside the kernels, with their launches, takes " + share + "."}
 		f.Advice = "Move more of the work into a kernel (--kernel names one), or give each call more to do."
 		if !slices.ContainsFunc(run.Kernels, func(k Kernel) bool { return k.Launches > 0 }) {
 			f.Advice = "No kernel was called. Name one that the program calls with --kernel."
 		}
+	case t.Split:
+		f = diagnoseSplit(run, share)
 	case t.Configuration:
 		f = finding{Cause: reconfiguration, Text: "Reconfiguration is the bottleneck: loading configurations takes " + share + "."}
 		f.Advice = reconfigurationAdvice(run)
@@ -165,10 +163,20 @@ func (p *page) diagnoseOutsideKernels(run *Run) (f finding, wins bool) {
 	return f, largest > t.Kernel
 }
 
+func diagnoseSplit(run *Run, share string) finding {
+	k := slices.MaxFunc(run.Kernels, func(a, b Kernel) int { return cmp.Compare(a.SplitCycles, b.SplitCycles) })
+	return finding{
+		Cause: split,
+		Text:  fmt.Sprintf("The split of %s is the bottleneck: the host code between the parts of kernels takes %s.", k.Name, share),
+		Advice: fmt.Sprintf("%s makes %s launches in %s; a larger fabric or more slots may hold it whole.",
+			k.Name, wording.Grouped(k.Launches), wording.Counted(k.Calls, "call", "calls")),
+	}
+}
+
 func reconfigurationAdvice(run *Run) string {
 	const port = "A wider port (--set config_bits_per_cycle=N) loads faster."
 	for _, k := range run.Kernels {
-		if len(k.Configurations) > 1 && k.Launches > 1 {
+		if k.SplitCycles > 0 {
 			return fmt.Sprintf("%s is split into %d configurations that take turns; a larger fabric or more slots may hold it whole. %s",
 				k.Name, len(k.Configurations), port)
 		}
@@ -187,10 +195,10 @@ func (p *page) diagnoseKernels(run *Run) (f finding, ran bool) {
 	}
 	busiest := slices.MaxFunc(run.Kernels, func(a, b Kernel) int { return cmp.Compare(a.Cycles, b.Cycles) })
 	shareOf := func(cycles uint64) string {
-		return percent(uint64(float64(cycles)/float64(all)*float64(p.Time.Kernel)), p.Time.total())
+		return wording.Percent(uint64(float64(cycles)/float64(all)*float64(p.Time.Kernel)), p.Time.total())
 	}
 	if busiest.Configurations != nil {
-		return kernelDiagnosis{p.Configurations[0], p.places, shareOf, len(run.Threads) > 1}.diagnose(), true
+		return p.diagnoseConfiguration(p.Configurations[0], shareOf), true
 	}
 	f = finding{Cause: host, Text: fmt.Sprintf("The function %s takes %s of the run, on the host core.", busiest.Name, shareOf(busiest.Cycles))}
 	f.Advice = "Run it with --on cgra to see it on a fabric."
@@ -198,4 +206,30 @@ func (p *page) diagnoseKernels(run *Run) (f finding, ran bool) {
 		f.Advice = "It stayed there because " + busiest.FallbackReason + "."
 	}
 	return f, true
+}
+
+// diagnoseConfiguration finds what holds one configuration back.
+func (p *page) diagnoseConfiguration(v *configurationView, shareOf func(cycles uint64) string) finding {
+	// leastLoopShare is the part of a configuration's cycles from which its loops are to blame.
+	const leastLoopShare = 0.5
+	if !v.Profiled {
+		return finding{
+			Cause: unprofiled, Text: fmt.Sprintf("The launches of %s take %s of the run.", v.Name, shareOf(v.Cycles)),
+			Advice: "This simulator counts no stalls; --on cgra takes the same cycles and does.",
+		}
+	}
+	loop := loops.Heaviest(v.loops)
+	if loop == nil || loops.TotalCycles(v.loops) < leastLoopShare*float64(v.Cycles) {
+		return finding{
+			Cause: latency, Advice: "Give each call a long loop, so that its operations overlap, or shorten the chain.",
+			Text: fmt.Sprintf("The launches of %s, %s of the run, take %s on average, most of them in a chain of operations outside any loop.",
+				v.Name, shareOf(v.Cycles), wording.Cycles(float64(v.Cycles)/float64(v.Launches))),
+		}
+	}
+	why := loop.Diagnosis
+	return finding{
+		Cause: cause(why.Cause), Advice: why.Advice, Actors: why.Actors, Place: p.places.of(loop.Pos),
+		Text: fmt.Sprintf("The loop at %s in %s, %s of the run, takes %s per iteration, %s.",
+			wording.Line(loop.Pos), v.Name, shareOf(uint64(loop.Cycles)), wording.Cycles(loop.Interval()), why.Clause),
+	}
 }

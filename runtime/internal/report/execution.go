@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/memory"
@@ -49,7 +50,7 @@ type arrow struct {
 
 func newEventView(thread sim.ThreadID, site *sim.Site, text string, places *places) eventView {
 	const maxTextBytes = 300
-	view := eventView{Thread: thread, Text: shorten(text, maxTextBytes), Place: places.ofSite(site)}
+	view := eventView{Thread: thread, Text: wording.Shorten(text, maxTextBytes), Place: places.ofSite(site)}
 	if site != nil {
 		view.Kernel, view.Actor = site.Kernel, site.Actor
 	}
@@ -151,11 +152,11 @@ func worthShowing(entries []entry, arrows []arrow) (shown []int) {
 
 func (l *Log) describe(isCut, fromEnd bool) string {
 	const plain = " Plain accesses appear where they race or first pass a value to a thread."
-	all := grouped(l.heard) + " memory events"
+	all := wording.Grouped(l.heard) + " memory events"
 	switch {
 	case l.window.isChosen():
 		return fmt.Sprintf("Cut to the window: at most %s of the run's %s, from cycle %s up to %s.",
-			grouped(maxEvents), all, grouped(l.window.From), grouped(l.window.To)) + plain
+			wording.Grouped(maxEvents), all, wording.Grouped(l.window.From), wording.Grouped(l.window.To)) + plain
 	case !isCut:
 		return "The whole run, from the start of its first thread." + plain
 	case l.raced > 0:
@@ -172,7 +173,7 @@ func (x *execution) show(entries []entry, shown []int, arrows []arrow, places *p
 	for _, i := range shown {
 		e := &entries[i]
 		view := newEventView(e.thread, e.site, e.String(), places)
-		if view.When = grouped(e.cycle); e.kind == forgottenEntry {
+		if view.When = wording.Grouped(e.cycle); e.kind == forgottenEntry {
 			view.When = "earlier"
 		}
 		x.Events = append(x.Events, view)
@@ -226,7 +227,7 @@ func (e *entry) String() string {
 	case e.operation == ir.Fence:
 		return "fence " + e.ordering().String()
 	case e.repeats > 0:
-		return fmt.Sprintf("%s (%s times)", e.access(), grouped(1+e.repeats))
+		return fmt.Sprintf("%s (%s times)", e.access(), wording.Grouped(1+e.repeats))
 	default:
 		return e.access()
 	}

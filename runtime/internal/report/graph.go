@@ -1,11 +1,10 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/sim"
 )
 
@@ -31,6 +30,7 @@ type configurationView struct {
 	Films  []film      `json:"films"`
 
 	graph *ir.Graph
+	loops []loops.Loop
 	into  [][]edgeID // by actor
 	wires map[sim.Edge]wireID
 }
@@ -61,7 +61,7 @@ type edgeView struct {
 func newConfigurationView(c *Configuration, f *fabric.Fabric, places *places) *configurationView {
 	v := &configurationView{
 		Launches: c.Launches, Cycles: c.Cycles, Mapped: c.Mapped != nil, Profiled: c.Usage != nil,
-		graph: c.Graph, into: make([][]edgeID, len(c.Graph.Actors)), wires: map[sim.Edge]wireID{},
+		graph: c.Graph, loops: c.Loops, into: make([][]edgeID, len(c.Graph.Actors)), wires: map[sim.Edge]wireID{},
 	}
 	for id := range ir.ActorID(len(c.Graph.Actors)) {
 		v.addActor(id, places)
@@ -77,7 +77,7 @@ func newConfigurationView(c *Configuration, f *fabric.Fabric, places *places) *c
 	for unit, usage := range c.Usage {
 		v.Units[unit].count(usage)
 	}
-	v.addLoops(c, places)
+	v.addLoops(places)
 	return v
 }
 
@@ -163,14 +163,4 @@ func (v *configurationView) pathBetween(from, to ir.ActorID) []edgeID {
 		}
 	}
 	return nil
-}
-
-func (v *configurationView) placesOf(actors []ir.ActorID) []placeID {
-	var ids []placeID
-	for _, id := range actors {
-		if at := v.Actors[id].Place; at != nowhere && !slices.Contains(ids, at) {
-			ids = append(ids, at)
-		}
-	}
-	return ids
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/loops"
+	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim"
 )
 
@@ -50,7 +52,8 @@ type Thread struct {
 
 // Time is cycles by what they were spent on.
 type Time struct {
-	Host          uint64 `json:"host"`
+	Host          uint64 `json:"host"`  // but not for a split
+	Split         uint64 `json:"split"` // host code between the parts of a kernel
 	Configuration uint64 `json:"configuration"`
 	Kernel        uint64 `json:"kernel"`
 	Waiting       uint64 `json:"waiting"` // but not for a tile
@@ -63,7 +66,9 @@ type Kernel struct {
 	On             string  `json:"on"`
 	FallbackReason string  `json:"fallbackReason"`
 	Actors         int     `json:"actors"`
+	Calls          uint64  `json:"calls"`
 	Launches       uint64  `json:"launches"`
+	SplitCycles    uint64  `json:"-"`
 	Cycles         uint64  `json:"cycles"`
 	Speedup        float64 `json:"speedup"`
 
@@ -75,17 +80,11 @@ type Configuration struct {
 	Graph    *ir.Graph
 	Mapped   *witness.Configuration // nil on the graph simulator
 	Analysis analysis.Configuration // of Mapped
-	Loops    []LoopCounts           // as in Analysis
+	Loops    []loops.Loop
 
 	Launches, Cycles uint64
 	Usage            []sim.Usage // by unit; nil if the simulator does not count it
 	Watch            *Watch
-}
-
-// LoopCounts is what a run has measured of a mapped loop.
-type LoopCounts struct {
-	Iterations uint64
-	Achieved   float64 // cycles per iteration; 0 if unknown
 }
 
 // Region gives the lengths of the regions of one name.
@@ -119,7 +118,7 @@ func WriteRun(out io.Writer, run Run) error {
 	p.diagnose(&run)
 	if all := len(run.Threads); all > maxThreads {
 		run.Threads = run.Threads[:maxThreads]
-		p.Omissions = append(p.Omissions, fmt.Sprintf("The table of threads has the first %d of %s.", maxThreads, grouped(uint64(all))))
+		p.Omissions = append(p.Omissions, fmt.Sprintf("The table of threads has the first %d of %s.", maxThreads, wording.Grouped(uint64(all))))
 	}
 	return p.write(out)
 }

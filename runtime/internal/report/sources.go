@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim"
 )
 
@@ -45,6 +46,10 @@ func (p *places) of(pos ir.Position) placeID {
 		p.list = append(p.list, at)
 	}
 	return p.ids[at]
+}
+
+func (p *places) name(id placeID) string {
+	return wording.Line(ir.Position{File: p.list[id].File, Line: p.list[id].Line})
 }
 
 func (p *places) ofSite(site *sim.Site) placeID {
@@ -90,7 +95,7 @@ func (p *places) excerpt(file string, used []int32) source {
 	for _, number := range used {
 		shown[number] = ""
 		for near := max(int(number)-contextLines, 1); near <= min(int(number)+contextLines, len(text)); near++ {
-			shown[int32(near)] = shorten(strings.TrimRight(text[near-1], "\r"), maxLineBytes)
+			shown[int32(near)] = wording.Shorten(strings.TrimRight(text[near-1], "\r"), maxLineBytes)
 		}
 	}
 	excerpt := source{File: file, Readable: text != nil}

@@ -3,9 +3,9 @@
 
 /**
  * @typedef {{cause: string, isFault: boolean, actors: ?number[], place: number}} Finding
- * @typedef {{host: number, configuration: number, kernel: number, waiting: number, queued: number}} Time
+ * @typedef {{host: number, split: number, configuration: number, kernel: number, waiting: number, queued: number}} Time
  * @typedef {{id: number, start: number, end: number, time: Time}} Thread
- * @typedef {{name: string, on: string, fallbackReason: string, actors: number, launches: number, cycles: number, speedup: number}} Kernel
+ * @typedef {{name: string, on: string, fallbackReason: string, actors: number, calls: number, launches: number, cycles: number, speedup: number}} Kernel
  * @typedef {{name: string, count: number, percentiles: {percent: number, cycles: number}[], max: number}} Region
  * @typedef {{source: string, squareMillimetres: number, nanojoules: number, nanojoulesByEvent: Record<string, number>}} Estimates
  * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates}} Run
@@ -13,8 +13,8 @@
  * @typedef {{name: string, detail?: string, place: number, loop: number, unit: number,
  *   absorbed?: boolean, memory?: boolean, critical?: boolean, reason?: string}} Actor
  * @typedef {{from: number, to: number, role: string, back?: boolean, critical?: boolean, reason?: string}} Edge
- * @typedef {{parent: number, place: number, iterations: number, achieved: number, resourceBound: number,
- *   recurrenceBound: number, mapped: number, limit: string}} Loop
+ * @typedef {{parent: number, place: number, iterations: number, ownCycles: number, achieved: number, resourceBound: number,
+ *   recurrenceBound: number, mapped: number, cause: string}} Loop
  * @typedef {{firing: number, orderingWait: number, bankConflict: number, peConflict: number, backPressured: number, starved: number}} Usage
  * @typedef {Usage & {actor: number, node: number, slot: number}} Unit
  * @typedef {{from: number, to: number, edges: ?number[], route: ?number[]}} Wire
@@ -47,7 +47,8 @@ const usageKinds = [
 
 /** @type {[keyof Time, string][]} */
 const timeKinds = [
-  ['kernel', 'kernels'], ['host', 'host'], ['configuration', 'configuration'], ['waiting', 'waiting'], ['queued', 'waiting for a tile'],
+  ['kernel', 'kernels'], ['host', 'host'], ['split', 'host between parts'],
+  ['configuration', 'configuration'], ['waiting', 'waiting'], ['queued', 'waiting for a tile'],
 ];
 
 /** A value that tells the views when it changes. @template T */

@@ -29,31 +29,29 @@ function kernelSummary(kernels) {
       showConfiguration(busiest);
     });
     const speedup = kernel.speedup ? `${kernel.speedup.toFixed(2)}×` : '–';
-    return [name, kernel.on, kernel.actors ? grouped(kernel.actors) : '–', grouped(kernel.launches), grouped(kernel.cycles), speedup];
+    return [name, kernel.on, kernel.actors ? grouped(kernel.actors) : '–', grouped(kernel.calls), grouped(kernel.launches), grouped(kernel.cycles), speedup];
   });
   const fallbacks = kernels.filter(kernel => kernel.fallbackReason)
     .map(kernel => html('p', {}, [`${kernel.name} stayed on the host core because ${kernel.fallbackReason}.`]));
-  return [...titledTable('Kernels', ['Kernel', 'On', 'Actors', 'Launches', 'Cycles', 'Speed-up of the first call'], rows), ...fallbacks];
+  return [...titledTable('Kernels', ['Kernel', 'On', 'Actors', 'Calls', 'Launches', 'Cycles', 'Speed-up'], rows), ...fallbacks];
 }
 
 function loopSummary() {
   const most = 30;
-  /** @param {Loop} loop */
-  const cyclesOf = loop => loop.iterations * (loop.achieved || loop.mapped || loop.recurrenceBound);
   const loops = configurations.flatMap(configuration => (configuration.loops ?? []).map(loop => ({configuration, loop})))
     .filter(({loop}) => loop.iterations > 0)
-    .sort((a, b) => cyclesOf(b.loop) - cyclesOf(a.loop));
+    .sort((a, b) => b.loop.ownCycles - a.loop.ownCycles);
   const rows = loops.slice(0, most).map(({configuration, loop}) => [
     link(`${placeName(loop.place)} in ${configuration.name}`, () => {
       shownTab.set('kernel');
       showConfiguration(configuration);
       graphView?.showLoop((configuration.loops ?? []).indexOf(loop) + 1);
     }),
-    grouped(loop.iterations), ...[loop.achieved, loop.resourceBound, loop.recurrenceBound, loop.mapped].map(interval), loop.limit,
+    grouped(loop.iterations), ...[loop.achieved, loop.resourceBound, loop.recurrenceBound, loop.mapped].map(interval), loop.cause,
   ]);
   const title = loops.length > most ? `The ${most} busiest of ${loops.length} loops` : 'Loops';
   return titledTable(`${title}, in cycles per iteration`,
-    ['Loop', 'Iterations', 'Achieved', 'Resource bound', 'Recurrence bound', 'As mapped', 'Set by'], rows);
+    ['Loop', 'Iterations', 'Achieved', 'Resource bound', 'Recurrence bound', 'As mapped', 'Cause'], rows);
 }
 
 /** @param {Region[]} regions */

@@ -1,0 +1,156 @@
+// Package loops works out how fast each loop of a configuration ran, and why. The summary,
+// the statistics and the report all take their figures and causes from here.
+package loops
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/mapping/analysis"
+	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/sim"
+)
+
+// Profile is all launches of one configuration.
+type Profile struct {
+	Graph    *ir.Graph
+	Mapped   *witness.Configuration // nil on the graph simulator
+	Analysis analysis.Configuration // of Mapped
+	Usage    []sim.Usage            // by unit; nil if the simulator does not count it
+	Cycles   uint64
+
+	Threaded      bool // the program started a thread
+	OutsideMemory bool // a system simulator chose the latencies, so the mapping cannot foresee them
+}
+
+// Loop is a loop of a graph as it ran. Intervals are cycles per iteration.
+type Loop struct {
+	ir.Loop
+	Depth      int // 1 for a loop in no other
+	Innermost  bool
+	Iterations uint64
+
+	// Achieved is 0 if unknown, as are ResourceBound and Mapped on the graph simulator.
+	Achieved        float64
+	ResourceBound   float64
+	RecurrenceBound float64
+	Mapped          float64
+	Limit           analysis.Limit // what sets Mapped
+	Critical        []ir.ActorID   // its slowest recurrence
+
+	// Cycles is its time without its waits for loops beside it, and OwnCycles the part
+	// of that for which its inner loops are not to blame.
+	Cycles, OwnCycles float64
+	Diagnosis         Diagnosis
+
+	actors       []ir.ActorID // but for those of inner loops
+	innerCycles  float64      // of the loops directly in it, added up
+	longestInner float64
+	hasSiblings  bool // it, or a loop around it, lies beside another
+}
+
+// Interval is the best figure that there is.
+func (l *Loop) Interval() float64 { return cmp.Or(l.Achieved, l.foreseen()) }
+
+// foreseen is the interval that is known without a run.
+func (l *Loop) foreseen() float64 { return max(l.Mapped, l.RecurrenceBound) }
+
+// measurer relates a profile's counts to actors.
+type measurer struct {
+	Profile
+	loops   []Loop
+	byActor []sim.Usage // zero for an actor without a unit of its own
+	bySlot  []sim.Usage
+}
+
+// Measure returns the loops of p's graph: loop N is at N-1.
+func Measure(p Profile) []Loop {
+	m := &measurer{Profile: p, loops: outline(p.Graph)}
+	m.distributeUsage()
+	for i := range slices.Backward(m.loops) {
+		loop := &m.loops[i]
+		if p.Mapped != nil {
+			m.measureMapped(loop, &p.Analysis.Loops[i])
+		} else {
+			m.measureIdeal(loop)
+		}
+		m.apportion(loop)
+		if loop.Iterations > 0 {
+			loop.Diagnosis = m.diagnose(loop)
+		}
+	}
+	return m.loops
+}
+
+// outline returns what the graph alone says about its loops.
+func outline(g *ir.Graph) []Loop {
+	loops := make([]Loop, len(g.Loops))
+	children := make([]int, len(g.Loops)+1)
+	for _, loop := range g.Loops {
+		children[loop.Parent]++
+	}
+	for i, source := range g.Loops {
+		loop := &loops[i]
+		*loop = Loop{Loop: source, Depth: 1, Innermost: children[i+1] == 0, hasSiblings: children[source.Parent] > 1}
+		if source.Parent != 0 {
+			parent := &loops[source.Parent-1]
+			loop.Depth += parent.Depth
+			loop.hasSiblings = loop.hasSiblings || parent.hasSiblings
+		}
+	}
+	for id := range g.Actors {
+		if in := g.Actors[id].Loop; in != 0 {
+			loops[in-1].actors = append(loops[in-1].actors, ir.ActorID(id))
+		}
+	}
+	return loops
+}
+
+func (m *measurer) distributeUsage() {
+	m.byActor = make([]sim.Usage, len(m.Graph.Actors))
+	if m.Mapped == nil {
+		copy(m.byActor, m.Usage)
+		return
+	}
+	m.bySlot = make([]sim.Usage, len(m.Mapped.Slots))
+	for unit, usage := range m.Usage {
+		slot := m.Analysis.Decoded[unit]
+		m.bySlot[slot] = usage
+		if actor := m.Mapped.Slots[slot].Actor; actor != witness.NoActor {
+			m.byActor[actor] = usage
+		}
+	}
+}
+
+// apportion divides a loop's cycles between it and its inner loops, which come first.
+func (m *measurer) apportion(loop *Loop) {
+	loop.Cycles = min(max(loop.Interval()*float64(loop.Iterations), loop.longestInner), float64(m.Cycles))
+	loop.OwnCycles = max(loop.Cycles-loop.innerCycles, 0)
+	if loop.Parent != 0 {
+		parent := &m.loops[loop.Parent-1]
+		parent.innerCycles += loop.Cycles
+		parent.longestInner = max(parent.longestInner, loop.Cycles)
+	}
+}
+
+// Heaviest returns the loop that is to blame for the most cycles, or nil.
+func Heaviest(loops []Loop) (heaviest *Loop) {
+	var most float64
+	for i := range slices.Backward(loops) {
+		if loops[i].OwnCycles > most {
+			heaviest, most = &loops[i], loops[i].OwnCycles
+		}
+	}
+	return heaviest
+}
+
+// TotalCycles adds up the cycles of the outermost loops.
+func TotalCycles(loops []Loop) (cycles float64) {
+	for i := range loops {
+		if loops[i].Parent == 0 {
+			cycles += loops[i].Cycles
+		}
+	}
+	return cycles
+}
