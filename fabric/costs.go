@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/fabric/internal/yamledit"
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 )

@@ -1,7 +1,7 @@
 package fabric
 
 import (
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
 

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
 
@@ -73,7 +74,7 @@ func (b *builder) placementRemedy(k kind) string {
 	if len(others) == 0 || k.keys.Pos.Line != 0 {
 		return `give it an "at" key`
 	}
-	return yamltree.Suggest(k.name, others)
+	return suggest.Instead(k.name, others)
 }
 
 // linkNeighbours adds each node's links to the east, south, west and north.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fabric/internal/yamledit"
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir/arith"
 )
 

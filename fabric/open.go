@@ -11,7 +11,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fabric/internal/yamledit"
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
 
@@ -49,7 +50,7 @@ func Open(nameOrPath string, overrides []string) (*Fabric, error) {
 			names = append(names, preset.Name)
 		}
 		return nil, ir.Errorf(ir.Position{}, "fabric %q is neither a preset nor a file", nameOrPath).
-			WithRemedy("%s", yamltree.Suggest(nameOrPath, names))
+			WithRemedy("%s", suggest.Instead(nameOrPath, names))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the fabric: %w", err)

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
 
@@ -56,7 +57,7 @@ func (r *reader) items(v *yamltree.Value) []*yamltree.Value {
 func (r *reader) allow(v *yamltree.Value, keys ...string) {
 	for _, field := range r.fields(v) {
 		if r.err == nil && !slices.Contains(keys, field.Key) {
-			r.fail(ir.Errorf(field.Pos, "unknown key %.70q", field.Key).WithRemedy("%s", yamltree.Suggest(field.Key, keys)))
+			r.fail(ir.Errorf(field.Pos, "unknown key %.70q", field.Key).WithRemedy("%s", suggest.Instead(field.Key, keys)))
 		}
 	}
 }
@@ -84,7 +85,7 @@ func (r *reader) choice(v *yamltree.Value, what string, choices ...string) int {
 	}
 	index := slices.Index(choices, v.Text)
 	if index < 0 {
-		r.fail(ir.Errorf(v.Pos, "unknown %s %.70q", what, v.Text).WithRemedy("%s", yamltree.Suggest(v.Text, choices)))
+		r.fail(ir.Errorf(v.Pos, "unknown %s %.70q", what, v.Text).WithRemedy("%s", suggest.Instead(v.Text, choices)))
 	}
 	return max(index, 0)
 }

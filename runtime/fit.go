@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering"
 	"github.com/weft/weft/mapping"
 	"github.com/weft/weft/mapping/witness"
-	"github.com/weft/weft/runtime/internal/cache"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 )
@@ -89,7 +89,7 @@ func suggestKernel(program *ssa.Program, misspelt string) string {
 	if len(names) == 0 {
 		return candidates(program)
 	}
-	return yamltree.Suggest(misspelt, names)
+	return suggest.Instead(misspelt, names)
 }
 
 func candidates(program *ssa.Program) string {

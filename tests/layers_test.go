@@ -13,8 +13,11 @@ import (
 
 const module = "github.com/weft/weft/"
 
-// layers lists the top-level folders. Each may import only itself and those before it.
-var layers = []string{"examples", "ir", "lowering", "fabric", "mapping", "configabi", "sim", "runtime", "engine", "cmd", "tests"}
+// layers lists folders. Each may import only itself and those before it. The YAML tree
+// gives its errors positions, and so comes later than the rest of internal.
+var layers = []string{
+	"internal", "examples", "ir", "internal/yamltree", "lowering", "fabric", "mapping", "configabi", "sim", "runtime", "engine", "cmd", "tests",
+}
 
 // walls are imports that the layers allow but the design does not.
 var walls = []struct{ from, to, reason string }{
@@ -24,9 +27,14 @@ var walls = []struct{ from, to, reason string }{
 	{"", "github.com/llir/llvm/asm", "it cannot read current LLVM text"},
 }
 
+// layerOf returns the last layer that holds a file or a package, or -1.
 func layerOf(path string) int {
-	folder, _, _ := strings.Cut(path, "/")
-	return slices.Index(layers, folder)
+	for layer, folder := range slices.Backward(layers) {
+		if strings.HasPrefix(path+"/", folder+"/") {
+			return layer
+		}
+	}
+	return -1
 }
 
 func TestImportsFollowTheLayers(t *testing.T) {

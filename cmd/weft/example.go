@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/examples"
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/lowering/clang"
 )
 
@@ -35,7 +35,7 @@ func newExampleCommand() *cobra.Command {
 					return writeExample(example, cmp.Or(folder, example.Name), cmd.OutOrStdout())
 				}
 			}
-			return fmt.Errorf("there is no example %q; %s", args[0], yamltree.Suggest(args[0], exampleNames()))
+			return fmt.Errorf("there is no example %q; %s", args[0], suggest.Instead(args[0], exampleNames()))
 		},
 	}
 	cmd.Flags().StringVarP(&folder, "output", "o", "", "make this `DIR` (default: the example's name)")

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/runtime/draft"
+	"github.com/weft/weft/internal/draft"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/draft"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
-	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/system"
 	"github.com/weft/weft/sim/trace"

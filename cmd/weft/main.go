@@ -17,9 +17,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/draft"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/draft"
 )
 
 const (
@@ -101,7 +101,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return fmt.Errorf("%w; %s", err, yamltree.Suggest(unknown.GetSpecifiedName(), names))
+	return fmt.Errorf("%w; %s", err, suggest.Instead(unknown.GetSpecifiedName(), names))
 }
 
 // addStandardCommands adds cobra's own commands, with the examples that they lack.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/runtime/draft"
+	"github.com/weft/weft/internal/draft"
 )
 
 func newRTLCommand() *cobra.Command {

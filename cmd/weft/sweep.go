@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/draft"
 	"github.com/weft/weft/lowering/clang"
-	"github.com/weft/weft/runtime/draft"
 	"github.com/weft/weft/runtime/sweep"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/weft/weft/runtime/draft"
+	"github.com/weft/weft/internal/draft"
 	"github.com/weft/weft/sim/trace"
 	"github.com/weft/weft/sim/trace/audit"
 	"github.com/weft/weft/sim/trace/export"

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
-	"github.com/weft/weft/runtime/internal/cache"
 	"github.com/weft/weft/sim/consistency"
 )
 

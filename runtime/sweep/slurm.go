@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/runtime/internal/cache"
+	"github.com/weft/weft/internal/cache"
 )
 
 const (

@@ -18,9 +18,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
-	"github.com/weft/weft/runtime/internal/cache"
 )
 
 // Sweep describes the runs.

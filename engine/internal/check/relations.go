@@ -9,7 +9,7 @@ import (
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/syntax"
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
 )
 
 // relation is a declared relation.
@@ -120,7 +120,7 @@ func (c *checker) suggestRelation(unknown string) string {
 	if len(c.declared) == 0 || len(unknown) > longest {
 		return "declare it with .decl"
 	}
-	return "it has no .decl; " + yamltree.Suggest(unknown, slices.Sorted(maps.Keys(c.relations)))
+	return "it has no .decl; " + suggest.Instead(unknown, slices.Sorted(maps.Keys(c.relations)))
 }
 
 func (c *checker) fileOf(d syntax.Directive) program.File {

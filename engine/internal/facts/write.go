@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/weft/weft/engine/internal/program"
-	"github.com/weft/weft/runtime/draft"
+	"github.com/weft/weft/internal/draft"
 )
 
 // AppendLine appends a tuple as a line of a file, without its end.

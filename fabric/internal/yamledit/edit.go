@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
 

@@ -3,7 +3,7 @@ package yamledit
 import (
 	"strings"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 )
 
 // lineWidth is the length past which a top-level value gets a line per entry.

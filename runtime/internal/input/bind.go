@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/device"
@@ -154,7 +155,7 @@ func (b *Bound) addressOf(name *yamltree.Value) (memory.Address, error) {
 	address, ok := b.objects[name.Text]
 	if !ok {
 		return 0, ir.Errorf(name.Pos, "no memory object is called %.70q", name.Text).
-			WithRemedy("%s", yamltree.Suggest(name.Text, slices.Sorted(maps.Keys(b.objects))))
+			WithRemedy("%s", suggest.Instead(name.Text, slices.Sorted(maps.Keys(b.objects))))
 	}
 	return address, nil
 }

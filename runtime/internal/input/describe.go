@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir/arith"
 )
 

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/device"
@@ -68,7 +69,7 @@ func newDevice(o object, kinds map[string]device.Device) (device.Device, error) 
 		return device.Timer{}, nil
 	case kind != fifoKind:
 		known := append(slices.Sorted(maps.Keys(kinds)), consoleKind, timerKind, fifoKind)
-		return nil, ir.Errorf(o.device.Pos, "unknown device %.70q", kind).WithRemedy("%s", yamltree.Suggest(kind, known))
+		return nil, ir.Errorf(o.device.Pos, "unknown device %.70q", kind).WithRemedy("%s", suggest.Instead(kind, known))
 	}
 	fifo := &device.FIFO{}
 	for _, value := range o.values {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 )
@@ -121,7 +122,7 @@ func checkKeys(v *yamltree.Value, keys ...string) error {
 	}
 	for _, field := range v.Fields {
 		if !slices.Contains(keys, field.Key) {
-			return ir.Errorf(field.Pos, "unknown key %.70q", field.Key).WithRemedy("%s", yamltree.Suggest(field.Key, keys))
+			return ir.Errorf(field.Pos, "unknown key %.70q", field.Key).WithRemedy("%s", suggest.Instead(field.Key, keys))
 		}
 	}
 	return nil

@@ -3,7 +3,7 @@ package input
 import (
 	"slices"
 
-	"github.com/weft/weft/fabric/yamltree"
+	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 )

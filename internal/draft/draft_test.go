@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/weft/weft/runtime/draft"
+	"github.com/weft/weft/internal/draft"
 )
 
 // begin returns a draft that holds "new", of a file that holds "old".

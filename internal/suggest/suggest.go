@@ -1,4 +1,5 @@
-package yamltree
+// Package suggest finds what a user may have meant by a misspelt name.
+package suggest
 
 import (
 	"fmt"
@@ -8,8 +9,8 @@ import (
 // maxListed is the number of choices past which a list stops being a help.
 const maxListed = 24
 
-// Suggest returns a remedy for a word that is none of the choices.
-func Suggest(word string, choices []string) string {
+// Instead returns a remedy for a word that is none of the choices.
+func Instead(word string, choices []string) string {
 	best, bestDistance := "", min(len(word), 64)/3+2
 	for _, choice := range choices {
 		if len(word)-len(choice) >= bestDistance {
