@@ -164,7 +164,7 @@ func (n *Node) check() error {
 	if err := checkSettings(n.settings()); err != nil {
 		return err
 	}
-	if known := len(arith.Ops()); len(n.OpLatency) > known {
+	if known := len(arith.BaseOps()); len(n.OpLatency) > known {
 		return fmt.Errorf("it has latencies for %d operations, but there are only %d", len(n.OpLatency), known)
 	}
 	for op, latency := range n.OpLatency {

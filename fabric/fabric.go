@@ -85,7 +85,7 @@ type Node struct {
 	// ControlLatency is that of every instruction that neither computes nor
 	// accesses memory. Every PE can run those.
 	ControlLatency int
-	// OpLatency is indexed by arith.Op; 0 if the PE lacks the operation.
+	// OpLatency is indexed by arith.Op.Base; 0 if the PE lacks the operation.
 	// Every PE has Copy.
 	OpLatency []int
 	// MemoryPort says that the PE can run memory instructions.
@@ -127,8 +127,8 @@ func (f *Fabric) Latency(node NodeID, in *Instruction) int {
 }
 
 func (n *Node) opLatency(op arith.Op) int {
-	if int(op) >= len(n.OpLatency) {
+	if int(op.Base()) >= len(n.OpLatency) {
 		return 0
 	}
-	return n.OpLatency[op]
+	return n.OpLatency[op.Base()]
 }

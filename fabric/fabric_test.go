@@ -63,7 +63,7 @@ func TestUnit8x8KeepsItsPinnedLimits(t *testing.T) {
 	equal(t, "memory", f.Memory, fabric.Memory{Banks: 8, Interleave: 8, LoadLatency: 2, StoreLatency: 1, AtomicLatency: 2})
 	for _, n := range f.Nodes {
 		equal(t, n.Name, []int{n.Slots, n.QueueDepth, n.Credits, n.ControlLatency}, []int{16, 8, 80, 1})
-		equal(t, n.Name, n.OpLatency, slices.Repeat([]int{1}, len(arith.Ops())))
+		equal(t, n.Name, n.OpLatency, slices.Repeat([]int{1}, len(arith.BaseOps())))
 	}
 }
 
@@ -74,7 +74,7 @@ func TestPresetsAreListedAndComplete(t *testing.T) {
 		listed = append(listed, filepath.Join("presets", preset.Name+".yaml"))
 		f := open(t, preset.Name)
 		equal(t, "name", f.Name, preset.Name)
-		for _, op := range arith.Ops() {
+		for _, op := range arith.BaseOps() {
 			if !slices.ContainsFunc(f.Nodes, func(n fabric.Node) bool { return n.OpLatency[op] > 0 }) {
 				t.Errorf("no PE of %s has %s", preset.Name, op)
 			}

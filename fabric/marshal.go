@@ -84,10 +84,10 @@ func describeDifference(into *yamltree.Value, pe, base *Node) {
 		}
 	}
 	ops := yamledit.NewMap()
-	latencies := make([]int, len(arith.Ops()))
+	latencies := make([]int, len(arith.BaseOps()))
 	copy(latencies, base.OpLatency)
 	for unit, name := range unitNames {
-		members := slices.DeleteFunc(arith.Ops()[:lastGroupedOp+1], func(op arith.Op) bool { return op.Unit() != arith.Unit(unit) })
+		members := slices.DeleteFunc(arith.BaseOps()[:lastGroupedOp+1], func(op arith.Op) bool { return op.Unit() != arith.Unit(unit) })
 		latency := pe.opLatency(members[len(members)-1])
 		if latency == latencies[members[len(members)-1]] {
 			continue
@@ -97,7 +97,7 @@ func describeDifference(into *yamltree.Value, pe, base *Node) {
 			latencies[op] = latency
 		}
 	}
-	for _, op := range arith.Ops() {
+	for _, op := range arith.BaseOps() {
 		if pe.opLatency(op) != latencies[op] {
 			yamledit.Set(ops, op.String(), yamledit.Number(pe.opLatency(op)))
 		}

@@ -26,7 +26,7 @@ func peKeys() []string { return keysOf(new(Node).settings(), "ops") }
 
 // basePE reads the PE keys at the top of the description.
 func (b *builder) basePE() Node {
-	defaults := Node{Slots: 1, QueueDepth: defaultQueueDepth, ControlLatency: 1, OpLatency: make([]int, len(arith.Ops()))}
+	defaults := Node{Slots: 1, QueueDepth: defaultQueueDepth, ControlLatency: 1, OpLatency: make([]int, len(arith.BaseOps()))}
 	return b.refine(defaults, b.root)
 }
 
@@ -57,11 +57,11 @@ func (b *builder) readLatencies(latencies []int, ops *yamltree.Value) {
 		return
 	}
 	keys := append([]string{"all"}, unitNames...)
-	for _, op := range arith.Ops() {
+	for _, op := range arith.BaseOps() {
 		keys = append(keys, op.String())
 	}
 	b.allow(ops, keys...)
-	for _, op := range arith.Ops() {
+	for _, op := range arith.BaseOps() {
 		latency := func(key string) setting { return setting{key: key, value: &latencies[op], max: MaxLatency} }
 		if op <= lastGroupedOp {
 			b.numbers(ops, latency("all"), latency(unitNames[op.Unit()]))

@@ -121,6 +121,9 @@ func intern[T any](list *[]T, item T, equal func(a, b T) bool) int {
 func latencyTable(pe *fabric.Node) []string {
 	latencies := make([]int, len(arith.Ops()))
 	copy(latencies, pe.OpLatency)
+	for _, op := range arith.Ops() {
+		latencies[op] = latencies[op.Base()]
+	}
 	var lines []string
 	for _, run := range runs(arith.Ops(), func(a, b arith.Op) bool { return latencies[a] == latencies[b] }) {
 		first, last, separator := run[0], run[len(run)-1], ","

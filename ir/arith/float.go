@@ -139,6 +139,10 @@ func convert(o Operation, a uint64) uint64 {
 		return saturateSigned(o.Type.Float(a), o.To)
 	case FPToUI:
 		return saturateUnsigned(o.Type.Float(a), o.To)
+	case FPToSIX86:
+		return truncateOnX86(o.Type.Float(a), o.To.Bits()) & o.To.Mask()
+	case FPToUIX86:
+		return truncateUnsignedOnX86(o.Type.Float(a), o.To.Bits()) & o.To.Mask()
 	case SIToFP:
 		if o.To == F32 {
 			return uint64(math.Float32bits(float32(o.Type.Signed(a))))
@@ -152,6 +156,28 @@ func convert(o Operation, a uint64) uint64 {
 	default: // Trunc, ZExt, Bitcast
 		return a & o.To.Mask()
 	}
+}
+
+// truncateOnX86 is cvttsd2si into the narrowest register that has so many bits. A NaN, and a number
+// that does not fit the register, give its most negative value.
+func truncateOnX86(x float64, bits int) uint64 {
+	switch {
+	case bits > 32 && math.Abs(x) < 1<<63, math.Abs(x) < 1<<31:
+		return uint64(int64(x))
+	case bits > 32:
+		return 1 << 63
+	default:
+		return 1 << 31
+	}
+}
+
+// truncateUnsignedOnX86 is what clang makes of an unsigned conversion: a signed one with a bit
+// to spare, or at 64 bits the union of two.
+func truncateUnsignedOnX86(x float64, bits int) uint64 {
+	if bits == 64 && x >= 1<<63 && x < 1<<64 {
+		return uint64(x)
+	}
+	return truncateOnX86(x, bits+1)
 }
 
 func saturateSigned(x float64, to Type) uint64 {

@@ -42,6 +42,14 @@ func Bool(truth bool) uint64 {
 	return 0
 }
 
+// ShiftMask returns the bits of a count that x86-64 looks at when it shifts an integer of type t.
+func (t Type) ShiftMask() uint64 {
+	if t.Bits() <= 32 {
+		return 31
+	}
+	return 63
+}
+
 func evalInteger(op Op, t Type, a, b, c uint64) uint64 {
 	switch op {
 	case Select:
@@ -65,6 +73,8 @@ func evalInteger(op Op, t Type, a, b, c uint64) uint64 {
 		return a >> b
 	case AShr:
 		return uint64(t.Signed(a) >> b)
+	case ShlX86, LShrX86, AShrX86:
+		return evalInteger(op.Base(), t, a, b&t.ShiftMask(), c)
 	case SMin:
 		return uint64(min(t.Signed(a), t.Signed(b)))
 	case SMax:

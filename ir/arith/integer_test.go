@@ -47,6 +47,9 @@ func count(n int) *big.Int { return big.NewInt(int64(n)) }
 func referenceInteger(op arith.Op, a, b, c operand) *big.Int {
 	z, width := new(big.Int), len(a.digits)
 	shift := uint(min(b.unsigned.Uint64(), 64))
+	if op != op.Base() {
+		shift, op = uint(b.unsigned.Uint64()%uint64((width+31)/32*32)), op.Base()
+	}
 	rotation := int(c.unsigned.Uint64() % uint64(width))
 	if op.CanFail() && b.unsigned.Sign() == 0 {
 		return nil

@@ -126,6 +126,14 @@ const (
 	Pow
 	Atan2
 
+	// These differ from their [Op.Base] only where C leaves the result undefined, and there give
+	// what x86-64 gives. A shift cuts its count to [Type.ShiftMask] first.
+	ShlX86
+	LShrX86
+	AShrX86
+	FPToSIX86
+	FPToUIX86
+
 	opCount
 )
 
@@ -262,6 +270,11 @@ var opTable = [opCount]opInfo{
 	Log10:      {"log10", 1, floats, Elementary},
 	Pow:        {"pow", 2, floats, Elementary},
 	Atan2:      {"atan2", 2, floats, Elementary},
+	ShlX86:     {"shl_x86", 2, integers, Integer},
+	LShrX86:    {"lshr_x86", 2, integers, Integer},
+	AShrX86:    {"ashr_x86", 2, integers, Integer},
+	FPToSIX86:  {"fptosi_x86", 1, converts, Float},
+	FPToUIX86:  {"fptoui_x86", 1, converts, Float},
 }
 
 // Ops lists every operation.
@@ -271,6 +284,37 @@ func Ops() []Op {
 		ops[i] = Op(i)
 	}
 	return ops
+}
+
+// BaseOps lists the operations that are their own [Op.Base], which come first.
+func BaseOps() []Op { return Ops()[:ShlX86] }
+
+// Base returns the operation whose hardware also computes op. Most are their own.
+func (op Op) Base() Op {
+	switch op {
+	case ShlX86:
+		return Shl
+	case LShrX86:
+		return LShr
+	case AShrX86:
+		return AShr
+	case FPToSIX86:
+		return FPToSI
+	case FPToUIX86:
+		return FPToUI
+	default:
+		return op
+	}
+}
+
+// OnX86 returns the form of op that gives x86-64's results out of range. For most that is op.
+func (op Op) OnX86() Op {
+	for variant := ShlX86; variant < opCount; variant++ {
+		if variant.Base() == op {
+			return variant
+		}
+	}
+	return op
 }
 
 // ParseOp is the inverse of [Op.String].

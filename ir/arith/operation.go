@@ -76,7 +76,7 @@ func (o Operation) conversionFits() bool {
 		return from.IsInt() && to.IsInt() && to < from
 	case ZExt, SExt:
 		return from.IsInt() && to.IsInt() && to > from
-	case FPToSI, FPToUI:
+	case FPToSI, FPToUI, FPToSIX86, FPToUIX86:
 		return from.IsFloat() && to.IsInt()
 	case SIToFP, UIToFP:
 		return from.IsInt() && to.IsFloat()

@@ -60,7 +60,7 @@ func (b *builder) share(slot int) {
 // 2 and all else 1.
 func (b *builder) fabric() *fabric.Fabric {
 	pe := fabric.Node{Slots: fabric.MaxSlots, ControlLatency: 1, MemoryPort: true}
-	pe.OpLatency = slices.Repeat([]int{1}, len(arith.Ops()))
+	pe.OpLatency = slices.Repeat([]int{1}, len(arith.BaseOps()))
 	pe.OpLatency[arith.Mul], pe.OpLatency[arith.MulAdd] = 3, 3
 	return &fabric.Fabric{
 		Nodes:  slices.Repeat([]fabric.Node{pe}, len(b.netlist.Slots)),

@@ -40,6 +40,7 @@ package weft_float;
       weft::OP_FUGE: return 64'(unordered || x >= y);
       weft::OP_FUNO: return 64'(unordered);
       weft::OP_FPTOSI, weft::OP_FPTOUI: return to_integer(to, x, op == weft::OP_FPTOSI);
+      weft::OP_FPTOSI_X86, weft::OP_FPTOUI_X86: return to_integer_x86(to, x, op == weft::OP_FPTOSI_X86);
       weft::OP_SITOFP: return from_integer(to, weft::signed_value(from, a), 1'b1);
       weft::OP_UITOFP: return from_integer(to, a, 1'b0);
       weft::OP_FPCONVERT: return word_of(to, x);
@@ -235,6 +236,15 @@ package weft_float;
     if (x < 0.0) bound = is_signed ? bound + 64'd1 : '0;
     magnitude = whole < fixed_t'(bound) ? 64'(whole) : bound;
     return (x < 0.0 ? -magnitude : magnitude) & weft::mask_of(to);
+  endfunction
+
+  // Converts in a register of 32 or 64 bits. What does not fit there gives the register's top bit alone.
+  function automatic weft::word_t to_integer_x86(input logic [6:0] to, input real x, input logic is_signed);
+    fixed_t whole = fixed_of(x) >> POINT;
+    weft::word_t top = to + 7'(!is_signed) > 7'd32 ? 64'd1 << 63 : 64'd1 << 31;
+    logic fits_unsigned = !is_signed && to == 7'd64 && x > 0.0 && whole >> 64 == '0;
+    if (is_nan(x) || whole >= fixed_t'(top) && !fits_unsigned) return top & weft::mask_of(to);
+    return (x < 0.0 ? -64'(whole) : 64'(whole)) & weft::mask_of(to);
   endfunction
 endpackage
 `endif

@@ -8,13 +8,16 @@ package weft_integer;
     /* verilator no_inline_task */
     logic signed [63:0] signed_a, signed_b;
     logic [6:0] width, spare, turn;
-    weft::word_t word;
+    weft::word_t word, count;
     signed_a = weft::signed_value(from, a);
     signed_b = weft::signed_value(from, b);
     width = weft::bits_of(from);
     spare = 7'd64 - width;
     turn = '0;
     word = '0;
+    count = b;
+    if (op == weft::OP_SHL_X86 || op == weft::OP_LSHR_X86 || op == weft::OP_ASHR_X86)
+      count = b & (width > 7'd32 ? 64'd63 : 64'd31);
     case (op)
       weft::OP_SELECT: word = a != '0 ? b : c;
       weft::OP_ADD: word = a + b;
@@ -22,9 +25,9 @@ package weft_integer;
       weft::OP_AND: word = a & b;
       weft::OP_OR: word = a | b;
       weft::OP_XOR: word = a ^ b;
-      weft::OP_SHL: word = b < 64 ? a << b[5:0] : '0;
-      weft::OP_LSHR: word = b < 64 ? a >> b[5:0] : '0;
-      weft::OP_ASHR: word = signed_a >>> (b < 64 ? b[5:0] : 6'd63);
+      weft::OP_SHL, weft::OP_SHL_X86: word = count < 64 ? a << count[5:0] : '0;
+      weft::OP_LSHR, weft::OP_LSHR_X86: word = count < 64 ? a >> count[5:0] : '0;
+      weft::OP_ASHR, weft::OP_ASHR_X86: word = signed_a >>> (count < 64 ? count[5:0] : 6'd63);
       weft::OP_SMIN: word = signed_a < signed_b ? signed_a : signed_b;
       weft::OP_SMAX: word = signed_a < signed_b ? signed_b : signed_a;
       weft::OP_UMIN: word = a < b ? a : b;

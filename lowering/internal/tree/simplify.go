@@ -18,6 +18,11 @@ func (b Builder) simplify(o arith.Operation, args []*Node) *Node {
 		if args[1].IsWord(0) || args[2].IsWord(0) {
 			return args[0]
 		}
+	case arith.ShlX86, arith.LShrX86, arith.AShrX86:
+		if args[1].Kind == Constant { // analyses know only the plain shifts
+			count := b.Word(o.Type, args[1].Bits&o.Type.ShiftMask())
+			return b.Compute(arith.Operation{Op: o.Op.Base(), Type: o.Type}, Wrap{}, args[0], count)
+		}
 	case arith.Bitcast, arith.Trunc:
 		if undoes(o, args[0]) {
 			return args[0].Args[0]

@@ -117,7 +117,7 @@ func (t *translator) scalar(instr *syntax.Instr, lane []words.Value) words.Value
 	case arith.FPConvert:
 		return t.List(t.ResizeFloat(x[0], to.Words[0]))
 	case arith.FPToSI, arith.FPToUI:
-		return t.ToInteger(x[0], instr.Op == arith.FPToSI, to.Bits)
+		return t.ToIntegerOnX86(x[0], instr.Op == arith.FPToSI, to.Bits)
 	case arith.SIToFP, arith.UIToFP:
 		return t.List(t.ToFloat(x, instr.Op == arith.SIToFP, to.Words[0]))
 	default:
@@ -138,6 +138,9 @@ func (t *translator) integerArithmetic(instr *syntax.Instr, x, y words.Value) wo
 	op, flags := instr.Op, instr.Flags
 	if op == arith.Or && flags&syntax.Disjoint != 0 {
 		op, flags = arith.Add, syntax.NoSignedWrap|syntax.NoUnsignedWrap
+	}
+	if count, known := t.Known(y[0]); !known || count >= uint64(t.TypeOf(y[0]).Bits()) {
+		op = op.OnX86()
 	}
 	return t.List(t.Compute(ssa.Instr{
 		Operation:      arith.Operation{Op: op, Type: t.TypeOf(x[0])},

@@ -85,7 +85,7 @@ func (c *intrinsicCall) float() (words.Value, bool) {
 		}), true
 	case "lround", "llround", "lrint", "llrint":
 		return c.eachFloat(func(x ssa.ValueID) words.Value {
-			return c.ToInteger(c.Op(mathFunctions[strings.TrimLeft(c.name, "l")], x), words.Signed, c.resultWidth())
+			return c.ToIntegerOnX86(c.Op(mathFunctions[strings.TrimLeft(c.name, "l")], x), words.Signed, c.resultWidth())
 		}), true
 	case "is.fpclass":
 		return c.eachFloat(func(x ssa.ValueID) words.Value { return c.List(c.InClass(x, c.constantArg(1))) }), true

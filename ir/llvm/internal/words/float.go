@@ -65,6 +65,14 @@ func (b *Builder) ToFloat(x Value, sign Signedness, to arith.Type) ssa.ValueID {
 	return b.Op(arith.FMul, leading, scale)
 }
 
+// ToIntegerOnX86 is ToInteger for the conversions of C, which do not saturate up to 64 bits.
+func (b *Builder) ToIntegerOnX86(x ssa.ValueID, sign Signedness, width int) Value {
+	if width > 64 {
+		return b.ToInteger(x, sign, width)
+	}
+	return b.List(b.Convert(sign.pick(arith.FPToUIX86, arith.FPToSIX86), b.widen(x), arith.Int(width)))
+}
+
 // ToInteger truncates a float to an integer of any width. It saturates, and
 // gives zero for NaN.
 func (b *Builder) ToInteger(x ssa.ValueID, sign Signedness, width int) Value {
