@@ -1,0 +1,138 @@
+// Package code is the register code that the host core, the graph simulator and the
+// fabric's engines all translate to, and its interpreter. Package native compiles it.
+//
+// A [Program] works on a frame of words, which are its registers, and on simulated memory.
+// It holds no pointer and calls nothing. A run ends with the [PC] of an instruction that
+// only its caller can carry out:
+//
+//   - an [Exit] or a [Return];
+//   - a guard, which is a branch that is taken while its target is still [Open];
+//   - a [Load] or a [Store] that needs the slow path of its [memory.Space];
+//   - a division that fails.
+//
+// That instruction has changed nothing. The caller may do its work and run on from the next.
+//
+// Nothing interrupts a run, not even the garbage collector. So every loop must count
+// something, and exit within about a millisecond.
+package code
+
+import "github.com/weft/weft/ir/arith"
+
+// Register is the index of a word in a frame.
+type Register uint32
+
+// Zero is the constant 0. It stands for an operand that is not used.
+const Zero Register = 0
+
+// Class says when a register's word is in the frame.
+type Class uint8
+
+// The classes.
+const (
+	// Constant: it must be in the frame before a run, and no instruction writes it.
+	Constant Class = iota
+	// Cell: always.
+	Cell
+	// Global: between runs. It gets a machine register before any variable does.
+	Global
+	// Variable: between runs, if the code that follows may read it or the exit names it.
+	Variable
+)
+
+// PC is the index of an instruction.
+type PC int32
+
+// Open is the target of a branch that ends the run when it is taken.
+const Open PC = -1
+
+// Kind is what an instruction does.
+type Kind uint8
+
+// The instructions. An address is A + B×Scale + Offset. An element lies B×Scale + Offset
+// bytes into the frame, among cells, and has 8, 16, 32 or 64 bits. Operation.Type is the
+// type of what lies at either.
+const (
+	// Compute sets Dst to Operation(A, B, C), exactly as [arith.Operation.Eval] does.
+	Compute Kind = iota
+	// Later sets Dst to the unsigned maximum of A, B and C, plus Offset.
+	Later
+	// Load sets Dst to the value at its address.
+	Load
+	// Store writes C to its address.
+	Store
+
+	// Get sets Dst to its element.
+	Get
+	// Put sets its element to C.
+	Put
+	// Update sets its element to Operation(element, C), which is an Add or an Or.
+	Update
+
+	// Jump goes to Target.
+	Jump
+	// Branch goes to Target if Operation(A, B) is not zero, or with Negated if it is.
+	// The operation is a comparison or an And of I64.
+	Branch
+	// Claim asks for the banks under its address, of which those in C are taken. It goes to
+	// Target if it is refused, or with Negated if it is not. Otherwise it sets Dst to the
+	// banks that are then taken.
+	Claim
+	// Switch goes to entry A of its table, or on if there is none.
+	Switch
+	// Exit ends the run. The caller reads its uses, writes its results and goes on from the next.
+	Exit
+	// Return is an Exit that nothing follows.
+	Return
+
+	// Drain works on the block that lies A + Offset bytes into the frame, which a block of masks
+	// follows. It adds the block at B + Scale to it, lane by lane, and clears that one. Then it
+	// sets a bit of Dst for each lane that has none of the bits of its mask.
+	Drain
+	// Probe sets Dst as Drain does, but changes no block, and heeds only those bits of the
+	// masks that the block at B + Scale has too.
+	Probe
+)
+
+// A block is 32 lanes of 32 bits each.
+const (
+	Lanes      = 32
+	BlockBytes = 4 * Lanes
+)
+
+// LaneOffset returns where in its block the lane for a bit lies, in bytes. This is the
+// order in which vector units narrow their lanes.
+func LaneOffset(bit int) int32 { return int32(4 * (bit%16/4*8 + bit/16*4 + bit%4)) }
+
+// Instr is one instruction. Operands that it does not use are [Zero].
+type Instr struct {
+	Kind      Kind
+	Operation arith.Operation
+	Negated   bool
+
+	opcode opcode
+	unused uint8 // the upper bits that the operands' type leaves zero
+	size   uint8 // of that type, in bytes
+
+	Dst, A, B, C  Register
+	Target        PC
+	Scale, Offset int32
+	list          int32 // indexes the program's tables or exits
+
+	mask uint64 // of the result's type
+}
+
+// Branches reports whether the instruction has a Target.
+func (in *Instr) Branches() bool { return in.Kind == Jump || in.Kind == Branch || in.Kind == Claim }
+
+// Continues reports whether the next instruction may follow this one.
+func (in *Instr) Continues() bool { return in.Kind != Jump && in.Kind != Return }
+
+// Writes reports whether the instruction has a Dst.
+func (in *Instr) Writes() bool {
+	switch in.Kind {
+	case Compute, Later, Load, Get, Claim, Drain, Probe:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,79 @@
+package code
+
+import "github.com/weft/weft/ir/arith"
+
+// Finish carries out an instruction that the interpreter's loop or compiled code has found too
+// rare to do itself. It returns false, having done nothing, if the run ends there.
+func (p *Program) Finish(frame []uint64, at PC) bool {
+	switch in := &p.instrs[at]; in.Kind {
+	case Compute:
+		word, err := in.Eval(frame)
+		if err != nil {
+			return false
+		}
+		frame[in.Dst] = word
+	case Get:
+		frame[in.Dst] = in.element(frame).get()
+	case Put:
+		in.element(frame).put(frame[in.C])
+	case Update:
+		element := in.element(frame)
+		word, _ := in.Operation.Eval(element.get(), frame[in.C], 0) // neither operation can fail
+		element.put(word)
+	case Drain, Probe:
+		frame[in.Dst] = in.lanes(frame)
+	default:
+		return false
+	}
+	return true
+}
+
+// Eval returns the result of a [Compute], or why a division has ended a run.
+func (in *Instr) Eval(frame []uint64) (uint64, error) {
+	return in.Operation.Eval(frame[in.A], frame[in.B], frame[in.C])
+}
+
+// field is some of the bits of a cell. Elements are little-endian, and aligned to their size.
+type field struct {
+	cell        *uint64
+	shift, mask uint64
+}
+
+func fieldAt(frame []uint64, offset uint64, t arith.Type) field {
+	return field{cell: &frame[offset/8], shift: offset % 8 * 8, mask: t.Mask()}
+}
+
+func (f field) get() uint64 { return *f.cell >> f.shift & f.mask }
+
+func (f field) put(word uint64) { *f.cell = *f.cell&^(f.mask<<f.shift) | word&f.mask<<f.shift }
+
+func (in *Instr) element(frame []uint64) field {
+	return fieldAt(frame, in.address(0, frame[in.B]), in.Operation.Type)
+}
+
+func (in *Instr) lanes(frame []uint64) (bits uint64) {
+	block, other := frame[in.A]+uint64(in.Offset), frame[in.B]+uint64(in.Scale)
+	for bit := range Lanes {
+		offset := uint64(LaneOffset(bit))
+		lane, operand := fieldAt(frame, block+offset, arith.I32), fieldAt(frame, other+offset, arith.I32)
+		mask := fieldAt(frame, block+BlockBytes+offset, arith.I32).get()
+		if in.Kind == Drain {
+			lane.put(lane.get() + operand.get())
+			operand.put(0)
+		} else {
+			mask &= operand.get()
+		}
+		bits |= arith.Bool(lane.get()&mask == 0) << bit
+	}
+	return bits
+}
+
+// Read returns an element that has no index.
+func (e Element) Read(frame []uint64) uint64 { return e.field(frame).get() }
+
+// Write sets an element that has no index.
+func (e Element) Write(frame []uint64, word uint64) { e.field(frame).put(word) }
+
+func (e Element) field(frame []uint64) field {
+	return fieldAt(frame, 8*uint64(e.Array)+uint64(e.Offset), e.Type)
+}

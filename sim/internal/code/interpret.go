@@ -1,0 +1,361 @@
+package code
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+
+	"github.com/weft/weft/sim/internal/memtime"
+	"github.com/weft/weft/sim/memory"
+)
+
+// Leash makes the interpreter pause after a branch, so that compiled code can take over.
+type Leash struct {
+	// Steps is how many more instructions may run. The interpreter counts it down.
+	Steps int64
+	// Floor is the lowest target that it goes to without a pause.
+	Floor PC
+}
+
+// Interpret runs from an instruction to the end of the run, or to the one before which it pauses.
+func (p *Program) Interpret(frame []uint64, space *memory.Space, from PC, leash *Leash) (at PC, paused bool) {
+	frame = frame[:len(p.classes)]
+	for {
+		if at, paused = p.interpretInline(frame, space, from, leash); paused {
+			return at, true
+		}
+		if !p.Finish(frame, at) {
+			return at, false
+		}
+		from = at + 1
+	}
+}
+
+// registers is a frame without bounds checks, which [Program.Append] has made already.
+type registers struct {
+	first unsafe.Pointer
+}
+
+func (r registers) at(i Register) *uint64 { return (*uint64)(unsafe.Add(r.first, 8*uintptr(i))) }
+
+func (in *Instr) address(a, b uint64) uint64 { return a + b*uint64(in.Scale) + uint64(in.Offset) }
+
+// signAtTop moves a word's sign to where it compares as it should.
+func (in *Instr) signAtTop(word uint64) int64 { return int64(word << (in.unused & 63)) }
+
+func (in *Instr) signed(word uint64) int64 { return in.signAtTop(word) >> (in.unused & 63) }
+
+func (in *Instr) holds(order uint64) uint64 { return in.mask >> (order & 63) & 1 }
+
+func (in *Instr) width() uint64 { return 64 - uint64(in.unused) }
+
+func (in *Instr) wordIndex(b uint64) uint64 { return (b*uint64(in.Scale) + uint64(in.Offset)) / 8 }
+
+func float32Of(word uint64) float32 { return math.Float32frombits(uint32(word)) }
+func float64Of(word uint64) float64 { return math.Float64frombits(word) }
+func word32(x float32) uint64       { return uint64(math.Float32bits(x)) }
+func word64(x float64) uint64       { return math.Float64bits(x) }
+
+// A NaN without its sign is above infinity.
+func isNaN32(word uint64) bool { return uint32(word)<<1 > 0xff<<24 }
+func isNaN64(word uint64) bool { return word<<1 > 0x7ff<<53 }
+
+// interpretInline is the hot loop. It is one long switch and makes no calls, so that its
+// variables stay in machine registers. It stops at whatever is rare, as at a result that is NaN:
+// which NaN is for Eval to say.
+func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, leash *Leash) (at PC, paused bool) {
+	r, instrs, next := registers{unsafe.Pointer(&frame[0])}, p.instrs, int(from)
+	leash.Steps += int64(next)
+	for {
+		in := &instrs[next]
+		next++
+		a, b := *r.at(in.A), *r.at(in.B)
+		var result uint64
+		switch in.opcode {
+		case opMask:
+			result = a & in.mask
+		case opSExt:
+			result = uint64(in.signed(a)) & in.mask
+		case opSelect:
+			other := *r.at(in.C)
+			if a == 0 {
+				b = other
+			}
+			result = b & in.mask
+		case opAdd:
+			result = (a + b) & in.mask
+		case opSub:
+			result = (a - b) & in.mask
+		case opAnd:
+			result = a & b & in.mask
+		case opOr:
+			result = (a | b) & in.mask
+		case opXor:
+			result = (a ^ b) & in.mask
+		case opShl:
+			if b >= in.width() {
+				goto stop
+			}
+			result = a << (b & 63) & in.mask
+		case opLShr:
+			if b >= in.width() {
+				goto stop
+			}
+			result = a >> (b & 63) & in.mask
+		case opAShr:
+			if b >= in.width() {
+				goto stop
+			}
+			result = uint64(in.signed(a)>>(b&63)) & in.mask
+		case opFShl:
+			shift := *r.at(in.C)
+			if shift >= in.width() {
+				goto stop
+			}
+			result = (a<<(shift&63) | b>>(in.width()-shift)) & in.mask
+		case opSMin:
+			result = uint64(min(in.signed(a), in.signed(b))) & in.mask
+		case opSMax:
+			result = uint64(max(in.signed(a), in.signed(b))) & in.mask
+		case opUMin:
+			result = min(a, b) & in.mask
+		case opUMax:
+			result = max(a, b) & in.mask
+		case opAbs:
+			result = uint64(max(in.signed(a), -in.signed(a))) & in.mask
+		case opIndex:
+			result = a + b**r.at(in.C)
+		case opMul:
+			result = a * b & in.mask
+		case opMulAdd:
+			result = (a*b + *r.at(in.C)) & in.mask
+		case opUDiv:
+			if b == 0 || b > in.mask {
+				goto stop
+			}
+			result = a / b
+		case opURem:
+			if b == 0 || b > in.mask {
+				goto stop
+			}
+			result = a % b
+		case opSDiv:
+			divisor := in.signed(b)
+			if divisor == 0 || divisor == -1 {
+				goto stop
+			}
+			result = uint64(in.signed(a)/divisor) & in.mask
+		case opSRem:
+			divisor := in.signed(b)
+			if divisor == 0 || divisor == -1 {
+				goto stop
+			}
+			result = uint64(in.signed(a)%divisor) & in.mask
+		case opCompareUnsigned:
+			result = in.holds(order(a, b))
+		case opCompareSigned:
+			result = in.holds(order(in.signAtTop(a), in.signAtTop(b)))
+		case opCompare32:
+			result = in.holds(order(float32Of(a), float32Of(b)))
+		case opCompare64:
+			result = in.holds(order(float64Of(a), float64Of(b)))
+
+		case opFAdd32:
+			result = word32(float32Of(a) + float32Of(b))
+			goto rounded32
+		case opFAdd64:
+			result = word64(float64Of(a) + float64Of(b))
+			goto rounded64
+		case opFSub32:
+			result = word32(float32Of(a) - float32Of(b))
+			goto rounded32
+		case opFSub64:
+			result = word64(float64Of(a) - float64Of(b))
+			goto rounded64
+		case opFMul32:
+			result = word32(float32Of(a) * float32Of(b))
+			goto rounded32
+		case opFMul64:
+			result = word64(float64Of(a) * float64Of(b))
+			goto rounded64
+		case opFDiv32:
+			result = word32(float32Of(a) / float32Of(b))
+			goto rounded32
+		case opFDiv64:
+			result = word64(float64Of(a) / float64Of(b))
+			goto rounded64
+		case opFMulAdd32:
+			// The conversion of the product forbids fusing.
+			result = word32(float32(float32Of(a)*float32Of(b)) + float32Of(*r.at(in.C)))
+			goto rounded32
+		case opFMulAdd64:
+			result = word64(float64(float64Of(a)*float64Of(b)) + float64Of(*r.at(in.C)))
+			goto rounded64
+		case opSignedTo32:
+			result = word32(float32(in.signed(a)))
+		case opSignedTo64:
+			result = word64(float64(in.signed(a)))
+
+		case opLater:
+			result = max(a, b, *r.at(in.C)) + uint64(in.Offset)
+		case opLoad8:
+			bytes, offset := space.ReadableWindow(in.address(a, b))
+			if offset >= uint64(len(bytes)) {
+				goto stop
+			}
+			result = uint64(bytes[offset]) & in.mask
+		case opLoad32:
+			bytes, offset := space.ReadableWindow(in.address(a, b))
+			if offset+4 > uint64(len(bytes)) {
+				goto stop
+			}
+			result = uint64(binary.LittleEndian.Uint32(piece(bytes, offset, 4))) & in.mask
+		case opLoad64:
+			bytes, offset := space.ReadableWindow(in.address(a, b))
+			if offset+8 > uint64(len(bytes)) {
+				goto stop
+			}
+			result = binary.LittleEndian.Uint64(piece(bytes, offset, 8)) & in.mask
+		case opLoad:
+			bytes, offset := space.ReadableWindow(in.address(a, b))
+			if offset+uint64(in.size) > uint64(len(bytes)) {
+				goto stop
+			}
+			result = littleEndian(piece(bytes, offset, uint64(in.size))) & in.mask
+		case opStore8:
+			bytes, offset := space.WritableWindow(in.address(a, b))
+			if offset >= uint64(len(bytes)) {
+				goto stop
+			}
+			bytes[offset] = byte(*r.at(in.C))
+			continue
+		case opStore32:
+			bytes, offset := space.WritableWindow(in.address(a, b))
+			if offset+4 > uint64(len(bytes)) {
+				goto stop
+			}
+			binary.LittleEndian.PutUint32(piece(bytes, offset, 4), uint32(*r.at(in.C)))
+			continue
+		case opStore64:
+			bytes, offset := space.WritableWindow(in.address(a, b))
+			if offset+8 > uint64(len(bytes)) {
+				goto stop
+			}
+			binary.LittleEndian.PutUint64(piece(bytes, offset, 8), *r.at(in.C))
+			continue
+		case opStore:
+			bytes, offset := space.WritableWindow(in.address(a, b))
+			if offset+uint64(in.size) > uint64(len(bytes)) {
+				goto stop
+			}
+			putLittleEndian(piece(bytes, offset, uint64(in.size)), *r.at(in.C))
+			continue
+		case opGet64:
+			result = frame[in.wordIndex(b)]
+		case opPut64:
+			frame[in.wordIndex(b)] = *r.at(in.C)
+			continue
+		case opAddTo64:
+			frame[in.wordIndex(b)] += *r.at(in.C)
+			continue
+
+		case opJump:
+			goto taken
+		case opBranchEq:
+			if a == b {
+				goto taken
+			}
+			continue
+		case opBranchNe:
+			if a != b {
+				goto taken
+			}
+			continue
+		case opBranchUnsigned:
+			result = order(a, b)
+			goto ordered
+		case opBranchSigned:
+			result = order(in.signAtTop(a), in.signAtTop(b))
+			goto ordered
+		case opBranch32:
+			result = order(float32Of(a), float32Of(b))
+			goto ordered
+		case opBranch64:
+			result = order(float64Of(a), float64Of(b))
+			goto ordered
+		case opBranchAnd:
+			if (a&b == 0) == in.Negated {
+				goto taken
+			}
+			continue
+		case opClaim:
+			banks := memtime.BankSet(*r.at(in.C))
+			if banks.Claim(p.Banks.Touched(in.address(a, b), uint64(in.size))) == in.Negated {
+				goto taken
+			}
+			result = uint64(banks)
+		case opSwitch:
+			if table := p.tables[in.list]; a < uint64(len(table)) {
+				leash.Steps -= int64(next)
+				next = int(table[a])
+				goto arrived
+			}
+			continue
+		default:
+			goto stop
+		}
+
+	write:
+		*r.at(in.Dst) = result
+		continue
+	rounded32:
+		if isNaN32(result) {
+			goto stop
+		}
+		goto write
+	rounded64:
+		if isNaN64(result) {
+			goto stop
+		}
+		goto write
+
+	ordered:
+		if in.holds(result) == 0 {
+			continue
+		}
+	taken:
+		if in.Target == Open {
+			goto stop
+		}
+		leash.Steps -= int64(next)
+		next = int(in.Target)
+	arrived:
+		if leash.Steps < 0 || PC(next) < leash.Floor {
+			return PC(next), true
+		}
+		leash.Steps += int64(next)
+		continue
+
+	stop:
+		leash.Steps -= int64(next)
+		return PC(next - 1), false
+	}
+}
+
+// piece is in the form for which Go checks the fewest bounds.
+func piece(bytes []byte, offset, size uint64) []byte {
+	return bytes[offset : offset+size : offset+size]
+}
+
+func littleEndian(bytes []byte) (word uint64) {
+	for i, b := range bytes {
+		word |= uint64(b) << (8 * i & 63)
+	}
+	return word
+}
+
+func putLittleEndian(bytes []byte, word uint64) {
+	for i := range bytes {
+		bytes[i] = byte(word >> (8 * i & 63))
+	}
+}

@@ -1,0 +1,123 @@
+package code
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/sim/internal/memtime"
+)
+
+// Program is a list of instructions and the registers that they use. It may grow between runs.
+type Program struct {
+	// Banks are what its claims ask for.
+	Banks memtime.Banks
+
+	instrs  []Instr
+	classes []Class // by register
+	words   map[Register]uint64
+	pool    map[uint64]Register
+	// constants repeats words in a form that is quick to copy.
+	constants []constant
+	tables    [][]PC
+	exits     []exit
+	labels    []label
+}
+
+type constant struct {
+	register Register
+	word     uint64
+}
+
+type exit struct {
+	uses, results []Register
+}
+
+// NewProgram returns a program that has only the register [Zero].
+func NewProgram() *Program {
+	p := &Program{words: map[Register]uint64{}, pool: map[uint64]Register{}}
+	p.Constant(0)
+	return p
+}
+
+// NewRegisters adds consecutive registers that are not constants, and returns the first.
+func (p *Program) NewRegisters(class Class, count int) Register {
+	first := Register(len(p.classes))
+	p.classes = append(p.classes, slices.Repeat([]Class{class}, count)...)
+	return first
+}
+
+// Variable adds a register of class [Variable].
+func (p *Program) Variable() Register { return p.NewRegisters(Variable, 1) }
+
+// Global adds a register of class [Global].
+func (p *Program) Global() Register { return p.NewRegisters(Global, 1) }
+
+// Cell adds a register of class [Cell].
+func (p *Program) Cell() Register { return p.NewRegisters(Cell, 1) }
+
+// Constant returns the register that holds word.
+func (p *Program) Constant(word uint64) Register {
+	r, found := p.pool[word]
+	if !found {
+		r = Register(len(p.classes))
+		p.classes = append(p.classes, Constant)
+		p.pool[word], p.words[r] = r, word
+		p.constants = append(p.constants, constant{r, word})
+	}
+	return r
+}
+
+// Registers returns how many words a frame needs.
+func (p *Program) Registers() int { return len(p.classes) }
+
+// Class returns the class of r.
+func (p *Program) Class(r Register) Class { return p.classes[r] }
+
+// Word returns the word of a constant.
+func (p *Program) Word(r Register) uint64 { return p.words[r] }
+
+// NewFrame returns a frame that holds the constants, and otherwise zeros.
+func (p *Program) NewFrame() []uint64 {
+	frame := make([]uint64, p.Registers())
+	p.SetConstants(frame)
+	return frame
+}
+
+// SetConstants writes the constants into a frame.
+func (p *Program) SetConstants(frame []uint64) {
+	for _, c := range p.constants {
+		frame[c.register] = c.word
+	}
+}
+
+// Instrs returns the instructions, which the caller must not change.
+func (p *Program) Instrs() []Instr { return p.instrs }
+
+// Next returns the place of the next instruction to be appended.
+func (p *Program) Next() PC { return PC(len(p.instrs)) }
+
+// Table returns the targets of a [Switch].
+func (p *Program) Table(in *Instr) []PC { return p.tables[in.list] }
+
+// Exchanged returns what the caller reads and writes at an [Exit] or a [Return].
+func (p *Program) Exchanged(in *Instr) (uses, results []Register) {
+	e := &p.exits[in.list]
+	return e.uses, e.results
+}
+
+// Append adds any instruction but a [Switch], an [Exit] or a [Return], and returns its place.
+// It panics on a register that the program lacks, as the interpreter does not check them.
+func (p *Program) Append(in Instr) PC {
+	if int(max(in.Dst, in.A, in.B, in.C)) >= len(p.classes) || in.Writes() && p.classes[in.Dst] == Constant {
+		panic(fmt.Sprintf("code: %+v has a register that it may not use", in))
+	}
+	in.decode()
+	p.instrs = append(p.instrs, in)
+	return p.Next() - 1
+}
+
+// Link gives an [Open] branch its target. The code there must read no variable before writing it.
+func (p *Program) Link(branch, target PC) { p.instrs[branch].Target = target }
+
+// Truncate drops the instructions from one on, and every label. None that stay may lead to them.
+func (p *Program) Truncate(from PC) { p.instrs, p.labels = p.instrs[:from], nil }

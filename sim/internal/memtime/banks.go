@@ -1,0 +1,45 @@
+// Package memtime decides when memory serves an access: whether a request is granted in its
+// cycle, and when its result leaves. It never decides a value.
+package memtime
+
+import (
+	"math/bits"
+
+	"github.com/weft/weft/sim/memory"
+)
+
+// Banks maps addresses to banks. The zero value is one bank.
+type Banks struct {
+	shift, last uint8
+}
+
+// NewBanks describes at most 64 banks that take turns every interleave bytes.
+// Both numbers are powers of two.
+func NewBanks(count, interleave int) Banks {
+	return Banks{shift: uint8(bits.TrailingZeros(uint(interleave))), last: uint8(count - 1)}
+}
+
+// Field returns where an address holds its bank's number: that is address>>shift & mask.
+func (b Banks) Field() (shift, mask uint8) { return b.shift, b.last }
+
+// Touched returns the banks under an access that is no wider than the interleave.
+func (b Banks) Touched(address memory.Address, size uint64) BankSet {
+	return b.of(address) | b.of(address+size-1)
+}
+
+func (b Banks) of(address memory.Address) BankSet {
+	return 1 << (address >> (b.shift & 63) & uint64(b.last) & 63)
+}
+
+// BankSet has a bit for each bank.
+type BankSet uint64
+
+// Claim is the rule of arbitration. It adds the wanted banks to those taken in a cycle,
+// unless one of them is taken already.
+func (taken *BankSet) Claim(wanted BankSet) (granted bool) {
+	if *taken&wanted != 0 {
+		return false
+	}
+	*taken |= wanted
+	return true
+}
