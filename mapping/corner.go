@@ -14,6 +14,8 @@ const (
 	minSide = 4
 	// maxSharers is how many cells share a PE in a corner, however seldom they fire.
 	maxSharers = 12
+	// roominess is how many PEs and ports a corner has for each that its loops keep busy.
+	roominess = 4
 )
 
 // corner is the square at the top left of a grid, as a fabric of its own. It is the
@@ -50,31 +52,22 @@ func findCorner(n *netlist.Netlist, catalog *netlist.Catalog) *corner {
 
 func appetiteOf(n *netlist.Netlist, profile *timing.Profile) appetite {
 	a := appetite{cells: map[netlist.Class]int{}, edges: len(n.Edges())}
-	// Loops side by side seldom run at once, so a loop needs PEs for its own cells
-	// and for its hungriest inner loop.
-	own, inner := make([]map[netlist.Class]float64, len(n.Loops)+1), make([]map[netlist.Class]float64, len(n.Loops)+1)
-	for loop := range own {
-		own[loop], inner[loop] = map[netlist.Class]float64{}, map[netlist.Class]float64{}
-	}
-	for id, cell := range n.All() {
+	busy := map[netlist.Class]*[timing.MaxPhases]float64{}
+	for _, cell := range n.All() {
+		pace := &profile.Paces[cell.Loop]
 		for _, pool := range slices.Compact([]netlist.Class{netlist.AnyPool(), cell.Pool()}) {
-			own[cell.Loop][pool] += 1 / float64(profile.Cells[id].Interval)
-			a.cells[pool]++
+			if a.cells[pool]++; busy[pool] == nil {
+				busy[pool] = new([timing.MaxPhases]float64)
+			}
+			for phase := pace.First; phase < pace.End; phase++ {
+				busy[pool][phase] += 1 / pace.Interval
+			}
 		}
 	}
-	for loop, nest := range slices.Backward(own) {
-		for pool, pes := range inner[loop] {
-			nest[pool] += pes
-		}
-		if loop == 0 {
-			break
-		}
-		siblings := inner[n.Loops[loop-1].Parent]
-		for pool, pes := range nest {
-			siblings[pool] = max(siblings[pool], pes)
-		}
+	a.pes = map[netlist.Class]float64{}
+	for pool, phases := range busy {
+		a.pes[pool] = roominess * slices.Max(phases[:])
 	}
-	a.pes = own[0]
 	for pool, cells := range a.cells {
 		a.pes[pool] = max(a.pes[pool], float64(cells)/maxSharers)
 	}

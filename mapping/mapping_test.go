@@ -220,10 +220,10 @@ func TestEveryGridThatHoldsTheCornerGivesTheSameMapping(t *testing.T) {
 		}
 		return places
 	}
-	want := layout(5, 5)
-	for _, size := range [][2]int{{8, 8}, {5, 13}, {32, 6}} {
+	want := layout(9, 9)
+	for _, size := range [][2]int{{12, 12}, {9, 13}, {32, 10}} {
 		if got := layout(size[0], size[1]); !slices.Equal(got, want) {
-			t.Errorf("on %v: %v\non 5x5: %v", size, got, want)
+			t.Errorf("on %v: %v\non 9x9: %v", size, got, want)
 		}
 	}
 }

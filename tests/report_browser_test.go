@@ -130,7 +130,8 @@ func (b *browser) click(selector string) {
 	const middle = `(e => {
 		e.scrollIntoView({block: 'center', inline: 'nearest'});
 		if (e instanceof SVGPathElement) {
-			const {x, y} = e.getPointAtLength(e.getTotalLength() / 2).matrixTransform(e.getScreenCTM());
+			// Arrows may cross at their middles.
+			const {x, y} = e.getPointAtLength(e.getTotalLength() / 5).matrixTransform(e.getScreenCTM());
 			return [x, y];
 		}
 		const box = e.getBoundingClientRect();

@@ -16,24 +16,27 @@ const maxRelaxation = 8
 // that queues do not limit the interval. It adds at most budget cells.
 func Balance(n *netlist.Netlist, catalog *netlist.Catalog, budget int) {
 	loops := timing.Loops(n, catalog)
+	paces := timing.Paces(n, catalog, loops)
 	for id := range loops {
-		if id > 0 && loops[id].Innermost {
-			budget -= balanceLoop(n, catalog, &loops[id], budget)
+		if id > 0 && loops[id].Innermost && len(loops[id].Cells) > 0 {
+			budget -= balanceLoop(n, catalog, &loops[id], &paces[id], budget)
 		}
 	}
 }
 
 // balanceLoop balances a loop for the best interval that it can afford, and
 // returns how many cells that took.
-func balanceLoop(n *netlist.Netlist, catalog *netlist.Catalog, loop *timing.Loop, budget int) int {
-	for interval := loop.Interval; interval <= loop.Interval+maxRelaxation; interval++ {
-		// The Copies fire in every iteration too.
-		spareFirings := len(catalog.PEs().Nodes)*interval - len(loop.Cells)
+func balanceLoop(n *netlist.Netlist, catalog *netlist.Catalog, loop *timing.Loop, pace *timing.Pace, budget int) int {
+	best := max(loop.Interval, int(pace.Interval))
+	for interval := best; interval <= best+maxRelaxation; interval++ {
+		// The Copies fire in every iteration too, and each loop gets its share of the idle cycles.
+		crowding := pace.Crowding * pace.Interval / max(pace.Interval, float64(interval))
+		spareFirings := int(float64(len(loop.Cells)) * (1/crowding - 1))
 		// Half of each queue is left for route registers and bank conflicts, or else a quarter.
 		capacity := timing.QueueDepth(catalog) * interval
 		for _, margin := range []int{capacity / 2, capacity / 4} {
 			plan := newPlan(n, catalog, loop, interval, capacity-1-margin)
-			if len(plan.relays) <= min(budget, spareFirings) {
+			if len(plan.relays) <= min(budget, max(spareFirings, 0)) {
 				plan.apply(n, loop)
 				return len(plan.relays)
 			}

@@ -51,9 +51,9 @@ func OpenRings(n *netlist.Netlist) {
 	edges := slices.DeleteFunc(n.Edges(), func(e netlist.Edge) bool {
 		return !n.LoopsBack(e) || !n.Cells[e.From].Repeats()
 	})
-	rings := n.FindComponents(edges)
+	rings := n.FindCycles(edges)
 	for _, e := range edges {
-		if e.From >= e.To && rings.Joined(e.From, e.To) {
+		if e.From >= e.To && rings.Joined(int(e.From), int(e.To)) {
 			insert(n, []netlist.Edge{e}, n.Cells[e.To].Loop)
 		}
 	}

@@ -132,7 +132,7 @@ func hasQueue(c *cell) bool {
 // fuseMultiplyAdds merges a product into the sum that is its only use.
 func (c *coverer) fuseMultiplyAdds() {
 	fanouts := c.Fanouts()
-	cycles := c.FindComponents(c.Edges())
+	cycles := c.FindCycles(c.Edges())
 	for id, sum := range c.All() {
 		multiply, fused, isSum := fusion(sum)
 		if !isSum || len(c.catalog.Computing(fused).Nodes) == 0 {
@@ -145,7 +145,7 @@ func (c *coverer) fuseMultiplyAdds() {
 			if product == nil || product.Operation.Type != sum.Operation.Type || len(fanouts[in.Source]) > 1 {
 				continue
 			}
-			if slower && addend.HasEdge() && cycles.Joined(addend.Source, id) {
+			if slower && addend.HasEdge() && cycles.Joined(int(addend.Source), int(id)) {
 				continue // it would lengthen a recurrence
 			}
 			sum.Operation.Op = fused

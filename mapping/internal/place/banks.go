@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// bankCost is two accesses, each in every cycle, of which the wrong one wins their conflicts.
-	bankCost = cycleCost / 5
+	// bankShare is the cycles that two accesses, each in every cycle, lose if the wrong one wins their conflicts.
+	bankShare = 0.2
 	// maxRivals bounds the accesses of one loop that an access yields to.
 	maxRivals = 8
 )
@@ -35,7 +35,8 @@ func (s *state) findRivals(n *netlist.Netlist, interleave int, profile *timing.P
 	}
 	// Recurrences come first. An access that lingers in a bank yields, as it could hold
 	// a quicker one behind it for good. Of the others, loads win in reverse order of their
-	// use and stores come last, which measures best on stencils.
+	// use and stores come last, which measures best on stencils. Ties are ordered too, so
+	// that the seed does not decide them.
 	lead := func(id netlist.CellID) int {
 		if n.Cells[id].Kind == fabric.Store {
 			return math.MaxInt
@@ -53,13 +54,11 @@ func (s *state) findRivals(n *netlist.Netlist, interleave int, profile *timing.P
 		slices.SortStableFunc(own, urgency)
 		for at, id := range own {
 			for _, other := range own[max(0, at-maxRivals):at] {
-				if urgency(other, id) < 0 {
-					s.addRivals(other, id, profile)
-				}
+				s.addRivals(other, id)
 			}
 			for _, other := range outer[:min(len(outer), maxRivals)] {
 				if n.Cells[other].Kind != fabric.Store {
-					s.addRivals(other, id, profile)
+					s.addRivals(other, id)
 				}
 			}
 		}
@@ -84,8 +83,8 @@ func dwell(n *netlist.Netlist, id netlist.CellID, interleave int) int {
 	return max(1, interleave/stride, -interleave/stride)
 }
 
-func (s *state) addRivals(urgent, patient netlist.CellID, profile *timing.Profile) {
-	price := cost(profile.Cells[patient].Frequency*bankCost) / cost(profile.Cells[patient].Interval)
+func (s *state) addRivals(urgent, patient netlist.CellID) {
+	price := cost(s.habits[patient].frequency * s.habits[patient].rate * bankShare)
 	if price > 0 {
 		s.cells[urgent].rivals = append(s.cells[urgent].rivals, rival{other: patient, cost: price})
 		s.cells[patient].rivals = append(s.cells[patient].rivals, rival{other: urgent, urgent: true, cost: price})

@@ -6,135 +6,176 @@ import (
 	"github.com/weft/weft/mapping/internal/timing"
 )
 
+// The fractions were tuned on jammed and copied loop nests. Halving or doubling one changes little.
 const (
-	// certain is a probability of one.
-	certain = 1 << 16
-	// maxDepth is the depth from which loops count as equally deep.
-	maxDepth = 7
-	// sameBeatShare discounts a collision that the schedule predicts off the critical
-	// recurrence. With branches, that recurrence is not always the one that counts.
-	sameBeatShare = 7
-	// maxBeats folds longer intervals, to keep the counts in the cache. That parts a few
-	// cells that could share a PE.
-	maxBeats = 128
+	// fullLoad is the load of a cell that fires in every cycle.
+	fullLoad = 1 << 10
+	// easyLoad is the share of its cycles above which a PE begins to hold its loops up.
+	easyLoad = 0.25
+	// squeeze scales the cost of the load above easyLoad.
+	squeeze = 0.4
+	// retries is the cycles for which an access holds even an early port, as a refusal wastes a turn.
+	retries = 1.15
+	// refusals is the share of its requests that the last port loses while all banks are wanted.
+	refusals = 0.7
+	// mixing is the share of their meetings in which busy cells of different latencies lose a cycle.
+	mixing = 0.8
+	// bunching is how much more often cells meet than if their firings were spread evenly.
+	bunching = 1.5
+	// inStep discounts chance meetings within one loop, whose cells can settle into turns.
+	inStep = 0.3
 )
 
-// contention is the time that cells lose by sharing PEs. It counts each PE's cells
-// by group, so that a full PE takes no longer to price than an empty one.
+// contention is the time that cells lose by sharing PEs. It has two parts. A PE that is
+// asked for more firings than it has cycles slows all its loops. Well below that, cells
+// that meet in one cycle delay the recurrences that they lie on.
 type contention struct {
-	paces   []pace // by cell
-	groups  int
-	members []uint8 // by site and then by group
-	depths  int
-	loads   []load // by site and then by depth
+	habits []habit // by cell
+	phases int
+	loads  []int32 // by site and then by phase
+	// periods holds the longest interval among the innermost loops of each phase, in units of cycleCost.
+	periods []float32
+	// yields holds, by site, the share of the ports that win a bank against it.
+	yields []float32
 }
 
-// pace is when a cell wants its PE.
-type pace struct {
-	load
-	depth  int
-	groups []int32 // that it is in
-	avoids []avoidance
+// habit is when a cell wants its PE.
+type habit struct {
+	timing.Phases
+	load         int32
+	traffic      float32 // the share of its requests that it would lose at the last port
+	rate         float32 // firings per cycle
+	frequency    float32 // in units of cycleCost
+	stall        float32 // of firing a cycle late, in units of cycleCost
+	loop         ir.LoopID
+	ring         int32
+	latency      int32
+	fires, gives int32 // cycles within the loop's period
+	rigid        bool  // it has no slack, so those cycles are certain
 }
 
-// load is one cell's, or the sum over the cells of one depth in a PE.
-type load struct {
-	frequency  cost // in units of cycleCost
-	collisions cost // how often it fires in another cell's cycle, in units of certain
-}
-
-// avoidance is what a cell pays for each cell of a group in its PE.
-type avoidance struct {
-	group int32
-	cost  cost
-}
-
-// group is some of the cells of one loop.
-type group struct {
-	loop ir.LoopID
-	role role
-	beat int // a cycle within the interval
-}
-
-type role uint8
-
-const (
-	anyCell role = iota
-	fires        // in the group's beat
-	critical
-	criticalFires // in the group's beat
-	criticalGives // its result in the group's beat
-	slow          // off the critical recurrence, and of more than one cycle
-)
-
-func newContention(n *netlist.Netlist, catalog *netlist.Catalog, profile *timing.Profile, sites int) contention {
-	c := contention{paces: make([]pace, len(n.Cells))}
-	numbers := map[group]int32{}
-	number := func(g group) int32 {
-		if _, known := numbers[g]; !known {
-			numbers[g] = int32(len(numbers))
+func newContention(n *netlist.Netlist, profile *timing.Profile, ports []bool) contention {
+	sites := len(ports)
+	c := contention{habits: make([]habit, len(n.Cells)), phases: profile.Paces[0].End}
+	c.loads, c.periods = make([]int32, sites*c.phases), make([]float32, c.phases)
+	var earlier float32
+	for _, isPort := range ports {
+		c.yields = append(c.yields, earlier)
+		if isPort {
+			earlier++
 		}
-		return numbers[g]
+	}
+	for site := range c.yields {
+		c.yields[site] /= max(earlier, 1)
+	}
+	for id, pace := range profile.Paces {
+		for phase := pace.First; phase < pace.End && id > 0 && profile.Loops[id].Innermost; phase++ {
+			c.periods[phase] = max(c.periods[phase], float32(pace.Interval*cycleCost))
+		}
 	}
 	for id, cell := range n.All() {
-		estimate, p := &profile.Cells[id], &c.paces[id]
-		interval, latency := cost(estimate.Interval), catalog.Latency(cell)
-		p.depth = min(estimate.Depth, maxDepth)
-		p.load = load{frequency: cost(estimate.Frequency * cycleCost), collisions: certain / interval / interval}
-		c.depths = max(c.depths, p.depth+1)
-
-		join := func(own, avoided role, beat int, price cost) {
-			beat = beat % estimate.Interval % maxBeats
-			p.groups = append(p.groups, number(group{cell.Loop, own, beat}))
-			p.avoids = append(p.avoids, avoidance{number(group{cell.Loop, avoided, beat}), price})
+		estimate, pace := &profile.Cells[id], &profile.Paces[cell.Loop]
+		period, rate := profile.Period(&profile.Loops[cell.Loop]), 1/pace.Interval
+		var traffic float32
+		if cell.UsesBank() {
+			rate = min(rate*retries, 1)
+			traffic = float32(pace.Traffic * refusals)
 		}
-		join(anyCell, anyCell, 0, p.frequency*p.collisions/certain)
-		// Priority does not help a critical cell whose result's cycle a slower one has claimed.
-		claims := p.frequency / interval
-		if estimate.Interval > 2 {
-			join(fires, fires, estimate.Start, p.frequency/sameBeatShare)
-		}
-		switch {
-		case estimate.Critical:
-			join(critical, slow, 0, claims)
-			join(criticalFires, criticalFires, estimate.Start, p.frequency/2)
-			join(criticalGives, criticalGives, estimate.Start+latency, p.frequency/2)
-		case latency > 1:
-			join(slow, critical, 0, claims)
+		c.habits[id] = habit{
+			Phases:    pace.Phases,
+			traffic:   traffic,
+			load:      int32(rate * fullLoad),
+			rate:      float32(rate),
+			frequency: float32(pace.Frequency * cycleCost),
+			stall:     float32(estimate.Stall * cycleCost),
+			loop:      cell.Loop,
+			ring:      int32(estimate.Ring),
+			latency:   int32(estimate.Latency),
+			fires:     int32(estimate.Start % period),
+			gives:     int32((estimate.Start + estimate.Latency) % period),
+			rigid:     estimate.Slack == 0,
 		}
 	}
-	c.groups = len(numbers)
-	c.members = make([]uint8, sites*c.groups)
-	c.loads = make([]load, sites*c.depths)
 	return c
 }
 
-// price returns what a cell would lose at a site that it is not counted in.
-func (c *contention) price(id netlist.CellID, site siteID) cost {
-	p := &c.paces[id]
-	// The outer of two cells waits for the inner. Loops side by side seldom run at once.
-	var nested cost
-	for depth, others := range c.loads[int(site)*c.depths:][:c.depths] {
-		if depth < p.depth {
-			nested += others.frequency * p.collisions
-		} else if depth > p.depth {
-			nested += p.frequency * others.collisions
+// loadAt counts the cycles that an access wastes when it is refused, which are more at a later port.
+func (c *contention) loadAt(h *habit, site siteID) int32 {
+	if h.traffic == 0 {
+		return h.load
+	}
+	return min(int32(float32(h.load)/(1-h.traffic*c.yields[site])), fullLoad)
+}
+
+// strain returns the share by which a PE with this load slows its loops.
+func strain(load int32) float32 {
+	share := float32(load) / fullLoad
+	tight := max(share-easyLoad, 0)
+	return max(share-1, 0) + squeeze*tight*tight
+}
+
+// overload returns the cost of adding a cell's load to a site, or of taking it away (sign -1).
+func (c *contention) overload(id netlist.CellID, site siteID, sign int32) cost {
+	h, loads := &c.habits[id], c.loads[int(site)*c.phases:]
+	change := sign * c.loadAt(h, site)
+	var total float32
+	for phase := h.First; phase < h.End && h.load > 0; phase++ {
+		total += c.periods[phase] * (strain(loads[phase]+change) - strain(loads[phase]))
+	}
+	return cost(total)
+}
+
+// meetings returns what a cell and the others of a PE cost each other.
+func (c *contention) meetings(id netlist.CellID, residents []netlist.CellID) cost {
+	var total float32
+	for _, other := range residents {
+		if other != id {
+			total += c.habits[id].meet(&c.habits[other])
 		}
 	}
-	total, members := nested/certain, c.members[int(site)*c.groups:]
-	for _, avoided := range p.avoids {
-		total += avoided.cost * cost(members[avoided.group])
+	return cost(total)
+}
+
+// meet returns what two cells in one PE cost each other. Of two that are ready at once,
+// the less urgent waits. The quicker one also waits if the slower has claimed its result's cycle.
+func (h *habit) meet(other *habit) float32 {
+	if !h.Overlaps(other.Phases) {
+		return 0
+	}
+	quick, slow := h, other
+	if quick.latency > slow.latency {
+		quick, slow = slow, quick
+	}
+	byChance := bunching * min(h.stall*other.rate, other.stall*h.rate)
+	var mixed float32
+	if quick.latency != slow.latency {
+		byChance += bunching * quick.stall * slow.rate
+		mixed = mixing * min(h.frequency*other.rate, other.frequency*h.rate) * max(h.rate, other.rate)
+	}
+	if h.loop != other.loop {
+		return byChance + mixed
+	}
+	if h.ring != other.ring {
+		return inStep*byChance + mixed
+	}
+	var total float32
+	switch {
+	case h.fires == other.fires:
+		total = min(h.stall, other.stall)
+	case h.gives == other.gives:
+		total = quick.stall
+	}
+	if !h.rigid || !other.rigid {
+		total += inStep*byChance + mixed
 	}
 	return total
 }
 
-// count adds (change 1) or removes (change -1) a cell.
-func (c *contention) count(id netlist.CellID, site siteID, change int) {
-	p, members := &c.paces[id], c.members[int(site)*c.groups:]
-	for _, group := range p.groups {
-		members[group] += uint8(change)
+// count adds (sign 1) or removes (sign -1) a cell's load.
+func (c *contention) count(id netlist.CellID, site siteID, sign int32) {
+	h, loads := &c.habits[id], c.loads[int(site)*c.phases:]
+	change := sign * c.loadAt(h, site)
+	for phase := h.First; phase < h.End; phase++ {
+		loads[phase] += change
 	}
-	sum := &c.loads[int(site)*c.depths+p.depth]
-	sum.frequency += p.frequency * cost(change)
-	sum.collisions += p.collisions * cost(change)
 }

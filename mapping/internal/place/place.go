@@ -27,7 +27,7 @@ const (
 	movesPerTurn = 8
 	// minCells gives small netlists, which anneal in no time, more moves per cell.
 	minCells = 40
-	hottest  = 0.4 * cycleCost
+	hottest  = 0.25 * cycleCost
 	// movesPerCheck is how many moves pass between looks at the context.
 	movesPerCheck = 1 << 14
 )
@@ -96,17 +96,33 @@ func (a *annealer) tryMove(id netlist.CellID) {
 		return
 	}
 	residents := a.hosts[to].cells
+	allowance := a.allowance()
 	if !a.isFull(to) && (len(residents) == 0 || a.below(3) > 0) {
-		if !a.accepts(a.relocate(id, to)) {
+		delta := a.timeChange(id, to)
+		if delta-a.mostSaved(id) <= allowance && delta+a.move(id, to) > allowance {
 			a.move(id, from)
 		}
 		return
 	}
 	other := residents[a.below(len(residents))]
-	if a.runs(other, from) && !a.accepts(a.relocate(id, to)+a.relocate(other, from)) {
-		a.move(other, to)
-		a.move(id, from)
+	if !a.runs(other, from) {
+		return
 	}
+	delta := a.timeChange(id, to) + a.move(id, to) + a.timeChange(other, from)
+	if delta-a.mostSaved(other) <= allowance {
+		if delta+a.move(other, from) <= allowance {
+			return
+		}
+		a.move(other, to)
+	}
+	a.move(id, from)
+}
+
+// mostSaved is a generous guess at what moving a cell can save in links and credits.
+func (a *annealer) mostSaved(id netlist.CellID) cost {
+	const hopsPerWire = 3
+	cell := &a.cells[id]
+	return hopsPerWire*a.hop*cost(len(cell.wires)) + creditCost*cost(max(-a.hosts[cell.site].credits, 0))
 }
 
 // pickSite chooses a PE at or near that of a cell or of one of its neighbours.
@@ -125,25 +141,22 @@ func (a *annealer) pickSite(id netlist.CellID) siteID {
 	return nearest[a.below(reach)]
 }
 
-func (a *annealer) accepts(delta cost) bool {
-	if delta <= 0 {
-		return true
-	}
-	const hopeless, resolution = 12, 1 << 24
-	exponent := float64(delta) / a.temperature
-	return exponent < hopeless && float64(a.below(resolution)) < resolution*math.Exp(-exponent)
+// allowance draws the most that the next move may add to the cost.
+func (a *annealer) allowance() cost {
+	const resolution = 1 << 24
+	return cost(-a.temperature * math.Log(float64(1+a.below(resolution))/resolution))
 }
 
 // Priorities returns each cell's index within its PE. Cells on a critical
 // recurrence come first. Then rarer cells precede busier ones, which could starve
 // them and so let an inner loop drain.
-func Priorities(nodes []fabric.NodeID, profile *timing.Profile) []int {
+func Priorities(n *netlist.Netlist, nodes []fabric.NodeID, profile *timing.Profile) []int {
 	urgency := func(id int) float64 {
-		cell := &profile.Cells[id]
-		if cell.Critical && cell.Interval > 1 {
-			return cell.Frequency
+		cell, pace := &profile.Cells[id], &profile.Paces[n.Cells[id].Loop]
+		if cell.Slack == 0 && pace.Interval > 1 {
+			return pace.Frequency
 		}
-		return -cell.Frequency
+		return -pace.Frequency
 	}
 	order := make([]int, len(nodes))
 	for id := range order {

@@ -23,7 +23,7 @@ func (s *state) seatAll(n *netlist.Netlist, catalog *netlist.Catalog) error {
 	for id := range s.cells {
 		for _, w := range s.cells[id].wires {
 			if w.leaves {
-				s.connect(s.cells[id].site, s.cells[w.other].site, w.register, 1)
+				s.connect(s.cells[id].site, s.cells[w.other].site, 1)
 			}
 		}
 	}

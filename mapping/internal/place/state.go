@@ -60,7 +60,11 @@ func newState(n *netlist.Netlist, catalog *netlist.Catalog, profile *timing.Prof
 		cells:  make([]tenant, len(n.Cells)),
 		hop:    hopCost * cost(wiring),
 	}
-	s.contention = newContention(n, catalog, profile, len(s.nodes))
+	ports := make([]bool, len(s.nodes))
+	for site, node := range s.nodes {
+		ports[site] = catalog.Fabric.Nodes[node].MemoryPort
+	}
+	s.contention = newContention(n, profile, ports)
 	for hops := range len(catalog.Fabric.Nodes) + 1 {
 		s.registers = append(s.registers, cost(max(hops-1, 0)/catalog.Fabric.HopsPerCycle))
 	}
@@ -99,10 +103,10 @@ func (s *state) runs(id netlist.CellID, site siteID) bool { return s.cells[id].l
 
 func (s *state) isFull(site siteID) bool { return len(s.hosts[site].cells) >= s.hosts[site].slots }
 
-// rent is what a cell costs, apart from its wires, at a site that it is not counted in.
+// rent is what a cell costs, at a site, apart from its wires and its load.
 func (s *state) rent(id netlist.CellID, site siteID) cost {
 	cell := &s.cells[id]
-	return cell.latency[site]*cell.stall + s.price(id, site) + s.lostBanks(cell, site)
+	return cell.latency[site]*cell.stall + s.meetings(id, s.hosts[site].cells) + s.lostBanks(cell, site)
 }
 
 // enter adds a cell to a PE, and returns the change in the cost of credits.
@@ -131,13 +135,13 @@ func (s *state) spend(site siteID, credits int32) cost {
 }
 
 // connect adds (count 1) or removes (count -1) an edge, and returns the change in cost.
-func (s *state) connect(from, to siteID, register cost, count int32) cost {
+func (s *state) connect(from, to siteID, count int32) cost {
 	if from == to {
 		return 0
 	}
 	route := s.route(from, to)
 	hops, before := int32(route.hops), int32(route.edges)
-	total := register * s.registers[hops]
+	var total cost
 	route.edges += int16(count)
 	// All edges between two PEs share one route.
 	if before == 0 || before+count == 0 {
@@ -149,20 +153,30 @@ func (s *state) connect(from, to siteID, register cost, count int32) cost {
 	return total * cost(count)
 }
 
-// move puts a cell on another PE, full or not.
-func (s *state) move(id netlist.CellID, to siteID) {
-	s.rewire(id, to)
-	s.leave(id)
-	s.enter(id, to)
+// move puts a cell on another PE, full or not, and returns the change in the cost of links and credits.
+func (s *state) move(id netlist.CellID, to siteID) cost {
+	return s.rewire(id, to) + s.leave(id) + s.enter(id, to)
 }
 
-// relocate is move, and returns the change in cost.
-func (s *state) relocate(id netlist.CellID, to siteID) cost {
+// timeChange returns how much more time would be lost with a cell on another PE.
+func (s *state) timeChange(id netlist.CellID, to siteID) cost {
 	from := s.cells[id].site
-	delta := s.rewire(id, to) + s.leave(id)
-	delta += s.rent(id, to) - s.rent(id, from)
-	return delta + s.enter(id, to)
+	delta := s.rent(id, to) - s.rent(id, from) + s.overload(id, to, 1) + s.overload(id, from, -1)
+	for _, w := range s.cells[id].wires {
+		if w.other == id {
+			continue
+		}
+		other := s.cells[w.other].site
+		if w.leaves {
+			delta += w.register * (s.registersBetween(to, other) - s.registersBetween(from, other))
+		} else {
+			delta += w.register * (s.registersBetween(other, to) - s.registersBetween(other, from))
+		}
+	}
+	return delta
 }
+
+func (s *state) registersBetween(from, to siteID) cost { return s.registers[s.route(from, to).hops] }
 
 // rewire moves a cell's ends of its edges, and returns the change in cost.
 func (s *state) rewire(id netlist.CellID, to siteID) cost {
@@ -171,9 +185,9 @@ func (s *state) rewire(id netlist.CellID, to siteID) cost {
 	for _, w := range s.cells[id].wires {
 		other := s.cells[w.other].site
 		if w.leaves {
-			delta += s.connect(from, other, w.register, -1) + s.connect(to, other, w.register, 1)
+			delta += s.connect(from, other, -1) + s.connect(to, other, 1)
 		} else {
-			delta += s.connect(other, from, w.register, -1) + s.connect(other, to, w.register, 1)
+			delta += s.connect(other, from, -1) + s.connect(other, to, 1)
 		}
 	}
 	return delta

@@ -98,11 +98,16 @@ func (f *Forecast) Lingering(n *netlist.Netlist, inner, outer ir.LoopID) int {
 	return int(math.Round(min(cycles, longest)))
 }
 
+// The first resources of a netlist that is not placed. Each further one is a pool of PEs.
+const (
+	banks = iota
+	allPEs
+)
+
 // NewForecaster returns the forecaster of a netlist that is not placed yet: routes
 // take no time, and cells share the PEs that can run them evenly.
 func NewForecaster(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) *Forecaster {
 	f := &Forecaster{Netlist: n, Loops: loops, Latency: func(arc *Arc) int { return arc.Latency }}
-	const banks, allPEs = 0, 1
 	resources := map[netlist.Class]int{netlist.AnyPool(): allPEs}
 	for _, cell := range n.All() {
 		if _, known := resources[cell.Pool()]; !known {

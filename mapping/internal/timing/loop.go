@@ -12,13 +12,13 @@ import (
 type Loop struct {
 	ID        ir.LoopID
 	Innermost bool
-	Cells     []netlist.CellID // in dataflow order
-	Arcs      []Arc            // in the order of their consumers
-	// Interval is the least number of cycles between iterations that recurrences
-	// and resources allow, before any route adds to them.
-	Interval int
+	Cells     []netlist.CellID   // in dataflow order
+	Arcs      []Arc              // in the order of their consumers
+	Cycles    netlist.Components // of Cells
 	// Recurrence is the interval that the latencies round its cycles allow, at least 1.
-	Recurrence float64
+	// Bound also counts what one queue can keep in flight, and Interval rounds that up.
+	Recurrence, Bound float64
+	Interval          int
 }
 
 // Arc is an edge within a loop.
@@ -66,11 +66,8 @@ func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
 	for id := range loops {
 		loop := &loops[id]
 		loop.findArcs(n, catalog, position)
-		loop.Interval, loop.Recurrence = 1, 1
-		if id > 0 {
-			loop.Recurrence = loop.recurrenceBound(n, catalog)
-			loop.Interval = max(loop.resourceBound(n, catalog, depth), int(math.Ceil(loop.Recurrence)))
-		}
+		loop.findCycles()
+		loop.findBounds(n, catalog, depth)
 	}
 	return loops
 }
@@ -100,24 +97,38 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, position [
 	}
 }
 
-// resourceBound is the interval that PEs, banks and queues of this depth allow.
-func (l *Loop) resourceBound(n *netlist.Netlist, catalog *netlist.Catalog, depth int) int {
-	bound, firings, accesses := 1, 0, 0
+func (l *Loop) findCycles() {
+	successors := make([][]int, len(l.Cells))
+	for _, arc := range l.Arcs {
+		successors[arc.Tail] = append(successors[arc.Tail], arc.Head)
+	}
+	l.Cycles = netlist.FindComponents(successors)
+}
+
+// findBounds takes the depth of the queues.
+func (l *Loop) findBounds(n *netlist.Netlist, catalog *netlist.Catalog, depth int) {
+	var waits []Wait
+	for i := range l.Arcs {
+		if arc := &l.Arcs[i]; l.Cycles.Joined(arc.Tail, arc.Head) {
+			waits = append(waits, arc.Wait(arc.Latency))
+		}
+	}
+	ratio, _ := SlowestCycle(len(l.Cells), waits)
+	l.Recurrence = max(1, ratio.Float())
 	for _, id := range l.Cells {
 		cell := &n.Cells[id]
 		if cell.Loop != l.ID {
 			continue
 		}
-		firings++
-		if cell.Kind.AccessesMemory() {
-			accesses++
+		latency := float64(catalog.Latency(cell))
+		l.Bound = max(l.Bound, (latency+1)/float64(depth))
+		if cell.Accumulates() {
+			l.Recurrence = max(l.Recurrence, latency)
 		}
-		bound = max(bound, ceilDiv(catalog.Latency(cell)+1, depth))
 	}
-	return max(bound, ceilDiv(firings, len(catalog.PEs().Nodes)), ceilDiv(accesses, catalog.Fabric.Memory.Banks))
+	l.Bound = max(l.Bound, l.Recurrence)
+	l.Interval = int(math.Ceil(l.Bound))
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / max(b, 1) }
 
 // QueueDepth returns the depth of the fabric's shallowest queues.
 func QueueDepth(catalog *netlist.Catalog) int {
@@ -126,21 +137,6 @@ func QueueDepth(catalog *netlist.Catalog) int {
 		depth = min(depth, catalog.Fabric.Nodes[node].QueueDepth)
 	}
 	return depth
-}
-
-func (l *Loop) recurrenceBound(n *netlist.Netlist, catalog *netlist.Catalog) float64 {
-	waits := make([]Wait, len(l.Arcs))
-	for i := range l.Arcs {
-		waits[i] = l.Arcs[i].Wait(l.Arcs[i].Latency)
-	}
-	ratio, _ := SlowestCycle(len(l.Cells), waits)
-	bound := max(1, ratio.Float())
-	for _, id := range l.Cells {
-		if cell := &n.Cells[id]; cell.Loop == l.ID && cell.Accumulates() {
-			bound = max(bound, float64(catalog.Latency(cell)))
-		}
-	}
-	return bound
 }
 
 // Schedule returns the earliest firing time of each of l.Cells, at an interval

@@ -13,18 +13,21 @@ const offRecurrence = math.MaxInt32
 //
 // A schedule leaves each arc some idle time, and round a cycle those times add up to
 // its slack. None is negative, so Dijkstra's algorithm finds the least.
-func (l *Loop) slacks(schedule []int) []int {
-	idle := func(arc *Arc) int { return schedule[arc.Head] - schedule[arc.Tail] - arc.Delay(l.Interval) }
+func (l *Loop) slacks(schedule []int, interval int) []int {
+	idle := func(arc *Arc) int { return schedule[arc.Head] - schedule[arc.Tail] - arc.Delay(interval) }
 	forward, backward := make(steps, len(l.Cells)), make(steps, len(l.Cells))
 	for i := range l.Arcs {
 		arc := &l.Arcs[i]
+		if !l.Cycles.Joined(arc.Tail, arc.Head) {
+			continue
+		}
 		forward[arc.Tail] = append(forward[arc.Tail], step{arc.Head, idle(arc)})
 		backward[arc.Head] = append(backward[arc.Head], step{arc.Tail, idle(arc)})
 	}
 	slacks := slices.Repeat([]int{offRecurrence}, len(l.Arcs))
 	lastHead := -1
 	for _, back := range l.Arcs {
-		if !back.Back || back.Head == lastHead {
+		if !back.Back || !l.Cycles.Joined(back.Tail, back.Head) || back.Head == lastHead {
 			continue
 		}
 		lastHead = back.Head

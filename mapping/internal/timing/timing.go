@@ -3,97 +3,89 @@
 package timing
 
 import (
+	"slices"
+
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/mapping/internal/netlist"
 )
 
-const (
-	// assumedTrips is how many iterations a loop is taken to run per entry. It is low
-	// because a crowded outer loop costs a short inner one dearly, and room is cheap.
-	assumedTrips = 3
-	// pipelineDelay is the cost of a register off every recurrence, against one on
-	// the critical recurrence. It only lengthens the pipeline and fills queues.
-	pipelineDelay = 0.1
-)
+// pipelineDelay is the cost of a register off every recurrence, against one on
+// the critical recurrence. It only lengthens the pipeline and fills queues.
+const pipelineDelay = 0.1
 
 // Profile is the estimate for one netlist.
 type Profile struct {
+	Loops []Loop // by ir.LoopID
+	Paces []Pace // by ir.LoopID
 	Cells []Cell // by netlist.CellID
 }
 
 // Cell is the estimate for one cell.
 type Cell struct {
-	Depth     int     // of its loop; 0 outside all loops
-	Frequency float64 // of its firings; 1 in an innermost loop
-	Interval  int     // cycles between its firings
-	Start     int     // cycle of its firing within an iteration
-	Remaining int     // cycles from its firing to the iteration's last
-	Slack     int     // cycles that it can lose before a recurrence lengthens the interval
-	Critical  bool    // on a recurrence that sets its loop's interval
+	Latency   int
+	Start     int // cycle of its firing within an iteration
+	Remaining int // cycles from its firing to the iteration's last
+	Slack     int // cycles that it can lose before a recurrence lengthens the interval
+	// Ring is equal for the cells of one loop that lie on a common recurrence.
+	Ring int
 	// Delay is the cost of one register on the way to each operand, in cycles per
-	// iteration of an innermost loop.
+	// iteration of an innermost loop. Stall is that of firing a cycle late.
 	Delay [fabric.OperandCount]float64
+	Stall float64
 }
 
 // Analyse returns the profile of n.
 func Analyse(n *netlist.Netlist, catalog *netlist.Catalog) *Profile {
-	loops := Loops(n, catalog)
-	paces := pace(n, loops)
-	profile := &Profile{Cells: make([]Cell, len(n.Cells))}
+	p := &Profile{Loops: Loops(n, catalog), Cells: make([]Cell, len(n.Cells))}
+	p.Paces = Paces(n, catalog, p.Loops)
 	for id, cell := range n.All() {
-		profile.Cells[id] = paces[cell.Loop]
+		p.Cells[id] = Cell{Latency: catalog.Latency(cell), Slack: offRecurrence}
+	}
+	for id := 1; id < len(p.Loops); id++ {
+		p.addRecurrences(n, &p.Loops[id])
+	}
+	for id, cell := range n.All() {
+		estimate := &p.Cells[id]
+		estimate.Stall = slices.Max(estimate.Delay[:])
+		if cell.Accumulates() && estimate.Latency > 1 {
+			estimate.Slack = min(estimate.Slack, p.Period(&p.Loops[cell.Loop])-estimate.Latency)
+			estimate.Stall = max(estimate.Stall, p.Paces[cell.Loop].Frequency*urgency(estimate.Slack))
+		}
 	}
 	for _, e := range n.Edges() {
-		from, to := &profile.Cells[e.From], &profile.Cells[e.To]
-		to.Delay[e.Operand] = pipelineDelay * min(from.Frequency, to.Frequency) / float64(to.Interval)
+		outer := &p.Paces[n.CommonLoop(n.Cells[e.From].Loop, n.Cells[e.To].Loop)]
+		p.Cells[e.To].Delay[e.Operand] += pipelineDelay * outer.Frequency / outer.Interval
 	}
-	for id := 1; id < len(loops); id++ {
-		profile.addRecurrences(n, &loops[id], paces[id].Frequency)
-	}
-	for id, cell := range n.All() {
-		estimate := &profile.Cells[id]
-		if latency := catalog.Latency(cell); cell.Accumulates() && latency > 1 {
-			estimate.Slack = min(estimate.Slack, loops[cell.Loop].Interval-latency)
-		}
-		estimate.Critical = estimate.Slack == 0
-	}
-	return profile
+	return p
 }
 
-// pace returns the depth, frequency and interval of the cells of each loop.
-func pace(n *netlist.Netlist, loops []Loop) []Cell {
-	paces := make([]Cell, len(loops))
-	for id := range loops {
-		paces[id] = Cell{Frequency: 1, Slack: offRecurrence, Interval: loops[id].Interval}
-		if id > 0 {
-			paces[id].Depth = paces[n.Loops[id-1].Parent].Depth + 1
-		}
+// Period returns the whole cycles that each recurrence of a loop may take, with one
+// iteration of each loop inside it.
+func (p *Profile) Period(loop *Loop) int {
+	if loop.Innermost {
+		return max(loop.Interval, int(p.Paces[loop.ID].Interval))
 	}
-	for id := len(loops) - 1; id > 0; id-- {
-		parent := &paces[n.Loops[id-1].Parent]
-		parent.Frequency = min(parent.Frequency, paces[id].Frequency/assumedTrips)
-		const longest = 1 << 20 // keeps deep nests from overflowing
-		parent.Interval = min(max(parent.Interval, paces[id].Interval*assumedTrips), longest)
-	}
-	paces[0].Frequency /= assumedTrips * assumedTrips
-	paces[0].Interval *= assumedTrips * assumedTrips
-	return paces
+	return loop.Interval
 }
 
-func (p *Profile) addRecurrences(n *netlist.Netlist, loop *Loop, frequency float64) {
-	schedule, remaining := loop.Schedule(loop.Interval), loop.reversed().Schedule(loop.Interval)
-	for i, start := range schedule {
-		if id := loop.Cells[i]; n.Cells[id].Loop == loop.ID {
-			p.Cells[id].Start, p.Cells[id].Remaining = start, remaining[i]
+// urgency is the share of a cycle's delay that a recurrence with this slack is taken to pass on.
+func urgency(slack int) float64 { return 1 / float64((1+slack)*(1+slack)) }
+
+func (p *Profile) addRecurrences(n *netlist.Netlist, loop *Loop) {
+	period := p.Period(loop)
+	schedule, remaining := loop.Schedule(period), loop.reversed().Schedule(period)
+	for i, id := range loop.Cells {
+		if cell := &p.Cells[id]; n.Cells[id].Loop == loop.ID {
+			cell.Start, cell.Remaining, cell.Ring = schedule[i], remaining[i], loop.Cycles[i]
 		}
 	}
-	for i, slack := range loop.slacks(schedule) {
+	for i, slack := range loop.slacks(schedule, period) {
 		arc := &loop.Arcs[i]
 		if slack == offRecurrence {
 			continue
 		}
 		consumer := &p.Cells[arc.To]
-		consumer.Delay[arc.Operand] += frequency / float64((1+slack)*(1+slack))
+		consumer.Delay[arc.Operand] += p.Paces[loop.ID].Frequency * urgency(slack)
 		if n.Cells[arc.To].Loop == loop.ID {
 			consumer.Slack = min(consumer.Slack, slack)
 		}
