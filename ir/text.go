@@ -139,11 +139,10 @@ func (p *parser) nextStatement() bool {
 
 // checkItems counts ahead, so that too long a text is refused before any of it is built.
 func (p *parser) checkItems() {
-	ahead := scanner{pos: Position{File: p.pos.File, Line: p.pos.Line, Column: 1}, rest: p.rest}
-	for items := 0; p.err == nil && len(ahead.rest) > 0; {
-		ahead.readLine()
-		if items += countItems(ahead.line); items > maxItems {
-			p.failAt(ahead.pos, "the text is past the limit of %d statements and operands", maxItems)
+	ahead := p.lines
+	for items := 0; p.err == nil && ahead.Next(); {
+		if items += countItems(ahead.Line); items > maxItems {
+			p.failAt(Position{File: p.pos.File, Line: ahead.Number, Column: 1}, "the text is past the limit of %d statements and operands", maxItems)
 		}
 	}
 }

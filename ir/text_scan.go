@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/lines"
 	"github.com/weft/weft/ir/arith"
 )
 
@@ -24,13 +25,12 @@ type scanner struct {
 	pos   Position // where token starts
 	err   error
 
-	line     []byte
+	lines    lines.Scanner
 	tokenEnd int
-	rest     []byte // the lines after this one
 }
 
 func newScanner(filename string, text []byte) *scanner {
-	return &scanner{pos: Position{File: filename}, rest: bytes.TrimPrefix(text, []byte("\ufeff"))}
+	return &scanner{pos: Position{File: filename}, lines: lines.NewScanner(text)}
 }
 
 // nextLine moves to the next line that has a token. The present one must be used up.
@@ -38,36 +38,12 @@ func (s *scanner) nextLine() bool {
 	if s.token != "" {
 		s.expected("the end of the line")
 	}
-	for s.err == nil && s.token == "" && len(s.rest) > 0 {
-		s.readLine()
+	if s.err == nil {
+		s.lines.Next()
+		s.pos.Line, s.tokenEnd = s.lines.Number, 0
 		s.advance()
 	}
 	return s.token != ""
-}
-
-func (s *scanner) readLine() {
-	s.skipEmptyLines()
-	s.line, s.rest, _ = bytes.Cut(s.rest, []byte("\n"))
-	s.line = bytes.TrimSuffix(s.line, []byte("\r"))
-	s.pos.Line++
-	s.tokenEnd = 0
-}
-
-// skipEmptyLines passes blank lines and comments, but not the last line, so that an
-// error at the end has one.
-func (s *scanner) skipEmptyLines() {
-	text, inComment := s.rest, false
-	for i, c := range text[:len(text)-1] {
-		switch {
-		case c == '\n':
-			s.pos.Line++
-			s.rest, inComment = text[i+1:], false
-		case c == '#':
-			inComment = true
-		case !inComment && c != ' ' && c != '\t' && c != '\r':
-			return
-		}
-	}
 }
 
 // advance moves past the next token and returns it.
@@ -76,8 +52,8 @@ func (s *scanner) advance() string {
 	if s.err != nil {
 		return passed
 	}
-	text := bytes.TrimLeft(s.line[s.tokenEnd:], blanks)
-	start := len(s.line) - len(text)
+	text := bytes.TrimLeft(s.lines.Line[s.tokenEnd:], blanks)
+	start := len(s.lines.Line) - len(text)
 	s.pos.Column = int32(start + 1)
 	s.token = s.firstToken(text)
 	s.tokenEnd = start + len(s.token)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/weft/weft/internal/lines"
 	"github.com/weft/weft/ir"
 )
 
@@ -13,33 +14,16 @@ const maxLineBytes = 4096
 
 // cursor is a place in a mapping file. It copies no more than a short line.
 type cursor struct {
-	line []byte // without its indentation; empty at the end of the file
-	pos  ir.Position
-	rest []byte
+	line  []byte // without its indentation; empty at the end of the file
+	pos   ir.Position
+	lines lines.Scanner
 }
 
 // advance moves to the next line that is neither blank nor a comment.
 func (c *cursor) advance() {
-	c.line = nil
-	inComment, atStart := false, true
-	for i, char := range c.rest {
-		if atStart {
-			c.pos.Line++
-		}
-		atStart = char == '\n'
-		inComment = !atStart && (inComment || char == '#')
-		if !atStart && !inComment && !isBlank(char) {
-			c.line, c.rest, _ = bytes.Cut(c.rest[i:], []byte("\n"))
-			for isBlank(c.line[len(c.line)-1]) {
-				c.line = c.line[:len(c.line)-1]
-			}
-			return
-		}
-	}
-	c.rest = nil
+	c.lines.Next()
+	c.line, c.pos.Line = bytes.Trim(c.lines.Line, " \t\r"), c.lines.Number
 }
-
-func isBlank(char byte) bool { return char == ' ' || char == '\t' || char == '\r' }
 
 func (c *cursor) startsWith(prefix string) bool { return bytes.HasPrefix(c.line, []byte(prefix)) }
 

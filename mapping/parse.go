@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/lines"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/verify"
 	"github.com/weft/weft/mapping/witness"
@@ -37,7 +37,7 @@ func Parse(filename string, text []byte) (*witness.Mapping, error) {
 	if len(text) > maxFileBytes {
 		return nil, ir.Errorf(whole, "a mapping file has at most %d bytes", maxFileBytes)
 	}
-	p := &parser{cursor: cursor{rest: bytes.TrimPrefix(text, []byte("\ufeff")), pos: whole}}
+	p := &parser{cursor: cursor{lines: lines.NewScanner(text), pos: whole}}
 	p.advance()
 	if err := p.parseFile(); err != nil {
 		if located, ok := errors.AsType[*ir.Error](err); ok {

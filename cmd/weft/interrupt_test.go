@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,5 +95,57 @@ again:
 		if !strings.HasPrefix(stderr, "weft: interrupted at p.ll:") {
 			t.Errorf("after %s the command says %q", signal, stderr)
 		}
+	}
+}
+
+const endlessPrinter = `
+@text = constant [2 x i8] c"y\00"
+declare i32 @puts(ptr)
+define i32 @main() {
+  br label %again
+again:
+  call i32 @puts(ptr @text)
+  br label %again
+}`
+
+func draftsIn(t *testing.T, dir string) []string {
+	t.Helper()
+	drafts, err := filepath.Glob(filepath.Join(dir, ".weft-*"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return drafts
+}
+
+func TestAClosedPipeLeavesNoDraft(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "p.ll", endlessPrinter)
+	output := shell(t, dir, `weft run p.ll --on core --report r.html --trace t.jsonl 2>errors | head -1; echo "${PIPESTATUS[0]}"; cat errors`)
+	if drafts := draftsIn(t, dir); string(output) != "y\n141\n" || len(drafts) > 0 {
+		t.Errorf("the output is %q, and the drafts %v", output, drafts)
+	}
+}
+
+func TestALaterRunRemovesOnlyTheDraftsOfAKilledOne(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "p.ll", endlessPrinter)
+	endless := exec.CommandContext(t.Context(), "weft", "run", "p.ll", "--on", "core", "--report", "r.html")
+	endless.Dir = dir
+	output, err := endless.StdoutPipe()
+	if err := errors.Join(err, endless.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := output.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	later := []string{"compile", "../../examples/fir/fir.ll", "-o", filepath.Join(dir, "fir.dfg")}
+	if outputOf(t, later...); len(draftsIn(t, dir)) != 1 {
+		t.Errorf("while a run writes its report, the drafts are %v", draftsIn(t, dir))
+	}
+	if err := endless.Process.Kill(); err != nil || endless.Wait() == nil {
+		t.Fatal("the run was not killed: ", err)
+	}
+	if outputOf(t, later...); len(draftsIn(t, dir)) != 0 {
+		t.Errorf("the drafts are %v", draftsIn(t, dir))
 	}
 }

@@ -12,12 +12,10 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weft/weft/internal/draft"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/ir"
 )
@@ -26,6 +24,7 @@ const (
 	// failureStatus is weft's own failure, as opposed to the program's status.
 	failureStatus     = 125
 	interruptedStatus = 130
+	closedPipeStatus  = 141 // as if SIGPIPE had ended it
 )
 
 // programStatus is the error that passes a simulated program's status on.
@@ -38,24 +37,25 @@ func main() { os.Exit(execute()) }
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A program that waits for its standard input cannot notice the context.
-	const patience = 2 * draft.Grace
-	defer context.AfterFunc(ctx, func() {
-		time.Sleep(patience)
-		fmt.Fprintln(os.Stderr, "weft: interrupted")
-		os.Exit(interruptedStatus)
-	})()
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	ctx, stay := exitSoonAfter(ctx)
+	defer stay()
 
-	err := newRootCommand().ExecuteContext(ctx)
-	if status, ok := errors.AsType[programStatus](err); ok {
-		return int(status)
-	}
+	root := newRootCommand()
+	root.SetOut(watchPipe(os.Stdout, end))
+	root.SetErr(watchPipe(os.Stderr, end))
+	err := root.ExecuteContext(ctx)
+	status, exited := errors.AsType[programStatus](err)
 	switch {
+	case errors.Is(context.Cause(ctx), errClosedPipe):
+		return closedPipeStatus
+	case exited:
+		return int(status)
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "weft: interrupted"+describePlace(err))
-		return interruptedStatus
+		return reportEnd(ctx, describePlace(err))
 	default:
 		fmt.Fprintln(os.Stderr, "weft:", err)
 		return failureStatus

@@ -1,17 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/weft/weft/tests/testenv"
 )
 
-func TestASlurmSweepGivesTheSameRows(t *testing.T) {
+func TestSweepsOnSlurm(t *testing.T) {
 	for _, tool := range []string{"slurmctld", "slurmd", "sbatch", "munged", "mungekey", "ip", "unshare"} {
 		testenv.Tool(t, tool)
 	}
@@ -21,31 +21,34 @@ func TestASlurmSweepGivesTheSameRows(t *testing.T) {
 	if err := os.CopyFS(shared, os.DirFS("../../examples/fir")); err != nil {
 		t.Fatal(err)
 	}
-	script, err := filepath.Abs("testdata/slurm.sh")
+	scripts, err := filepath.Abs("testdata")
 	if err != nil {
 		t.Fatal(err)
 	}
 	// The daemons end with the process namespace.
-	inCluster := []string{"unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", script, cluster}
-	sweep := strings.Fields("weft sweep fir.ll --no-cache --set memory.banks=2,3,8")
+	session := exec.CommandContext(t.Context(), "unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc",
+		"sh", filepath.Join(scripts, "slurm.sh"), cluster, "sh", "-e", filepath.Join(scripts, "slurm_session.sh"))
+	session.Dir = shared
+	if output, err := session.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	textAt := func(name string) string { return textOf(t, filepath.Join(shared, name)) }
 
-	var tables [][]byte
-	for _, command := range [][]string{sweep, append(append(inCluster, sweep...), "--slurm")} {
-		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-		cmd.Dir = shared
-		if output, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("3 points, 1 failed, 0 finished before")) {
-			t.Fatalf("%s: %v\n%s", cmd, err, output)
-		}
-		table, err := os.ReadFile(filepath.Join(shared, "results.csv"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		tables = append(tables, table)
+	shell(t, shared, "weft sweep fir.ll --no-cache --set memory.banks=1,2,3,8 -o here.csv")
+	if textAt("here.csv") != textAt("results.csv") {
+		t.Errorf("here:\n%s\non Slurm:\n%s", textAt("here.csv"), textAt("results.csv"))
 	}
-	if !bytes.Equal(tables[0], tables[1]) {
-		t.Errorf("here:\n%s\non Slurm:\n%s", tables[0], tables[1])
+	if jobs := textOf(t, filepath.Join(cluster, "jobs")); strings.Count(jobs, "JobState=COMPLETED") != 3 {
+		t.Errorf("Slurm's record of the jobs:\n%s", jobs)
 	}
-	if jobs, err := os.ReadFile(filepath.Join(cluster, "jobs")); bytes.Count(jobs, []byte("JobState=COMPLETED")) != 3 {
-		t.Errorf("Slurm's record of the jobs: %v\n%s", err, jobs)
+	for log, want := range map[string]string{
+		"first.log":       `4 points, 1 failed`,
+		"second.log":      `4 points, 1 failed`,
+		"cancelled.log":   `cancelled Slurm job \d+ \(weft-\w+\)\nweft: interrupted\nstatus 130\n$`,
+		"uncancelled.log": `could not cancel Slurm job \d+ .*no contact; run scancel --name=weft-\w+\nweft: interrupted\nstatus 130\nleft: \d+\n$`,
+	} {
+		if !regexp.MustCompile(want).MatchString(textAt(log)) {
+			t.Errorf("%s does not match %s:\n%s", log, want, textAt(log))
+		}
 	}
 }

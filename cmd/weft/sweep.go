@@ -86,7 +86,7 @@ func (c *sweepCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		status.count("sweeping", finished, points)
 	}
-	table, err := c.runPoints(cmd.Context())
+	table, err := c.runPoints(cmd.Context(), status.stderr)
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (c *sweepCommand) readFlags(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *sweepCommand) runPoints(ctx context.Context) (*sweep.Table, error) {
+func (c *sweepCommand) runPoints(ctx context.Context, stderr io.Writer) (*sweep.Table, error) {
 	if !c.onSlurm {
 		return c.sweep.Run(ctx)
 	}
@@ -130,6 +130,9 @@ func (c *sweepCommand) runPoints(ctx context.Context) (*sweep.Table, error) {
 		return nil, err
 	}
 	c.slurm.Task = []string{self, sweepTaskName}
+	// The sweep does not depend on a notice.
+	c.slurm.Notice = func(text string) { _, _ = fmt.Fprintln(stderr, "weft:", text) }
+	defer delayExit(ctx)()
 	return c.sweep.RunOnSlurm(ctx, c.slurm)
 }
 

@@ -3,6 +3,8 @@
 package cache
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,12 +12,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
+
+	"github.com/weft/weft/internal/draft"
+	"github.com/weft/weft/internal/filelock"
 )
 
 // Cache is a folder of entries.
 type Cache struct {
-	Dir      string
-	MaxBytes int64 // past it, the oldest entries go; 0 keeps all
+	Dir string
+	// Past either limit, the entries that were used longest ago go. 0 sets no limit.
+	MaxBytes   int64
+	MaxEntries int
 }
 
 // Key names an entry.
@@ -34,11 +42,16 @@ func KeyOf(inputs ...[]byte) (Key, error) {
 	if err != nil {
 		return "", err
 	}
-	content := fmt.Appendf(nil, "%d %d", build.Size(), build.ModTime().UnixNano())
+	return Digest(append(inputs, fmt.Appendf(nil, "%d %d", build.Size(), build.ModTime().UnixNano()))...), nil
+}
+
+// Digest returns the key of what any build makes from inputs.
+func Digest(inputs ...[]byte) Key {
+	var content []byte
 	for _, input := range inputs {
 		content = fmt.Appendf(content, " %x", sha256.Sum256(input))
 	}
-	return Key(fmt.Sprintf("%x", sha256.Sum256(content))), nil
+	return Key(fmt.Sprintf("%x", sha256.Sum256(content)))
 }
 
 // Path returns the file that holds an entry.
@@ -49,24 +62,58 @@ func (c Cache) Put(key Key, data []byte) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(c.Dir, "draft-*"+Extension)
-	if err != nil {
+	if err := draft.WriteOneOfMany(c.Path(key), data); err != nil {
 		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), c.Path(key))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	if c.MaxBytes == 0 {
-		return nil
 	}
 	return c.trim()
 }
 
+// Build returns the path of an entry that an outside tool makes. If the entry is missing, it calls
+// build, which must write the file at the path that it gets. Others who need it wait meanwhile.
+func (c Cache) Build(ctx context.Context, key Key, build func(path string) error) (string, error) {
+	path := c.Path(key)
+	if markUsed(path) {
+		return path, nil
+	}
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot use the cache: %w; run with --no-cache", err)
+	}
+	// What a killed build leaves has the extension, and so goes in its turn.
+	lockPath, unfinished := c.Path(key+".lock"), c.Path(key+".unfinished")
+	lock, err := filelock.Wait(ctx, lockPath, filelock.Exclusive)
+	if err != nil {
+		return "", err
+	}
+	if !markUsed(path) {
+		if err = build(unfinished); err == nil {
+			err = os.Rename(unfinished, path)
+		}
+	}
+	err = cmp.Or(err, remove(unfinished), remove(lockPath))
+	lock.Release()
+	return path, cmp.Or(err, c.trim())
+}
+
+// markUsed reports whether an entry exists, and saves it from the next trim.
+func markUsed(path string) bool {
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // a cache that cannot be written still serves
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// remove allows for another process that does the same.
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 func (c Cache) trim() error {
+	if c.MaxBytes == 0 && c.MaxEntries == 0 {
+		return nil
+	}
+	draft.RemoveAbandoned(c.Dir)
 	listing, err := os.ReadDir(c.Dir)
 	if err != nil {
 		return err
@@ -80,11 +127,12 @@ func (c Cache) trim() error {
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
-	for _, entry := range entries {
-		if total += entry.Size(); total <= c.MaxBytes {
+	for rank, entry := range entries {
+		total += entry.Size()
+		if total <= cmp.Or(c.MaxBytes, total) && rank < cmp.Or(c.MaxEntries, len(entries)) {
 			continue
 		}
-		if err := os.Remove(filepath.Join(c.Dir, entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := remove(filepath.Join(c.Dir, entry.Name())); err != nil {
 			return err
 		}
 	}

@@ -5,13 +5,14 @@ package draft
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/weft/weft/internal/filelock"
 )
 
 // Grace is how long a draft outlives its context. Work that stops in good order can
@@ -22,9 +23,10 @@ const Grace = 300 * time.Millisecond
 // process's own output cannot be replaced, and are written directly.
 type File struct {
 	file     *os.File
-	path     string // as the user gave it
-	target   string // empty if it is written directly
-	borrowed bool   // file is standard output or error, and stays open
+	path     string        // as the user gave it
+	target   string        // empty if it is written directly
+	borrowed bool          // file is standard output or error, and stays open
+	lock     filelock.Lock // tells other processes that it is not abandoned
 	unwatch  func() bool
 	begun    bool
 	closed   bool
@@ -32,8 +34,18 @@ type File struct {
 }
 
 // Create begins a draft of path, which must be ended with Commit or Discard. It follows
-// a symbolic link, and keeps the permissions of an earlier file.
+// a symbolic link, and keeps the permissions of an earlier file. It also removes the
+// abandoned drafts in that folder.
 func Create(ctx context.Context, path string) (*File, error) {
+	f, err := create(ctx, path)
+	if err == nil && f.target != "" {
+		folder, _ := filepath.Split(f.target)
+		RemoveAbandoned(folder + ".")
+	}
+	return f, err
+}
+
+func create(ctx context.Context, path string) (*File, error) {
 	f := &File{path: path}
 	if err := f.open(); err != nil {
 		return nil, f.explain(err)
@@ -75,8 +87,17 @@ func (f *File) open() error {
 func (f *File) openBeside(target string, mode fs.FileMode) (err error) {
 	folder, _ := filepath.Split(target)
 	f.target = target
-	f.file, err = os.OpenFile(folder+".weft-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	return err
+	for {
+		if f.file, err = os.OpenFile(folder+newName(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+			return err
+		}
+		// Until it is locked, another process may take it for abandoned. One that cannot be locked is safe.
+		f.lock, err = filelock.Try(f.file.Name())
+		if !errors.Is(err, filelock.ErrHeld) && !errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		f.remove()
+	}
 }
 
 // endOfLinks returns where a missing file would be made. Links that end at nothing form no loop.
@@ -144,6 +165,7 @@ func (f *File) remove() {
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
 	}
+	f.lock.Release()
 }
 
 // explain names the user's file in place of the hidden one.
@@ -173,6 +195,20 @@ func WriteFile(ctx context.Context, path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, _ = file.Write(data) // Commit reports a failure
-	return file.Commit()
+	return file.commitWith(data)
+}
+
+// WriteOneOfMany is [WriteFile] without the search for abandoned drafts, which takes
+// time for each file in the folder. Its caller uses [RemoveAbandoned] now and then.
+func WriteOneOfMany(path string, data []byte) error {
+	file, err := create(context.Background(), path)
+	if err != nil {
+		return err
+	}
+	return file.commitWith(data)
+}
+
+func (f *File) commitWith(data []byte) error {
+	_, _ = f.Write(data) // Commit reports a failure
+	return f.Commit()
 }

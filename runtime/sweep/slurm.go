@@ -1,14 +1,12 @@
 package sweep
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,14 +14,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/cache"
+	"github.com/weft/weft/internal/filelock"
 )
 
 const (
-	// maxTasks stays within Slurm's default MaxArraySize.
-	maxTasks = 1000
-
 	firstPoll, longestPoll = 200 * time.Millisecond, 10 * time.Second
-	cancelPatience         = 400 * time.Millisecond
 
 	arrayKey  = cache.Key("array")
 	logPrefix = "task-"
@@ -36,6 +31,14 @@ type Slurm struct {
 	Task []string
 	// Arguments go to sbatch, such as --partition=short.
 	Arguments []string
+	// Notice, if set, hears of each job that is submitted, waited for or cancelled, and of one that cannot be cancelled.
+	Notice func(text string)
+}
+
+func (s Slurm) notice(text string) {
+	if s.Notice != nil {
+		s.Notice(text)
+	}
 }
 
 // array is a job and the points that its tasks share out.
@@ -55,22 +58,20 @@ func (s Sweep) RunOnSlurm(ctx context.Context, slurm Slurm) (_ *Table, err error
 	if err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("weft-%.6x", sha256.Sum256([]byte(s.Folder)))
-	defer func() {
-		if ctx.Err() != nil {
-			err = errors.Join(ctx.Err(), cancelArray(ctx, name))
-		}
-	}()
-	if err := s.await(ctx, j, name); err != nil {
+	lock, err := s.enterFolder(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if missing := j.missing(); len(missing) > 0 {
-		if err := s.submit(ctx, j, missing, name, slurm); err != nil {
-			return nil, err
-		}
-		if err := s.await(ctx, j, name); err != nil {
-			return nil, err
-		}
+	defer lock.Release()
+	jobs := &scheduler{name: fmt.Sprintf("weft-%.6x", sha256.Sum256([]byte(s.Folder)))}
+	if err = s.submitMissing(ctx, j, jobs, slurm); err == nil {
+		err = s.await(ctx, j, jobs)
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, errors.Join(ctx.Err(), slurm.cancel(ctx, jobs))
+	}
+	if err != nil {
+		return nil, err
 	}
 	if missing := j.missing(); len(missing) > 0 {
 		return nil, fmt.Errorf("the job array ended with %d of %d points unfinished; see the logs in %s, and run the same command to go on",
@@ -79,8 +80,45 @@ func (s Sweep) RunOnSlurm(ctx context.Context, slurm Slurm) (_ *Table, err error
 	return j.table()
 }
 
-func (s Sweep) submit(ctx context.Context, j *job, missing []int, name string, slurm Slurm) error {
-	a := array{Job: j, Tasks: make([][]int, min(len(missing), maxTasks))}
+func (s Slurm) cancel(ended context.Context, jobs *scheduler) error {
+	s.notice("cancelling " + jobs.describe())
+	if err := jobs.cancel(ended); err != nil {
+		s.notice(err.Error())
+		return err
+	}
+	s.notice("cancelled " + jobs.describe())
+	return nil
+}
+
+// submitMissing waits for any earlier array, and submits one for the points that it leaves.
+func (s Sweep) submitMissing(ctx context.Context, j *job, jobs *scheduler, slurm Slurm) error {
+	lock, err := filelock.Wait(ctx, filepath.Join(s.Folder, submitLock), filelock.Exclusive)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	busy, err := jobs.busy(ctx)
+	if busy {
+		slurm.notice("waiting for " + jobs.describe())
+		err = s.await(ctx, j, jobs)
+	}
+	if err != nil {
+		return err
+	}
+	missing := j.missing()
+	s.report(j.Points-len(missing), j.Points)
+	if len(missing) == 0 {
+		return nil
+	}
+	return s.submit(ctx, j, missing, jobs, slurm)
+}
+
+func (s Sweep) submit(ctx context.Context, j *job, missing []int, jobs *scheduler, slurm Slurm) error {
+	largest, err := largestArray(ctx)
+	if err != nil {
+		return err
+	}
+	a := array{Job: j, Tasks: make([][]int, min(len(missing), max(largest, 1)))}
 	for i, point := range missing {
 		a.Tasks[i%len(a.Tasks)] = append(a.Tasks[i%len(a.Tasks)], point)
 	}
@@ -91,14 +129,20 @@ func (s Sweep) submit(ctx context.Context, j *job, missing []int, name string, s
 	if err := j.store.Put(arrayKey, text); err != nil {
 		return err
 	}
-	indices := "0-" + strconv.Itoa(len(a.Tasks)-1)
-	if s.Jobs > 0 {
-		indices += "%" + strconv.Itoa(s.Jobs)
-	}
 	// The folder's name is in no option, for Slurm would expand a % in it.
-	arguments := slices.Concat(slurm.Arguments, []string{"--job-name=" + name, "--array=" + indices, "--output=/dev/null"})
-	_, err = runSlurmTool(ctx, script(slurm.Task, s.Folder), "sbatch", arguments...)
-	return err
+	arguments := append(slices.Clone(slurm.Arguments), "--output=/dev/null")
+	if largest > 0 {
+		indices := "--array=0-" + strconv.Itoa(len(a.Tasks)-1)
+		if s.Jobs > 0 {
+			indices += "%" + strconv.Itoa(s.Jobs)
+		}
+		arguments = append(arguments, indices)
+	}
+	if err := jobs.submit(ctx, script(slurm.Task, s.Folder), arguments); err != nil {
+		return err
+	}
+	slurm.notice("submitted " + jobs.describe())
+	return nil
 }
 
 func script(task []string, folder string) string {
@@ -106,7 +150,7 @@ func script(task []string, folder string) string {
 	for _, word := range append(slices.Clone(task), folder) {
 		words = append(words, quoteForShell(word))
 	}
-	const index = `"$SLURM_ARRAY_TASK_ID"`
+	const index = `"${SLURM_ARRAY_TASK_ID:-0}"`
 	log := quoteForShell(filepath.Join(folder, logPrefix)) + index + ".log"
 	return fmt.Sprintf("#!/bin/sh\n%s %s >%s 2>&1\n", strings.Join(words, " "), index, log)
 }
@@ -114,14 +158,14 @@ func script(task []string, folder string) string {
 func quoteForShell(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // await returns once Slurm has no job of that name.
-func (s Sweep) await(ctx context.Context, j *job, name string) error {
+func (s Sweep) await(ctx context.Context, j *job, jobs *scheduler) error {
 	for pause := firstPoll; ; pause = min(pause+pause/4, longestPoll) {
-		listed, err := runSlurmTool(ctx, "", "squeue", "--noheader", "--me", "--name="+name, "--format=%i")
+		busy, err := jobs.busy(ctx)
 		if err != nil {
 			return err
 		}
 		s.report(j.Points-len(j.missing()), j.Points)
-		if len(bytes.TrimSpace(listed)) == 0 {
+		if !busy {
 			return nil
 		}
 		select {
@@ -129,28 +173,6 @@ func (s Sweep) await(ctx context.Context, j *job, name string) error {
 			return ctx.Err()
 		case <-time.After(pause):
 		}
-	}
-}
-
-func cancelArray(ended context.Context, name string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ended), cancelPatience)
-	defer cancel()
-	_, err := runSlurmTool(ctx, "", "scancel", "--user="+strconv.Itoa(os.Getuid()), "--name="+name)
-	return err
-}
-
-func runSlurmTool(ctx context.Context, input, tool string, arguments ...string) ([]byte, error) {
-	var complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, tool, arguments...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
-	output, err := cmd.Output()
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("%s is not on the PATH; run this on a machine that can submit Slurm jobs", tool)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w: %s", tool, err, bytes.TrimSpace(complaint.Bytes()))
-	default:
-		return output, nil
 	}
 }
 

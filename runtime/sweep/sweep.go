@@ -9,16 +9,12 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	goruntime "runtime"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
 )
@@ -45,6 +41,11 @@ func (s Sweep) Run(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	lock, err := s.enterFolder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
 	missing := j.missing()
 	finished := j.Points - len(missing)
 	s.report(finished, j.Points)
@@ -68,20 +69,6 @@ func (s Sweep) Run(ctx context.Context) (*Table, error) {
 		return nil, err
 	}
 	return j.table()
-}
-
-// Clean removes the finished points and the logs, and then the folder.
-func (s Sweep) Clean() error {
-	entries, err := os.ReadDir(s.Folder)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, cache.Extension) || strings.HasPrefix(name, logPrefix) {
-			err = cmp.Or(err, os.Remove(filepath.Join(s.Folder, name)))
-		}
-	}
-	return cmp.Or(err, os.Remove(s.Folder))
 }
 
 func (s Sweep) report(finished, points int) {

@@ -98,7 +98,7 @@ func TestAStoppedSweepGoesOn(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	// As if the machine had lost what it was writing.
-	kept := must(filepath.Glob(filepath.Join(s.Folder, "*")))(t)
+	kept := must(filepath.Glob(filepath.Join(s.Folder, "*.entry")))(t)
 	if err := os.Truncate(kept[0], 10); err != nil {
 		t.Fatal(err)
 	}
@@ -196,5 +196,50 @@ func BenchmarkHundredPoints(b *testing.B) {
 	for b.Loop() {
 		s := firSweep(b, "rows=2,3,4,6,8", "cols=2,3,4,6,8", "memory.banks=1,2,4,8")
 		must(s.Run(b.Context()))(b)
+	}
+}
+
+func TestStrayFilesStayAndDoNoHarm(t *testing.T) {
+	s := firSweep(t, "rows=2,3")
+	strays := []string{".DS_Store", "notes.entry", "task-list.txt", "old.entry/file"}
+	for _, name := range strays {
+		path := filepath.Join(s.Folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("mine"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	table := must(s.Run(t.Context()))(t)
+	if err := s.Clean(); err != nil || len(table.Rows) != 2 {
+		t.Fatalf("%d rows: %v", len(table.Rows), err)
+	}
+	for _, name := range strays {
+		must(os.Stat(filepath.Join(s.Folder, name)))(t)
+	}
+	if left := must(os.ReadDir(s.Folder))(t); len(left) != len(strays) {
+		t.Errorf("the folder holds %v", left)
+	}
+}
+
+func TestASweepOutlivesAnIdenticalOne(t *testing.T) {
+	quick := firSweep(t, "rows=2,3,4")
+	slow := quick
+	slow.Jobs = 1
+	var want *Table
+	slow.Progress = func(finished, _ int) {
+		if finished == 2 {
+			var err error
+			if want, err = quick.Run(t.Context()); errors.Join(err, quick.Clean()) != nil {
+				t.Error("the quick sweep failed: ", err)
+			}
+		}
+	}
+	if got := must(slow.Run(t.Context()))(t); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if err := errors.Join(slow.Clean(), quick.Clean()); err != nil {
+		t.Error(err)
+	}
+	if _, err := os.Stat(slow.Folder); err == nil {
+		t.Error("the folder is still there")
 	}
 }

@@ -3,12 +3,9 @@ package rtl
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,10 +13,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	design "github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/sim/internal/group"
 )
 
@@ -28,9 +25,7 @@ var benchFiles embed.FS
 
 const (
 	// keptBuilds is how many of the most recently used builds a cache holds.
-	keptBuilds  = 16
-	buildSuffix = ".sim"
-	lockSuffix  = ".lock"
+	keptBuilds = 16
 	// shownLines is how much of a failed build's output an error quotes.
 	shownLines = 20
 )
@@ -50,6 +45,9 @@ var verilatorArgs = []string{
 
 // executable returns the path of f's simulator in dir, and builds it if it is not there.
 func executable(ctx context.Context, f *fabric.Fabric, dir string, onBuild func() func()) (string, error) {
+	if runtime.GOOS == "windows" {
+		return "", errors.New("running kernels on RTL needs Linux or macOS; weft rtl can still write the SystemVerilog")
+	}
 	files, err := sources(f)
 	if err != nil {
 		return "", err
@@ -61,29 +59,13 @@ func executable(ctx context.Context, f *fabric.Fabric, dir string, onBuild func(
 	if dir, err = filepath.Abs(dir); err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, digest(files, version)+buildSuffix)
-	if markUsed(path) {
-		return path, nil
-	}
-
-	if onBuild != nil {
-		defer onBuild()()
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	unlock, err := lock(ctx, path+lockSuffix)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	if markUsed(path) {
-		return path, nil
-	}
-	if err := build(ctx, files, path); err != nil {
-		return "", err
-	}
-	return path, trim(dir)
+	store := cache.Cache{Dir: dir, MaxEntries: keptBuilds}
+	return store.Build(ctx, digest(files, version), func(path string) error {
+		if onBuild != nil {
+			defer onBuild()()
+		}
+		return build(ctx, files, path)
+	})
 }
 
 // sources returns the design, in which the bench's files replace those of their name.
@@ -107,17 +89,12 @@ func sources(f *fabric.Fabric) ([]design.File, error) {
 	return files, nil
 }
 
-func digest(files []design.File, version []byte) string {
-	content := fmt.Appendf(nil, "%s %q %q", runtime.GOARCH, version, verilatorArgs)
+func digest(files []design.File, version []byte) cache.Key {
+	inputs := [][]byte{fmt.Appendf(nil, "%s %q %q", runtime.GOARCH, version, verilatorArgs)}
 	for _, file := range files {
-		content = fmt.Appendf(content, " %s %x", file.Name, sha256.Sum256(file.Text))
+		inputs = append(inputs, []byte(file.Name), file.Text)
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(content))
-}
-
-// markUsed reports whether a build exists, and saves it from the next trim.
-func markUsed(path string) bool {
-	return !errors.Is(os.Chtimes(path, time.Time{}, time.Now()), fs.ErrNotExist)
+	return cache.Digest(inputs...)
 }
 
 // build works in a temporary folder, since make cannot handle spaces in the cache's path.
@@ -138,12 +115,7 @@ func build(ctx context.Context, files []design.File, path string) error {
 	}
 	// A program that this process had open for writing could not be started while any
 	// other goroutine forks.
-	draft := path + "." + rand.Text()
-	if err := runTool(ctx, dir, "cp", "obj_dir/Vweft_bench", draft); err != nil {
-		removeAll(draft)
-		return err
-	}
-	return os.Rename(draft, path)
+	return runTool(ctx, dir, "cp", "obj_dir/Vweft_bench", path)
 }
 
 func runTool(ctx context.Context, dir, name string, args ...string) error {
@@ -161,26 +133,6 @@ func runTool(ctx context.Context, dir, name string, args ...string) error {
 	lines := strings.Split(strings.TrimSpace(output.String()), "\n")
 	lines = lines[max(len(lines)-shownLines, 0):]
 	return fmt.Errorf("cannot build the RTL: %s: %w\n%s", name, err, strings.Join(lines, "\n"))
-}
-
-func trim(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	var builds []fs.FileInfo
-	for _, entry := range entries {
-		// Another process may have removed it since.
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == buildSuffix {
-			builds = append(builds, info)
-		}
-	}
-	slices.SortFunc(builds, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, old := range builds[min(keptBuilds, len(builds)):] {
-		removeAll(filepath.Join(dir, old.Name()))
-		removeAll(filepath.Join(dir, old.Name()+lockSuffix))
-	}
-	return nil
 }
 
 // removeAll removes what is no longer needed, and so does no harm if it stays.

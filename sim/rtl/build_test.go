@@ -68,7 +68,7 @@ func TestTheCacheKeepsTheBuildsUsedLast(t *testing.T) {
 		}
 	}
 	builds, _ := os.ReadFile(filepath.Join(here, "builds"))
-	if kept, _ := filepath.Glob(filepath.Join(dir, "*"+buildSuffix)); len(kept) != keptBuilds || len(builds) != keptBuilds+3 {
+	if kept, _ := filepath.Glob(filepath.Join(dir, "*")); len(kept) != keptBuilds || len(builds) != keptBuilds+3 {
 		t.Errorf("%d builds are left of %d", len(kept), len(builds))
 	}
 }
