@@ -54,6 +54,14 @@ type Mover interface {
 	Moved(cycle uint64, address memory.Address, size uint64, write bool) (done uint64, err error)
 }
 
+// Allocator is a strand that follows the lives of allocations. It needs no Touch of what is freed.
+type Allocator interface {
+	// Allocated follows each allocation that the thread makes.
+	Allocated(base memory.Address, allocation memory.Allocation)
+	// Freeing comes before each attempt to free.
+	Freeing(base memory.Address, site *Site)
+}
+
 // Strand is one thread's way to the memory that it shares and to the other threads.
 // The timed scheduler and the exhaustive checker both provide it, so the host
 // core, the thread library and the simulators are written once.

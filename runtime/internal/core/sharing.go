@@ -11,13 +11,14 @@ import (
 type sharing struct {
 	// private is the memory that the inner loop may reach by itself: all of it while
 	// the thread is alone, and none afterwards.
-	private *memory.Space
-	offered sim.Strand // to take when the thread first spawns or waits
-	strand  sim.Strand // nil while the thread is alone
-	mover   sim.Mover  // the offered strand, if it is one
-	spins   *spinWatcher
-	turns   Turns // nil if the thread has a tile of its own
-	id      sim.ThreadID
+	private   *memory.Space
+	offered   sim.Strand    // to take when the thread first spawns or waits
+	strand    sim.Strand    // nil while the thread is alone
+	mover     sim.Mover     // the offered strand, if it is one
+	allocator sim.Allocator // likewise
+	spins     *spinWatcher
+	turns     Turns // nil if the thread has a tile of its own
+	id        sim.ThreadID
 
 	reached        uint64
 	movesEnd       uint64 // what the clock must show once the running instruction's bytes are moved
@@ -29,6 +30,7 @@ type sharing struct {
 func (t *Thread) Offer(strand sim.Strand) {
 	t.offered, t.id = strand, strand.Thread()
 	t.mover, _ = strand.(sim.Mover)
+	t.allocator, _ = strand.(sim.Allocator)
 }
 
 // Share sends all further accesses through the offered strand.
@@ -153,12 +155,18 @@ func (t *Thread) Allocate(a memory.Allocation) (memory.Address, error) {
 	if a.Kind == memory.Stack && a.Align == 0 {
 		a.Align = t.machine.localAlignment // a graph does not say what its locals need
 	}
-	return t.Space().AllocateFor(memory.Owner(t.id), a)
+	base, err := t.Space().AllocateFor(memory.Owner(t.id), a)
+	if t.allocator != nil && err == nil {
+		t.allocator.Allocated(base, a)
+	}
+	return base, err
 }
 
 // Free ends an allocation, which counts as a write to all of it.
 func (t *Thread) Free(base memory.Address, kind memory.Kind, builtin string) error {
-	if t.strand != nil {
+	if t.allocator != nil {
+		t.allocator.Freeing(base, t.Site(builtin))
+	} else if t.strand != nil {
 		size := t.Space().Remaining(base)
 		if size > 0 {
 			if err := t.touchShared(base, size, true, builtin); err != nil {
