@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // endlessCycles is how long a thread's kernels may run if the options set no limit. The

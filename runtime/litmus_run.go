@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/weft/weft/lowering/litmus"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // RunLitmus simulates a test so many times, with its threads as the kernels, and counts

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/system"
 )
 

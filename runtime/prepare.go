@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering"
 	"github.com/weft/weft/mapping"
-	"github.com/weft/weft/runtime/internal/core"
+	"github.com/weft/weft/sim/core"
 )
 
 // prepareKernels returns what the host core runs in place of each kernel.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/wording"
+	"github.com/weft/weft/sim/core"
 )
 
 const (

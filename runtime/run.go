@@ -8,10 +8,10 @@ import (
 	"io"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/trace"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // Undoing a call costs time for each allocation there is, and for each byte of those that it

@@ -1,8 +1,8 @@
 package runtime
 
 import (
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // tile is the fabric beside one thread's host core. It holds one configuration at a time.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/internal/core"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

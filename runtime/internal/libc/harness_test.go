@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/libc"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

@@ -13,8 +13,8 @@ import (
 	"maps"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

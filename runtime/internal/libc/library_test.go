@@ -14,11 +14,11 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

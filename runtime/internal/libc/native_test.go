@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/weft/weft/lowering/clang"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/runtime/internal/libc"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/tests/testenv"
 )

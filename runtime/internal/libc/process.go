@@ -2,7 +2,7 @@ package libc
 
 import (
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/internal/core"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/runtime/internal/core"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
 )
 
