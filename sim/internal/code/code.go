@@ -80,6 +80,7 @@ const (
 	// Switch goes to entry A of its table, or on if there is none.
 	Switch
 	// Exit ends the run. The caller reads its uses, writes its results and goes on from the next.
+	// A, B and C are uses too, and the other fields are the caller's.
 	Exit
 	// Return is an Exit that nothing follows.
 	Return

@@ -49,6 +49,8 @@ func (in *Instr) holds(order uint64) uint64 { return in.mask >> (order & 63) & 1
 
 func (in *Instr) width() uint64 { return 64 - uint64(in.unused) }
 
+func (in *Instr) countOnX86(count uint64) uint64 { return count & (31 | in.mask>>27&32) }
+
 func (in *Instr) wordIndex(b uint64) uint64 { return (b*uint64(in.Scale) + uint64(in.Offset)) / 8 }
 
 func float32Of(word uint64) float32 { return math.Float32frombits(uint32(word)) }
@@ -107,6 +109,12 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 				goto stop
 			}
 			result = uint64(in.signed(a)>>(b&63)) & in.mask
+		case opShlX86:
+			result = a << in.countOnX86(b) & in.mask
+		case opLShrX86:
+			result = a >> in.countOnX86(b) & in.mask
+		case opAShrX86:
+			result = uint64(in.signed(a)>>in.countOnX86(b)) & in.mask
 		case opFShl:
 			shift := *r.at(in.C)
 			if shift >= in.width() {
@@ -195,6 +203,14 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 			result = word32(float32(in.signed(a)))
 		case opSignedTo64:
 			result = word64(float64(in.signed(a)))
+		case opTruncate32:
+			a = word64(float64(float32Of(a)))
+			fallthrough
+		case opTruncate64:
+			if !(math.Abs(float64Of(a)) < float64(int64(in.mask>>1))) {
+				goto stop
+			}
+			result = uint64(int64(float64Of(a))) & in.mask
 
 		case opLater:
 			result = max(a, b, *r.at(in.C)) + uint64(in.Offset)

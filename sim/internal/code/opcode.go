@@ -23,6 +23,9 @@ const (
 	opShl
 	opLShr
 	opAShr
+	opShlX86
+	opLShrX86
+	opAShrX86
 	opFShl
 	opSMin
 	opSMax
@@ -55,6 +58,8 @@ const (
 	opFMulAdd64
 	opSignedTo32
 	opSignedTo64
+	opTruncate32
+	opTruncate64
 
 	opLater
 	opLoad8
@@ -128,6 +133,8 @@ func (in *Instr) decodeCompute() {
 		in.mask = ordersOf(in.Operation)
 	case op == arith.SIToFP:
 		in.opcode = byFloat(in.Operation.To, opSignedTo32, opSignedTo64)
+	case op == arith.FPToSI || op == arith.FPToSIX86:
+		in.opcode = byFloat(t, opTruncate32, opTruncate64)
 	case int(op) < len(floatOpcodes) && floatOpcodes[op] != [2]opcode{}:
 		in.opcode = byFloat(t, floatOpcodes[op][0], floatOpcodes[op][1])
 	case int(op) < len(integerOpcodes):
@@ -142,6 +149,7 @@ var integerOpcodes = [...]opcode{
 	arith.Select: opSelect, arith.Add: opAdd, arith.Sub: opSub,
 	arith.And: opAnd, arith.Or: opOr, arith.Xor: opXor,
 	arith.Shl: opShl, arith.LShr: opLShr, arith.AShr: opAShr, arith.FShl: opFShl,
+	arith.ShlX86: opShlX86, arith.LShrX86: opLShrX86, arith.AShrX86: opAShrX86,
 	arith.SMin: opSMin, arith.SMax: opSMax, arith.UMin: opUMin, arith.UMax: opUMax, arith.Abs: opAbs,
 	arith.Index: opIndex, arith.Mul: opMul, arith.MulAdd: opMulAdd,
 	arith.UDiv: opUDiv, arith.URem: opURem, arith.SDiv: opSDiv, arith.SRem: opSRem,

@@ -34,7 +34,7 @@ type exit struct {
 
 // NewProgram returns a program that has only the register [Zero].
 func NewProgram() *Program {
-	p := &Program{words: map[Register]uint64{}, pool: map[uint64]Register{}}
+	p := &Program{words: map[Register]uint64{}, pool: map[uint64]Register{}, exits: make([]exit, 1)}
 	p.Constant(0)
 	return p
 }
@@ -83,6 +83,14 @@ func (p *Program) NewFrame() []uint64 {
 	return frame
 }
 
+// Extend returns a frame with the registers that have been added since it was made.
+func (p *Program) Extend(frame []uint64) []uint64 {
+	for r := len(frame); r < len(p.classes); r++ {
+		frame = append(frame, p.words[Register(r)])
+	}
+	return frame
+}
+
 // SetConstants writes the constants into a frame.
 func (p *Program) SetConstants(frame []uint64) {
 	for _, c := range p.constants {
@@ -105,7 +113,7 @@ func (p *Program) Exchanged(in *Instr) (uses, results []Register) {
 	return e.uses, e.results
 }
 
-// Append adds any instruction but a [Switch], an [Exit] or a [Return], and returns its place.
+// Append adds any instruction but a [Switch], and returns its place. An [Exit] has no lists then.
 // It panics on a register that the program lacks, as the interpreter does not check them.
 func (p *Program) Append(in Instr) PC {
 	if int(max(in.Dst, in.A, in.B, in.C)) >= len(p.classes) || in.Writes() && p.classes[in.Dst] == Constant {
@@ -118,6 +126,3 @@ func (p *Program) Append(in Instr) PC {
 
 // Link gives an [Open] branch its target. The code there must read no variable before writing it.
 func (p *Program) Link(branch, target PC) { p.instrs[branch].Target = target }
-
-// Truncate drops the instructions from one on, and every label. None that stay may lead to them.
-func (p *Program) Truncate(from PC) { p.instrs, p.labels = p.instrs[:from], nil }

@@ -36,6 +36,8 @@ func (t *translator) float(in *code.Instr) {
 		t.toFloat(in)
 	case arith.FPToSI, arith.FPToUI:
 		t.toInteger(in)
+	case arith.FPToSIX86, arith.FPToUIX86:
+		t.toIntegerOnX86(in)
 	default:
 		t.leaveToGo()
 	}
@@ -136,7 +138,7 @@ func (t *translator) toFloat(in *code.Instr) {
 // toInteger leaves a number that does not fit to Go. The machine gives the most negative word for those beyond 64 bits.
 func (t *translator) toInteger(in *code.Instr) {
 	to, rax := in.Operation.To, x86.In(x86.RAX)
-	t.Emit(scalar(x86.FloatToInt, in.Operation.Type), x86.RAX, t.source(in.A, x86.X0))
+	t.Emit(scalar(x86.FloatToInt.Wide(), in.Operation.Type), x86.RAX, t.source(in.A, x86.X0))
 	switch {
 	case in.Operation.Op == arith.FPToUI:
 		t.Emit(x86.Cmp.From().Wide(), x86.RAX, t.pooled(min(to.Mask(), 1<<63-1)))
@@ -148,6 +150,23 @@ func (t *translator) toInteger(in *code.Instr) {
 		t.extend(x86.RCX, rax, to)
 		t.Emit(x86.Cmp.From().Wide(), x86.RCX, rax)
 		t.stopIf(x86.NotEqual)
+	}
+	t.writeMasked(in.Dst, x86.RAX, to)
+}
+
+func (t *translator) toIntegerOnX86(in *code.Instr) {
+	to, convert := in.Operation.To, scalar(x86.FloatToInt, in.Operation.Type)
+	needed := to.Bits()
+	if in.Operation.Op == arith.FPToUIX86 {
+		needed++
+	}
+	if needed > 32 {
+		convert = convert.Wide()
+	}
+	t.Emit(convert, x86.RAX, t.source(in.A, x86.X0))
+	if needed > 64 {
+		t.withImmediate(x86.Cmp, 8, x86.In(x86.RAX), 1)
+		t.stopIf(x86.Overflow)
 	}
 	t.writeMasked(in.Dst, x86.RAX, to)
 }

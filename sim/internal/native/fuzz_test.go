@@ -136,7 +136,7 @@ func (g *generator) instruction() {
 	case 10, 11:
 		g.control()
 	default:
-		operation := g.operation(arith.Copy, oneOf(g.random, arith.Sqrt, arith.Sqrt, arith.Sin, arith.Xor))
+		operation := g.operation(arith.Copy, oneOf(g.random, arith.Sqrt, arith.Sqrt, arith.Op(len(g.operations)-1), arith.Xor))
 		g.compute(operation, g.dst(), g.operand(operation.Operand(0)))
 	}
 }

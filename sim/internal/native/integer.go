@@ -28,6 +28,8 @@ func (t *translator) compute(in *code.Instr) {
 		t.multiplyAdd(in, in.B, in.C, in.A)
 	case arith.Shl, arith.LShr, arith.AShr:
 		t.shiftBy(in)
+	case arith.ShlX86, arith.LShrX86, arith.AShrX86:
+		t.shiftOnX86(in)
 	case arith.FShl, arith.FShr:
 		t.funnel(in)
 	case arith.SMin, arith.SMax, arith.UMin, arith.UMax, arith.Abs:
@@ -162,32 +164,45 @@ func (t *translator) readCount(r code.Register, of arith.Type) x86.Register {
 	return count
 }
 
+var shifts = [...]struct{ byConstant, byRegister x86.Opcode }{
+	arith.Shl: {x86.ShlBy, x86.Shlx}, arith.LShr: {x86.ShrBy, x86.Shrx}, arith.AShr: {x86.SarBy, x86.Sarx},
+}
+
 func (t *translator) shiftBy(in *code.Instr) {
 	of := in.Operation.Type
-	byConstant, byRegister := x86.ShlBy, x86.Shlx
-	switch in.Operation.Op {
-	case arith.LShr:
-		byConstant, byRegister = x86.ShrBy, x86.Shrx
-	case arith.AShr:
-		byConstant, byRegister = x86.SarBy, x86.Sarx
-	}
-	readA := func(to x86.Register) {
-		if in.Operation.Op == arith.AShr {
-			t.signed(to, in.A, of)
-		} else {
-			t.moveTo(to, in.A)
-		}
-	}
-	result := t.work(in.Dst, x86.RAX)
 	if count, isConstant := t.constant(in.B); isConstant && count < uint64(of.Bits()) {
-		readA(result)
-		t.shift(byConstant, result, int(count))
-	} else {
-		count := t.readCount(in.B, of)
-		readA(x86.RAX)
-		t.EmitThree(byRegister.Wide(), result, count, x86.In(x86.RAX))
+		result := t.work(in.Dst, x86.RAX)
+		t.move(result, t.shifted(in, result))
+		t.shift(shifts[in.Operation.Op].byConstant, result, int(count))
+		t.writeMasked(in.Dst, result, of)
+		return
 	}
-	t.writeMasked(in.Dst, result, of)
+	t.shiftByRegister(in, t.readCount(in.B, of))
+}
+
+func (t *translator) shiftOnX86(in *code.Instr) {
+	count := t.read(in.B, x86.RCX)
+	if mask := in.Operation.Type.ShiftMask(); mask != 63 {
+		t.move(x86.RCX, count)
+		t.withImmediate(x86.And, 4, x86.In(x86.RCX), int32(mask))
+		count = x86.RCX
+	}
+	t.shiftByRegister(in, count)
+}
+
+func (t *translator) shiftByRegister(in *code.Instr, count x86.Register) {
+	result := t.work(in.Dst, x86.RAX)
+	t.EmitThree(shifts[in.Operation.Op.Base()].byRegister.Wide(), result, count, x86.In(t.shifted(in, x86.RAX)))
+	t.writeMasked(in.Dst, result, in.Operation.Type)
+}
+
+// shifted reads the operand of a shift.
+func (t *translator) shifted(in *code.Instr, scratch x86.Register) x86.Register {
+	if in.Operation.Op.Base() != arith.AShr {
+		return t.read(in.A, scratch)
+	}
+	t.signed(scratch, in.A, in.Operation.Type)
+	return scratch
 }
 
 func (t *translator) funnel(in *code.Instr) {

@@ -70,12 +70,13 @@ func (r *Routine) Run(frame []uint64, space *memory.Space, from code.PC) code.PC
 	frame = frame[:r.program.Registers()]
 	for at := from; ; {
 		var goesOn bool
-		if r.compiled.enters(at) {
+		switch {
+		case r.compiled.enters(at):
 			at, goesOn = r.follow(frame, r.compiled.run(frame, space, at))
-		} else if r.leash.Steps > 0 || !r.compileIfHot() {
-			at, goesOn = r.program.Interpret(frame, space, at, &r.leash)
-		} else {
+		case r.leash.Steps <= 0 && r.compileIfHot():
 			continue
+		default:
+			at, goesOn = r.program.Interpret(frame, space, at, &r.leash)
 		}
 		if !goesOn {
 			return at

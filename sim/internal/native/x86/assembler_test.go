@@ -75,7 +75,7 @@ func TestOpcodes(t *testing.T) {
 		{DivideFloat, X1, X2, vector, "vdivss xmm1, xmm2, xmm9"},
 		{ResizeFloat.Double(), X1, X2, vector, "vcvtsd2ss xmm1, xmm2, xmm9"},
 		{IntToFloat, X1, X2, general, "vcvtsi2ss xmm1, xmm2, rsi"},
-		{FloatToInt.Double(), RAX, none, vector, "vcvttsd2si rax, xmm9"},
+		{FloatToInt.Double().Wide(), RAX, none, vector, "vcvttsd2si rax, xmm9"},
 		{OrderFloats.Double(), X1, none, vector, "vucomisd xmm1, xmm9"},
 		{CompareFloats, X1, X2, vector, "vcmpunordss xmm1, xmm2, xmm9"},
 		{RoundFloat.Double(), X1, X2, vector, "vroundsd xmm1, xmm2, xmm9, 0x3"},

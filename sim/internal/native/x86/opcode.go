@@ -155,7 +155,7 @@ var (
 	DivideFloat   = Opcode{prefix: pF3, table: t0F, byte: 0x5e, traits: vex}
 	ResizeFloat   = Opcode{prefix: pF3, table: t0F, byte: 0x5a, traits: vex}        // VCVTSS2SD
 	IntToFloat    = Opcode{prefix: pF3, table: t0F, byte: 0x2a, traits: vex | wide} // VCVTSI2SS
-	FloatToInt    = Opcode{prefix: pF3, table: t0F, byte: 0x2c, traits: vex | wide} // VCVTTSS2SI
+	FloatToInt    = Opcode{prefix: pF3, table: t0F, byte: 0x2c, traits: vex}        // VCVTTSS2SI
 	OrderFloats   = Opcode{table: t0F, byte: 0x2e, traits: vex}                     // VUCOMISS
 	CompareFloats = Opcode{prefix: pF3, table: t0F, byte: 0xc2, traits: vex | imm8}
 	RoundFloat    = Opcode{prefix: p66, table: t0F3A, byte: 0x0a, traits: vex | imm8}
