@@ -34,7 +34,9 @@ func (im *Image) Decode(f *fabric.Fabric) ([]*Netlist, error) {
 // decoder builds the netlist of one configuration.
 type decoder struct {
 	layout  *layout.Layout
+	codec   *layout.SlotCodec
 	netlist *Netlist
+	slots   []layout.Slot // like netlist.Slots
 	// frames holds the values of every frame that is not empty.
 	frames  map[layout.Frame][]uint64
 	slotAt  map[layout.Frame]int // indexes netlist.Slots
@@ -49,6 +51,7 @@ func (c *configuration) decode(l *layout.Layout) (*Netlist, error) {
 	}
 	d := decoder{
 		layout: l,
+		codec:  layout.NewSlotCodec(),
 		netlist: &Netlist{
 			Params:     len(c.signature.Params),
 			Results:    len(c.signature.Results),
@@ -101,11 +104,13 @@ func (d *decoder) runPasses(settings []layout.Setting) error {
 }
 
 func (d *decoder) addSlot(frame layout.Frame) error {
-	in := fields(d.frames[frame]).instruction(d.layout.Fabric)
+	content := d.codec.Slot(d.frames[frame])
+	content.Contract = contractOf(d.layout.Fabric, &content)
+	in := content.Instruction
 	if err := checkRuns(d.layout.Fabric, frame.Node, &in); err != nil {
 		return err
 	}
-	if err := d.checkUnusedFields(frame, &in); err != nil {
+	if err := d.checkUnusedFields(frame, &content); err != nil {
 		return err
 	}
 	for i, operand := range in.Operands {
@@ -114,23 +119,20 @@ func (d *decoder) addSlot(frame layout.Frame) error {
 				fabric.OperandName(i), operand.Value, d.netlist.Params)
 		}
 	}
-	d.slotAt[frame] = len(d.netlist.Slots)
+	d.slotAt[frame], d.slots = len(d.slots), append(d.slots, content)
 	d.netlist.Slots = append(d.netlist.Slots, Slot{Node: frame.Node, Index: frame.Index, Instruction: in})
 	return nil
 }
 
 // checkUnusedFields finds the bits that neither the instruction nor its edges explain.
-func (d *decoder) checkUnusedFields(frame layout.Frame, in *fabric.Instruction) error {
-	stored := d.frames[frame]
-	explained := make(fields, len(stored))
-	explained.putInstruction(d.layout.Fabric, in)
-	for i := range in.Operands {
-		if in.Operands[i].HasEdge() {
-			for _, field := range []layout.OperandField{layout.Input, layout.Tag, layout.Counter} {
-				explained[field.Of(i)] = stored[field.Of(i)]
-			}
+func (d *decoder) checkUnusedFields(frame layout.Frame, content *layout.Slot) error {
+	used := slotOf(d.layout.Fabric, &content.Instruction)
+	for i := range content.Operands {
+		if content.Operands[i].HasEdge() {
+			used.Edges[i] = content.Edges[i]
 		}
 	}
+	stored, explained := d.frames[frame], d.codec.Values(&used)
 	for id, field := range d.layout.Format(frame) {
 		if stored[id] != explained[id] {
 			return fmt.Errorf("the unused field %s is not zero", field.Name)
@@ -154,8 +156,8 @@ func (d *decoder) connectSlot(frame layout.Frame) error {
 }
 
 func (d *decoder) edge(consumer layout.Frame, operand int) (Edge, error) {
-	values := d.frames[consumer]
-	link, err := d.selected(consumer.Node, values[layout.Input.Of(operand)])
+	stored := d.slots[d.slotAt[consumer]].Edges[operand]
+	link, err := d.selected(consumer.Node, stored.Input)
 	if err != nil {
 		return Edge{}, err
 	}
@@ -163,7 +165,7 @@ func (d *decoder) edge(consumer layout.Frame, operand int) (Edge, error) {
 	if link != fabric.NoLink {
 		path = d.routes[link]
 	}
-	producer := slotFrame(path.root, int(values[layout.Tag.Of(operand)]))
+	producer := slotFrame(path.root, stored.Tag)
 	from, used := d.slotAt[producer]
 	if !used {
 		return Edge{}, fmt.Errorf("its tag names %s, which is empty", d.layout.Describe(producer))
@@ -171,7 +173,7 @@ func (d *decoder) edge(consumer layout.Frame, operand int) (Edge, error) {
 	if kind := d.netlist.Slots[from].Instruction.Kind; kind == fabric.Trap || kind == fabric.Result {
 		return Edge{}, fmt.Errorf("its tag names %s, but a %s gives nothing", d.layout.Describe(producer), kind)
 	}
-	counter := counterFrame(path.root, int(values[layout.Counter.Of(operand)]))
+	counter := counterFrame(path.root, stored.Counter)
 	credits, err := d.claim(counter, consumer, operand)
 	if err != nil {
 		return Edge{}, fmt.Errorf("%s %w", d.layout.Describe(counter), err)
@@ -181,18 +183,18 @@ func (d *decoder) edge(consumer layout.Frame, operand int) (Edge, error) {
 
 // claim pairs a counter with an operand, and returns its initial credits.
 func (d *decoder) claim(frame, consumer layout.Frame, operand int) (int, error) {
-	counter, values := d.frames[frame], d.frames[consumer]
+	counter, slot := d.frames[frame], &d.slots[d.slotAt[consumer]]
 	if counter == nil {
 		return 0, errors.New("is not in use")
 	}
 	credits, depth := int(counter[layout.CounterCredits]), d.layout.Fabric.Nodes[consumer.Node].QueueDepth
-	switch tag, filter := values[layout.Tag.Of(operand)], values[layout.Filter.Of(operand)]; {
+	switch tag, filter := uint64(slot.Edges[operand].Tag), slot.Operands[operand].Filter; {
 	case d.claimed[frame]:
 		return 0, errors.New("already serves another edge")
 	case counter[layout.CounterSlot] != tag:
 		return 0, fmt.Errorf("belongs to slot %d, not %d", counter[layout.CounterSlot], tag)
-	case counter[layout.CounterFilter] != filter:
-		return 0, fmt.Errorf("has the filter %s, not %s", fabric.Filter(counter[layout.CounterFilter]), fabric.Filter(filter))
+	case counter[layout.CounterFilter] != uint64(filter):
+		return 0, fmt.Errorf("has the filter %s, not %s", fabric.Filter(counter[layout.CounterFilter]), filter)
 	case credits < 1 || credits > depth:
 		return 0, fmt.Errorf("starts with %d credits, but the queue needs from 1 to %d", credits, depth)
 	}

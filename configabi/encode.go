@@ -54,13 +54,14 @@ func newImage(f *fabric.Fabric, host *ir.Host) (*Image, error) {
 // encoder collects the frames of one configuration.
 type encoder struct {
 	layout   *layout.Layout
+	codec    *layout.SlotCodec
 	slots    []witness.Slot
 	settings []layout.Setting
 	counters map[fabric.NodeID]int // how many each PE has given out
 }
 
 func encodeConfiguration(l *layout.Layout, graph *ir.Graph, c *witness.Configuration) (configuration, error) {
-	e := encoder{layout: l, slots: c.Slots, counters: map[fabric.NodeID]int{}}
+	e := encoder{layout: l, codec: layout.NewSlotCodec(), slots: c.Slots, counters: map[fabric.NodeID]int{}}
 	ordered := slices.SortedFunc(slices.Values(c.Slots), func(a, b witness.Slot) int {
 		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Index, b.Index))
 	})
@@ -123,21 +124,21 @@ func (e *encoder) addSlot(frame layout.Frame, slot *witness.Slot) error {
 	if err := checkRuns(e.layout.Fabric, slot.Node, in); err != nil {
 		return err
 	}
-	values := fields(e.add(frame))
-	values.putInstruction(e.layout.Fabric, in)
+	content := slotOf(e.layout.Fabric, in)
 	for operand := range in.Operands {
 		if !in.Operands[operand].HasEdge() {
 			continue
 		}
-		if err := e.addEdge(values, slot, operand); err != nil {
+		if err := e.addEdge(&content.Edges[operand], slot, operand); err != nil {
 			return fmt.Errorf("operand %s: %w", fabric.OperandName(operand), err)
 		}
 	}
+	e.settings = append(e.settings, layout.Setting{Frame: frame, Values: e.codec.Values(&content)})
 	return nil
 }
 
 // addEdge points an operand at its producer, and gives the edge a counter there.
-func (e *encoder) addEdge(values fields, slot *witness.Slot, operand int) error {
+func (e *encoder) addEdge(edge *layout.Edge, slot *witness.Slot, operand int) error {
 	source := slot.Sources[operand]
 	if !within(source.Slot, e.slots) {
 		return fmt.Errorf("its source, slot %d, does not exist", source.Slot)
@@ -154,12 +155,10 @@ func (e *encoder) addEdge(values fields, slot *witness.Slot, operand int) error 
 	}
 	e.counters[producer.Node]++
 
-	values[layout.Input.Of(operand)] = input
-	values[layout.Tag.Of(operand)] = uint64(producer.Index)
-	values[layout.Counter.Of(operand)] = uint64(number)
+	*edge = layout.Edge{Input: input, Tag: producer.Index, Counter: number}
 	counter := e.add(counterFrame(producer.Node, number))
 	counter[layout.CounterSlot] = uint64(producer.Index)
-	counter[layout.CounterFilter] = values[layout.Filter.Of(operand)]
+	counter[layout.CounterFilter] = uint64(slot.Instruction.Operands[operand].Filter)
 	counter[layout.CounterCredits] = uint64(nodes[slot.Node].QueueDepth)
 	return nil
 }

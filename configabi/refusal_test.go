@@ -13,7 +13,7 @@ import (
 // edit sets one field of the sample. A frame that becomes empty is left out.
 type edit struct {
 	frame layout.Frame
-	field layout.FieldID
+	field string
 	value uint64
 }
 
@@ -27,7 +27,7 @@ func decodeEdited(t *testing.T, edits []edit) error {
 		if index < 0 {
 			index, settings = len(settings), append(settings, l.Blank(e.frame))
 		}
-		settings[index].Values[e.field] = e.value
+		settings[index].Values[slices.IndexFunc(l.Format(e.frame), func(f layout.Field) bool { return f.Name == e.field })] = e.value
 	}
 	settings = slices.DeleteFunc(settings, func(s layout.Setting) bool { return slices.Max(s.Values) == 0 })
 	image.configurations[0].stream, err = l.Pack(settings)
@@ -42,32 +42,32 @@ func TestDecodeRefusesBadBits(t *testing.T) {
 	link := layout.New(sampleMapping(t).Fabric).Link
 	const a, b = fabric.A, fabric.B
 	for want, edits := range map[string][]edit{
-		"r0c2 slot 1: 31 is not a kind":         {{add, layout.Kind, 31}},
-		"the PE lacks the operation mul":        {{add, layout.Op, uint64(arith.Mul)}},
-		"load needs a memory port":              {{add, layout.Kind, uint64(fabric.Load)}},
-		"the unused field b.tag is not zero":    {{add, layout.Tag.Of(b), 1}},
-		"the unused field weak is not zero":     {{load, layout.Weak, 1}},
-		"the unused field a.input is not zero":  {{spare, layout.Input.Of(a), 1}},
-		"the contract is illegal":               {{load, layout.Ordering, 4}},
-		"parameter 1, but the host passes 1":    {{load, layout.Value.Of(a), 1}},
-		"writes result 1, but the host reads 1": {{result, layout.Result, 1}},
-		"no slot writes result 0":               {{result, layout.Kind, uint64(fabric.Trap)}},
-		"there are 2 start slots":               {{spare, layout.Kind, uint64(fabric.Start)}},
-		"form a loop":                           {{link(leftToMiddle), layout.LinkSource, 2}, {link(middleToLeft), layout.LinkSource, 2}},
-		"(r0c0 to r0c1), which nothing drives":  {{link(leftToMiddle), layout.LinkSource, 0}},
-		"(r0c2 to r0c1), which nothing drives":  {{link(rightToMiddle), layout.LinkSource, 0}},
-		"the select 3 picks no input of r0c2":   {{add, layout.Input.Of(a), 3}},
-		"the select 0 picks no input of r0c1":   {{link(middleToRight), layout.LinkSource, 0}},
-		"more than 1 links between registers":   {{link(middleToRight), layout.LinkRegistered, 0}},
-		"names r0c0 slot 3, which is empty":     {{add, layout.Tag.Of(a), 3}},
-		"a result gives nothing":                {{result, layout.Input.Of(a), layout.LocalInput}, {result, layout.Tag.Of(a), 0}},
-		"r0c0 counter 2 is not in use":          {{add, layout.Counter.Of(a), 2}},
-		"already serves another edge":           {{add, layout.Counter.Of(a), 0}, {add, layout.Tag.Of(a), 2}},
-		"belongs to slot 2, not 0":              {{loadCounter, layout.CounterSlot, 2}},
-		"has the filter if_true, not always":    {{loadCounter, layout.CounterFilter, 2}},
-		"starts with 6 credits":                 {{loadCounter, layout.CounterCredits, 6}},
-		"starts with 0 credits":                 {{counterFrame(0, 0), layout.CounterCredits, 0}},
-		"r0c1 counter 0: no operand returns":    {{counterFrame(1, 0), layout.CounterCredits, 1}},
+		"r0c2 slot 1: 31 is not a kind":         {{add, "kind", 31}},
+		"the PE lacks the operation mul":        {{add, "op", uint64(arith.Mul)}},
+		"load needs a memory port":              {{add, "kind", uint64(fabric.Load)}},
+		"the unused field b.tag is not zero":    {{add, "b.tag", 1}},
+		"the unused field weak is not zero":     {{load, "weak", 1}},
+		"the unused field a.input is not zero":  {{spare, "a.input", 1}},
+		"the contract is illegal":               {{load, "ordering", 4}},
+		"parameter 1, but the host passes 1":    {{load, "a.value", 1}},
+		"writes result 1, but the host reads 1": {{result, "result", 1}},
+		"no slot writes result 0":               {{result, "kind", uint64(fabric.Trap)}},
+		"there are 2 start slots":               {{spare, "kind", uint64(fabric.Start)}},
+		"form a loop":                           {{link(leftToMiddle), "source", 2}, {link(middleToLeft), "source", 2}},
+		"(r0c0 to r0c1), which nothing drives":  {{link(leftToMiddle), "source", 0}},
+		"(r0c2 to r0c1), which nothing drives":  {{link(rightToMiddle), "source", 0}},
+		"the select 3 picks no input of r0c2":   {{add, "a.input", 3}},
+		"the select 0 picks no input of r0c1":   {{link(middleToRight), "source", 0}},
+		"more than 1 links between registers":   {{link(middleToRight), "registered", 0}},
+		"names r0c0 slot 3, which is empty":     {{add, "a.tag", 3}},
+		"a result gives nothing":                {{result, "a.input", layout.LocalInput}, {result, "a.tag", 0}},
+		"r0c0 counter 2 is not in use":          {{add, "a.counter", 2}},
+		"already serves another edge":           {{add, "a.counter", 0}, {add, "a.tag", 2}},
+		"belongs to slot 2, not 0":              {{loadCounter, "slot", 2}},
+		"has the filter if_true, not always":    {{loadCounter, "filter", 2}},
+		"starts with 6 credits":                 {{loadCounter, "credits", 6}},
+		"starts with 0 credits":                 {{counterFrame(0, 0), "credits", 0}},
+		"r0c1 counter 0: no operand returns":    {{counterFrame(1, 0), "credits", 1}},
 	} {
 		wantError(t, decodeEdited(t, edits), want)
 	}

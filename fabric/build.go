@@ -85,7 +85,7 @@ var (
 func (b *builder) readHeader() {
 	f, root := b.fabric, b.root
 	numbers := append(f.settings(), f.tileSettings()...)
-	common := keysOf(numbers, "version", "name", "topology", "links", "kinds", "memory", "target", "scopes", "costs")
+	common := keysOf(numbers, "version", "name", "topology", "links", "kinds", "features", "memory", "target", "scopes", "costs")
 	b.refuseMisplacedMemoryKeys()
 	b.allow(root, slices.Concat(common, peKeys(), gridKeys, explicitKeys)...)
 	b.require(root, "topology")
@@ -95,6 +95,7 @@ func (b *builder) readHeader() {
 	b.numbers(root, parallelLinks(&b.links))
 	b.allow(root.Get("memory"), f.memoryKeys()...)
 	b.numbers(root.Get("memory"), f.Memory.settings()...)
+	b.readFeatures(root.Get("features"))
 	b.readScopes()
 	b.readCosts(root.Get("costs"))
 	b.readAtomics(root.Get("memory").Get("atomics"))

@@ -23,6 +23,9 @@ func (f *Fabric) Digest() Digest {
 	r.addSettings(f.settings())
 	r.addSettings(f.Memory.settings())
 	r.addCapabilities(f)
+	for _, switched := range f.Features.describe().Fields {
+		r.add("features."+switched.Key, 1)
+	}
 	for i := range f.Nodes {
 		node := &f.Nodes[i]
 		r.add("node", i+1)

@@ -34,6 +34,7 @@ type Fabric struct {
 	Links []Link
 	// HopsPerCycle is how many links a token may cross between two registers.
 	HopsPerCycle int
+	Features     Features
 	Memory       Memory
 	Atomics      Atomics
 	MMIO         MMIO

@@ -38,6 +38,9 @@ func (f *Fabric) describe() *yamltree.Value {
 	if f.Costs.Source != "" {
 		yamledit.Set(root, "costs", f.Costs.describe())
 	}
+	if switched := f.Features.describe(); len(switched.Fields) > 0 {
+		yamledit.Set(root, "features", switched)
+	}
 	memory := yamledit.NewMap()
 	describeSettings(memory, f.Memory.settings())
 	f.describeCapabilities(root, memory)

@@ -36,6 +36,9 @@ func (f *Fabric) Summary() string {
 	for unit, name := range unitNames {
 		fmt.Fprintf(&out, "  %-13s %s\n", name, f.summarizeUnit(arith.Unit(unit), slots.count))
 	}
+	if switched := f.Features.summary(); switched != "" {
+		fmt.Fprintf(&out, "  features      %s\n", switched)
+	}
 	if f.Tiles > 0 {
 		fmt.Fprintf(&out, "  tiles         %d\n", f.Tiles)
 	}

@@ -88,7 +88,7 @@ func (a appetite) isMetBy(part, whole *netlist.Catalog) bool {
 
 // cutCorner returns a corner without its links.
 func cutCorner(f *fabric.Fabric, cols, side int) *corner {
-	square := &fabric.Fabric{Name: f.Name, HopsPerCycle: f.HopsPerCycle, Memory: f.Memory}
+	square := &fabric.Fabric{Name: f.Name, HopsPerCycle: f.HopsPerCycle, Features: f.Features, Memory: f.Memory}
 	c := &corner{catalog: netlist.NewCatalog(square)}
 	for row := range side {
 		for col := range side {

@@ -12,10 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/mapping"
+	"github.com/weft/weft/mapping/verify"
 	"github.com/weft/weft/mapping/witness"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/tests/testenv"
@@ -80,6 +82,7 @@ func TestProgramsRunWithoutSplittingOnTightFabrics(t *testing.T) {
 	fabrics := []*fabric.Fabric{
 		open("unit8x8", "queue_depth=1"),
 		open("mesh8x8", "rows=20", "cols=20", "slots=1", "credits=4", "queue_depth=2", "topology=torus"),
+		open("mesh8x8", "features={casts: false, held: false, drops_last: false, addressing: false}"),
 	}
 	for _, path := range must(filepath.Glob("../tests/testdata/programs/*/*.c")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -97,6 +100,46 @@ func TestProgramsRunWithoutSplittingOnTightFabrics(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnyFeaturesGiveTheSameResults(t *testing.T) {
+	keys := []string{"casts", "held", "feedback", "drops_last", "addressing", "strides"}
+	bitsPerSlot := func(off ...string) (slots, bits int) {
+		var overrides []string
+		for _, key := range off {
+			overrides = append(overrides, "features."+key+"=false")
+		}
+		f := open("mesh4x4", overrides...)
+		m := must(mapping.Map(t.Context(), absorbing(), f, mapping.Options{Effort: 0.05}))
+		expectResults(t, must(mapping.Parse("test.map", must(mapping.Marshal(m)))), absorbingResults)
+		loaded := must(must(configabi.Encode(m)).Bits(0))
+		for _, bit := range loaded {
+			if bit.Frame == loaded[0].Frame {
+				bits++
+			}
+		}
+		return len(m.Configurations[0].Slots), bits
+	}
+	for set := range 1 << len(keys) {
+		bitsPerSlot(slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return set>>slices.Index(keys, key)&1 == 0 })...)
+	}
+	slots, bits := bitsPerSlot()
+	if bareSlots, bareBits := bitsPerSlot(keys...); bareSlots <= slots || bareBits >= bits {
+		t.Errorf("with every feature: %d slots of %d bits; with none: %d of %d", slots, bits, bareSlots, bareBits)
+	}
+}
+
+func TestMappingCannotUseAFeatureThatIsOff(t *testing.T) {
+	m := mapOn(t, absorbing(), open("mesh4x4"))
+	for _, key := range []string{"casts", "held", "feedback", "drops_last", "addressing", "strides"} {
+		m.Fabric = open("mesh4x4", "features."+key+"=false")
+		_, encoding := configabi.Encode(m)
+		for _, err := range []error{verify.Mapping(m), encoding} {
+			if err == nil || !strings.Contains(err.Error(), "needs features."+key) {
+				t.Errorf("without %s: %v", key, err)
+			}
+		}
 	}
 }
 

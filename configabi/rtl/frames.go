@@ -3,6 +3,7 @@ package rtl
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
@@ -14,6 +15,9 @@ type frameMap struct {
 	FrameBits   int // of the longest frame, with its address
 	Ranges      []frameRange
 	Formats     []frameFormat
+	Bundles     []bundle // each after those that it holds
+
+	widest []layout.Format // by layout.FrameKind
 }
 
 // frameRange is a run of addresses with one node and one format.
@@ -34,15 +38,26 @@ type assignment struct {
 	Target, Bits string
 }
 
-// member is where the hardware keeps a field.
-type member struct {
-	field layout.FieldID
-	name  string
-	width int // 0 if that of the field
+// bundle is a packed structure that holds the fields of a frame, or some of them.
+type bundle struct {
+	Name    string
+	Members []member
+	Bits    int
 }
+
+type member struct {
+	Type, Name string
+}
+
+// bundleNames are by layout.FrameKind.
+var bundleNames = []string{layout.SlotFrame: "instruction", layout.CounterFrame: "counter", layout.LinkFrame: "link"}
 
 func (d *design) mapFrames() {
 	d.AddressHigh = d.layout.AddressWidth - 1
+	for kind, name := range bundleNames {
+		d.widest = append(d.widest, d.layout.Widest(layout.FrameKind(kind)))
+		d.addBundle(name, d.widest[kind])
+	}
 	for _, n := range d.Nodes {
 		if n.Slots > 0 {
 			d.addRange(layout.Frame{Kind: layout.SlotFrame, Node: n.ID}, 0)
@@ -67,67 +82,55 @@ func (d *design) addRange(first layout.Frame, index int) {
 func (d *design) formatOf(frame layout.Frame) frameFormat {
 	fields, start := d.layout.Format(frame), d.layout.AddressWidth
 	format := frameFormat{Kind: constant("frame", frameNames[frame.Kind]), Length: start + fields.Width()}
-	for _, m := range d.members(frame.Kind) {
-		field := fields[m.field]
-		if field.Width == 0 {
+	for id, field := range fields {
+		if field.Width == 0 || field.Member == "" {
 			continue
 		}
 		bits := fmt.Sprintf("bits[%d+:%d]", start+field.Offset, field.Width)
-		if m.width > field.Width {
-			bits = fmt.Sprintf("%d'(%s)", m.width, bits)
+		if width := d.widest[frame.Kind][id].MemberWidth; width > field.Width {
+			bits = fmt.Sprintf("%d'(%s)", width, bits)
 		}
-		format.Fields = append(format.Fields, assignment{m.name, bits})
+		format.Fields = append(format.Fields, assignment{bundleNames[frame.Kind] + "." + field.Member, bits})
 	}
 	return format
 }
 
-func (d *design) members(kind layout.FrameKind) []member {
-	switch kind {
-	case layout.SlotFrame:
-		return d.slotMembers()
-	case layout.CounterFrame:
-		return []member{
-			{field: layout.CounterSlot, name: "counter.slot"},
-			{field: layout.CounterFilter, name: "counter.filter"},
-			{field: layout.CounterCredits, name: "counter.credits"},
+// addBundle declares the structure that holds some fields, unless it is known, and returns its bits.
+// Members whose paths begin alike form an inner structure, and all operands share one type.
+func (d *design) addBundle(name string, fields layout.Format) int {
+	var heads []string
+	under := map[string]layout.Format{}
+	for _, field := range fields {
+		var head string
+		if head, field.Member, _ = strings.Cut(field.Member, "."); head == "" {
+			continue
 		}
-	default:
-		return []member{
-			{field: layout.LinkSource, name: "link.source", width: d.SelectBits},
-			{field: layout.LinkRegistered, name: "link.registered"},
+		if under[head] == nil {
+			heads = append(heads, head)
 		}
+		under[head] = append(under[head], field)
 	}
+	b := bundle{Name: name}
+	for _, head := range heads {
+		m, bits := d.memberOf(head, under[head])
+		b.Members, b.Bits = append(b.Members, m), b.Bits+bits
+	}
+	intern(&d.Bundles, b, func(x, y bundle) bool { return x.Name == y.Name })
+	return b.Bits
 }
 
-func (d *design) slotMembers() []member {
-	members := []member{
-		{field: layout.Kind, name: "instruction.action.kind"},
-		{field: layout.Op, name: "instruction.action.op"},
-		{field: layout.Type, name: "instruction.action.from"},
-		{field: layout.To, name: "instruction.action.to"},
-		{field: layout.DropsLast, name: "instruction.drops_last"},
-		{field: layout.Result, name: "instruction.result"},
-		{field: layout.Access, name: "instruction.action.access"},
-		{field: layout.Update, name: "instruction.action.update"},
-		{field: layout.MMIO, name: "instruction.action.mmio"},
-		{field: layout.Scale, name: "instruction.action.scale"},
-		{field: layout.Offset, name: "instruction.action.offset"},
-		{field: layout.Strided, name: "instruction.action.strided"},
+func (d *design) memberOf(name string, fields layout.Format) (m member, bits int) {
+	if fields[0].Member == "" {
+		if bits = fields[0].MemberWidth; bits > 1 {
+			return member{fmt.Sprintf("logic [%d:0]", bits-1), name}, bits
+		}
+		return member{"logic", name}, 1
 	}
-	for i := range fabric.OperandCount {
-		operand := "instruction." + fabric.OperandName(i)
-		members = append(members,
-			member{field: layout.Mode.Of(i), name: operand + ".mode"},
-			member{field: layout.Filter.Of(i), name: operand + ".filter"},
-			member{field: layout.ReadsFlag.Of(i), name: operand + ".reads_flag"},
-			member{field: layout.Input.Of(i), name: operand + ".source", width: d.SelectBits},
-			member{field: layout.Tag.Of(i), name: operand + ".tag"},
-			member{field: layout.Counter.Of(i), name: operand + ".counter"},
-			member{field: layout.Value.Of(i), name: operand + ".value"},
-			member{field: layout.Feedback.Of(i), name: operand + ".feedback"},
-			member{field: layout.CastFrom.Of(i), name: operand + ".cast_from"},
-			member{field: layout.CastTo.Of(i), name: operand + ".cast_to"},
-		)
+	inner := name
+	for operand := range fabric.OperandCount {
+		if name == fabric.OperandName(operand) {
+			inner = "operand"
+		}
 	}
-	return members
+	return member{inner + "_t", name}, d.addBundle(inner, fields)
 }

@@ -81,7 +81,7 @@ func render(name string, d *design) ([]byte, error) {
 		return text, nil
 	}
 	name += ".tmpl"
-	helpers := template.FuncMap{"quote": strconv.QuoteToASCII, "bit": bitLiteral}
+	helpers := template.FuncMap{"quote": strconv.QuoteToASCII, "bit": bitLiteral, "upper": strings.ToUpper}
 	parsed, err := template.New(name).Funcs(helpers).ParseFS(sources, "templates/"+name)
 	if err != nil {
 		return nil, err

@@ -60,6 +60,9 @@ func TestLintIsClean(t *testing.T) {
 			integerFabric, "cols=1", "slots=1", "queue_depth=1", "credits=1", "ports=none", "memory.banks=1",
 			"config_bits_per_cycle=1",
 		},
+		"no features": {
+			integerFabric, "features={casts: false, held: false, feedback: false, drops_last: false, addressing: false, strides: false}",
+		},
 		"one hop": {integerFabric, "hops_per_cycle=1", "kinds.big={at: {cols: odd}, slots: 5, credits: 9}"},
 	}
 	if *thorough {

@@ -96,7 +96,7 @@ func (m *match) checkActor(actor *ir.Actor) error {
 	if in.Kind != instructionFor[actor.Kind] {
 		return fmt.Errorf("the instruction is a %s", in.Kind)
 	}
-	if _, moves := wiringOf(actor); moves || in.Kind == fabric.Compute && actor.Kind != ir.Compute {
+	if _, moves := wiringOf(actor); moves && isCopy(in) || in.Kind == fabric.Compute && actor.Kind != ir.Compute {
 		return m.checkCopy(actor)
 	}
 	switch {

@@ -15,6 +15,9 @@ func (c *checker) checkSlots() error {
 		if err := slot.Instruction.Check(); err != nil {
 			return err
 		}
+		if err := c.fabric.Features.Allow(&slot.Instruction); err != nil {
+			return err
+		}
 		switch {
 		case !within(slot.Node, len(c.fabric.Nodes)):
 			return fmt.Errorf("node %d does not exist", slot.Node)

@@ -38,6 +38,7 @@ type Layout struct {
 
 	nodeBase []int // the first address of each node, and last that of the links
 	formats  []*nodeFormats
+	widest   shape
 }
 
 type nodeFormats [LinkFrame + 1]Format
@@ -56,11 +57,14 @@ func New(f *fabric.Fabric) *Layout {
 	}
 	l.AddressWidth = widthOf(l.frameCount())
 
+	l.widest = shape{inputs: 1, slots: slots, counters: credits, depth: depth, features: f.Features}
 	shared := map[shape]*nodeFormats{}
 	for i := range f.Nodes {
-		s := shape{inputs: len(l.Inputs[i]), port: f.Nodes[i].MemoryPort, slots: slots, counters: credits, depth: depth}
+		s := l.widest
+		s.inputs, s.port = len(l.Inputs[i]), f.Nodes[i].MemoryPort
+		l.widest.inputs = max(l.widest.inputs, s.inputs)
 		if shared[s] == nil {
-			shared[s] = &nodeFormats{SlotFrame: s.slotFormat(), CounterFrame: s.counterFormat(), LinkFrame: s.linkFormat()}
+			shared[s] = s.formats()
 		}
 		l.formats = append(l.formats, shared[s])
 	}
@@ -108,6 +112,10 @@ func (l *Layout) frameAt(address int) (Frame, bool) {
 
 // Format returns the fields of a frame.
 func (l *Layout) Format(frame Frame) Format { return l.formats[frame.Node][frame.Kind] }
+
+// Widest returns a format whose members are wide enough for that kind of frame at every
+// node. A lone PE counts as having one input.
+func (l *Layout) Widest(kind FrameKind) Format { return l.widest.formats()[kind] }
 
 // Describe names a frame for people.
 func (l *Layout) Describe(frame Frame) string {

@@ -12,16 +12,24 @@ import (
 // dropLastFeedback lets each Carry do the work of the Demux on its feedback.
 func (c *coverer) dropLastFeedback() {
 	for _, carry := range c.All() {
-		feedback := carry.Input(fabric.B)
-		if carry.Kind != fabric.Carry || feedback.Filter != fabric.IfTrue {
-			continue
-		}
-		demux := &c.Cells[feedback.Source]
-		if next := demux.Input(fabric.A); next.HasEdge() && gatedBy(demux, carry.Input(fabric.Gate).Signal()) {
-			redirect(carry, fabric.B, next.Signal(), next.Cast)
+		if next, found := c.nextValue(carry); found {
+			carry.SetInput(fabric.B, next)
 			carry.DropsLast = true
 		}
 	}
+}
+
+// nextValue returns what a Carry would take as B if it dropped the last one.
+func (c *coverer) nextValue(carry *cell) (next input, found bool) {
+	feedback := carry.Input(fabric.B)
+	if carry.Kind != fabric.Carry || carry.DropsLast || feedback.Filter != fabric.IfTrue {
+		return feedback, carry.DropsLast
+	}
+	demux := &c.Cells[feedback.Source]
+	value := demux.Input(fabric.A)
+	next = feedback.Reading(value.Signal())
+	next.Cast = compose(value.Cast, feedback.Cast)
+	return next, value.HasEdge() && gatedBy(demux, carry.Input(fabric.Gate).Signal())
 }
 
 // absorbAccumulators closes the ring between a Compute and a Carry of its result
@@ -34,13 +42,15 @@ func (c *coverer) absorbAccumulators() {
 		}
 		for operand := fabric.A; operand <= fabric.C; operand++ {
 			carry := c.producer(update.Input(operand))
-			if carry == nil || !carriesOnly(carry, id) {
+			if carry == nil || !c.carriesOnly(carry, id) {
 				continue
 			}
-			if phase := carry.Input(fabric.Gate).Signal(); gates.allows(id, phase) {
+			phase, absorbing := carry.Input(fabric.Gate).Signal(), *update
+			c.hold(&absorbing, operand, carry)
+			absorbing.Operands[operand].Feedback = true
+			if gates.allows(id, phase) && c.catalog.Fabric.Features.Allow(&absorbing.Instruction) == nil {
+				*update = absorbing
 				gates.attach(id, phase)
-				c.hold(update, operand, carry)
-				update.Operands[operand].Feedback = true
 				break
 			}
 		}
@@ -49,9 +59,9 @@ func (c *coverer) absorbAccumulators() {
 
 // carriesOnly reports whether carry hands the results of update, unchanged, to
 // the next iteration.
-func carriesOnly(carry *cell, update cellID) bool {
-	return carry.DropsLast && carry.Input(fabric.B) == netlist.Queued(signal{Source: update}) &&
-		carry.Operands[fabric.A].Cast == fabric.Cast{}
+func (c *coverer) carriesOnly(carry *cell, update cellID) bool {
+	next, found := c.nextValue(carry)
+	return found && next == netlist.Queued(signal{Source: update}) && carry.Operands[fabric.A].Cast == fabric.Cast{}
 }
 
 // hold makes an operand keep the value that enters a Carry or an Invariant.

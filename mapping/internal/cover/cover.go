@@ -28,25 +28,31 @@ type coverer struct {
 
 // Cover returns the instructions that run g, which must be verified.
 func Cover(g *ir.Graph, catalog *netlist.Catalog) *netlist.Netlist {
-	c := &coverer{Netlist: translate(g), graph: g, catalog: catalog}
-	passes := []func(){
-		c.absorbCasts,
-		c.absorbConstants, // before addresses, which fold only immediates
-		c.absorbAddresses,
-		c.fuseMultiplyAdds,
-		c.dropLastFeedback, // before accumulators, which look for its result
+	features := catalog.Fabric.Features
+	c := &coverer{Netlist: translate(g, features), graph: g, catalog: catalog}
+	passes := []struct {
+		run   func()
+		needs fabric.Feature
+	}{
+		{run: c.absorbCasts},
+		{run: c.absorbConstants}, // before addresses, which fold only immediates
+		{c.absorbAddresses, fabric.Addressing},
+		{run: c.fuseMultiplyAdds},
+		{c.dropLastFeedback, fabric.DropsLast},
 		// The next three compete for a cell's one Gate, and come in order of gain.
-		c.absorbAccumulators,
-		c.absorbDemuxes,
-		c.absorbInvariants,
-		c.strideAddresses,  // needs held operands
-		c.absorbEntryCasts, // late, as a cast initial value rules out an accumulator
-		c.forwardGates,     // last, as equal gates no longer look equal after it
+		{c.absorbAccumulators, fabric.Feedback},
+		{run: c.absorbDemuxes},
+		{c.absorbInvariants, fabric.HeldOperands},
+		{c.strideAddresses, fabric.Strides}, // after operands are held
+		{run: c.absorbEntryCasts},           // late, as a cast initial value rules out an accumulator
+		{run: c.forwardGates},               // last, as equal gates no longer look equal after it
 	}
 	c.sweep()
 	for _, pass := range passes {
-		pass()
-		c.sweep()
+		if features.Has(pass.needs) {
+			pass.run()
+			c.sweep()
+		}
 	}
 	return c.Netlist
 }

@@ -36,11 +36,12 @@ var layouts = [...]layout{
 // translator gives each actor the cell of the same number.
 type translator struct {
 	*netlist.Netlist
-	graph *ir.Graph
+	graph    *ir.Graph
+	features fabric.Features
 }
 
-func translate(g *ir.Graph) *netlist.Netlist {
-	t := translator{Netlist: &netlist.Netlist{Cells: make([]cell, len(g.Actors)), Loops: g.Loops}, graph: g}
+func translate(g *ir.Graph, features fabric.Features) *netlist.Netlist {
+	t := translator{Netlist: &netlist.Netlist{Cells: make([]cell, len(g.Actors)), Loops: g.Loops}, graph: g, features: features}
 	for id := range g.Actors {
 		translated := t.actor(ir.ActorID(id))
 		t.Cells[id] = translated
@@ -63,7 +64,10 @@ func (t translator) actor(id ir.ActorID) cell {
 		}
 	}
 	if actor.Kind == ir.Compute {
-		reduceToCast(&result)
+		reduced := result
+		if reduceToCast(&reduced); t.features.Allow(&reduced.Instruction) == nil {
+			result = reduced
+		}
 	}
 	return result
 }
