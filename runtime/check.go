@@ -3,19 +3,15 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"sync"
 
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/device"
+	"github.com/weft/weft/runtime/internal/check"
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/serial"
 )
 
 // DefaultMaxSteps is the default for CheckOptions.MaxSteps.
@@ -46,75 +42,30 @@ func Check(ctx context.Context, program *ssa.Program, options CheckOptions) (*ex
 	if err := checkMain(program); err != nil {
 		return nil, err
 	}
-	var mutex sync.Mutex
-	var copies []*checked
-	result, err := explore.Check(ctx, func() (explore.Program, error) {
-		c, err := newChecked(ctx, program, options)
-		if err != nil {
-			return nil, err
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		copies = append(copies, c)
-		return c, nil
-	}, options.Limits)
-	for _, c := range copies {
-		err = errors.Join(err, c.library.Close())
-	}
+	asRun, err := Options{
+		On: DFG, Fabric: options.Fabric, Kernels: options.Kernels, Fallback: options.Fallback, OpenMPThreads: options.OpenMPThreads,
+		Args: options.Args, MaxCycles: options.maxSteps(), Devices: check.Devices(),
+	}.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	return result, options.writeReport(copies[0].options.Args[0], result)
-}
-
-// checked is an [explore.Program] whose kernels run in source order.
-type checked struct {
-	*replay
-	ctx       context.Context
-	schedules map[*ir.Graph]*serial.Schedule
-	root      sim.Strand // of the present execution
-}
-
-func newChecked(ctx context.Context, program *ssa.Program, options CheckOptions) (c *checked, err error) {
-	c = &checked{ctx: ctx, schedules: map[*ir.Graph]*serial.Schedule{}}
-	c.replay, err = newReplay(ctx, program, Options{
-		On: DFG, Fabric: options.Fabric, Kernels: options.Kernels, Fallback: options.Fallback, OpenMPThreads: options.OpenMPThreads,
-		Args: options.Args, MaxCycles: options.maxSteps(), Devices: map[string]device.Device{fifoName: uncheckable{}},
-	}, c.newEngine)
-	return c, err
-}
-
-func (c *checked) newEngine(k *ir.Kernel, graph int, strand sim.Strand) (sim.Engine, error) {
-	g := k.Graphs[graph]
-	if c.schedules[g] == nil {
-		schedule, err := serial.NewSchedule(g)
-		if err != nil {
-			return nil, ir.Unsupported(err)
-		}
-		c.schedules[g] = schedule
+	result, err := check.Program(ctx, check.Options{
+		Limits: options.Limits, MaxSteps: asRun.MaxCycles, LocalScopes: asRun.Fabric.Scopes.Local(),
+		Load: func(engines launch.GraphEngines) (*process.Process, error) {
+			s := newSession(asRun)
+			s.graphEngines = engines
+			return s.loadForReplay(ctx, program)
+		},
+	})
+	if err != nil {
+		return nil, err
 	}
-	chooser := explore.NewChooser(c.root, strand.Thread())
-	return c.schedules[g].NewEngine(strand, chooser, c.options.MaxCycles), nil
+	return result, options.writeReport(asRun.Args[0], result)
 }
 
-func (c *checked) Main(root sim.Strand) error {
-	c.root = root
-	return c.run(c.ctx, &checkedStrand{Strand: root, bus: c.bus, localScopes: c.options.Fabric.Scopes.Local()})
-}
-
-func (c *checked) Space() *memory.Space     { return c.space }
-func (c *checked) Classify(err error) error { return classify(err) }
-
-// classify tells the explorer which of a thread's errors are no fault of the program.
-func classify(err error) error {
-	switch access, failed := errors.AsType[*memory.Fault](err); {
-	case failed && access.Target.Kind == memory.Undefined:
-		return ir.Unsupported(err)
-	case errors.As(err, new(core.Exit)):
-		return explore.ErrExit
-	case errors.Is(err, sim.ErrCycleLimit):
-		return explore.ErrTooLong
-	default:
-		return err
+func (o CheckOptions) writeReport(program string, result *explore.Result) error {
+	if o.Report == nil {
+		return nil
 	}
+	return report.WriteCheck(o.Report, program, result)
 }

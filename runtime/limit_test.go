@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/ir/llvm"
+	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/sim"
 )
 
@@ -70,11 +71,6 @@ func runWithBound(t *testing.T, text string, on Target, bound uint64) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := newProcess(options)
-	p.cycleLimit = bound
-	l, err := p.load(t.Context(), program)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l.simulate(t.Context())
+	_, err = newLimitedSession(options, launch.Limit{Cycles: bound, KernelsOnly: true}).run(t.Context(), program)
+	return err
 }

@@ -2,86 +2,107 @@ package runtime
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/lowering"
-	"github.com/weft/weft/mapping"
-	"github.com/weft/weft/sim/core"
+	"github.com/weft/weft/runtime/internal/build"
+	"github.com/weft/weft/runtime/internal/compare"
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/process"
 )
 
-// prepareKernels returns what the host core runs in place of each kernel.
-func (p *process) prepareKernels(ctx context.Context, program *ssa.Program) (map[ssa.FuncID]core.Builtin, error) {
-	kernels, err := findKernels(program, p.options.Kernels)
-	if err != nil {
-		return nil, err
-	}
-	if len(kernels) == 0 && p.options.On != Core && !p.replayed {
-		return nil, errNoKernel(program)
-	}
-	overrides := map[ssa.FuncID]core.Builtin{}
-	for _, id := range kernels {
-		if overrides[id], err = p.prepareKernel(ctx, program, id); err != nil {
-			return nil, err
-		}
-	}
-	return overrides, nil
+// kernel is a function that was chosen to be accelerated.
+type kernel struct {
+	function ssa.FuncID
+	on       Target // where it really runs
+	// loaded has no configurations if it runs on the host core.
+	loaded         *launch.Kernel
+	actors         int
+	fallbackReason string
+
+	call     process.Call
+	baseline compare.Baseline
+	verifier compare.Verifier
 }
 
-func (p *process) prepareKernel(ctx context.Context, program *ssa.Program, id ssa.FuncID) (core.Builtin, error) {
-	onCore := &KernelStats{Name: program.Funcs[id].Name, On: Core}
-	if p.options.On == Core {
-		return p.keepOnCore(id, onCore), nil
+// prepareKernels makes the program's kernels ready to be called.
+func (s *session) prepareKernels(ctx context.Context, builder *build.Builder) error {
+	functions, err := build.FindKernels(builder.Program, s.options.Kernels)
+	if err != nil {
+		return err
 	}
-	p.warnOfCopy(program, program.Funcs[id].Name)
-	k, err := p.accelerate(ctx, program, id)
+	for _, function := range functions {
+		k, err := s.prepareKernel(ctx, builder, function)
+		if err != nil {
+			return err
+		}
+		s.kernels = append(s.kernels, k)
+	}
+	s.seconds.Lower, s.seconds.Map = builder.Seconds.Lower, builder.Seconds.Map
+	return nil
+}
+
+func (s *session) prepareKernel(ctx context.Context, builder *build.Builder, function ssa.FuncID) (*kernel, error) {
+	name := builder.Program.Funcs[function].Name
+	if s.options.On == Core {
+		return keepOnCore(function, name, ""), nil
+	}
+	build.WarnOfCopies(s.options.Stderr, builder.Program, name, s.options.Kernels)
+	k, err := s.accelerate(ctx, builder, function)
 	switch {
 	case err == nil:
-		p.stats.Kernels = append(p.stats.Kernels, k.stats)
-		return p.replace(id, k), nil
-	case !hostCanRunInstead(err):
+		k.function, k.call = function, process.OnTile(k.loaded)
+		if s.options.Verify {
+			k.verifier = compare.Verifier{Function: function, Kernel: k.loaded, Target: k.on.String()}
+			k.call = k.verifier.Call
+		}
+		return k, nil
+	case !build.HostCanRunInstead(err):
 		return nil, err
-	case p.options.Fallback:
-		onCore.FallbackReason = err.Error()
-		return p.keepOnCore(id, onCore), nil
+	case s.options.Fallback:
+		return keepOnCore(function, name, err.Error()), nil
 	default:
 		return nil, fmt.Errorf("%w\n(--fallback runs this kernel on the host core instead)", err)
 	}
 }
 
-// warnOfCopy looks for what LLVM's optimiser makes of a function that gets constant arguments.
-func (p *process) warnOfCopy(program *ssa.Program, kernel string) {
-	for _, f := range program.Funcs {
-		if strings.HasPrefix(f.Name, kernel+".specialized.") && !slices.Contains(p.options.Kernels, f.Name) {
-			// The run does not depend on the warning.
-			_, _ = fmt.Fprintf(p.options.Stderr, "weft: warning: %s: the optimiser has copied %s to %s, which runs on the host core; "+
-				"mark the kernel noduplicate, or name the copy with --kernel\n", f.Pos, kernel, f.Name)
-		}
-	}
+func keepOnCore(function ssa.FuncID, name, reason string) *kernel {
+	k := &kernel{function: function, on: Core, loaded: &launch.Kernel{Host: &ir.Host{Name: name}}, fallbackReason: reason}
+	k.call = process.OnCore(function, &k.loaded.Counts)
+	return k
 }
 
-func hostCanRunInstead(err error) bool {
-	_, refused := errors.AsType[*lowering.Refusal](err)
-	_, tooLarge := errors.AsType[*mapping.CapacityError](err)
-	_, unable := errors.AsType[*mapping.ContractError](err)
-	return refused || tooLarge || unable
-}
-
-func (p *process) accelerate(ctx context.Context, program *ssa.Program, id ssa.FuncID) (*kernel, error) {
-	f := fitter{ctx, program, id, p.options, &p.stats.Seconds}
-	if p.options.On == DFG {
-		lowered, err := f.lower(p.options.MaxActors)
+func (s *session) accelerate(ctx context.Context, builder *build.Builder, function ssa.FuncID) (*kernel, error) {
+	if s.options.On == DFG {
+		lowered, err := builder.Lower(ctx, function)
 		if err != nil {
 			return nil, err
 		}
-		return p.loadGraph(lowered), nil
+		return s.loadGraph(lowered), nil
 	}
-	mapped, err := f.fit()
+	mapped, err := builder.Fit(ctx, function)
 	if err != nil {
 		return nil, err
 	}
-	return p.loadMapping(mapped)
+	loaded, err := launch.LoadMapping(mapped, s.options.Fabric, s.netlistEngines)
+	if err != nil {
+		return nil, err
+	}
+	if s.simulators.Profile {
+		loaded.Analyse(mapped)
+	}
+	return &kernel{on: s.options.On, loaded: loaded, actors: countActors(mapped.Kernel)}, nil
+}
+
+func (s *session) loadGraph(k *ir.Kernel) *kernel {
+	return &kernel{on: DFG, loaded: launch.LoadGraph(k, s.graphEngines), actors: countActors(k)}
+}
+
+func countActors(k *ir.Kernel) int {
+	actors := 0
+	for _, g := range k.Graphs {
+		actors += len(g.Actors)
+	}
+	return actors
 }

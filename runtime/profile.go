@@ -10,89 +10,28 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/sim"
 )
 
-// ConfigurationStats describes all launches of one of a kernel's configurations.
-type ConfigurationStats struct {
-	// Lines is the source that it holds, as a "file:first-last" for each file.
-	Lines    []string `json:"lines,omitempty"`
-	Actors   int      `json:"actors,omitempty"`
-	Launches uint64   `json:"launches"`
-	Cycles   uint64   `json:"cycles"`
-	Firings  uint64   `json:"firings"`
-
-	// Only with Options.Profile:
-	Loops  []LoopStats  `json:"loops,omitempty"`
-	Stalls []ActorStats `json:"stalls,omitempty"`
-}
-
-// LoopStats describes a loop on a fabric. Intervals are cycles per iteration.
-type LoopStats struct {
-	Source     string `json:"source"`
-	Depth      int    `json:"depth"`
-	Innermost  bool   `json:"innermost"`
-	Iterations uint64 `json:"iterations"`
-	// Achieved leaves out its waits for loops beside it. It is 0 if no iteration followed
-	// another, or nothing in the loop counts them.
-	Achieved float64 `json:"achieved_interval"`
-	// OwnCycles is its time without its inner loops.
-	OwnCycles uint64 `json:"own_cycles"`
-	// Cause is one of the labels in docs/report.md, and Explanation says the same in words.
-	Cause       string `json:"cause,omitempty"`
-	Explanation string `json:"explanation,omitempty"`
-
-	ResourceBound   float64 `json:"resource_bound"`
-	RecurrenceBound float64 `json:"recurrence_bound"`
-	// Mapped is what its routes and queues allow, and Limit says why no less.
-	Mapped float64 `json:"mapped_interval"`
-	Limit  string  `json:"limit"`
-	// Critical lists the source lines of its slowest recurrence.
-	Critical []string `json:"critical_recurrence,omitempty"`
-}
-
-// ActorStats splits a configuration's cycles for one actor or, on a fabric, one slot.
-// The six counts are those of [sim.Usage], and add up to the configuration's cycles.
-type ActorStats struct {
-	Actor   string   `json:"actor"`
-	Absorbs []string `json:"absorbs,omitempty"` // actors that have no slot of their own
-	Source  string   `json:"source,omitempty"`
-	PE      string   `json:"pe,omitempty"`
-
-	Firing        uint64 `json:"firing"`
-	Starved       uint64 `json:"starved"`
-	BackPressured uint64 `json:"back_pressured"`
-	PEConflict    uint64 `json:"pe_conflict"`
-	BankConflict  uint64 `json:"bank_conflict"`
-	OrderingWait  uint64 `json:"ordering_wait"`
-}
-
-func (s *ConfigurationStats) count(launch sim.Counts) {
-	s.Launches++
-	s.Cycles += launch.Cycles
-	s.Firings += launch.Firings
-}
-
-func (c *configuration) finishStats(f *fabric.Fabric) {
-	if c.graph != nil {
-		c.stats.Actors, c.stats.Lines = len(c.graph.Actors), linesOf(c.graph)
+func (s *session) configurationStats(c *launch.Configuration) *ConfigurationStats {
+	counted := &ConfigurationStats{Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Firings: c.Counts.Firings}
+	if c.Graph != nil {
+		counted.Actors, counted.Lines = len(c.Graph.Actors), linesOf(c.Graph)
 	}
-	if c.usage == nil {
-		return
+	for unit, usage := range c.Usage {
+		actor := describeUnit(c, sim.Unit(unit), s.options.Fabric)
+		actor.Firing, actor.Starved, actor.BackPressured = usage.Firing, usage.Starved, usage.BackPressured
+		actor.PEConflict, actor.BankConflict, actor.OrderingWait = usage.PEConflict, usage.BankConflict, usage.OrderingWait
+		counted.Stalls = append(counted.Stalls, actor)
 	}
-	for unit, usage := range c.usage {
-		stats := c.describeUnit(sim.Unit(unit), f)
-		stats.Firing, stats.Starved, stats.BackPressured = usage.Firing, usage.Starved, usage.BackPressured
-		stats.PEConflict, stats.BankConflict, stats.OrderingWait = usage.PEConflict, usage.BankConflict, usage.OrderingWait
-		c.stats.Stalls = append(c.stats.Stalls, stats)
+	if c.Usage != nil && c.Mapped != nil {
+		for _, loop := range s.measureLoops(c) {
+			counted.Loops = append(counted.Loops, loopStats(c, &loop))
+		}
 	}
-	if c.mapped == nil {
-		return
-	}
-	for i := range c.loops {
-		c.stats.Loops = append(c.stats.Loops, c.loopStats(&c.loops[i]))
-	}
+	return counted
 }
 
 func linesOf(g *ir.Graph) []string {
@@ -123,37 +62,35 @@ func lineOf(pos ir.Position) string {
 	return pos.String()
 }
 
-func (c *configuration) describeUnit(unit sim.Unit, f *fabric.Fabric) ActorStats {
-	var stats ActorStats
-	if c.netlist != nil {
-		slot := &c.netlist.Slots[unit]
-		stats = ActorStats{Actor: slot.Debug.Name, Source: slot.Debug.Pos.String(), PE: f.Nodes[slot.Node].Name}
+func describeUnit(c *launch.Configuration, unit sim.Unit, f *fabric.Fabric) ActorStats {
+	var described ActorStats
+	if c.Netlist != nil {
+		slot := &c.Netlist.Slots[unit]
+		described = ActorStats{Actor: slot.Debug.Name, Source: slot.Debug.Pos.String(), PE: f.Nodes[slot.Node].Name}
 	}
-	actor := c.actorOf(unit)
+	actor := c.ActorOf(unit)
 	if actor == witness.NoActor {
-		return stats
+		return described
 	}
-	stats.Actor, stats.Source = c.graph.ActorName(actor), c.graph.Actors[actor].Pos.String()
-	if c.netlist != nil {
-		for _, absorbed := range c.analysis.SlotActors[c.analysis.Decoded[unit]][1:] {
-			stats.Absorbs = append(stats.Absorbs, c.graph.ActorName(absorbed))
+	described.Actor, described.Source = c.Graph.ActorName(actor), c.Graph.Actors[actor].Pos.String()
+	if c.Netlist != nil {
+		for _, absorbed := range c.Analysis.SlotActors[c.Analysis.Decoded[unit]][1:] {
+			described.Absorbs = append(described.Absorbs, c.Graph.ActorName(absorbed))
 		}
 	}
-	return stats
+	return described
 }
 
-func (c *configuration) measureLoops(threaded, outsideMemory bool) {
-	if c.graph == nil || c.mapped != nil && c.analysis.Decoded == nil || c.netlist == nil && c.usage == nil {
-		return
-	}
-	c.loops = loops.Measure(loops.Profile{
-		Graph: c.graph, Mapped: c.mapped, Analysis: c.analysis, Usage: c.usage, Cycles: c.stats.Cycles,
-		Threaded: threaded, OutsideMemory: outsideMemory,
+// measureLoops needs a profile, and a configuration that has its graph.
+func (s *session) measureLoops(c *launch.Configuration) []loops.Loop {
+	return loops.Measure(loops.Profile{
+		Graph: c.Graph, Mapped: c.Mapped, Analysis: c.Analysis, Usage: c.Usage, Cycles: c.Counts.Cycles,
+		Threaded: len(s.threads) > 1, OutsideMemory: len(s.options.System) > 0,
 	})
 }
 
-func (c *configuration) loopStats(loop *loops.Loop) LoopStats {
-	stats := LoopStats{
+func loopStats(c *launch.Configuration, loop *loops.Loop) LoopStats {
+	described := LoopStats{
 		Source: lineOf(loop.Pos), Depth: loop.Depth, Innermost: loop.Innermost,
 		Iterations: loop.Iterations, Achieved: loop.Achieved, OwnCycles: uint64(math.Round(loop.OwnCycles)),
 		Cause: string(loop.Diagnosis.Cause), Explanation: loop.Diagnosis.Clause,
@@ -161,9 +98,9 @@ func (c *configuration) loopStats(loop *loops.Loop) LoopStats {
 		Mapped: loop.Mapped, Limit: loop.Limit.String(),
 	}
 	for _, actor := range loop.Critical {
-		if pos := c.graph.Actors[actor].Pos; pos.Line != 0 && !slices.Contains(stats.Critical, lineOf(pos)) {
-			stats.Critical = append(stats.Critical, lineOf(pos))
+		if pos := c.Graph.Actors[actor].Pos; pos.Line != 0 && !slices.Contains(described.Critical, lineOf(pos)) {
+			described.Critical = append(described.Critical, lineOf(pos))
 		}
 	}
-	return stats
+	return described
 }

@@ -1,15 +1,14 @@
 package runtime
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/explore"
 )
 
 // Window is the cycles of a run from From up to To, and at most 10,000 of them.
@@ -47,49 +46,41 @@ func (w Window) check() error {
 	return nil
 }
 
-func (p *process) prepareReport() {
-	window := report.Window(p.options.ReportWindow)
-	p.memoryLog = report.NewLog(window, p.options.Fabric.Scopes.Local())
-	for _, k := range p.kernels {
-		for _, c := range k.configurations {
-			c.watch = report.NewWatch(window)
+// recorder keeps what a report needs beyond the statistics.
+type recorder struct {
+	*session
+	memoryLog *report.Log
+	watches   map[*launch.Configuration]*report.Watch
+}
+
+// record puts the report's observers on the kernels, and in front of any other of the memory.
+func (s *session) record(timing *process.Timing) *recorder {
+	window := report.Window(s.options.ReportWindow)
+	r := &recorder{s, report.NewLog(window, s.options.Fabric.Scopes.Local()), map[*launch.Configuration]*report.Watch{}}
+	for _, k := range s.kernels {
+		for _, c := range k.loaded.Configurations {
+			r.watches[c] = report.NewWatch(window)
+			c.OnLaunch = r.watches[c].Launch
 		}
 	}
-}
-
-// logMemory puts the report's observer in front of any other.
-func (p *process) logMemory(model *consistency.Options) {
-	p.memoryLog.PassOnTo(model.Observer)
-	model.Observer = p.memoryLog
-	model.OnRace = func(race consistency.Race) {
-		p.memoryLog.Raced(race)
-		if p.options.OnRace != nil {
-			p.options.OnRace(race)
+	timing.Observe = func(model *consistency.Options) {
+		r.memoryLog.PassOnTo(model.Observer)
+		model.Observer = r.memoryLog
+		model.OnRace = func(race consistency.Race) {
+			r.memoryLog.Raced(race)
+			if s.options.OnRace != nil {
+				s.options.OnRace(race)
+			}
 		}
 	}
+	return r
 }
 
-// reportFailure writes the report of a run that failed, unless it was cancelled, and returns its error.
-func (p *process) reportFailure(ctx context.Context, failure error) error {
-	if p.options.Report == nil || ctx.Err() != nil {
-		return failure
-	}
-	for _, thread := range p.stats.Threads {
-		p.stats.Cycles = max(p.stats.Cycles, thread.End)
-	}
-	p.finishStats()
-	return errors.Join(failure, p.writeReport(failure))
-}
-
-// writeReport needs finished statistics.
-func (p *process) writeReport(failure error) error {
-	if p.options.Report == nil {
-		return nil
-	}
-	options, stats := &p.options, p.stats
+func (r *recorder) write(stats *Stats, failure error) error {
+	options := &r.options
 	options.Progress("writing the report")
 	run := report.Run{
-		Program: options.Args[0], Failure: failure, Fabric: options.Fabric, Memory: p.memoryLog,
+		Program: options.Args[0], Failure: failure, Fabric: options.Fabric, Memory: r.memoryLog,
 		Setting:    fmt.Sprintf("on %s, %s, %s memory, seed %d", options.On, options.Fabric.Name, options.Memory, options.Seed),
 		ExitStatus: stats.ExitStatus, Cycles: stats.Cycles,
 	}
@@ -100,12 +91,12 @@ func (p *process) writeReport(failure error) error {
 			Configuration: t.ConfigurationCycles, Kernel: t.KernelCycles, Waiting: t.WaitingCycles - queued, Queued: queued,
 		}})
 	}
-	for _, k := range stats.Kernels {
-		run.Kernels = append(run.Kernels, p.reportKernel(k))
+	for i, k := range stats.Kernels {
+		run.Kernels = append(run.Kernels, r.reportKernel(r.kernels[i], k))
 	}
-	for _, r := range stats.Regions {
-		region := report.Region{Name: r.Name, Count: r.Count, Max: r.Max}
-		for _, percentile := range r.Percentiles {
+	for _, lengths := range stats.Regions {
+		region := report.Region{Name: lengths.Name, Count: lengths.Count, Max: lengths.Max}
+		for _, percentile := range lengths.Percentiles {
 			region.Percentiles = append(region.Percentiles, report.Percentile(percentile))
 		}
 		run.Regions = append(run.Regions, region)
@@ -116,33 +107,17 @@ func (p *process) writeReport(failure error) error {
 	return report.WriteRun(options.Report, run)
 }
 
-func (p *process) reportKernel(stats *KernelStats) report.Kernel {
+func (r *recorder) reportKernel(k *kernel, stats *KernelStats) report.Kernel {
 	reported := report.Kernel{
 		Name: stats.Name, On: stats.On.String(), FallbackReason: stats.FallbackReason,
 		Actors: stats.Actors, Calls: stats.Calls, Launches: stats.Launches, Cycles: stats.Cycles,
 		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup,
 	}
-	for _, k := range p.kernels {
-		if k.stats != stats {
-			continue
-		}
-		for _, c := range k.configurations {
-			reported.Configurations = append(reported.Configurations, c.report())
-		}
+	for _, c := range k.loaded.Configurations {
+		reported.Configurations = append(reported.Configurations, report.Configuration{
+			Graph: c.Graph, Mapped: c.Mapped, Analysis: c.Analysis, Loops: r.measureLoops(c),
+			Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Usage: c.Usage, Watch: r.watches[c],
+		})
 	}
 	return reported
-}
-
-func (c *configuration) report() report.Configuration {
-	return report.Configuration{
-		Graph: c.graph, Mapped: c.mapped, Analysis: c.analysis, Loops: c.loops,
-		Launches: c.stats.Launches, Cycles: c.stats.Cycles, Usage: c.usage, Watch: c.watch,
-	}
-}
-
-func (o CheckOptions) writeReport(program string, result *explore.Result) error {
-	if o.Report == nil {
-		return nil
-	}
-	return report.WriteCheck(o.Report, program, result)
 }

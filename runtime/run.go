@@ -1,18 +1,13 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/threads"
-	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/trace"
+	"github.com/weft/weft/runtime/internal/build"
+	"github.com/weft/weft/runtime/internal/compare"
+	"github.com/weft/weft/runtime/internal/process"
 )
 
 // Run runs program to its end. Whatever status it exits with is in the statistics, as are
@@ -25,36 +20,72 @@ func Run(ctx context.Context, program *ssa.Program, options Options) (*Stats, er
 	if err := checkMain(program); err != nil {
 		return nil, err
 	}
-	l, err := newProcess(options).load(ctx, program)
+	s := newSession(options)
+	defer s.close()
+	return s.run(ctx, program)
+}
+
+func (s *session) run(ctx context.Context, program *ssa.Program) (*Stats, error) {
+	p, err := s.load(ctx, program)
 	if err != nil {
 		return nil, err
 	}
-	defer l.closeSystem()
-	defer l.closeRTL()
+	timing := s.options.timing()
+	var page *recorder
+	if s.options.Report != nil {
+		page = s.record(&timing)
+	}
+	var races int
+	failure := s.simulate(func() (err error) {
+		races, err = p.RunTimed(ctx, timing, p.RunMain)
+		return p.Close(err)
+	})
+	if failure != nil && (page == nil || ctx.Err() != nil) {
+		return nil, failure
+	}
 
-	if options.Report != nil {
-		l.prepareReport()
+	cycles := p.Cycles
+	if failure != nil {
+		for _, thread := range s.threads {
+			cycles = max(cycles, thread.End)
+		}
 	}
-	if err := l.simulate(ctx); err != nil {
-		return nil, l.reportFailure(ctx, err)
+	counted := s.collect(cycles)
+	counted.ExitStatus, counted.Races = p.ExitStatus, races
+	if page != nil {
+		failure = errors.Join(failure, page.write(counted, failure))
 	}
-	if err := l.writeReport(nil); err != nil {
-		return nil, err
+	if failure != nil {
+		return nil, failure
 	}
-	return l.stats, nil
+	return counted, nil
 }
 
-func (l *loaded) simulate(ctx context.Context) error {
-	l.options.Progress("simulating")
-	defer timed(&l.stats.Seconds.Simulate)()
-	if err := errors.Join(l.runTimed(ctx, l.runMain), l.library.Close()); err != nil {
-		return err
+// load loads a program that will run once, with statistics.
+func (s *session) load(ctx context.Context, program *ssa.Program) (*process.Process, error) {
+	builder := s.options.builder(program)
+	if err := s.prepareKernels(ctx, builder); err != nil {
+		return nil, err
 	}
-	if err := l.endSystem(); err != nil {
-		return err
+	if len(s.kernels) == 0 && s.options.On != Core {
+		return nil, build.ErrNoKernel(program)
 	}
-	l.finishStats()
-	return nil
+	for _, k := range s.kernels {
+		if k.on != Core {
+			k.baseline = compare.Baseline{Function: k.function, Kernel: k.loaded, FirstCallOnly: !s.options.Profile}
+			k.call = k.baseline.Before(k.call)
+		}
+	}
+	if len(s.options.System) > 0 {
+		if s.options.On == RTL {
+			return nil, errors.New("the RTL has a memory of its own, so it cannot use a system simulator; use --on cgra")
+		}
+		s.options.Progress("starting the system simulator")
+	}
+	options := s.processOptions()
+	options.Regions = &s.regions
+	options.OnThread = func(usage *process.Usage) { s.threads = append(s.threads, usage) }
+	return process.Load(ctx, builder.Program, s.space, options)
 }
 
 func checkMain(program *ssa.Program) error {
@@ -62,63 +93,4 @@ func checkMain(program *ssa.Program) error {
 		return errors.New("the program has no main function; to run a kernel alone, use weft compile and weft sim")
 	}
 	return nil
-}
-
-// runTimed runs main and all the threads that it starts on one clock.
-func (l *loaded) runTimed(ctx context.Context, main func(*core.Thread) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	options := l.options
-	model := consistency.Options{Model: options.Memory, Seed: options.Seed, OnRace: options.OnRace, Devices: l.bus}
-	model.LocalScopes = options.Fabric.Scopes.Local()
-	if options.Trace != nil {
-		header := trace.Header{Level: options.TraceLevel, Memory: options.Memory, Seed: options.Seed}
-		header.LocalScopes = model.LocalScopes
-		l.tracer = trace.NewWriter(cancellingWriter{options.Trace, cancel}, header)
-		model.Observer = l.tracer
-	}
-	if l.memoryLog != nil {
-		l.logMemory(&model)
-	}
-	if l.system != nil {
-		model.Provider = l.system.Provider()
-	}
-	engine := consistency.New(l.space, model)
-	l.shareTiles()
-	err := threads.Options{Tiles: l.pool, Explain: l.explainLimit}.Run(l.space, engine, func(root sim.Strand) error {
-		thread := l.newThread(ctx, l.throughSystem(root))
-		if l.tracer != nil || l.system != nil || firstDeviceAccess(l.program) != nil {
-			thread.Share()
-		}
-		return main(thread)
-	})
-	l.stats.Races = len(engine.Races())
-	if errors.As(err, new(core.Exit)) {
-		err = nil
-	}
-	return cmp.Or(l.closeTrace(), err)
-}
-
-func (l *loaded) closeTrace() error {
-	if l.tracer == nil {
-		return nil
-	}
-	if err := l.tracer.Close(); err != nil {
-		return fmt.Errorf("cannot write the trace: %w", err)
-	}
-	return nil
-}
-
-// cancellingWriter ends a run whose output can no longer be kept.
-type cancellingWriter struct {
-	out    io.Writer
-	cancel context.CancelFunc
-}
-
-func (w cancellingWriter) Write(data []byte) (int, error) {
-	written, err := w.out.Write(data)
-	if err != nil {
-		w.cancel()
-	}
-	return written, err
 }

@@ -6,10 +6,9 @@ import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/input"
-	"github.com/weft/weft/runtime/internal/threads"
-	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/sim/device"
 )
 
 // Input is the memory objects and arguments for one call to a kernel.
@@ -40,7 +39,7 @@ func SimulateGraph(ctx context.Context, k *ir.Kernel, in *Input, options Options
 		return nil, err
 	}
 	options.On = DFG
-	return simulate(ctx, in, options, func(p *process) (*kernel, error) { return p.loadGraph(in.file.BindAccesses(k)), nil })
+	return simulate(ctx, in, options, func(s *session) (*kernel, error) { return s.loadGraph(in.file.BindAccesses(k)), nil })
 }
 
 // SimulateImage calls an image's kernel once on options.Fabric, which defaults to
@@ -53,10 +52,13 @@ func SimulateImage(ctx context.Context, image *configabi.Image, in *Input, optio
 		}
 	}
 	options.On = CGRA
-	return simulate(ctx, in, options, func(p *process) (*kernel, error) { return p.loadImage(image) })
+	return simulate(ctx, in, options, func(s *session) (*kernel, error) {
+		loaded, err := launch.LoadImage(image, s.options.Fabric, s.netlistEngines)
+		return &kernel{on: CGRA, loaded: loaded}, err
+	})
 }
 
-func simulate(ctx context.Context, in *Input, options Options, load func(*process) (*kernel, error)) (*Outcome, error) {
+func simulate(ctx context.Context, in *Input, options Options, load func(*session) (*kernel, error)) (*Outcome, error) {
 	options, err := options.withDefaults()
 	if err != nil {
 		return nil, err
@@ -64,62 +66,33 @@ func simulate(ctx context.Context, in *Input, options Options, load func(*proces
 	if len(options.System) > 0 {
 		return nil, errSystemNeedsProgram
 	}
-	p := newProcess(options)
-	defer p.closeRTL()
-	k, err := load(p)
+	s := newSession(options)
+	defer s.close()
+	k, err := load(s)
 	if err != nil {
 		return nil, err
 	}
-	p.stats.Kernels = append(p.stats.Kernels, k.stats)
-	bound, err := in.file.Bind(k.host, p.space, input.Devices{Bus: p.bus, Kinds: options.Devices})
+	bus := device.NewBus(s.space)
+	bound, err := in.file.Bind(k.loaded.Host, s.space, input.Devices{Bus: bus, Kinds: options.Devices})
 	if err != nil {
 		return nil, err
 	}
 
-	options.Progress("simulating")
-	defer timed(&p.stats.Seconds.Simulate)()
-	results := make([]uint64, len(k.host.Results))
-	from, usage := &loneCaller{Space: p.space, ctx: ctx, bound: bound}, &ThreadStats{}
-	t := p.newTile(usage)
-	call := func(strand sim.Strand) error {
-		from.strand = strand
-		return t.call(k, from, bound.Args, results)
-	}
-	if k.usesDevices {
-		err = threads.Run(p.space, consistency.New(p.space, consistency.Options{Devices: p.bus}), call)
-	} else {
-		err = call(nil)
-	}
+	var results []uint64
+	usage := &process.Usage{}
+	err = s.simulate(func() (err error) {
+		tile := &launch.Tile{Limit: s.limit, Counts: &usage.TileCounts}
+		defer tile.Retire()
+		results, usage.End, err = launch.Alone{Space: s.space, Bus: bus, Symbols: bound.Object}.Call(ctx, tile, k.loaded, bound.Args)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	t.retire()
 	text, err := bound.Describe(results)
 	if err != nil {
 		return nil, err
 	}
-	p.stats.Cycles, usage.End = from.cycles, from.cycles
-	p.finishStats()
-	return &Outcome{Stats: p.stats, Text: text}, nil
-}
-
-// loneCaller calls a kernel without a program around it.
-type loneCaller struct {
-	*memory.Space
-	ctx    context.Context
-	bound  *input.Bound
-	strand sim.Strand // nil unless the kernel accesses devices
-	cycles uint64
-}
-
-func (c *loneCaller) Context() context.Context { return c.ctx }
-func (c *loneCaller) Strand() sim.Strand       { return c.strand }
-func (c *loneCaller) Cycles() uint64           { return c.cycles }
-func (c *loneCaller) CountedCycles() uint64    { return c.cycles }
-func (c *loneCaller) Spend(cycles uint64)      { c.cycles += cycles }
-
-func (c *loneCaller) Symbol(name string) (memory.Address, bool) { return c.bound.Object(name) }
-
-func (c *loneCaller) Free(base memory.Address, kind memory.Kind, _ string) error {
-	return c.Space.Free(base, kind)
+	s.kernels, s.threads = []*kernel{k}, []*process.Usage{usage}
+	return &Outcome{Stats: s.collect(usage.End), Text: text}, nil
 }

@@ -1,10 +1,7 @@
 package runtime
 
 import (
-	"cmp"
-	"slices"
-	"time"
-
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/sim"
 )
 
@@ -51,25 +48,6 @@ type ThreadStats struct {
 	Firings        uint64 `json:"firings"`
 }
 
-// addUpThreads completes the statistics once Cycles and the threads' clocks are in.
-func (s *Stats) addUpThreads() {
-	slices.SortFunc(s.Threads, func(a, b *ThreadStats) int { return cmp.Compare(a.ID, b.ID) })
-	for _, t := range s.Threads {
-		// A thread that the program's end cut short may have run ahead of it.
-		t.End = min(t.End, s.Cycles)
-		left := t.End - t.Start
-		for _, part := range []*uint64{&t.ConfigurationCycles, &t.KernelCycles, &t.WaitingCycles} {
-			*part = min(*part, left)
-			left -= *part
-		}
-		t.HostCycles, t.SplitCycles = left, min(t.SplitCycles, left)
-		s.HostCycles += t.HostCycles
-		s.ConfigurationCycles += t.ConfigurationCycles
-		s.WaitingCycles += t.WaitingCycles
-		s.HostInstructions += t.HostInstructions
-	}
-}
-
 // Seconds is the wall time of each stage.
 type Seconds struct {
 	Frontend float64 `json:"frontend"` // left to whoever loads the program
@@ -110,8 +88,81 @@ type KernelStats struct {
 	Configurations []*ConfigurationStats `json:"configurations,omitempty"`
 }
 
-// timed adds the time until its result is called to seconds.
-func timed(seconds *float64) (stop func()) {
-	start := time.Now()
-	return func() { *seconds += time.Since(start).Seconds() }
+// ConfigurationStats describes all launches of one of a kernel's configurations.
+type ConfigurationStats struct {
+	// Lines is the source that it holds, as a "file:first-last" for each file.
+	Lines    []string `json:"lines,omitempty"`
+	Actors   int      `json:"actors,omitempty"`
+	Launches uint64   `json:"launches"`
+	Cycles   uint64   `json:"cycles"`
+	Firings  uint64   `json:"firings"`
+
+	// Only with Options.Profile:
+	Loops  []LoopStats  `json:"loops,omitempty"`
+	Stalls []ActorStats `json:"stalls,omitempty"`
+}
+
+// LoopStats describes a loop on a fabric. Intervals are cycles per iteration.
+type LoopStats struct {
+	Source     string `json:"source"`
+	Depth      int    `json:"depth"`
+	Innermost  bool   `json:"innermost"`
+	Iterations uint64 `json:"iterations"`
+	// Achieved leaves out its waits for loops beside it. It is 0 if no iteration followed
+	// another, or nothing in the loop counts them.
+	Achieved float64 `json:"achieved_interval"`
+	// OwnCycles is its time without its inner loops.
+	OwnCycles uint64 `json:"own_cycles"`
+	// Cause is one of the labels in docs/report.md, and Explanation says the same in words.
+	Cause       string `json:"cause,omitempty"`
+	Explanation string `json:"explanation,omitempty"`
+
+	ResourceBound   float64 `json:"resource_bound"`
+	RecurrenceBound float64 `json:"recurrence_bound"`
+	// Mapped is what its routes and queues allow, and Limit says why no less.
+	Mapped float64 `json:"mapped_interval"`
+	Limit  string  `json:"limit"`
+	// Critical lists the source lines of its slowest recurrence.
+	Critical []string `json:"critical_recurrence,omitempty"`
+}
+
+// ActorStats splits a configuration's cycles for one actor or, on a fabric, one slot.
+// The six counts are those of [sim.Usage], and add up to the configuration's cycles.
+type ActorStats struct {
+	Actor   string   `json:"actor"`
+	Absorbs []string `json:"absorbs,omitempty"` // actors that have no slot of their own
+	Source  string   `json:"source,omitempty"`
+	PE      string   `json:"pe,omitempty"`
+
+	Firing        uint64 `json:"firing"`
+	Starved       uint64 `json:"starved"`
+	BackPressured uint64 `json:"back_pressured"`
+	PEConflict    uint64 `json:"pe_conflict"`
+	BankConflict  uint64 `json:"bank_conflict"`
+	OrderingWait  uint64 `json:"ordering_wait"`
+}
+
+// RegionStats gives the lengths, in cycles, of the regions of one name that ended.
+type RegionStats struct {
+	Name  string `json:"name"`
+	Count uint64 `json:"count"`
+	// Percentiles has the median, and each higher one that ten regions lie beyond.
+	Percentiles []Percentile `json:"percentiles"`
+	Max         uint64       `json:"max"`
+}
+
+// Percentile is the least length that at least Percent of the regions keep within.
+type Percentile struct {
+	Percent float64 `json:"percent"`
+	Cycles  uint64  `json:"cycles"`
+}
+
+// Estimates multiplies what a run counted with the costs in the fabric's description.
+type Estimates struct {
+	// Source says where those costs come from.
+	Source            string  `json:"source"`
+	SquareMillimetres float64 `json:"area_mm2"`
+	Nanojoules        float64 `json:"energy_nj"`
+	// NanojoulesByEvent adds up to Nanojoules.
+	NanojoulesByEvent map[fabric.Event]float64 `json:"energy_nj_by_event"`
 }

@@ -130,3 +130,17 @@ func (c *ConfigurationStats) summary() string {
 func (l *LoopStats) summary() string {
 	return fmt.Sprintf("loop at %s: %.2f cycles per iteration, %s", l.Source, l.Achieved, l.Explanation)
 }
+
+func (r *RegionStats) summary() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "region %q: %s; cycles:", r.Name, wording.Counted(r.Count, "time", "times"))
+	for _, p := range r.Percentiles {
+		fmt.Fprintf(&text, " p%g %d,", p.Percent, p.Cycles)
+	}
+	fmt.Fprintf(&text, " max %d", r.Max)
+	return text.String()
+}
+
+func (e *Estimates) summary() string {
+	return fmt.Sprintf("rough estimates, from the fabric's costs: %.4g nJ, %.3g mm²", e.Nanojoules, e.SquareMillimetres)
+}

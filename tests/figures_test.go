@@ -90,7 +90,8 @@ func TestALoopIsNotChargedWithItsSiblingsTime(t *testing.T) {
 	if slow.Cause != "recurrence" || float64(slow.OwnCycles) < 0.95*float64(stats.Kernels[0].Cycles) {
 		t.Errorf("the first loop: %+v", slow)
 	}
-	if fast.Achieved > 2 {
+	// It waits 36,000 cycles for the first, and then shares the banks with the third.
+	if fast.Achieved > 5 {
 		t.Errorf("the second loop: %+v", fast)
 	}
 	// Its three accesses go to one bank.

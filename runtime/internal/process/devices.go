@@ -1,4 +1,4 @@
-package runtime
+package process
 
 import (
 	"github.com/weft/weft/ir/ssa"
@@ -6,30 +6,31 @@ import (
 	"github.com/weft/weft/sim/memory"
 )
 
-const fifoName = "weft_fifo"
+// FIFOName is the global of the one standard device through which threads can communicate.
+const FIFOName = "weft_fifo"
 
 // external returns the address of a global that the program only declares: a device,
 // or one of the C library's.
-func (l *loaded) external(name string) (memory.Address, bool, error) {
-	d := l.options.Devices[name]
+func (p *Process) external(name string) (memory.Address, bool, error) {
+	d := p.options.Devices[name]
 	if d == nil {
-		d = l.standardDevice(name)
+		d = p.standardDevice(name)
 	}
 	if d == nil {
-		return l.library.Global(name)
+		return p.library.Global(name)
 	}
-	address, err := l.bus.Attach(name, d)
+	address, err := p.Bus.Attach(name, d)
 	return address, true, err
 }
 
 // standardDevice returns one of those that weft.h declares, or nil.
-func (l *loaded) standardDevice(name string) device.Device {
+func (p *Process) standardDevice(name string) device.Device {
 	switch name {
 	case "weft_console":
-		return device.Console{Out: l.library.Stdout()}
+		return device.Console{Out: p.library.Stdout()}
 	case "weft_timer":
 		return device.Timer{}
-	case fifoName:
+	case FIFOName:
 		return &device.FIFO{}
 	default:
 		return nil

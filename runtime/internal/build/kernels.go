@@ -1,49 +1,21 @@
-package runtime
+package build
 
 import (
-	"context"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 )
 
 // defaultKernel is the name that makes a function a kernel without being asked.
 const defaultKernel = "kernel"
 
-// Compile lowers one kernel of program: the one in options.Kernels, or else the only
-// default one. If options.Fabric is set, the kernel is split until it maps there.
-func Compile(ctx context.Context, program *ssa.Program, options Options) (*ir.Kernel, error) {
-	found, err := findKernels(program, options.Kernels)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(found) == 0:
-		return nil, errNoKernel(program)
-	case len(found) > 1:
-		return nil, fmt.Errorf("a graph holds one kernel; choose with --kernel among %s", listFuncs(program, found))
-	}
-	mustFit := options.Fabric != nil
-	if options, err = options.withDefaults(); err != nil {
-		return nil, err
-	}
-	f := fitter{ctx, program.ForTarget(options.Fabric.Scopes), found[0], options, &Seconds{}}
-	if !mustFit {
-		return f.lower(options.MaxActors)
-	}
-	mapped, err := f.fit()
-	if err != nil {
-		return nil, err
-	}
-	return mapped.Kernel, nil
-}
-
-// findKernels returns the named functions, or the default kernels if there are no names.
-func findKernels(program *ssa.Program, names []string) ([]ssa.FuncID, error) {
+// FindKernels returns the named functions, or the default kernels if there are no names.
+func FindKernels(program *ssa.Program, names []string) ([]ssa.FuncID, error) {
 	if len(names) == 0 {
 		return definedFuncs(program, func(f *ssa.Func) bool { return f.Kernel || f.Name == defaultKernel }), nil
 	}
@@ -59,6 +31,32 @@ func findKernels(program *ssa.Program, names []string) ([]ssa.FuncID, error) {
 	return slices.Compact(found), nil
 }
 
+// FindOnlyKernel is [FindKernels] for when there must be exactly one.
+func FindOnlyKernel(program *ssa.Program, names []string) (ssa.FuncID, error) {
+	found, err := FindKernels(program, names)
+	switch {
+	case err != nil:
+		return 0, err
+	case len(found) == 0:
+		return 0, ErrNoKernel(program)
+	case len(found) > 1:
+		return 0, fmt.Errorf("a graph holds one kernel; choose with --kernel among %s", listFuncs(program, found))
+	}
+	return found[0], nil
+}
+
+// WarnOfCopies looks for what LLVM's optimiser makes of a function that gets constant arguments.
+// Copies that are among the named kernels are no cause for concern.
+func WarnOfCopies(warnings io.Writer, program *ssa.Program, kernel string, named []string) {
+	for _, f := range program.Funcs {
+		if strings.HasPrefix(f.Name, kernel+".specialized.") && !slices.Contains(named, f.Name) {
+			// The run does not depend on the warning.
+			_, _ = fmt.Fprintf(warnings, "weft: warning: %s: the optimiser has copied %s to %s, which runs on the host core; "+
+				"mark the kernel noduplicate, or name the copy with --kernel\n", f.Pos, kernel, f.Name)
+		}
+	}
+}
+
 func definedFuncs(program *ssa.Program, test func(*ssa.Func) bool) []ssa.FuncID {
 	var found []ssa.FuncID
 	for id, f := range program.Funcs {
@@ -69,7 +67,8 @@ func definedFuncs(program *ssa.Program, test func(*ssa.Func) bool) []ssa.FuncID 
 	return found
 }
 
-func errNoKernel(program *ssa.Program) error {
+// ErrNoKernel says what to do about a program without kernels.
+func ErrNoKernel(program *ssa.Program) error {
 	return fmt.Errorf("no function is called %s or marked WEFT_KERNEL; name one with --kernel, or run with --on core; %s",
 		defaultKernel, candidates(program))
 }

@@ -1,4 +1,4 @@
-package runtime
+package launch
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 // dynamicStack holds what a kernel's host code has allocated, oldest first.
 type dynamicStack []memory.Address
 
-func (s *dynamicStack) allocate(from caller, host *ir.Host, size uint64) (memory.Address, error) {
+func (s *dynamicStack) allocate(from Caller, host *ir.Host, size uint64) (memory.Address, error) {
 	address, err := from.Allocate(memory.Allocation{Kind: memory.Stack, Size: size})
 	if err != nil {
 		return 0, &ir.Error{Pos: host.Pos, Cause: err}
@@ -21,7 +21,7 @@ func (s *dynamicStack) allocate(from caller, host *ir.Host, size uint64) (memory
 }
 
 // release frees oldest and all that was allocated after it.
-func (s *dynamicStack) release(from caller, host *ir.Host, oldest memory.Address) error {
+func (s *dynamicStack) release(from Caller, host *ir.Host, oldest memory.Address) error {
 	kept := slices.Index(*s, oldest)
 	if kept < 0 {
 		return &ir.Error{Pos: host.Pos, Cause: errors.New("the host code releases memory that it has not allocated")}

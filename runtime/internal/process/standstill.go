@@ -1,4 +1,4 @@
-package runtime
+package process
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/spin"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
@@ -17,7 +18,7 @@ const suspiciousCycles = 1 << 23
 
 // standstillJudge tells whether the kernels that hold every tile will ever give one up.
 type standstillJudge struct {
-	*process
+	*Process
 	since  uint64
 	before map[sim.ThreadID][]sim.Usage // at the last report of this standstill
 	warned bool
@@ -31,14 +32,14 @@ func (j *standstillJudge) judge(s *threads.Standstill) error {
 	j.since, j.before = s.Since, map[sim.ThreadID][]sim.Usage{}
 	verdict := spin.Endless
 	for _, holder := range s.Holders {
-		t := j.tileOf(holder.Thread)
-		profiler, ok := t.engine.(sim.Profiler)
+		launched, engine := j.threadOf(holder.Thread).Tile.Running()
+		profiler, ok := engine.(sim.Profiler)
 		if !ok {
 			return nil
 		}
 		j.before[holder.Thread] = slices.Clone(profiler.Usage())
-		busy := t.launched.busyActors(before[holder.Thread], j.before[holder.Thread])
-		verdict = min(verdict, spin.Judge(t.launched.graph, busy))
+		busy := busyActors(launched, before[holder.Thread], j.before[holder.Thread])
+		verdict = min(verdict, spin.Judge(launched.Graph, busy))
 	}
 	switch {
 	case verdict == spin.Endless:
@@ -51,20 +52,11 @@ func (j *standstillJudge) judge(s *threads.Standstill) error {
 	return nil
 }
 
-func (p *process) tileOf(thread sim.ThreadID) *tile {
-	for _, t := range p.tiles {
-		if t.usage.ID == thread {
-			return t
-		}
-	}
-	return nil
-}
-
 // busyActors returns those that fired between two counts.
-func (c *configuration) busyActors(before, after []sim.Usage) []ir.ActorID {
+func busyActors(c *launch.Configuration, before, after []sim.Usage) []ir.ActorID {
 	var busy []ir.ActorID
 	for unit := range before {
-		if actor := c.actorOf(sim.Unit(unit)); actor != witness.NoActor && after[unit].Firing > before[unit].Firing {
+		if actor := c.ActorOf(sim.Unit(unit)); actor != witness.NoActor && after[unit].Firing > before[unit].Firing {
 			busy = append(busy, actor)
 		}
 	}

@@ -1,4 +1,4 @@
-package runtime
+package process
 
 import (
 	"cmp"
@@ -12,24 +12,8 @@ import (
 	"github.com/weft/weft/sim/core"
 )
 
-// endlessCycles is how long a thread's kernels may run if the options set no limit. The
-// clock itself has none then, since a program may sleep for as long as it likes.
-const endlessCycles = 10_000_000_000
-
-// checkCycleLimit comes between launches.
-func (t *tile) checkCycleLimit(pos ir.Position, from caller) error {
-	cycles := from.CountedCycles()
-	if t.options.MaxCycles == 0 {
-		cycles = t.usage.KernelCycles
-	}
-	if cycles > t.cycleLimit {
-		return &ir.Error{Pos: pos, Cause: fmt.Errorf("%w of %d", sim.ErrCycleLimit, t.cycleLimit), Remedy: "raise --max-cycles"}
-	}
-	return nil
-}
-
 // explainLimit adds to the error of a run that took too long what each thread was doing.
-func (p *process) explainLimit(err error, statuses []threads.Status) error {
+func (p *Process) explainLimit(err error, statuses []threads.Status) error {
 	const shown = 32
 	if !errors.Is(err, sim.ErrCycleLimit) || len(statuses) < 2 {
 		return err
@@ -44,8 +28,8 @@ func (p *process) explainLimit(err error, statuses []threads.Status) error {
 	return fmt.Errorf("%w%s", err, &text)
 }
 
-func (p *process) describeStatus(status threads.Status) string {
-	t := p.tileOf(status.Thread)
+func (p *Process) describeStatus(status threads.Status) string {
+	t := p.threadOf(status.Thread)
 	switch {
 	case status.Waits != "":
 		return status.Waits
@@ -53,11 +37,11 @@ func (p *process) describeStatus(status threads.Status) string {
 		return "has reached the limit" + describeLastAccess(status)
 	case t == nil:
 		return "has not begun"
-	case t.engine != nil:
-		return "is in a kernel" + cmp.Or(describeSpins(t.engine), describeLastAccess(status))
-	default:
-		return "is on its host core" + describePlace(t.thread) + describeLastAccess(status)
 	}
+	if _, engine := t.Tile.Running(); engine != nil {
+		return "is in a kernel" + cmp.Or(describeSpins(engine), describeLastAccess(status))
+	}
+	return "is on its host core" + describePlace(t.Core) + describeLastAccess(status)
 }
 
 func describeLastAccess(status threads.Status) string {

@@ -1,0 +1,92 @@
+// Package compare runs a kernel's calls on the host core too: for its speed-up, and to verify it.
+package compare
+
+import (
+	"errors"
+
+	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/sim/core"
+	"github.com/weft/weft/sim/memory"
+)
+
+// Undoing a call costs time for each allocation there is, and for each byte of those that it
+// writes. That must stay in proportion to the calls, or their speed-up goes unmeasured.
+const (
+	undoBytesPerAllocation = 128
+	undoBytesAtFirst       = 256 << 20
+	undoBytesPerCycle      = 16
+)
+
+// Baseline finds what the host core would take for a kernel's calls.
+type Baseline struct {
+	Function ssa.FuncID
+	Kernel   *launch.Kernel
+	// FirstCallOnly saves time if nobody needs a speed-up. Trying that call still finds an endless loop at once.
+	FirstCallOnly bool
+
+	calls     uint64 // that it covers
+	cycles    uint64
+	undoBytes uint64
+}
+
+// Before returns a call that first goes to the host core, for as long as every call can.
+func (b *Baseline) Before(call process.Call) process.Call {
+	return func(t *process.Thread, args, results []uint64) error {
+		if b.measuresNext(t.Core.Space()) {
+			if err := b.try(t, args); err != nil {
+				return err
+			}
+		}
+		return call(t, args, results)
+	}
+}
+
+func (b *Baseline) measuresNext(space *memory.Space) bool {
+	// Alone, a call that waits for another thread would never end. A system simulator cannot undo one.
+	canUndo := !space.IsSplit() && !space.IsDelegated()
+	affordable := b.undoBytes <= undoBytesAtFirst+undoBytesPerCycle*b.cycles
+	calls := b.Kernel.Counts.Calls
+	return canUndo && affordable && b.calls == calls && (calls == 0 || !b.FirstCallOnly)
+}
+
+// try runs a call on the host core, undoes it and counts it. It counts nothing if the call
+// fails, which the real call then reports, or comes to a device, which it cannot reach
+// without a strand. Only an endless loop is an error here, as a simulator would take far
+// longer to find it.
+func (b *Baseline) try(t *process.Thread, args []uint64) (endless error) {
+	space := t.Core.Space()
+	space.Trial(func() {
+		scratch := t.Scratch()
+		switch err := scratch.Call(b.Function, args, nil); {
+		case err == nil:
+			b.calls++
+			b.cycles += scratch.Cycles()
+			b.undoBytes += bytesToUndo(space)
+		case errors.Is(err, core.ErrEndlessLoop):
+			endless = err
+		}
+	})
+	return endless
+}
+
+func bytesToUndo(space *memory.Space) uint64 {
+	bytes := undoBytesPerAllocation * uint64(len(space.Windows()))
+	for _, base := range space.Written() {
+		bytes += space.Remaining(base)
+	}
+	return bytes
+}
+
+// Speedup is 0 unless the baseline covers every call, and all of them have returned.
+func (b *Baseline) Speedup() float64 {
+	if b.calls == 0 {
+		return 0
+	}
+	counts := &b.Kernel.Counts
+	if b.calls != counts.Calls || counts.Returns != counts.Calls {
+		return 0
+	}
+	return float64(b.cycles) / float64(counts.Cycles+counts.ConfigurationCycles+counts.HostCycles)
+}

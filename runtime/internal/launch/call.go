@@ -1,0 +1,200 @@
+package launch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/memory"
+)
+
+// instance is a kernel on one tile: it runs the host code, which launches the
+// configurations.
+type instance struct {
+	*Kernel
+	tile    *Tile
+	port    *sim.Port    // nil while the thread is alone
+	engines []sim.Engine // by configuration; nil until its first launch
+
+	registers       []uint64
+	inputs, outputs []uint64 // of the step that is running
+	stack           dynamicStack
+
+	launches, hostCycles uint64 // of the call that is running
+}
+
+// Caller is what a kernel needs from the thread that calls it.
+type Caller interface {
+	Context() context.Context
+	Strand() sim.Strand
+	Symbol(name string) (memory.Address, bool)
+	Allocate(a memory.Allocation) (memory.Address, error)
+	Free(base memory.Address, kind memory.Kind, builtin string) error
+	Cycles() uint64
+	CountedCycles() uint64 // towards the limit
+	Spend(cycles uint64)
+}
+
+func newInstance(t *Tile, k *Kernel, port *sim.Port) *instance {
+	widest := 3 // an operation's operands
+	for _, step := range k.Host.Steps {
+		widest = max(widest, len(step.Args), len(step.Results))
+	}
+	return &instance{
+		Kernel:    k,
+		tile:      t,
+		port:      port,
+		engines:   make([]sim.Engine, len(k.Configurations)),
+		registers: make([]uint64, len(k.Host.Registers)),
+		inputs:    make([]uint64, widest),
+		outputs:   make([]uint64, widest),
+	}
+}
+
+func (in *instance) call(from Caller, args, results []uint64) error {
+	in.Counts.Calls++
+	if err := in.bind(from, args); err != nil {
+		return err
+	}
+	in.launches, in.hostCycles = 0, 0
+	err := in.runSteps(from, results)
+	spent := Overhead{HostCycles: in.hostCycles}
+	if in.launches > 1 {
+		spent.SplitCycles = in.hostCycles
+	}
+	in.countOverhead(spent)
+	if err != nil {
+		return err
+	}
+	in.Counts.Returns++
+	return in.freeLocals(from)
+}
+
+// spend charges the host core for the kernel's own host code.
+func (in *instance) spend(from Caller, cycles uint64) {
+	from.Spend(cycles)
+	in.hostCycles += cycles
+}
+
+func (in *instance) countOverhead(spent Overhead) {
+	in.Counts.Overhead.add(spent)
+	in.tile.Counts.Overhead.add(spent)
+}
+
+func (in *instance) bind(from Caller, args []uint64) error {
+	for i, binding := range in.Host.Registers {
+		switch binding.Kind {
+		case ir.Argument:
+			if i >= len(args) {
+				return ir.Errorf(in.Host.Pos, "%s is called without its argument %s", in.Host.Name, binding.Name)
+			}
+			in.registers[i] = args[i] & binding.Type.Mask()
+		case ir.Symbol:
+			address, ok := from.Symbol(binding.Name)
+			if !ok {
+				return ir.Errorf(in.Host.Pos, "%s uses %s, which nothing defines", in.Host.Name, binding.Name)
+			}
+			in.registers[i] = address
+		case ir.Local:
+			address, err := from.Allocate(memory.Allocation{Kind: memory.Stack, Name: binding.Name, Size: binding.Value})
+			if err != nil {
+				return &ir.Error{Pos: in.Host.Pos, Cause: err}
+			}
+			in.registers[i] = address
+		default:
+			in.registers[i] = binding.Value
+		}
+	}
+	return nil
+}
+
+func (in *instance) freeLocals(from Caller) error {
+	for i, binding := range in.Host.Registers {
+		if binding.Kind != ir.Local {
+			continue
+		}
+		if err := from.Free(in.registers[i], memory.Stack, in.Host.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *instance) runSteps(from Caller, results []uint64) error {
+	for next := 0; ; {
+		step := &in.Host.Steps[next]
+		next++
+		in.spend(from, 1)
+		inputs, outputs := in.inputs[:len(step.Args)], in.outputs[:len(step.Results)]
+		for i, register := range step.Args {
+			inputs[i] = in.registers[register]
+		}
+		var err error
+		switch step.Kind {
+		case ir.LaunchStep:
+			err = in.launch(from, step.Target, inputs, outputs)
+		case ir.ComputeStep:
+			outputs[0], err = step.Operation.Eval(in.inputs[0], in.inputs[1], in.inputs[2])
+		case ir.MoveStep:
+			copy(outputs, inputs)
+		case ir.JumpStep, ir.BranchStep:
+			if step.Kind == ir.JumpStep || inputs[0] != 0 {
+				next = step.Target
+				err = errors.Join(from.Context().Err(), in.tile.CheckLimit(in.Host.Pos, from))
+			}
+		case ir.AllocateStep:
+			outputs[0], err = in.stack.allocate(from, in.Host, inputs[0])
+		case ir.ReleaseStep:
+			err = in.stack.release(from, in.Host, inputs[0])
+		case ir.ReturnStep:
+			copy(results, inputs)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		for i, register := range step.Results {
+			in.registers[register] = outputs[i]
+		}
+	}
+}
+
+func (in *instance) launch(from Caller, index int, params, results []uint64) (err error) {
+	c := in.Configurations[index]
+	if in.engines[index] == nil {
+		if in.engines[index], err = c.newEngine(in.port); err != nil {
+			return err
+		}
+	}
+	loading, err := in.tile.configure(c)
+	if err != nil {
+		return err
+	}
+	from.Spend(loading)
+	in.countOverhead(Overhead{ConfigurationCycles: loading})
+	in.launches++
+	// The host writes each parameter and reads each result in a cycle.
+	in.spend(from, uint64(len(params)))
+	if in.port != nil {
+		in.port.Start = from.Cycles()
+	}
+	if c.OnLaunch != nil {
+		c.OnLaunch(in.engines[index], in.tile.Thread, from.Cycles())
+	}
+	in.tile.launched, in.tile.engine = c, in.engines[index]
+	counts, err := in.engines[index].Launch(from.Context(), params, results)
+	in.tile.launched, in.tile.engine = nil, nil
+	from.Spend(counts.Cycles)
+	in.spend(from, uint64(len(results)))
+	in.tile.Count(&in.Counts, counts)
+	c.Counts.add(counts)
+	return err
+}
+
+// retire hands what the engines have counted to their configurations.
+func (in *instance) retire() {
+	for index, engine := range in.engines {
+		in.Configurations[index].retire(engine)
+	}
+}

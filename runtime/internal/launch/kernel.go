@@ -1,0 +1,93 @@
+// Package launch calls kernels. It holds the one interpreter of their host steps, which
+// loads each configuration into a tile and launches it on an engine.
+package launch
+
+import (
+	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/mapping/analysis"
+	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/sim"
+)
+
+// Kernel is ready to be called on any tile.
+type Kernel struct {
+	Host           *ir.Host
+	Configurations []*Configuration
+	UsesDevices    bool
+	Counts         KernelCounts
+}
+
+// Counts adds up launches.
+type Counts struct{ Launches, Cycles, Firings uint64 }
+
+func (c *Counts) add(launch sim.Counts) {
+	c.Launches++
+	c.Cycles += launch.Cycles
+	c.Firings += launch.Firings
+}
+
+// Overhead is the cycles that calls take outside their launches.
+type Overhead struct {
+	ConfigurationCycles uint64
+	HostCycles          uint64 // in the kernel's own host code
+	SplitCycles         uint64 // the part of HostCycles in calls that launched more than once
+}
+
+func (o *Overhead) add(other Overhead) {
+	o.ConfigurationCycles += other.ConfigurationCycles
+	o.HostCycles += other.HostCycles
+	o.SplitCycles += other.SplitCycles
+}
+
+// KernelCounts describes all calls to a kernel.
+type KernelCounts struct {
+	Counts
+	Overhead
+	Calls, Returns uint64
+}
+
+// Configuration is what a tile holds at one time.
+type Configuration struct {
+	Graph    *ir.Graph              // with its lanes expanded; nil for an image alone
+	Netlist  *configabi.Netlist     // nil on the graph simulator
+	Mapped   *witness.Configuration // nil unless there are both
+	Analysis analysis.Configuration // of Mapped, if engines profile
+
+	Counts Counts
+	Usage  []sim.Usage // by unit, over the engines that have been retired
+	// OnLaunch, if set, hears of each launch before it begins.
+	OnLaunch func(engine sim.Engine, thread sim.ThreadID, cycle uint64)
+
+	// newEngine takes a nil port for a thread that is alone.
+	newEngine  func(port *sim.Port) (sim.Engine, error)
+	loadCycles uint64
+}
+
+// ActorOf returns the actor whose firings a unit performs, or witness.NoActor.
+func (c *Configuration) ActorOf(unit sim.Unit) ir.ActorID {
+	switch {
+	case c.Netlist == nil:
+		return ir.ActorID(unit)
+	case c.Analysis.Decoded == nil:
+		return witness.NoActor
+	default:
+		return c.Mapped.Slots[c.Analysis.Decoded[unit]].Actor
+	}
+}
+
+// retire keeps what an engine that will not be launched again has counted.
+func (c *Configuration) retire(engine sim.Engine) {
+	profiler, ok := engine.(sim.Profiler)
+	if !ok {
+		return
+	}
+	usage := profiler.Usage()
+	if c.Usage == nil {
+		c.Usage = usage
+		return
+	}
+	for unit := range usage {
+		c.Usage[unit].Add(usage[unit])
+	}
+}

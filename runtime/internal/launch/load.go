@@ -1,0 +1,87 @@
+package launch
+
+import (
+	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/mapping/analysis"
+	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/cgra"
+	"github.com/weft/weft/sim/dfg"
+	"github.com/weft/weft/sim/memory"
+)
+
+// The makers of engines. The port is nil for a thread that is alone.
+type (
+	GraphEngines   func(g *ir.Graph, port *sim.Port) (sim.Engine, error)
+	NetlistEngines func(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error)
+)
+
+// Simulators makes the engines of weft's own two simulators.
+type Simulators struct {
+	Fabric    *fabric.Fabric
+	Space     *memory.Space
+	Seed      uint64
+	MaxCycles uint64
+	Profile   bool
+}
+
+// DFG is a [GraphEngines].
+func (s *Simulators) DFG(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
+	return dfg.New(g, s.Space, dfg.Options{Seed: s.Seed, MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile})
+}
+
+// CGRA is a [NetlistEngines].
+func (s *Simulators) CGRA(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error) {
+	return cgra.New(s.Fabric, netlist, s.Space, cgra.Options{MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile})
+}
+
+// LoadGraph prepares k to run as graphs.
+func LoadGraph(k *ir.Kernel, engines GraphEngines) *Kernel {
+	ready := &Kernel{Host: &k.Host}
+	for _, g := range k.Graphs {
+		ready.UsesDevices = ready.UsesDevices || g.AccessesDevices()
+		newEngine := func(port *sim.Port) (sim.Engine, error) { return engines(g, port) }
+		ready.Configurations = append(ready.Configurations, &Configuration{newEngine: newEngine, Graph: g.ExpandLanes()})
+	}
+	return ready
+}
+
+// LoadImage prepares image to run on f.
+func LoadImage(image *configabi.Image, f *fabric.Fabric, engines NetlistEngines) (*Kernel, error) {
+	netlists, err := image.Decode(f)
+	if err != nil {
+		return nil, err
+	}
+	ready := &Kernel{Host: image.Host()}
+	for _, netlist := range netlists {
+		ready.UsesDevices = ready.UsesDevices || netlist.AccessesDevices()
+		newEngine := func(port *sim.Port) (sim.Engine, error) { return engines(netlist, port) }
+		ready.Configurations = append(ready.Configurations, &Configuration{newEngine: newEngine, loadCycles: netlist.LoadCycles, Netlist: netlist})
+	}
+	return ready, nil
+}
+
+// LoadMapping runs the mapping's image on f, and keeps the mapping only to explain the run.
+func LoadMapping(m *witness.Mapping, f *fabric.Fabric, engines NetlistEngines) (*Kernel, error) {
+	image, err := configabi.Encode(m)
+	if err != nil {
+		return nil, err
+	}
+	k, err := LoadImage(image, f, engines)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range k.Configurations {
+		c.Graph, c.Mapped = m.Kernel.Graphs[i], &m.Configurations[i]
+	}
+	return k, nil
+}
+
+// Analyse relates the units of a kernel that was loaded from m to its actors and loops.
+func (k *Kernel) Analyse(m *witness.Mapping) {
+	for i, analysed := range analysis.Analyse(m) {
+		k.Configurations[i].Analysis = analysed
+	}
+}

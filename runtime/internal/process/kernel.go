@@ -1,0 +1,57 @@
+package process
+
+import (
+	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
+)
+
+// Call is what a thread does in place of a function.
+type Call func(t *Thread, args, results []uint64) error
+
+// OnTile returns a call that launches k.
+func OnTile(k *launch.Kernel) Call {
+	return func(t *Thread, args, results []uint64) error {
+		if err := t.Tile.Call(k, t.Core, args, results); err != nil {
+			return err
+		}
+		return t.Tile.CheckLimit(t.Core.Pos(), t.Core)
+	}
+}
+
+// OnCore returns a call that runs a function itself, and counts it as a kernel.
+func OnCore(function ssa.FuncID, counts *launch.KernelCounts) Call {
+	return func(t *Thread, args, results []uint64) error {
+		// Waiting is not the kernel's, nor is what other kernels take during the call.
+		unclaimed := func() uint64 {
+			return t.Core.Cycles() - t.Core.Waited() - t.Tile.Counts.ConfigurationCycles - t.Tile.Counts.Cycles
+		}
+		before := unclaimed()
+		counts.Calls++
+		err := t.Core.Call(function, args, results)
+		t.Tile.Count(counts, sim.Counts{Cycles: unclaimed() - before})
+		return err
+	}
+}
+
+// Scratch returns a host core with a clock of its own, for a trial of the space.
+// It runs every kernel itself, and marks no regions.
+func (t *Thread) Scratch() *core.Thread {
+	scratch := t.Core.Scratch()
+	scratch.SetCycleLimit(t.process.options.MaxCycles)
+	return scratch
+}
+
+func (p *Process) overrides() map[ssa.FuncID]core.Builtin {
+	overrides := map[ssa.FuncID]core.Builtin{}
+	for function, call := range p.options.Kernels {
+		overrides[function] = func(thread *core.Thread, args, results []uint64) error {
+			if t := p.running[thread]; t != nil {
+				return call(t, args, results)
+			}
+			return thread.Call(function, args, results) // on a scratch core
+		}
+	}
+	return overrides
+}
