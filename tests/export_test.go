@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/export"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/export"
 	"github.com/weft/weft/tests/testenv"
 )
 

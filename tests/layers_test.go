@@ -13,10 +13,11 @@ import (
 
 const module = "github.com/weft/weft/"
 
-// layers lists folders. Each may import only itself and those before it. The YAML tree
-// gives its errors positions, and so comes later than the rest of internal.
+// layers lists folders. Each may import only itself and those before it. Two parts of
+// internal build on other layers, and so come later than the rest of it.
 var layers = []string{
-	"internal", "examples", "ir", "internal/yamltree", "lowering", "fabric", "mapping", "configabi", "sim", "runtime", "engine", "cmd", "tests",
+	"internal", "examples", "ir", "internal/yamltree", "lowering", "fabric", "mapping", "configabi",
+	"sim", "internal/sim", "runtime", "engine", "cmd", "tests",
 }
 
 // walls are imports that the layers allow but the design does not.
@@ -24,6 +25,10 @@ var walls = []struct{ from, to, reason string }{
 	{"sim/cgra", module + "mapping", "the cycle simulator sees only the fabric and the image"},
 	{"sim/cgra", module + "lowering", "the cycle simulator sees only the fabric and the image"},
 	{"mapping/verify", module + "mapping/internal", "the verifier shares no code with the search"},
+	{"runtime/internal/build", module + "sim", "kernels are built without a simulator"},
+	{"runtime/internal/launch", module + "lowering", "a kernel from a file runs as a fresh one does"},
+	{"runtime/internal/launch", module + "sim/core", "a kernel can be called without a program"},
+	{"runtime/internal/process", module + "runtime/internal/build", "a process takes its kernels ready made"},
 	{"", "github.com/llir/llvm/asm", "it cannot read current LLVM text"},
 }
 

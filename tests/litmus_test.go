@@ -9,11 +9,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/lowering/litmus"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 )
 
 var litmusDir = flag.String("litmus", "testdata/litmus", "a folder of litmus tests, with herd7's results in expected.json")

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/litmus"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 	"github.com/weft/weft/tests/testenv"
 )
 

@@ -13,12 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 	"github.com/weft/weft/tests/testenv"
 )
 

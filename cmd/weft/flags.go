@@ -12,11 +12,11 @@ import (
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/draft"
+	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/system"
 	"github.com/weft/weft/sim/trace"
 )
 

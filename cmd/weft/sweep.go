@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/cmd/weft/internal/sweep"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/draft"
 	"github.com/weft/weft/lowering/clang"
-	"github.com/weft/weft/runtime/sweep"
 )
 
 const sweepTaskName = "sweep-task"

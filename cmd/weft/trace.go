@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 )
 
 // invalidTraceStatus is the status of --validate on a trace that is at fault.

@@ -7,9 +7,9 @@ import (
 	"io"
 
 	"github.com/weft/weft/internal/draft"
+	"github.com/weft/weft/internal/sim/audit"
+	"github.com/weft/weft/internal/sim/export"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
-	"github.com/weft/weft/sim/trace/export"
 )
 
 // export writes the events that the filter keeps in each format that was asked for.

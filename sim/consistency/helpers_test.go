@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 )
 
 // machine is an engine whose faults fail the test.

@@ -17,7 +17,7 @@ import (
 	design "github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/cache"
-	"github.com/weft/weft/sim/internal/group"
+	"github.com/weft/weft/internal/group"
 )
 
 //go:embed bench

@@ -8,10 +8,10 @@ import (
 	"os"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
+	"github.com/weft/weft/internal/sim/export"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
-	"github.com/weft/weft/sim/trace/export"
 )
 
 // FuzzTrace does all that weft trace can with whatever the reader accepts.

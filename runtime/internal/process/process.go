@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/libc"
@@ -18,7 +19,6 @@ import (
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
 	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/system"
 	"github.com/weft/weft/sim/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/weft/weft/sim/internal/group"
+	"github.com/weft/weft/internal/group"
 )
 
 // grace is how long a simulator has to exit by itself after a run that failed.

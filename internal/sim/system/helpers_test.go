@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/system"
 )
 
 func must[T any](value T, err error) T {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/audit"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/sim/trace/audit"
 )
 
 func validate(tb testing.TB, text string) error {
@@ -26,7 +26,7 @@ func validate(tb testing.TB, text string) error {
 }
 
 func TestCorruptionIsCaught(t *testing.T) {
-	sample, err := os.ReadFile("../testdata/v1.jsonl")
+	sample, err := os.ReadFile("../../../sim/trace/testdata/v1.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 
 func firSweep(t testing.TB, axes ...string) Sweep {
 	s := Sweep{
-		Program: must(clang.Texts(t.Context(), []string{"../../examples/fir/fir.ll"}, clang.Options{}))(t),
+		Program: must(clang.Texts(t.Context(), []string{"../../../../examples/fir/fir.ll"}, clang.Options{}))(t),
 		Fabric:  must(fabric.Open("mesh4x4", nil))(t),
 		Folder:  filepath.Join(t.TempDir(), "parts"),
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/system"
 )
 
 // withDescendant starts a script by leaving a process in the background and noting both IDs.
