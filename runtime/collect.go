@@ -60,14 +60,18 @@ func (s *session) kernelStats(k *kernel) *KernelStats {
 		Name: k.loaded.Host.Name, On: k.on, FallbackReason: k.fallbackReason, Actors: k.actors,
 		Calls: counts.Calls, Launches: counts.Launches, Cycles: counts.Cycles, Firings: counts.Firings,
 		ConfigurationCycles: counts.ConfigurationCycles, HostCycles: counts.HostCycles, SplitCycles: counts.SplitCycles,
-		Speedup: k.baseline.Speedup(), VerifiedCalls: k.verifier.Calls,
+		Speedup: k.baseline.Speedup(), VerifiedCalls: k.verifier.Calls, Versions: versionStats(k.loaded),
 	}
 	if k.on == CGRA || k.on == RTL {
 		counted.PEs = countPEs(s.options.Fabric)
 	}
-	for _, c := range k.loaded.Configurations {
-		counted.Configurations = append(counted.Configurations, s.configurationStats(c))
-		if c.Netlist != nil {
+	k.loops = s.measureLoops(k.loaded)
+	for i := range k.loops.Sources {
+		counted.Loops = append(counted.Loops, sourceLoopStats(&k.loops.Sources[i]))
+	}
+	for i, c := range k.loaded.Configurations {
+		counted.Configurations = append(counted.Configurations, s.configurationStats(c, k.loops.ByGraph[i]))
+		if c.Netlist != nil && (c.Counts.Launches > 0 || counts.Launches == 0) {
 			counted.SlotsUsed = max(counted.SlotsUsed, len(c.Netlist.Slots))
 			counted.PEsUsed = max(counted.PEsUsed, countUsedPEs(c.Netlist))
 		}

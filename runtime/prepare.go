@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/compare"
 	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/runtime/internal/process"
 )
 
@@ -24,6 +25,7 @@ type kernel struct {
 	call     process.Call
 	baseline compare.Baseline
 	verifier compare.Verifier
+	loops    loops.Kernel // once the run has ended
 }
 
 // prepareKernels makes the program's kernels ready to be called.

@@ -15,8 +15,8 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-func (s *session) configurationStats(c *launch.Configuration) *ConfigurationStats {
-	counted := &ConfigurationStats{Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Firings: c.Counts.Firings}
+func (s *session) configurationStats(c *launch.Configuration, measured []loops.Loop) *ConfigurationStats {
+	counted := &ConfigurationStats{Version: c.Version(), Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Firings: c.Counts.Firings}
 	if c.Graph != nil {
 		counted.Actors, counted.Lines = len(c.Graph.Actors), linesOf(c.Graph)
 	}
@@ -27,7 +27,7 @@ func (s *session) configurationStats(c *launch.Configuration) *ConfigurationStat
 		counted.Stalls = append(counted.Stalls, actor)
 	}
 	if c.Usage != nil && c.Mapped != nil {
-		for _, loop := range s.measureLoops(c) {
+		for _, loop := range measured {
 			counted.Loops = append(counted.Loops, loopStats(c, &loop))
 		}
 	}
@@ -81,17 +81,67 @@ func describeUnit(c *launch.Configuration, unit sim.Unit, f *fabric.Fabric) Acto
 	return described
 }
 
-// measureLoops needs a profile, and a configuration that has its graph.
-func (s *session) measureLoops(c *launch.Configuration) []loops.Loop {
-	return loops.Measure(loops.Profile{
-		Graph: c.Graph, Mapped: c.Mapped, Analysis: c.Analysis, Usage: c.Usage, Cycles: c.Counts.Cycles,
-		Threaded: len(s.threads) > 1, OutsideMemory: len(s.options.System) > 0,
+func (s *session) measureLoops(k *launch.Kernel) loops.Kernel {
+	var profiles []loops.Profile
+	for _, c := range k.Configurations {
+		if c.Graph == nil {
+			return loops.Kernel{ByGraph: make([][]loops.Loop, len(k.Configurations))}
+		}
+		profile := loops.Profile{
+			Graph: c.Graph, Usage: c.Usage, Cycles: c.Counts.Cycles,
+			Threaded: len(s.threads) > 1, OutsideMemory: len(s.options.System) > 0,
+		}
+		if s.simulators.Profile {
+			profile.Mapped, profile.Analysis = c.Mapped, c.Analysis
+		}
+		profiles = append(profiles, profile)
+	}
+	measured := loops.Measure(profiles)
+	versions := versionStats(k)
+	measured.Sources = slices.DeleteFunc(measured.Sources, func(source loops.Source) bool {
+		return slices.ContainsFunc(versions, func(v VersionStats) bool { return v.Name == source.Version && v.Calls == 0 })
 	})
+	return measured
+}
+
+func versionStats(k *launch.Kernel) []VersionStats {
+	var versions []VersionStats
+	for _, c := range k.Configurations {
+		if c.Version() == "" {
+			continue
+		}
+		index := slices.IndexFunc(versions, func(v VersionStats) bool { return v.Name == c.Version() })
+		if index < 0 {
+			index, versions = len(versions), append(versions, VersionStats{Name: c.Version()})
+		}
+		versions[index].Calls += c.Chosen
+		versions[index].Cycles += c.Counts.Cycles
+	}
+	return versions
+}
+
+func sourceLoopStats(source *loops.Source) SourceLoopStats {
+	described := SourceLoopStats{
+		Source: lineOf(source.Pos), Version: source.Version, Remarks: source.Phrases(),
+		Iterations: source.Iterations, CautiousIterations: source.Cautious,
+	}
+	for _, remark := range source.Remarks {
+		if remark.Kind != ir.Serial {
+			described.Transformations = append(described.Transformations, Transformation{remark.Kind.String(), remark.Factor})
+		} else if described.SerialAccesses == nil {
+			described.SerialAccesses = []string{remark.Accesses[0].String(), remark.Accesses[1].String()}
+		}
+	}
+	if source.Measured {
+		described.CyclesPerIteration, described.OwnCycles = source.Interval(), uint64(math.Round(source.OwnCycles))
+		described.Cause, described.Explanation = string(source.Diagnosis.Cause), source.Explanation()
+	}
+	return described
 }
 
 func loopStats(c *launch.Configuration, loop *loops.Loop) LoopStats {
 	described := LoopStats{
-		Source: lineOf(loop.Pos), Depth: loop.Depth, Innermost: loop.Innermost,
+		Source: lineOf(loop.Pos), Depth: loop.Depth, Innermost: loop.Innermost, Width: max(loop.Width, 1),
 		Iterations: loop.Iterations, Achieved: loop.Achieved, OwnCycles: uint64(math.Round(loop.OwnCycles)),
 		Cause: string(loop.Diagnosis.Cause), Explanation: loop.Diagnosis.Clause,
 		ResourceBound: loop.ResourceBound, RecurrenceBound: loop.RecurrenceBound,

@@ -111,11 +111,14 @@ func (r *recorder) reportKernel(k *kernel, stats *KernelStats) report.Kernel {
 	reported := report.Kernel{
 		Name: stats.Name, On: stats.On.String(), FallbackReason: stats.FallbackReason,
 		Actors: stats.Actors, Calls: stats.Calls, Launches: stats.Launches, Cycles: stats.Cycles,
-		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup,
+		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup, Loops: k.loops.Sources,
 	}
-	for _, c := range k.loaded.Configurations {
+	for _, version := range stats.Versions {
+		reported.Versions = append(reported.Versions, report.Version(version))
+	}
+	for i, c := range k.loaded.Configurations {
 		reported.Configurations = append(reported.Configurations, report.Configuration{
-			Graph: c.Graph, Mapped: c.Mapped, Analysis: c.Analysis, Loops: r.measureLoops(c),
+			Graph: c.Graph, Mapped: c.Mapped, Analysis: c.Analysis, Loops: k.loops.ByGraph[i],
 			Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Usage: c.Usage, Watch: r.watches[c],
 		})
 	}

@@ -75,7 +75,7 @@ type KernelStats struct {
 	// SplitCycles is the part of HostCycles in calls that launched more than once.
 	SplitCycles uint64 `json:"split_cycles,omitempty"`
 
-	// On a fabric: what its largest configuration uses, and the PEs there are.
+	// On a fabric: what its largest configuration that ran uses, and the PEs there are.
 	SlotsUsed int `json:"slots_used,omitempty"`
 	PEsUsed   int `json:"pes_used,omitempty"`
 	PEs       int `json:"pes,omitempty"`
@@ -85,11 +85,50 @@ type KernelStats struct {
 	// VerifiedCalls did the same on the host core.
 	VerifiedCalls uint64 `json:"verified_calls,omitempty"`
 
+	// Versions is empty unless the host chooses among several forms of the kernel for each call.
+	Versions []VersionStats `json:"versions,omitempty"`
+	// Loops has each loop of the source in each version that ran, the busiest first.
+	Loops          []SourceLoopStats     `json:"loops,omitempty"`
 	Configurations []*ConfigurationStats `json:"configurations,omitempty"`
+}
+
+// VersionStats describes the calls that took one form of a kernel.
+type VersionStats struct {
+	Name   string `json:"name"`
+	Calls  uint64 `json:"calls"`
+	Cycles uint64 `json:"cycles"`
+}
+
+// SourceLoopStats says what the optimiser made of a loop, and how fast that ran.
+type SourceLoopStats struct {
+	Source          string           `json:"source"`
+	Version         string           `json:"version,omitempty"`
+	Transformations []Transformation `json:"transformations,omitempty"`
+	// SerialAccesses are the places of two accesses that keep its iterations in order, if any do.
+	SerialAccesses []string `json:"serial_accesses,omitempty"`
+
+	// The rest needs Options.Profile. It counts iterations as the source has them.
+	Iterations uint64 `json:"iterations"`
+	// CautiousIterations ran in a cautious copy, as a test for overlapping memory failed.
+	CautiousIterations uint64 `json:"cautious_iterations,omitempty"`
+	// CyclesPerIteration is 0 unless it was measured on a fabric. The other three are as in [LoopStats].
+	CyclesPerIteration float64 `json:"cycles_per_iteration,omitempty"`
+	OwnCycles          uint64  `json:"own_cycles,omitempty"`
+	Cause              string  `json:"cause,omitempty"`
+	Explanation        string  `json:"explanation,omitempty"`
+	// Remarks says the transformations and the serial accesses in words.
+	Remarks []string `json:"remarks,omitempty"`
+}
+
+// Transformation is one thing that the optimiser did to a loop. docs/graph.md lists the kinds.
+type Transformation struct {
+	Kind   string `json:"kind"`
+	Factor int    `json:"factor,omitempty"`
 }
 
 // ConfigurationStats describes all launches of one of a kernel's configurations.
 type ConfigurationStats struct {
+	Version string `json:"version,omitempty"`
 	// Lines is the source that it holds, as a "file:first-last" for each file.
 	Lines    []string `json:"lines,omitempty"`
 	Actors   int      `json:"actors,omitempty"`
@@ -107,6 +146,7 @@ type LoopStats struct {
 	Source     string `json:"source"`
 	Depth      int    `json:"depth"`
 	Innermost  bool   `json:"innermost"`
+	Width      int    `json:"width"` // iterations of the source in each of its own
 	Iterations uint64 `json:"iterations"`
 	// Achieved leaves out its waits for loops beside it. It is 0 if no iteration followed
 	// another, or nothing in the loop counts them.

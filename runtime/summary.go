@@ -1,9 +1,7 @@
 package runtime
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/runtime/internal/loops"
@@ -90,30 +88,72 @@ func (k *KernelStats) summary(fabricName string) string {
 	return fmt.Sprintf("%s on %s: %s", k.Name, place, strings.Join(facts, ", "))
 }
 
-// details says what ran where, if the kernel was split, and how fast its busiest loops ran.
+// details says which version of the kernel ran, what ran where if it was split, and what became of its loops.
 func (k *KernelStats) details() string {
-	const shownConfigurations, shownLoops = 8, 4
+	const shownConfigurations, shownLoops = 8, 10
 	var text strings.Builder
-	var busiest []LoopStats
-	for i, c := range k.Configurations {
-		busiest = append(busiest, c.Loops...)
-		if len(k.Configurations) > 1 && i < shownConfigurations {
-			fmt.Fprintf(&text, "weft:   configuration %d: %s\n", i, c.summary())
+	write := func(lines []string, most int) {
+		for _, line := range lines[:min(len(lines), most)] {
+			fmt.Fprintf(&text, "weft:   %s\n", line)
+		}
+		if more := len(lines) - most; more > 0 {
+			fmt.Fprintf(&text, "weft:   and %d more (--stats lists all)\n", more)
 		}
 	}
-	if more := len(k.Configurations) - shownConfigurations; more > 0 {
-		fmt.Fprintf(&text, "weft:   and %d more (--stats lists all)\n", more)
-	}
+	versions := k.versionLines()
+	write(versions, len(versions))
+	write(k.partLines(), shownConfigurations)
 	if k.SplitCycles > 0 {
 		fmt.Fprintf(&text, "weft:   the split took %d cycles on the host core, for the control between its parts, and %d to load them\n",
 			k.SplitCycles, k.ConfigurationCycles)
 	}
-	busiest = slices.DeleteFunc(busiest, func(l LoopStats) bool { return l.Achieved == 0 || l.Cause == string(loops.InnerLoops) })
-	slices.SortStableFunc(busiest, func(a, b LoopStats) int { return cmp.Compare(b.OwnCycles, a.OwnCycles) })
-	for _, loop := range busiest[:min(len(busiest), shownLoops)] {
-		fmt.Fprintf(&text, "weft:   %s\n", loop.summary())
-	}
+	write(k.loopLines(len(versions) > 1), shownLoops)
 	return text.String()
+}
+
+func (k *KernelStats) versionLines() []string {
+	var lines []string
+	for _, v := range k.Versions {
+		if v.Calls > 0 {
+			lines = append(lines, fmt.Sprintf("the %s version ran: %d cycles in %s", v.Name, v.Cycles, wording.Counted(v.Calls, "call", "calls")))
+		}
+	}
+	return lines
+}
+
+// partLines describes the configurations of each version that ran and has several.
+func (k *KernelStats) partLines() []string {
+	parts, launches := map[string]int{}, map[string]uint64{}
+	for _, c := range k.Configurations {
+		parts[c.Version]++
+		launches[c.Version] += c.Launches
+	}
+	var lines []string
+	for i, c := range k.Configurations {
+		if parts[c.Version] > 1 && (launches[c.Version] > 0 || c.Version == "") {
+			lines = append(lines, fmt.Sprintf("configuration %d: %s", i, c.summary()))
+		}
+	}
+	return lines
+}
+
+// loopLines leaves out a loop of which there is nothing to say but that it holds others.
+func (k *KernelStats) loopLines(nameVersions bool) []string {
+	var lines []string
+	for _, loop := range k.Loops {
+		facts := loop.Remarks
+		if loop.Cause != "" && (loop.Cause != string(loops.InnerLoops) || len(facts) > 0) {
+			facts = append([]string{fmt.Sprintf("%.2f cycles per iteration, %s", loop.CyclesPerIteration, loop.Explanation)}, facts...)
+		}
+		name := "loop at " + loop.Source
+		if nameVersions && loop.Version != "" {
+			name += " (" + loop.Version + ")"
+		}
+		if len(facts) > 0 {
+			lines = append(lines, name+": "+strings.Join(facts, "; "))
+		}
+	}
+	return lines
 }
 
 func (c *ConfigurationStats) summary() string {
@@ -125,10 +165,6 @@ func (c *ConfigurationStats) summary() string {
 		text += ", " + strings.Join(c.Lines, " ")
 	}
 	return text
-}
-
-func (l *LoopStats) summary() string {
-	return fmt.Sprintf("loop at %s: %.2f cycles per iteration, %s", l.Source, l.Achieved, l.Explanation)
 }
 
 func (r *RegionStats) summary() string {

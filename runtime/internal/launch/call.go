@@ -21,7 +21,9 @@ type instance struct {
 	inputs, outputs []uint64 // of the step that is running
 	stack           dynamicStack
 
-	launches, hostCycles uint64 // of the call that is running
+	// Of the call that is running:
+	launches, hostCycles uint64
+	hasVersion           bool
 }
 
 // Caller is what a kernel needs from the thread that calls it.
@@ -57,7 +59,7 @@ func (in *instance) call(from Caller, args, results []uint64) error {
 	if err := in.bind(from, args); err != nil {
 		return err
 	}
-	in.launches, in.hostCycles = 0, 0
+	in.launches, in.hostCycles, in.hasVersion = 0, 0, false
 	err := in.runSteps(from, results)
 	spent := Overhead{HostCycles: in.hostCycles}
 	if in.launches > 1 {
@@ -174,6 +176,10 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 	from.Spend(loading)
 	in.countOverhead(Overhead{ConfigurationCycles: loading})
 	in.launches++
+	if !in.hasVersion && c.Version() != "" {
+		in.hasVersion = true
+		c.Chosen++
+	}
 	// The host writes each parameter and reads each result in a cycle.
 	in.spend(from, uint64(len(params)))
 	if in.port != nil {

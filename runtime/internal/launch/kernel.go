@@ -55,6 +55,8 @@ type Configuration struct {
 	Analysis analysis.Configuration // of Mapped, if engines profile
 
 	Counts Counts
+	// Chosen counts the calls that entered its version of the kernel through it.
+	Chosen uint64
 	Usage  []sim.Usage // by unit, over the engines that have been retired
 	// OnLaunch, if set, hears of each launch before it begins.
 	OnLaunch func(engine sim.Engine, thread sim.ThreadID, cycle uint64)
@@ -62,6 +64,14 @@ type Configuration struct {
 	// newEngine takes a nil port for a thread that is alone.
 	newEngine  func(port *sim.Port) (sim.Engine, error)
 	loadCycles uint64
+}
+
+// Version names the form of the kernel that c is part of. It is empty if the host has no choice, or for an image alone.
+func (c *Configuration) Version() string {
+	if c.Graph == nil {
+		return ""
+	}
+	return c.Graph.Version
 }
 
 // ActorOf returns the actor whose firings a unit performs, or witness.NoActor.

@@ -15,7 +15,7 @@ import (
 // Profile is all launches of one configuration.
 type Profile struct {
 	Graph    *ir.Graph
-	Mapped   *witness.Configuration // nil on the graph simulator
+	Mapped   *witness.Configuration // nil on the graph simulator, and without a profile
 	Analysis analysis.Configuration // of Mapped
 	Usage    []sim.Usage            // by unit; nil if the simulator does not count it
 	Cycles   uint64
@@ -64,15 +64,15 @@ type measurer struct {
 	bySlot  []sim.Usage
 }
 
-// Measure returns the loops of p's graph: loop N is at N-1.
-func Measure(p Profile) []Loop {
+func measureGraph(p Profile) []Loop {
 	m := &measurer{Profile: p, loops: outline(p.Graph)}
 	m.distributeUsage()
 	for i := range slices.Backward(m.loops) {
 		loop := &m.loops[i]
-		if p.Mapped != nil {
+		switch {
+		case p.Mapped != nil:
 			m.measureMapped(loop, &p.Analysis.Loops[i])
-		} else {
+		case p.Usage != nil:
 			m.measureIdeal(loop)
 		}
 		m.apportion(loop)
@@ -132,17 +132,6 @@ func (m *measurer) apportion(loop *Loop) {
 		parent.innerCycles += loop.Cycles
 		parent.longestInner = max(parent.longestInner, loop.Cycles)
 	}
-}
-
-// Heaviest returns the loop that is to blame for the most cycles, or nil.
-func Heaviest(loops []Loop) (heaviest *Loop) {
-	var most float64
-	for i := range slices.Backward(loops) {
-		if loops[i].OwnCycles > most {
-			heaviest, most = &loops[i], loops[i].OwnCycles
-		}
-	}
-	return heaviest
 }
 
 // TotalCycles adds up the cycles of the outermost loops.

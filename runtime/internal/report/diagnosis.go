@@ -178,7 +178,7 @@ func reconfigurationAdvice(run *Run) string {
 	for _, k := range run.Kernels {
 		if k.SplitCycles > 0 {
 			return fmt.Sprintf("%s is split into %d configurations that take turns; a larger fabric or more slots may hold it whole. %s",
-				k.Name, len(k.Configurations), port)
+				k.Name, k.launched(), port)
 		}
 	}
 	return "Give each call more to do, and merge kernels that take turns. " + port
@@ -218,7 +218,7 @@ func (p *page) diagnoseConfiguration(v *configurationView, shareOf func(cycles u
 			Advice: "This simulator counts no stalls; --on cgra takes the same cycles and does.",
 		}
 	}
-	loop := loops.Heaviest(v.loops)
+	loop := v.heaviest
 	if loop == nil || loops.TotalCycles(v.loops) < leastLoopShare*float64(v.Cycles) {
 		return finding{
 			Cause: latency, Advice: "Give each call a long loop, so that its operations overlap, or shorten the chain.",
@@ -230,6 +230,7 @@ func (p *page) diagnoseConfiguration(v *configurationView, shareOf func(cycles u
 	return finding{
 		Cause: cause(why.Cause), Advice: why.Advice, Actors: why.Actors, Place: p.places.of(loop.Pos),
 		Text: fmt.Sprintf("The loop at %s in %s, %s of the run, takes %s per iteration, %s.",
-			wording.Line(loop.Pos), v.Name, shareOf(uint64(loop.Cycles)), wording.Cycles(loop.Interval()), why.Clause),
+			wording.Line(loop.Pos), v.Name, shareOf(uint64(loop.Cycles)), wording.Cycles(loop.Interval()), loop.Explanation()),
+		Detail: strings.Join(loop.Phrases(), "\n"),
 	}
 }

@@ -29,10 +29,11 @@ type configurationView struct {
 	Wires  []wireView  `json:"wires"`
 	Films  []film      `json:"films"`
 
-	graph *ir.Graph
-	loops []loops.Loop
-	into  [][]edgeID // by actor
-	wires map[sim.Edge]wireID
+	graph    *ir.Graph
+	loops    []loops.Loop
+	heaviest *loops.Source // the loop that is to blame for the most cycles, or nil
+	into     [][]edgeID    // by actor
+	wires    map[sim.Edge]wireID
 }
 
 type actorView struct {

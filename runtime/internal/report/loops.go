@@ -1,6 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/runtime/internal/loops"
@@ -10,6 +14,7 @@ import (
 type loopView struct {
 	Parent     ir.LoopID `json:"parent"`
 	Place      placeID   `json:"place"`
+	Width      int       `json:"width"`
 	Iterations uint64    `json:"iterations"`
 	OwnCycles  float64   `json:"ownCycles"`
 	// Achieved is 0 if unknown, as are the resource bound and Mapped on the graph simulator.
@@ -23,7 +28,7 @@ type loopView struct {
 func (v *configurationView) addLoops(places *places) {
 	for _, loop := range v.loops {
 		v.Loops = append(v.Loops, loopView{
-			Parent: loop.Parent, Place: places.of(loop.Pos), Iterations: loop.Iterations, OwnCycles: loop.OwnCycles,
+			Parent: loop.Parent, Place: places.of(loop.Pos), Width: max(loop.Width, 1), Iterations: loop.Iterations, OwnCycles: loop.OwnCycles,
 			Achieved: loop.Achieved, ResourceBound: loop.ResourceBound, RecurrenceBound: loop.RecurrenceBound,
 			Mapped: loop.Mapped, Cause: loop.Diagnosis.Cause,
 		})
@@ -31,4 +36,55 @@ func (v *configurationView) addLoops(places *places) {
 			v.markCycle(loop.Critical)
 		}
 	}
+}
+
+// sourceLoopView is a loop of the source in one version of a kernel.
+type sourceLoopView struct {
+	Kernel     string       `json:"kernel"`
+	Version    string       `json:"version"`
+	Place      placeID      `json:"place"`
+	Iterations uint64       `json:"iterations"`
+	Interval   float64      `json:"interval"` // 0 if it never ran as a loop
+	Cause      loops.Cause  `json:"cause"`
+	Remarks    []remarkView `json:"remarks"`
+
+	ownCycles float64
+}
+
+// remarkView is something that the optimiser did, or that held it back.
+type remarkView struct {
+	Text   string    `json:"text"`
+	Places []placeID `json:"places"` // of the accesses that it names
+}
+
+func (p *page) addSourceLoops(run *Run) {
+	const most = 200
+	for _, k := range run.Kernels {
+		for i := range k.Loops {
+			if loop := &k.Loops[i]; k.Launches > 0 && (loop.Iterations > 0 || loop.Remarks != nil) {
+				p.Loops = append(p.Loops, p.viewOf(k.Name, loop))
+			}
+		}
+	}
+	slices.SortStableFunc(p.Loops, func(a, b sourceLoopView) int { return cmp.Compare(b.ownCycles, a.ownCycles) })
+	if all := len(p.Loops); all > most {
+		p.Loops = p.Loops[:most]
+		p.Omissions = append(p.Omissions, fmt.Sprintf("The table of source loops has the %d busiest of %d.", most, all))
+	}
+}
+
+func (p *page) viewOf(kernel string, loop *loops.Source) sourceLoopView {
+	view := sourceLoopView{
+		Kernel: kernel, Version: loop.Version, Place: p.places.of(loop.Pos), Iterations: loop.Iterations,
+		Interval: loop.Interval(), Cause: loop.Diagnosis.Cause, ownCycles: loop.OwnCycles,
+	}
+	for i, phrase := range loop.Phrases() {
+		remark := remarkView{Text: phrase}
+		if i < len(loop.Remarks) && loop.Remarks[i].Kind == ir.Serial {
+			accesses := loop.Remarks[i].Accesses
+			remark.Places = slices.Compact([]placeID{p.places.of(accesses[0]), p.places.of(accesses[1])})
+		}
+		view.Remarks = append(view.Remarks, remark)
+	}
+	return view
 }

@@ -22,6 +22,7 @@ type page struct {
 	Run            *Run                 `json:"run"` // nil for a check
 	Time           Time                 `json:"time"`
 	Configurations []*configurationView `json:"configurations"`
+	Loops          []sourceLoopView     `json:"loops"`
 	Fabric         *fabricView          `json:"fabric"`
 	Memory         *execution           `json:"memory"`
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
@@ -72,7 +73,46 @@ type Kernel struct {
 	Cycles         uint64  `json:"cycles"`
 	Speedup        float64 `json:"speedup"`
 
+	Versions []Version `json:"versions"`
+
+	Loops          []loops.Source  `json:"-"`
 	Configurations []Configuration `json:"-"` // none if it stayed on the host core
+}
+
+// Version is the calls that took one form of a kernel.
+type Version struct {
+	Name   string `json:"name"`
+	Calls  uint64 `json:"calls"`
+	Cycles uint64 `json:"cycles"`
+}
+
+// nameOf names one of k's configurations.
+func (k *Kernel) nameOf(index int) string {
+	version := k.Configurations[index].Graph.Version
+	var details []string
+	if version != "" {
+		details = append(details, version+" version")
+	}
+	for other, c := range k.Configurations {
+		if other != index && c.Graph.Version == version {
+			details = append(details, fmt.Sprint("configuration ", index))
+			break
+		}
+	}
+	if details == nil {
+		return k.Name
+	}
+	return fmt.Sprintf("%s (%s)", k.Name, strings.Join(details, ", "))
+}
+
+// launched counts the configurations that ran.
+func (k *Kernel) launched() (count int) {
+	for _, c := range k.Configurations {
+		if c.Launches > 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // Configuration is all launches of one graph.
@@ -114,6 +154,7 @@ func WriteRun(out io.Writer, run Run) error {
 	p := newPage(run.Program)
 	p.Run, p.Time = &run, run.split()
 	p.addConfigurations(&run)
+	p.addSourceLoops(&run)
 	p.Memory = run.Memory.execution(run.Failure != nil, p.places)
 	p.diagnose(&run)
 	if all := len(run.Threads); all > maxThreads {
@@ -127,17 +168,14 @@ func WriteRun(out io.Writer, run Run) error {
 func (p *page) addConfigurations(run *Run) {
 	type candidate struct {
 		*Configuration
-		name, kernel string
+		kernel *Kernel
+		index  int
 	}
 	var launched []candidate
 	for _, k := range run.Kernels {
 		for i := range k.Configurations {
-			name := k.Name
-			if len(k.Configurations) > 1 {
-				name = fmt.Sprintf("%s (configuration %d)", k.Name, i)
-			}
 			if c := &k.Configurations[i]; c.Launches > 0 {
-				launched = append(launched, candidate{c, name, k.Name})
+				launched = append(launched, candidate{c, &k, i})
 			}
 		}
 	}
@@ -150,7 +188,10 @@ func (p *page) addConfigurations(run *Run) {
 			break
 		}
 		view := newConfigurationView(c.Configuration, run.Fabric, p.places)
-		view.Name, view.Kernel = c.name, c.kernel
+		view.Name, view.Kernel = c.kernel.nameOf(c.index), c.kernel.Name
+		if heaviest := slices.IndexFunc(c.kernel.Loops, func(l loops.Source) bool { return l.Graph == c.index && l.OwnCycles > 0 }); heaviest >= 0 {
+			view.heaviest = &c.kernel.Loops[heaviest]
+		}
 		firings -= view.addFilms(c.Watch, firings)
 		p.Configurations = append(p.Configurations, view)
 		if c.Mapped != nil && p.Fabric == nil {

@@ -45,7 +45,8 @@ function edgeCurve(from, to, share) {
 /** @param {Loop} loop */
 function loopTitle(loop) {
   const pace = loop.achieved || loop.mapped || loop.recurrenceBound;
-  return `loop at ${placeName(loop.place)} · ${loop.iterations ? `${interval(pace)} cycles/iteration` : 'not run'}`;
+  const work = loop.width > 1 ? `${loop.width} iterations` : 'iteration';
+  return `loop at ${placeName(loop.place)} · ${loop.iterations ? `${interval(pace)} cycles/${work}` : 'not run'}`;
 }
 
 class GraphView {

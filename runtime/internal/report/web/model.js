@@ -5,7 +5,10 @@
  * @typedef {{cause: string, isFault: boolean, actors: ?number[], place: number}} Finding
  * @typedef {{host: number, split: number, configuration: number, kernel: number, waiting: number, queued: number}} Time
  * @typedef {{id: number, start: number, end: number, time: Time}} Thread
- * @typedef {{name: string, on: string, fallbackReason: string, actors: number, calls: number, launches: number, cycles: number, speedup: number}} Kernel
+ * @typedef {{name: string, on: string, fallbackReason: string, actors: number, calls: number, launches: number, cycles: number, speedup: number,
+ *   versions: ?{name: string, calls: number, cycles: number}[]}} Kernel
+ * @typedef {{kernel: string, version: string, place: number, iterations: number, interval: number, cause: string,
+ *   remarks: ?{text: string, places: ?number[]}[]}} SourceLoop
  * @typedef {{name: string, count: number, percentiles: {percent: number, cycles: number}[], max: number}} Region
  * @typedef {{source: string, squareMillimetres: number, nanojoules: number, nanojoulesByEvent: Record<string, number>}} Estimates
  * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates}} Run
@@ -13,7 +16,7 @@
  * @typedef {{name: string, detail?: string, place: number, loop: number, unit: number,
  *   absorbed?: boolean, memory?: boolean, critical?: boolean, reason?: string}} Actor
  * @typedef {{from: number, to: number, role: string, back?: boolean, critical?: boolean, reason?: string}} Edge
- * @typedef {{parent: number, place: number, iterations: number, ownCycles: number, achieved: number, resourceBound: number,
+ * @typedef {{parent: number, place: number, width: number, iterations: number, ownCycles: number, achieved: number, resourceBound: number,
  *   recurrenceBound: number, mapped: number, cause: string}} Loop
  * @typedef {{firing: number, orderingWait: number, bankConflict: number, peConflict: number, backPressured: number, starved: number}} Usage
  * @typedef {Usage & {actor: number, node: number, slot: number}} Unit
@@ -31,7 +34,7 @@
  * @typedef {{file: string, readable: boolean, lines: {number: number, text: string, place: number}[]}} Source
  *
  * @typedef {{findings: Finding[], omissions: ?string[], run: ?Run, time: Time, configurations: ?Configuration[],
- *   fabric: ?Fabric, memory: ?Execution, places: {file: string, line: number}[], sources: ?Source[]}} Page
+ *   loops: ?SourceLoop[], fabric: ?Fabric, memory: ?Execution, places: {file: string, line: number}[], sources: ?Source[]}} Page
  * @typedef {{x: number, y: number}} Point
  */
 

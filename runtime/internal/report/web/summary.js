@@ -9,6 +9,8 @@ function startSummary(run) {
     html('p', {}, [`The program ${ending} after ${grouped(run.cycles)} cycles.`]),
     ...(page.omissions ?? []).map(omission => html('p', {}, [omission])),
     ...kernelSummary(run.kernels ?? []),
+    ...versionSummary(run.kernels ?? []),
+    ...sourceLoopSummary(page.loops ?? []),
     ...loopSummary(),
     ...regionSummary(run.regions ?? []),
     ...threadSummary(run.threads ?? [], run.cycles),
@@ -36,6 +38,29 @@ function kernelSummary(kernels) {
   return [...titledTable('Kernels', ['Kernel', 'On', 'Actors', 'Calls', 'Launches', 'Cycles', 'Speed-up'], rows), ...fallbacks];
 }
 
+/** @param {Kernel[]} kernels */
+function versionSummary(kernels) {
+  const rows = kernels.flatMap(kernel =>
+    (kernel.versions ?? []).map(version => [kernel.name, version.name, grouped(version.calls), grouped(version.cycles)]));
+  return titledTable('Versions', ['Kernel', 'Version', 'Calls', 'Cycles'], rows);
+}
+
+/** @param {SourceLoop[]} loops */
+function sourceLoopSummary(loops) {
+  /** @param {number} place @param {string} text */
+  const lineLink = (place, text) => link(text, () => {
+    shownTab.set('kernel');
+    pickLine(place);
+  });
+  const rows = loops.map(loop => [
+    lineLink(loop.place, `${placeName(loop.place)} in ${loop.kernel}${loop.version ? ` (${loop.version} version)` : ''}`),
+    loop.iterations ? grouped(loop.iterations) : '–', interval(loop.interval), loop.cause,
+    html('div', {class: 'remarks'}, (loop.remarks ?? []).map(({text, places}) =>
+      html('p', {}, [text, ...(places ?? []).flatMap(place => [' · ', lineLink(place, placeName(place))])]))),
+  ]);
+  return titledTable('Source loops', ['Loop', 'Iterations', 'Cycles per iteration', 'Cause', 'What the optimiser did'], rows);
+}
+
 function loopSummary() {
   const most = 30;
   const loops = configurations.flatMap(configuration => (configuration.loops ?? []).map(loop => ({configuration, loop})))
@@ -47,11 +72,11 @@ function loopSummary() {
       showConfiguration(configuration);
       graphView?.showLoop((configuration.loops ?? []).indexOf(loop) + 1);
     }),
-    grouped(loop.iterations), ...[loop.achieved, loop.resourceBound, loop.recurrenceBound, loop.mapped].map(interval), loop.cause,
+    String(loop.width), grouped(loop.iterations), ...[loop.achieved, loop.resourceBound, loop.recurrenceBound, loop.mapped].map(interval), loop.cause,
   ]);
-  const title = loops.length > most ? `The ${most} busiest of ${loops.length} loops` : 'Loops';
+  const title = loops.length > most ? `The ${most} busiest of ${loops.length} loops as mapped` : 'Loops as mapped';
   return titledTable(`${title}, in cycles per iteration`,
-    ['Loop', 'Iterations', 'Achieved', 'Resource bound', 'Recurrence bound', 'As mapped', 'Cause'], rows);
+    ['Loop', 'Width', 'Iterations', 'Achieved', 'Resource bound', 'Recurrence bound', 'As mapped', 'Cause'], rows);
 }
 
 /** @param {Region[]} regions */

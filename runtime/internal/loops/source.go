@@ -1,0 +1,195 @@
+package loops
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/internal/wording"
+)
+
+// Kernel is the loops of all of a kernel's graphs.
+type Kernel struct {
+	ByGraph [][]Loop // loop N of a graph is at N-1
+	Sources []Source // those with the most cycles of their own come first
+}
+
+// Source is a loop of the source, in one version of a kernel. The optimiser may have made
+// any number of a graph's loops from it: copies, a remainder, or none.
+type Source struct {
+	Pos     ir.Position
+	Version string
+	Remarks []ir.Remark
+
+	// Iterations counts those of the source, and Cautious the ones that a failed test sent to a cautious copy.
+	Iterations, Cautious uint64
+	Cycles, OwnCycles    float64
+	// Measured says that Cycles rests on a run, and not only on what was foreseen.
+	Measured bool
+	// AtATime is how many iterations run as one, or side by side.
+	AtATime int
+
+	// Diagnosis is that of its heaviest loop, which lies in graph number Graph.
+	Diagnosis Diagnosis
+	Graph     int
+	heaviest  float64
+}
+
+// Interval is the cycles for each iteration of the source.
+func (s *Source) Interval() float64 { return s.Cycles / float64(max(s.Iterations, 1)) }
+
+// Explanation goes on from "it takes N cycles per iteration, ".
+func (s *Source) Explanation() string {
+	if s.AtATime > 1 && s.Diagnosis.Cause != InnerLoops {
+		return fmt.Sprintf("or %s for %d at a time, %s", wording.Cycles(s.Interval()*float64(s.AtATime)), s.AtATime, s.Diagnosis.Clause)
+	}
+	return s.Diagnosis.Clause
+}
+
+// Phrases says what the optimiser did to the loop, and what held it back: first a phrase for each remark.
+func (s *Source) Phrases() []string {
+	var phrases []string
+	for _, remark := range s.Remarks {
+		phrases = append(phrases, phraseOf(remark))
+	}
+	if s.Cautious > 0 {
+		phrases = append(phrases, fmt.Sprintf("%s of its iterations took the cautious copy", wording.Percent(s.Cautious, s.Iterations)))
+	}
+	return phrases
+}
+
+// phraseOf names files without their folders.
+func phraseOf(remark ir.Remark) string {
+	if remark.Kind != ir.Serial {
+		return remark.String()
+	}
+	place := func(pos ir.Position) string {
+		if pos.Column > 0 && pos.Line > 0 {
+			return fmt.Sprintf("%s:%d", wording.Line(pos), pos.Column)
+		}
+		return wording.Line(pos)
+	}
+	return fmt.Sprintf("serial, since the accesses at %s and %s may touch the same bytes", place(remark.Accesses[0]), place(remark.Accesses[1]))
+}
+
+// sourceKey names a [Source].
+type sourceKey struct {
+	version string
+	pos     ir.Position
+	// nesting tells apart loops that lie in each other at one position, as those of a macro do.
+	nesting int
+}
+
+// gatherer adds a kernel's loops up by their source.
+type gatherer struct {
+	sources []*Source
+	byKey   map[sourceKey]*Source
+}
+
+// Measure takes a profile for each of a kernel's graphs.
+func Measure(profiles []Profile) Kernel {
+	var k Kernel
+	g := gatherer{byKey: map[sourceKey]*Source{}}
+	for _, p := range profiles {
+		for _, remark := range p.Graph.Remarks {
+			source := g.source(sourceKey{version: p.Graph.Version, pos: remark.Loop})
+			if !slices.Contains(source.Remarks, remark) {
+				source.Remarks = append(source.Remarks, remark)
+			}
+		}
+	}
+	for index, p := range profiles {
+		measured := measureGraph(p)
+		k.ByGraph = append(k.ByGraph, measured)
+		g.addGraph(index, p, measured)
+	}
+	for _, source := range g.sources {
+		k.Sources = append(k.Sources, *source)
+	}
+	slices.SortStableFunc(k.Sources, func(a, b Source) int {
+		return cmp.Or(cmp.Compare(b.OwnCycles, a.OwnCycles), cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Pos.Line, b.Pos.Line))
+	})
+	return k
+}
+
+func (g *gatherer) source(key sourceKey) *Source {
+	if g.byKey[key] == nil {
+		g.byKey[key] = &Source{Pos: key.pos, Version: key.version}
+		g.sources = append(g.sources, g.byKey[key])
+	}
+	return g.byKey[key]
+}
+
+// group is the loops of one graph that come from one source loop.
+type group struct {
+	total, own float64 // cycles, added up over the loops
+	// longest and shared are two estimates of the time in which any of them is at work: that of the
+	// slowest, and the total if the copies of each were at work at once.
+	longest, shared float64
+}
+
+func (g *gatherer) addGraph(index int, p Profile, measured []Loop) {
+	groups := map[*Source]*group{}
+	copies := make([]int, len(measured)+1) // by loop: how many like it run side by side
+	cold := make([]bool, len(measured)+1)
+	copies[0] = 1
+	for i := range measured {
+		loop := &measured[i]
+		source := g.source(sourceKey{p.Graph.Version, loop.Pos, nestingOf(loop, measured)})
+		copies[i+1], cold[i+1] = copies[loop.Parent], cold[loop.Parent] || loop.Cold
+		if !cold[i+1] {
+			copies[i+1] *= source.copies()
+		}
+		source.count(loop, index, copies[i+1], cold[i+1])
+		if groups[source] == nil {
+			groups[source] = &group{}
+		}
+		groups[source].add(loop, copies[i+1])
+	}
+	for source, together := range groups {
+		if together.total > 0 {
+			cycles := min(max(together.longest, together.shared), float64(p.Cycles))
+			source.Cycles += cycles
+			source.OwnCycles += cycles * together.own / together.total
+		}
+	}
+}
+
+func nestingOf(loop *Loop, all []Loop) (nesting int) {
+	for outer := loop.Parent; outer != 0; outer = all[outer-1].Parent {
+		if all[outer-1].Pos == loop.Pos {
+			nesting++
+		}
+	}
+	return nesting
+}
+
+func (g *group) add(loop *Loop, copies int) {
+	g.total += loop.Cycles
+	g.own += loop.OwnCycles
+	g.longest = max(g.longest, loop.Cycles)
+	g.shared += loop.Cycles / float64(copies)
+}
+
+func (s *Source) copies() int {
+	for _, remark := range s.Remarks {
+		if remark.Kind == ir.Copied {
+			return remark.Factor
+		}
+	}
+	return 1
+}
+
+// count adds all but the time of one of the loops that were made from s.
+func (s *Source) count(loop *Loop, graph, copies int, cold bool) {
+	width := max(loop.Width, 1)
+	s.Iterations += uint64(width) * loop.Iterations
+	if cold {
+		s.Cautious += uint64(width) * loop.Iterations
+	}
+	s.Measured = s.Measured || loop.Achieved > 0
+	if loop.Cycles > s.heaviest {
+		s.heaviest, s.Graph, s.Diagnosis, s.AtATime = loop.Cycles, graph, loop.Diagnosis, width*copies
+	}
+}
