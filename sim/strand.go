@@ -54,6 +54,30 @@ type Mover interface {
 	Moved(cycle uint64, address memory.Address, size uint64, write bool) (done uint64, err error)
 }
 
+// EarlyAccess is a plain load or store that a thread has made before its turn.
+type EarlyAccess struct {
+	Address memory.Address
+	Cycle   uint64 // in which it asks for its banks, if no access before it has to wait
+	Banks   uint64
+	Site    *Site
+	Size    uint8
+	Write   bool
+}
+
+// Forerunner is a strand that may let its thread run ahead: make plain accesses to the space at
+// once, and tell of them later.
+//
+// Another thread can only interfere with such an access by racing with it. So in a program without
+// races every value is as it would have been, and replaying the claims gives every cycle too.
+type Forerunner interface {
+	// MayRunAhead is false if something needs each access in its turn, and once there has been a race.
+	MayRunAhead() bool
+	// CheckEarly looks for races. It must hear of an access before any other method is called.
+	CheckEarly(accesses []EarlyAccess)
+	// CatchUp claims the accesses' banks in turn, and then reaches cycle. Each stall delays all that follows it.
+	CatchUp(accesses []EarlyAccess, cycle uint64) (stalls uint64, err error)
+}
+
 // Allocator is a strand that follows the lives of allocations. It needs no Touch of what is freed.
 type Allocator interface {
 	// Allocated follows each allocation that the thread makes.

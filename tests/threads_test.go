@@ -284,7 +284,7 @@ int main(void) {
 	}
 }
 
-func TestAddressesDoNotDependOnTheInterleaving(t *testing.T) {
+func TestLowAddressBitsDoNotDependOnTheInterleaving(t *testing.T) {
 	program := loadThreaded(t, `
 _Thread_local int own; void *seen[2][3]; int late;
 void *work(void *arg) {
@@ -299,7 +299,7 @@ int main(int argc, char **argv) {
 	late = argc - 1;
 	pthread_create(&a, NULL, work, NULL); pthread_create(&b, NULL, work, &a);
 	pthread_join(a, NULL); pthread_join(b, NULL);
-	for (int i = 0; i < 6; i++) printf("%ld ", (long)seen[i / 3][i % 3] - (long)seen[0][1]);
+	for (int i = 0; i < 6; i++) printf("%x ", (unsigned)(long)seen[i / 3][i % 3]);
 }`)
 	first, _ := run(t, program, runtime.Options{On: runtime.Core, Args: []string{"p"}})
 	second, _ := run(t, program, runtime.Options{On: runtime.Core, Args: []string{"p", "late"}})

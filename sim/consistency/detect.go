@@ -15,6 +15,15 @@ func (e *Engine) access(t *thread, address memory.Address, size uint64, kind acc
 	}
 }
 
+// accessPlain is access for one that is seldom in more than a word.
+func (e *Engine) accessPlain(t *thread, address memory.Address, size uint64, kind accessKind, site *sim.Site) {
+	if address%wordSize+size <= wordSize {
+		e.accessWord(t, address, t.stamp.withAccess(kind, size)|byteSet(address, size), site)
+	} else {
+		e.access(t, address, size, kind, site)
+	}
+}
+
 func (e *Engine) accessWord(t *thread, address memory.Address, access stamp, site *sim.Site) {
 	p, index := e.shadow.recentWord(address)
 	if p == nil {

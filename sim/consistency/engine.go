@@ -99,11 +99,7 @@ func (e *Engine) Perform(id sim.ThreadID, cycle uint64, action *sim.Action) (sim
 	if err != nil {
 		return sim.Outcome{}, faultAt(action.Site, err)
 	}
-	if action.Address%wordSize+uint64(size) <= wordSize {
-		e.accessWord(t, action.Address, t.stamp.withAccess(kind, uint64(size))|byteSet(action.Address, uint64(size)), action.Site)
-	} else {
-		e.access(t, action.Address, uint64(size), kind, action.Site)
-	}
+	e.accessPlain(t, action.Address, uint64(size), kind, action.Site)
 	if e.observesPlain || contract.Volatile && e.options.Observer != nil {
 		e.observePlain(t, cycle, action, value)
 	}

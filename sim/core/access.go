@@ -7,13 +7,9 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
-
-func isAtomic(instr *ssa.Instr) bool {
-	_, hasOrdering := instr.Contract.(ir.Atomic)
-	return hasOrdering || instr.Kind == ssa.AtomicRMW || instr.Kind == ssa.CmpXchg || instr.Kind == ssa.Fence
-}
 
 func actionKind(kind ssa.InstrKind) ir.Kind {
 	switch kind {
@@ -30,53 +26,61 @@ func actionKind(kind ssa.InstrKind) ir.Kind {
 	}
 }
 
-func (t *Thread) plainAccess(f *frame, in *instruction) error {
-	at := in.site
-	if at.access == nil {
-		at.access = t.describeAccess(f, at.instr)
+// action returns what each execution of an access in f has in common.
+func (s *site) action(f *function) *sim.Action {
+	if s.access == nil {
+		s.describeAccess(f)
 	}
-	action := &t.action
-	*action = *at.access
-	action.Address = in.address(f.get(in.a), f.get(in.b))
-	if action.Kind == ir.Store {
-		action.Operand = f.get(in.c)
-		_, err := t.issue(at)
-		return err
+	return s.access
+}
+
+func (s *site) describeAccess(f *function) {
+	instr := s.instr
+	s.access = &sim.Action{Kind: actionKind(instr.Kind), Contract: instr.Contract, MMIO: instr.MMIO, Site: s.named(f.Name)}
+	switch instr.Kind {
+	case ssa.Load:
+		s.access.Type = f.Values[instr.Results[0]].Type
+	case ssa.Store, ssa.AtomicRMW, ssa.CmpXchg:
+		s.access.Type = f.Values[instr.Args[1]].Type
 	}
+}
+
+// access makes a load or a store that register code could not.
+func (t *Thread) access(f frame, at *site, in *code.Instr) error {
+	if t.runsAhead && len(t.early) < maxLead && at.isOrdinary() && t.accessEarly(f, at, in) {
+		return nil
+	}
+	if _, isAtomic := at.instr.Contract.(ir.Atomic); isAtomic {
+		if err := t.noticeSpin(); err != nil {
+			return err
+		}
+	}
+	registers := f.Registers()
+	t.action = *at.action(t.functionOf(f))
+	t.action.Address, t.action.Operand = in.Address(registers), registers[in.C]
 	outcome, err := t.issue(at)
-	f.set(in.dst, outcome.Value)
+	if in.Kind == code.Load {
+		registers[in.Dst] = outcome.Value
+	}
 	return err
 }
 
-func (t *Thread) describeAccess(f *frame, instr *ssa.Instr) *sim.Action {
-	action := &sim.Action{Kind: actionKind(instr.Kind), Contract: instr.Contract, MMIO: instr.MMIO, Site: t.Site("")}
-	if instr.Kind == ssa.Store {
-		action.Type = f.typeOf(instr.Args[1])
-	} else {
-		action.Type = f.typeOf(instr.Results[0])
-	}
-	return action
-}
-
-// atomic runs every atomic access and fence.
-func (t *Thread) atomic(f *frame, at *site) error {
+// update runs an atomic read-modify-write, a compare-exchange or a fence.
+func (t *Thread) update(f frame, at *site) error {
 	if err := t.noticeSpin(); err != nil {
 		return err
 	}
-	instr, action := at.instr, &t.action
-	*action = sim.Action{Kind: actionKind(instr.Kind), Contract: instr.Contract, Site: t.Site("")}
-	switch instr.Kind {
-	case ssa.Load:
-		action.Address, action.Type = f.arg(0), f.typeOf(instr.Results[0])
-	case ssa.Store, ssa.AtomicRMW:
-		action.Address, action.Type, action.Operand = f.arg(0), f.typeOf(instr.Args[1]), f.arg(1)
-	case ssa.CmpXchg:
-		action.Address, action.Type = f.arg(0), f.typeOf(instr.Args[1])
-		action.Expected, action.Operand = f.arg(1), f.arg(2)
+	action := &t.action
+	*action = *at.action(t.functionOf(f))
+	switch action.Kind {
+	case ir.AtomicRMW:
+		action.Address, action.Operand = f.arg(0), f.arg(1)
+	case ir.CmpXchg:
+		action.Address, action.Expected, action.Operand = f.arg(0), f.arg(1), f.arg(2)
 	}
 	outcome, err := t.issue(at)
-	for i, result := range at.results {
-		f.set(result, [...]uint64{outcome.Value, arith.Bool(outcome.Success)}[i])
+	for i := range at.instr.Results {
+		f.setResult(i, [...]uint64{outcome.Value, arith.Bool(outcome.Success)}[i])
 	}
 	return err
 }
@@ -104,20 +108,20 @@ func (t *Thread) Perform(action sim.Action) (outcome sim.Outcome, err error) {
 // performShared issues t.action after delay, and stalls until its banks are free.
 func (t *Thread) performShared(delay uint64) (sim.Outcome, error) {
 	action, costs := &t.action, &t.machine.costs
+	if err := t.reach(delay); err != nil {
+		return sim.Outcome{}, err
+	}
 	action.Issued = t.cycles + delay
 	var banks uint64
 	if action.Kind != ir.Fence {
 		banks = costs.Banks.Touched(action.Address, uint64(action.Type.Bytes()))
 	}
-	for {
-		if err := t.reach(t.cycles + delay); err != nil {
-			return sim.Outcome{}, err
-		}
-		if t.strand.Claim(banks) {
-			break
-		}
+	for !t.strand.Claim(banks) {
 		t.cycles++
 		t.stalls++
+		if err := t.reach(delay); err != nil {
+			return sim.Outcome{}, err
+		}
 	}
 	action.Retires = t.cycles + delay + costs.latency(action.Kind)
 	outcome, err := t.strand.Perform(action)

@@ -1,15 +1,31 @@
 package core
 
 import (
+	"fmt"
+	"os"
 	"testing"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
 var testCosts = Costs{Load: 5, Store: 3}
+
+// testMode is how the running round of tests executes functions.
+var testMode native.Mode
+
+// TestMain runs every test in the interpreter, and again as machine code.
+func TestMain(m *testing.M) {
+	for _, testMode = range []native.Mode{native.Never, native.AtOnce} {
+		if status := m.Run(); status != 0 {
+			fmt.Println("with machine code:", testMode == native.AtOnce)
+			os.Exit(status)
+		}
+	}
+}
 
 type values = []ssa.ValueID
 
@@ -130,7 +146,13 @@ func (b *builder) branch(condition ssa.ValueID, then, otherwise ssa.Edge) {
 	b.end(ssa.Exit{Kind: ssa.Branch, Args: values{condition}, Edges: []ssa.Edge{then, otherwise}})
 }
 
-func (b *builder) ret(results ...ssa.ValueID) { b.end(ssa.Exit{Kind: ssa.Return, Args: results}) }
+func (b *builder) ret(results ...ssa.ValueID) {
+	b.Results = nil
+	for _, result := range results {
+		b.Results = append(b.Results, b.Values[result].Type)
+	}
+	b.end(ssa.Exit{Kind: ssa.Return, Args: results})
+}
 
 func builtins(byName map[string]Builtin) Environment {
 	return Environment{Builtin: func(name string) (Builtin, bool) {
@@ -145,6 +167,7 @@ func start(tb testing.TB, p *ssa.Program, env Environment) *Thread {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	m.mode = testMode
 	return m.NewThread(tb.Context())
 }
 

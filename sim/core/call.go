@@ -1,12 +1,14 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -20,6 +22,9 @@ func (t *Thread) Call(f ssa.FuncID, args, results []uint64) error {
 	t.opened = append(t.opened, callee)
 	err := t.enter(callee, nil, args, results)
 	t.opened = t.opened[:len(t.opened)-1]
+	if callee.builtin != nil && callee.body != nil {
+		t.calls.Unlink(&callee.body.Function)
+	}
 	return err
 }
 
@@ -40,7 +45,7 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 	if t.reentries == maxReentries {
 		return t.explain(stackOverflow("library functions call back more than %d deep", maxReentries))
 	}
-	caller, locals := t.top, len(t.locals)
+	caller, locals := t.top(), len(t.locals)
 	clear(results)
 	t.NoteEffect() // the Go caller's state is out of sight
 	t.reentries++
@@ -51,6 +56,8 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 		err = builtin(t, args, results)
 	default:
 		err = t.run(callee, args, results)
+		// What the thread has done ahead of its time comes before its result or its fault.
+		err = cmp.Or(t.endLead(), err)
 	}
 	t.reentries--
 	if err != nil {
@@ -60,18 +67,18 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 }
 
 // unwind abandons the frames above caller, and returns err as callers see it.
-func (t *Thread) unwind(err error, caller *frame, locals int) error {
+func (t *Thread) unwind(err error, caller frame, locals int) error {
 	exits := errors.As(err, new(Exit))
 	if exits || t.strand != nil {
 		// Exit handlers and other threads may still use these locals.
-		t.forgetLocals(locals)
+		t.locals = t.locals[:locals]
 	}
 	if !exits {
 		err = t.explain(err)
 	}
-	for t.top != caller {
-		t.top.firstLocal = min(t.top.firstLocal, len(t.locals))
-		_ = t.pop() // err came first and matters more
+	for t.top() != caller {
+		_ = t.freeLocals(t.firstLocalOf(t.top())) // err came first and matters more
+		t.calls.Pop()
 	}
 	return err
 }
@@ -81,8 +88,8 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 	if err := t.push(callee, args); err != nil {
 		return err
 	}
-	for outermost := t.top; ; {
-		if t.cycles >= t.nextCheck {
+	for outermost, pauses := t.top(), true; ; {
+		if pauses && t.cycles >= t.nextCheck {
 			if err := t.check(); err != nil {
 				return err
 			}
@@ -90,76 +97,88 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 				return err
 			}
 		}
-		f := t.top
-		if t.execute(f) {
-			continue
+		f := t.execute()
+		at := t.siteOf(f)
+		if f == outermost && at.task == leaveFunction {
+			t.returnToGo(f, results)
+			return nil
 		}
-		if f == outermost && f.at.op == opReturn {
-			return t.returnToGo(f, results)
-		}
-		if err := t.step(f); err != nil {
+		var err error
+		if pauses, err = t.step(f, at); err != nil {
 			return err
 		}
 	}
 }
 
-func (t *Thread) returnToGo(f *frame, results []uint64) error {
-	t.pay(f.at.charge)
-	for i := range min(len(results), len(f.at.site.args)) {
-		results[i] = f.arg(i)
+func (t *Thread) returnToGo(f frame, results []uint64) {
+	given, _ := f.exchanged()
+	for i := range min(len(results), len(given)) {
+		results[i] = f.Registers()[given[i]]
 	}
-	return t.pop()
+	t.calls.Pop()
 }
 
-func (t *Thread) returnToCaller(f *frame) error {
-	caller, given := f.below, len(f.at.site.args)
-	for i := range caller.at.site.results {
+func (t *Thread) returnToCaller(f frame) {
+	given, _ := f.exchanged()
+	mark := t.gather(f, given)
+	t.calls.Pop()
+	t.finishCall(t.top(), t.words[mark:])
+	t.words = t.words[:mark]
+}
+
+// gather appends the words of some of f's registers to t.words, and returns where they begin.
+func (t *Thread) gather(f frame, list []code.Register) (mark int) {
+	mark, registers := len(t.words), f.Registers()
+	for _, r := range list {
+		t.words = append(t.words, registers[r])
+	}
+	return mark
+}
+
+// finishCall gives the call at which f waits its results. Those that are missing are zero.
+func (t *Thread) finishCall(f frame, words []uint64) {
+	_, results := f.exchanged()
+	caller := t.functionOf(f)
+	for i, value := range caller.body.sites[f.At].instr.Results {
 		var word uint64
-		if i < given {
-			word = f.arg(i)
+		if i < len(words) {
+			word = words[i] & caller.Values[value].Type.Mask()
 		}
-		caller.setResult(i, word)
+		f.Registers()[results[i]] = word
 	}
-	caller.at = caller.at.next
-	return t.pop()
-}
-
-// setResult gives the call at which f waits its i-th result.
-func (f *frame) setResult(i int, word uint64) {
-	at := f.at.site
-	f.set(at.results[i], word&f.typeOf(at.instr.Results[i]).Mask())
+	f.At++
 }
 
 // call makes the call at which f stands.
-func (t *Thread) call(f *frame) error {
-	callee, err := t.callee(f)
+func (t *Thread) call(f frame, at *site) (isBuiltin bool, err error) {
+	callee, err := t.callee(f, at)
 	if err != nil {
-		return err
+		return false, err
 	}
-	operands := f.at.site.args[1:]
-	if err := callee.checkCall(len(operands)); err != nil {
-		return err
+	args, results := f.exchanged()
+	if err := callee.checkCall(len(args)); err != nil {
+		return false, err
 	}
-	mark := len(t.words)
-	for _, operand := range operands {
-		t.words = append(t.words, f.get(operand))
-	}
-	if callee.builtin != nil && !slices.Contains(t.opened, callee) {
-		err = t.callBuiltin(f, callee.builtin, mark)
-	} else {
-		err = t.push(callee, t.words[mark:])
+	mark := t.gather(f, args)
+	if isBuiltin = callee.builtin != nil && !slices.Contains(t.opened, callee); isBuiltin {
+		err = t.callBuiltin(f, callee.builtin, mark, len(results))
+	} else if err = t.push(callee, t.words[mark:]); err == nil && !t.probing {
+		t.calls.Link(&callee.body.Function)
 	}
 	t.words = t.words[:mark]
-	return err
+	return isBuiltin, err
 }
 
 // callBuiltin passes builtin the words from firstArg on.
-func (t *Thread) callBuiltin(f *frame, builtin Builtin, firstArg int) error {
+func (t *Thread) callBuiltin(f frame, builtin Builtin, firstArg, resultCount int) error {
+	if err := t.endLead(); err != nil {
+		return err
+	}
 	if err := t.noticeSpin(); err != nil {
 		return err
 	}
 	firstResult := len(t.words)
-	for range f.at.site.results {
+	for range resultCount {
 		t.words = append(t.words, 0)
 	}
 	end := len(t.words)
@@ -167,20 +186,17 @@ func (t *Thread) callBuiltin(f *frame, builtin Builtin, firstArg int) error {
 	if err := builtin(t, args, results); err != nil {
 		return err
 	}
-	for i, word := range results {
-		f.setResult(i, word)
-	}
-	f.at = f.at.next
+	t.finishCall(f, results)
 	t.finishMoves()
 	t.checkSoon() // the builtin may have taken long without spending cycles
 	return nil
 }
 
-func (t *Thread) callee(f *frame) (*function, error) {
-	if named := &f.function.Values[f.at.site.instr.Args[0]]; named.Kind == ssa.FuncAddress {
+func (t *Thread) callee(f frame, at *site) (*function, error) {
+	if named := &t.functionOf(f).Values[at.instr.Args[0]]; named.Kind == ssa.FuncAddress {
 		return &t.machine.functions[named.Bits], nil
 	}
-	return t.machine.functionAt(f.arg(0))
+	return t.machine.functionAt(f.Registers()[f.Instr().A])
 }
 
 func (m *Machine) functionAt(address memory.Address) (*function, error) {

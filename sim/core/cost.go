@@ -17,7 +17,7 @@ type Costs struct {
 const exitCycles = 1
 
 // charge is the cost of a straight run of SSA instructions. The call or block
-// exit that ends the run pays it, so the choice of bytecode cannot change it.
+// exit that ends the run pays it, so the choice of code cannot change it.
 type charge struct {
 	cycles, instructions uint64
 }
@@ -25,6 +25,13 @@ type charge struct {
 func (c *charge) add(cycles uint64) {
 	c.cycles += cycles
 	c.instructions++
+}
+
+// packed returns a charge as compiled code counts it: in one word, with the cycles in the upper half.
+func (c charge) packed() int64 { return int64(c.cycles<<32 + c.instructions) }
+
+func unpack(word uint64) charge {
+	return charge{cycles: word >> 32, instructions: uint64(uint32(word))}
 }
 
 // fixed returns the cycles of instr that are known before it runs.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -24,70 +25,72 @@ const (
 // probeIfDue runs the thread a little further, slowly, and fails if it meets the same
 // state twice. It gives up at whatever may change more than registers. The frame
 // outermost returns to Go.
-func (t *Thread) probeIfDue(outermost *frame) error {
+func (t *Thread) probeIfDue(outermost frame) error {
 	if t.instructions < t.nextProbe || t.hasCycleLimit() || t.strand != nil || t.Space().IsDelegated() {
 		return nil
 	}
 	t.nextProbe = t.instructions + probeInterval
-	// The inner loop now stops at each access and after each jump.
+	// Register code now stops at each access, call and return, and at the head of each loop.
 	t.checkSoon()
-	t.private = &t.machine.nothing
-	defer func() { t.private = t.Space() }()
+	t.calls.UnlinkAll()
+	t.private, t.probing = &t.machine.nothing, true
+	defer func() { t.private, t.probing = t.Space(), false }()
 
-	// The frames below the marked one cannot change until it returns.
-	var mark frame
-	markDepth := t.depth + 1
+	// The frames below the marked one cannot change until it returns. Marks are also renewed, ever
+	// more seldom, as the first may hold registers that compiled code had no need to write back.
+	var marked []uint64
+	var markedAt code.PC
+	markDepth, renewal := t.depth()+1, 1
 	for effort := 0; effort < probeEffort; effort++ {
 		if idle, err := t.advanceIdly(outermost); !idle || err != nil {
 			return err
 		}
-		switch f := t.top; {
-		case t.depth < markDepth:
-			mark, markDepth = frame{at: f.at, registers: slices.Clone(f.registers)}, t.depth
-		case t.depth > markDepth || f.at != mark.at:
+		f := t.top()
+		registers := f.Registers()[code.Argument(0):]
+		switch {
+		case f.depth() > markDepth:
 			continue
-		case slices.Equal(f.registers, mark.registers):
+		case f.depth() == markDepth && f.At == markedAt && slices.Equal(registers, marked):
 			return ErrEndlessLoop
+		case f.depth() < markDepth || effort >= renewal:
+			marked, markedAt, markDepth, renewal = slices.Clone(registers), f.At, f.depth(), 2*effort+1
+		case f.At != markedAt:
+			continue
 		}
-		effort += len(mark.registers) / registersPerEffort
+		effort += len(marked) / registersPerEffort
 	}
 	return nil
 }
 
-// advanceIdly runs to the next jump, or through the next instruction that needs
-// [Thread.step]. It is not idle if that changed memory, or if it stopped before one that might.
-func (t *Thread) advanceIdly(outermost *frame) (idle bool, err error) {
-	f := t.top
-	if t.execute(f) {
-		return true, nil
+// advanceIdly runs through the next instruction that needs [Thread.step]. It is not idle if that
+// changed memory, or if it stopped before one that might.
+func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
+	f := t.execute()
+	at := t.siteOf(f)
+	switch {
+	case at.task == runInstr && at.instr.Kind == ssa.Store:
+		return t.stepKeepingWord(f, at, f.Instr().Address(f.Registers()))
+	case at.task == runInstr && (at.instr.Kind == ssa.AtomicRMW || at.instr.Kind == ssa.CmpXchg):
+		return t.stepKeepingWord(f, at, f.arg(0))
+	case at.task == runInstr:
+		idle = at.instr.Kind == ssa.Load || at.instr.Kind == ssa.Fence
+	case at.task == makeCall:
+		callee, _ := t.callee(f, at)
+		idle = callee != nil && callee.builtin == nil
+	default:
+		idle = at.task == lookUp || at.task == leaveFunction && f != outermost
 	}
-	in := f.at
-	if in.site.instr == nil {
-		if in.op == opReturn && (f == outermost || f.firstLocal < len(t.locals)) {
-			return false, nil
-		}
-		return true, t.step(f)
+	if idle {
+		_, err = t.step(f, at)
 	}
-	switch instr := in.site.instr; {
-	case instr.Kind == ssa.Compute, instr.Kind == ssa.Load, instr.Kind == ssa.Fence:
-		return true, t.step(f)
-	case instr.Kind == ssa.Call:
-		if callee, _ := t.callee(f); callee != nil && callee.builtin == nil {
-			return true, t.step(f)
-		}
-	case isAtomic(instr):
-		return t.stepKeepingWord(f, f.arg(0))
-	case instr.Kind == ssa.Store:
-		return t.stepKeepingWord(f, in.address(f.get(in.a), f.get(in.b)))
-	}
-	return false, nil
+	return idle, err
 }
 
 // stepKeepingWord runs a write to address, and reports whether memory stayed as it was.
-func (t *Thread) stepKeepingWord(f *frame, address memory.Address) (kept bool, err error) {
+func (t *Thread) stepKeepingWord(f frame, at *site, address memory.Address) (kept bool, err error) {
 	var before, after [8]byte
 	copy(before[:], t.Space().Bytes(address))
-	err = t.step(f)
+	_, err = t.step(f, at)
 	copy(after[:], t.Space().Bytes(address))
 	return before == after, err
 }

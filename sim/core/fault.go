@@ -37,16 +37,16 @@ func (t *Thread) explain(err error) error {
 
 func (t *Thread) describeStack() string {
 	var text strings.Builder
-	f := t.top
-	for range min(t.depth, shownFrames) {
-		fmt.Fprintf(&text, "\n  in %s", f.function.Name)
-		if pos := f.at.site.pos; pos != (ir.Position{}) {
+	f, depth := t.top(), t.depth()
+	for range min(depth, shownFrames) {
+		fmt.Fprintf(&text, "\n  in %s", t.functionOf(f).Name)
+		if pos := t.siteOf(f).pos; pos != (ir.Position{}) {
 			fmt.Fprintf(&text, " at %s", pos)
 		}
-		f = f.below
+		f = f.below()
 	}
-	if t.depth > shownFrames {
-		fmt.Fprintf(&text, "\n  and %d more", t.depth-shownFrames)
+	if depth > shownFrames {
+		fmt.Fprintf(&text, "\n  and %d more", depth-shownFrames)
 	}
 	if t.id != 0 {
 		fmt.Fprintf(&text, "\n  on thread %d", t.id)

@@ -101,8 +101,8 @@ func TestFaults(t *testing.T) {
 		if lines := strings.Count(err.Error(), "\n"); lines > shownFrames+1 {
 			t.Errorf("%s: the call stack has %d lines", c.want, lines)
 		}
-		if thread.depth != 0 || thread.stackBytes != 0 {
-			t.Errorf("%s: %d frames and %d bytes stay on the stack", c.want, thread.depth, thread.stackBytes)
+		if thread.depth() != 0 || len(thread.locals) != 0 {
+			t.Errorf("%s: %d frames and %d locals stay on the stack", c.want, thread.depth(), len(thread.locals))
 		}
 	}
 }

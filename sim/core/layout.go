@@ -4,209 +4,261 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 )
 
-// maxSlotsPerCase is how thin a switch's cases may lie and still get a table.
-const maxSlotsPerCase = 16
+const (
+	// maxSlotsPerCase is how thin a switch's cases may lie and still get a table.
+	maxSlotsPerCase = 16
+	// maxComparedCases is how many cases are tested one by one.
+	maxComparedCases = 2
+)
 
-// label names a place in the code. The first labels are the blocks' starts.
-type label int
-
-// route is an edge as code: its moves, then a block.
-type route struct {
-	moves []move
-	to    ssa.BlockID
-	site  *site
-}
-
-// layout joins a draft's blocks, in order, into one run of instructions.
+// layout joins a draft's blocks, in order, into a program.
 type layout struct {
-	draft   *draft
-	code    []instruction
-	places  []int           // by label: an index into code
-	targets map[int][]label // by index into code: where that instruction may go
-	// detours are the taken edges that have moves. They follow the last block,
-	// and their labels follow the blocks' labels.
-	detours []route
+	*code.Program
+	machine   *Machine
+	f         *ssa.Func
+	draft     *draft
+	body      *body
+	registers []code.Register // by the draft's register; Zero until it is used
+	labels    []code.Label    // by block
+	current   ssa.BlockID
 }
 
-func layOut(d *draft) *bytecode {
-	l := &layout{draft: d, targets: map[int][]label{}}
+func (m *Machine) layOut(f *ssa.Func, d *draft) *body {
+	words := len(d.params)
+	for i := range d.blocks {
+		words = max(words, len(d.blocks[i].exit.args))
+	}
+	l := &layout{Program: code.NewFunction(words), machine: m, f: f, draft: d, body: &body{}}
+	l.registers = make([]code.Register, d.registers)
+	for range d.blocks {
+		l.labels = append(l.labels, l.NewLabel())
+	}
+	for i, param := range d.params {
+		l.Move(l.register(param), code.Argument(i))
+	}
 	for id := range d.blocks {
-		l.places = append(l.places, len(l.code))
 		l.block(ssa.BlockID(id))
 	}
-	for _, detour := range l.detours {
-		l.places = append(l.places, len(l.code))
-		l.jump(detour, charge{})
+	l.body.Program = l.Program
+	return l.body
+}
+
+func (l *layout) register(r register) code.Register {
+	if r != zeroRegister && l.registers[r] == code.Zero {
+		l.registers[r] = l.newRegister(r)
 	}
-	l.link()
-	return &bytecode{instructions: l.code, params: d.params}
+	return l.registers[r]
+}
+
+func (l *layout) newRegister(r register) code.Register {
+	if r == scratchRegister {
+		return l.Variable()
+	}
+	switch value := l.f.Values[r-firstValueRegister]; {
+	case value.Kind == ssa.Local:
+		return l.Variable()
+	case value.Kind == ssa.GlobalAddress && isPerThread(l.machine.program.Globals[value.Bits]):
+		cell := l.Cell()
+		l.body.threadLocals = append(l.body.threadLocals, threadLocal{cell, int(value.Bits)})
+		return cell
+	default:
+		return l.Constant(l.machine.resolve(value, l.machine.globals))
+	}
+}
+
+func (l *layout) list(registers []register) []code.Register {
+	list := make([]code.Register, len(registers))
+	for i, r := range registers {
+		list[i] = l.register(r)
+	}
+	return list
+}
+
+// mark says what to do if the instruction at pc ends a run.
+func (l *layout) mark(pc code.PC, at *site) {
+	for len(l.body.sites) <= int(pc) {
+		l.body.sites = append(l.body.sites, at)
+	}
+}
+
+func (l *layout) pay(cost charge) {
+	if cost != (charge{}) {
+		l.Increase(code.Clock, cost.packed())
+	}
 }
 
 func (l *layout) block(id ssa.BlockID) {
 	block := &l.draft.blocks[id]
-	l.code = append(l.code, block.body...)
-	routes := make([]route, len(block.edges))
-	for i, edge := range block.edges {
-		routes[i] = route{sequence(l.draft.blocks[edge.to].params, edge.args), edge.to, block.exit.site}
+	l.current = id
+	l.Place(l.labels[id])
+	if block.repeats {
+		guard := code.Instr{Kind: code.Branch, Operation: code.Word(arith.SGe), A: code.Clock, Target: code.Open}
+		l.mark(l.Append(guard), &site{task: lookUp, pos: block.pos()})
 	}
-	switch block.exit.site.exit.Kind {
-	case ssa.Jump:
-		l.jump(routes[0], block.exit.charge)
-	case ssa.Branch:
-		l.branch(id, routes[0], routes[1])
-	case ssa.Switch:
-		l.multiway(block.exit, routes)
-		l.continueAlong(routes[len(routes)-1], id)
+	for i := range block.body {
+		l.instruction(&block.body[i])
+	}
+	l.pay(block.exit.charge)
+	switch exit := &block.exit; exit.kind {
+	case code.Jump:
+		l.continueAlong(block.edges[0])
+	case code.Branch:
+		l.branch(exit, block.edges[0], block.edges[1])
+	case code.Switch:
+		l.multiway(exit, block.edges)
 	default:
-		l.emit(block.exit)
+		l.leave(exit)
 	}
+	l.mark(l.Next()-1, block.exit.site)
 }
 
-func (l *layout) emit(in instruction, targets ...label) {
-	if len(targets) > 0 {
-		l.targets[len(l.code)] = targets
-	}
-	l.code = append(l.code, in)
-}
-
-func (l *layout) emitMoves(r route) {
-	for _, m := range r.moves {
-		l.emit(instruction{op: opMove, dst: m.to, a: m.from, site: r.site})
-	}
-}
-
-func (l *layout) jump(r route, cost charge) {
-	l.emitMoves(r)
-	l.emit(instruction{op: opJump, charge: cost, site: r.site}, label(r.to))
-}
-
-// continueAlong emits the route that block from follows if it does not branch.
-func (l *layout) continueAlong(r route, from ssa.BlockID) {
-	if r.to == from+1 {
-		l.emitMoves(r)
-	} else {
-		l.jump(r, charge{})
-	}
-}
-
-// entrance returns the label at which a branch enters r.
-func (l *layout) entrance(r route) label {
-	if len(r.moves) == 0 {
-		return label(r.to)
-	}
-	l.detours = append(l.detours, r)
-	return label(len(l.draft.blocks) + len(l.detours) - 1)
-}
-
-func (l *layout) branch(id ssa.BlockID, taken, other route) {
-	block := &l.draft.blocks[id]
-	in := block.exit
-	if gainIfTaken(other, id) > gainIfTaken(taken, id) {
-		in.invert()
-		taken, other = other, taken
-	}
-	if len(block.body) > 0 && in.absorb(&l.code[len(l.code)-1]) {
-		l.code = l.code[:len(l.code)-1]
-	}
-	l.emit(in, l.entrance(taken))
-	l.continueAlong(other, id)
-}
-
-// gainIfTaken ranks a route out of block from by the jumps that are saved if the
-// branch itself takes it. One that goes back is likely to close a loop, and the
-// nearer of two the inner one.
-func gainIfTaken(r route, from ssa.BlockID) int {
+func (l *layout) instruction(in *instruction) {
+	l.pay(in.charge)
 	switch {
-	case r.to == from+1:
+	case in.site.task == makeCall:
+		instr := in.site.instr
+		signature := l.machine.signatureOf(l.typesOf(instr.Args[1:]), l.typesOf(instr.Results))
+		l.mark(l.Call(l.register(in.a), signature, l.list(in.args), l.list(in.results)), in.site)
+	case in.kind == code.Exit:
+		l.mark(l.Exit(l.list(in.args), l.list(in.results)), in.site)
+	default:
+		l.mark(l.Append(code.Instr{
+			Kind: in.kind, Operation: in.operation, Scale: in.scale, Offset: in.offset,
+			Dst: l.register(in.dst), A: l.register(in.a), B: l.register(in.b), C: l.register(in.c),
+		}), in.site)
+	}
+}
+
+func (l *layout) typesOf(values []ssa.ValueID) []arith.Type {
+	types := make([]arith.Type, len(values))
+	for i, value := range values {
+		types[i] = l.f.Values[value].Type
+	}
+	return types
+}
+
+// leave emits a return or a trap.
+func (l *layout) leave(exit *instruction) {
+	switch {
+	case exit.site.task == trap: // compiled code would take a Return back to the caller
+		l.mark(l.Exit(nil, nil), exit.site)
+	case l.draft.hasLocals:
+		l.mark(l.Exit(nil, nil), &site{task: freeLocals, pos: exit.site.pos})
+	}
+	l.mark(l.Return(l.list(exit.args)...), exit.site)
+}
+
+func (l *layout) movesOn(edge draftEdge) []move {
+	return sequence(l.draft.blocks[edge.to].params, edge.args)
+}
+
+func (l *layout) emitMoves(edge draftEdge) {
+	for _, m := range l.movesOn(edge) {
+		l.Move(l.register(m.to), l.register(m.from))
+	}
+}
+
+func (l *layout) jumpAlong(edge draftEdge) {
+	l.emitMoves(edge)
+	l.Jump(l.labels[edge.to])
+}
+
+// continueAlong is jumpAlong for the last code of a block.
+func (l *layout) continueAlong(edge draftEdge) {
+	if edge.to == l.current+1 {
+		l.emitMoves(edge)
+	} else {
+		l.jumpAlong(edge)
+	}
+}
+
+func (l *layout) branch(exit *instruction, taken, other draftEdge) {
+	in := code.Instr{Kind: code.Branch, Operation: exit.operation, A: l.register(exit.a), B: l.register(exit.b)}
+	if l.gainIfTaken(other) > l.gainIfTaken(taken) {
+		taken, other, in.Negated = other, taken, true
+	}
+	if len(l.movesOn(taken)) == 0 {
+		l.AppendTo(l.labels[taken.to], in)
+	} else {
+		skip := l.NewLabel()
+		in.Negated = !in.Negated
+		l.AppendTo(skip, in)
+		l.jumpAlong(taken)
+		l.Place(skip)
+	}
+	l.continueAlong(other)
+}
+
+// gainIfTaken ranks an edge by the jumps that are saved if the branch itself takes it.
+// One that goes back closes a loop, and the nearer of two the inner one.
+func (l *layout) gainIfTaken(edge draftEdge) int {
+	switch {
+	case edge.to == l.current+1:
 		return 0
-	case len(r.moves) > 0:
+	case len(l.movesOn(edge)) > 0:
 		return 1
-	case r.to > from:
+	case edge.to > l.current:
 		return 2
 	default:
-		return 3 + int(r.to)
+		return 3 + int(edge.to)
 	}
 }
 
-// invert negates a branch's condition.
-func (in *instruction) invert() {
-	in.a, in.b = in.b, in.a
-	switch in.op {
-	case opBranchEq:
-		in.op = opBranchNe
-	case opBranchNe:
-		in.op = opBranchEq
-	case opBranchLt:
-		in.op = opBranchLe
+// switchCase is a value and where it leads.
+type switchCase struct {
+	value  uint64
+	target code.Label
+}
+
+// multiway emits a switch, and after it the moves of those edges that have any.
+func (l *layout) multiway(exit *instruction, edges []draftEdge) {
+	targets := make([]code.Label, len(edges))
+	for i, edge := range edges {
+		if targets[i] = l.labels[edge.to]; len(l.movesOn(edge)) > 0 {
+			targets[i] = l.NewLabel()
+		}
+	}
+	cases := make([]switchCase, len(edges)-1)
+	for i := range cases {
+		cases[i] = switchCase{exit.site.exit.Cases[i], targets[i]}
+	}
+	slices.SortFunc(cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
+	l.search(l.register(exit.a), cases, targets[len(cases)])
+	for i, edge := range edges {
+		if targets[i] != l.labels[edge.to] {
+			l.Place(targets[i])
+			l.jumpAlong(edge)
+		}
+	}
+}
+
+// search halves the sorted cases until they are few or lie close together.
+func (l *layout) search(selector code.Register, cases []switchCase, otherwise code.Label) {
+	switch count := uint64(len(cases)); {
+	case count <= maxComparedCases:
+		for _, c := range cases {
+			l.BranchIf(code.Word(arith.Eq), selector, l.Constant(c.value), c.target)
+		}
+		l.Jump(otherwise)
+	case cases[count-1].value-cases[0].value < maxSlotsPerCase*count:
+		first, slot := cases[0].value, l.register(scratchRegister)
+		table := slices.Repeat([]code.Label{otherwise}, int(cases[count-1].value-first)+1)
+		for _, c := range cases {
+			table[c.value-first] = c.target
+		}
+		l.Compute(slot, code.Word(arith.Sub), selector, l.Constant(first))
+		l.Switch(slot, l.NewTable(table))
+		l.Jump(otherwise)
 	default:
-		in.op = opBranchLt
-	}
-}
-
-// absorb fuses the step of a counted loop into the branch that follows it.
-func (in *instruction) absorb(step *instruction) bool {
-	if step.op != opAdd {
-		return false
-	}
-	switch {
-	case in.op == opBranchNe && in.a == step.dst:
-		in.op, in.c = opAddBranchNe, in.b
-	case in.op == opBranchNe && in.b == step.dst:
-		in.op, in.c = opAddBranchNe, in.a
-	case in.op == opBranchLt && in.a == step.dst:
-		in.op, in.c = opAddBranchLt, in.b
-	default:
-		return false
-	}
-	in.dst, in.a, in.b, in.mask = step.dst, step.a, step.b, step.mask
-	return true
-}
-
-// multiway emits a switch that continues to the next instruction by default.
-func (l *layout) multiway(in instruction, routes []route) {
-	cases := in.site.exit.Cases
-	order := make([]int, len(cases))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(cases[a], cases[b]) })
-	var targets []label
-	for _, i := range order {
-		in.site.cases = append(in.site.cases, cases[i])
-		targets = append(targets, l.entrance(routes[i]))
-	}
-	if sorted := in.site.cases; isDense(sorted) {
-		in.op, in.offset = opDenseSwitch, sorted[0]
-		byDefault := []label{l.entrance(routes[len(routes)-1])}
-		table := slices.Repeat(byDefault, int(sorted[len(sorted)-1]-sorted[0])+1)
-		for i, value := range sorted {
-			table[value-sorted[0]] = targets[i]
-		}
-		targets = table
-	}
-	l.emit(in, targets...)
-}
-
-func isDense(sorted []uint64) bool {
-	return len(sorted) > 0 && sorted[len(sorted)-1]-sorted[0] < maxSlotsPerCase*uint64(len(sorted))
-}
-
-// link turns labels into pointers, now that the code no longer moves.
-func (l *layout) link() {
-	for i := range len(l.code) - 1 {
-		l.code[i].next = &l.code[i+1]
-	}
-	for index, labels := range l.targets {
-		in := &l.code[index]
-		if in.op != opDenseSwitch && in.op != opSparseSwitch {
-			in.taken = &l.code[l.places[labels[0]]]
-			continue
-		}
-		for _, target := range labels {
-			in.site.targets = append(in.site.targets, &l.code[l.places[target]])
-		}
+		upper := l.NewLabel()
+		l.BranchIf(code.Word(arith.UGe), selector, l.Constant(cases[count/2].value), upper)
+		l.search(selector, cases[:count/2], otherwise)
+		l.Place(upper)
+		l.search(selector, cases[count/2:], otherwise)
 	}
 }

@@ -1,11 +1,10 @@
 // Package core is the host core: it runs an [ssa.Program] on a [memory.Space].
 //
-// A function is compiled to register bytecode when it is first called, in three
-// steps: select.go picks instructions, coalesce.go lets block parameters share
-// registers with their arguments, and layout.go joins the blocks. execute.go runs
-// the common instructions and hands all others, and every fault, to step.go.
-// sharing.go and turns.go join a thread to others; spin.go and endless.go find loops
-// that get nowhere.
+// A function becomes register code when it is first called: select.go picks instructions,
+// coalesce.go lets block parameters share registers with their arguments, and layout.go joins
+// the blocks. That code is interpreted until it is hot, and then runs as machine code. It leaves
+// whatever is rare, and every fault, to step.go. sharing.go, ahead.go and turns.go join a thread
+// to others; spin.go and endless.go find loops that get nowhere.
 package core
 
 import (
@@ -13,6 +12,8 @@ import (
 
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -27,6 +28,8 @@ type Environment struct {
 	Builtin   func(name string) (Builtin, bool)               // declared-only functions
 	Global    func(name string) (memory.Address, bool, error) // External globals
 	Overrides map[ssa.FuncID]Builtin                          // replace defined functions
+	// Interpret forbids machine code, which changes nothing but speed.
+	Interpret bool
 }
 
 // Exit is the error that a builtin returns to end the program. Calls return it
@@ -46,6 +49,8 @@ const (
 type Machine struct {
 	program        *ssa.Program
 	space          *memory.Space
+	mode           native.Mode
+	signatures     map[string]code.Signature
 	costs          Costs
 	functions      []function       // by FuncID
 	globals        []memory.Address // as Program.Globals; null for those that threads own
@@ -60,14 +65,16 @@ type function struct {
 	*ssa.Func
 	id      ssa.FuncID
 	address memory.Address
-	builtin Builtin   // supplies or overrides the body; may be nil
-	code    *bytecode // nil until the body first runs
+	builtin Builtin // supplies or overrides the body; may be nil
+	body    *body   // nil until it first runs
 }
 
 // Load allocates and relocates p's globals and gives its functions addresses.
 // p must be well formed and must not change afterwards.
 func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*Machine, error) {
 	m := &Machine{
+		mode:           native.ModeFor(env.Interpret),
+		signatures:     map[string]code.Signature{},
 		program:        p,
 		space:          space,
 		costs:          costs,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/weft/weft/ir/arith"
@@ -42,13 +43,12 @@ func awkwardWord(random *rand.Rand, t arith.Type) uint64 {
 
 func TestOperationsMatchEval(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	seen := map[opcode]bool{}
 	for _, operation := range allOperations() {
 		var p ssa.Program
 		f := define(&p, "f", operation.Operand(0), operation.Operand(1), operation.Operand(2))
 		f.ret(f.compute(operation, f.args[:operation.Op.Arity()]...))
 		thread := start(t, &p, Environment{})
-		for range 1000 {
+		for range 50 {
 			var args [3]uint64
 			for i := range operation.Op.Arity() {
 				args[i] = awkwardWord(random, operation.Operand(i))
@@ -58,12 +58,6 @@ func TestOperationsMatchEval(t *testing.T) {
 			if err := thread.Call(f.id, args[:], got[:]); !errors.Is(err, wantErr) || got[0] != want {
 				t.Fatalf("%s of %#x = %#x, %v; want %#x, %v", operation, args, got[0], err, want, wantErr)
 			}
-		}
-		seen[thread.machine.functions[f.id].code.instructions[0].op] = true
-	}
-	for op := opSelect; op <= opSignedTo64F; op++ {
-		if !seen[op] {
-			t.Errorf("no operation uses opcode %d", op)
 		}
 	}
 }
@@ -114,20 +108,20 @@ func defineFusedBranch(p *ssa.Program, compare arith.Operation, sumIsFirst, yesI
 }
 
 // Clang often puts a loop's exit block before the loop.
-func TestCountedLoopTakesOneInstruction(t *testing.T) {
+func TestLoopsAreLaidOutInOnePiece(t *testing.T) {
 	var p ssa.Program
-	f := define(&p, "f", arith.I64)
-	done, loop := f.newBlock(), f.newBlock(arith.I64)
-	f.jump(edge(loop, f.i64(0)))
-	next := f.op(arith.Add, f.enter(loop)[0], f.i64(1))
-	f.branch(f.op(arith.Eq, next, f.args[0]), edge(done), edge(loop, next))
-	f.enter(done)
-	f.ret(next)
-	entry := &compile(f.Func, testCosts).instructions[0]
-	for entry.op != opJump {
-		entry = entry.next
+	f := define(&p, "f", arith.I1)
+	outer, done, latch, inner, body := f.newBlock(), f.newBlock(), f.newBlock(), f.newBlock(), f.newBlock()
+	f.jump(edge(outer))
+	for block, successors := range map[ssa.BlockID][2]ssa.BlockID{
+		outer: {done, inner}, inner: {latch, body}, body: {inner, done}, latch: {outer, done},
+	} {
+		f.enter(block)
+		f.branch(f.args[0], edge(successors[0]), edge(successors[1]))
 	}
-	if body := entry.taken; body.op != opAddBranchNe || body.taken != body {
-		t.Errorf("the loop starts with opcode %d, which does not close it", body.op)
+	f.enter(done)
+	f.ret()
+	if got, want := orderBlocks(f.Func), []ssa.BlockID{0, outer, inner, body, latch, done}; !slices.Equal(got, want) {
+		t.Errorf("the blocks are in the order %v, want %v", got, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 )
 
 // maxFoldedIndexes keeps selection linear on a long chain of Index instructions.
@@ -15,18 +16,35 @@ const maxFoldedIndexes = 4
 type selector struct {
 	f           *ssa.Func
 	costs       Costs
-	definitions []*ssa.Instr  // by ValueID; nil unless a Compute defines the value
+	definitions []*ssa.Instr // by ValueID; nil unless a Compute defines the value
+	homes       []*ssa.Block // by ValueID; where that Compute is
+	current     *ssa.Block
 	sources     []ssa.ValueID // by ValueID; leads towards the first value with the same bits
 }
 
-func selectInstructions(f *ssa.Func, costs Costs) *draft {
-	s := newSelector(f, costs)
-	d := &draft{registers: registerCount(f), blocks: make([]draftBlock, len(f.Blocks))}
+func (m *Machine) selectInstructions(f *ssa.Func) *draft {
+	s, order := newSelector(f, m.costs), orderBlocks(f)
+	d := &draft{registers: int(firstValueRegister) + len(f.Values), blocks: make([]draftBlock, len(order))}
 	for _, param := range f.Params {
 		d.params = append(d.params, registerOf(param.Value))
 	}
-	for id, block := range f.Blocks {
-		d.blocks[id] = s.block(block)
+	places := make([]ssa.BlockID, len(f.Blocks))
+	for place, id := range order {
+		places[id], d.blocks[place] = ssa.BlockID(place), s.block(f.Blocks[id])
+	}
+	for from := range d.blocks {
+		block := &d.blocks[from]
+		for i := range block.edges {
+			edge := &block.edges[i]
+			if edge.to = places[edge.to]; int(edge.to) <= from {
+				d.blocks[edge.to].repeats = true
+			}
+		}
+		for i := range block.body {
+			kind := block.body[i].site.instr.Kind
+			d.hasLocals = d.hasLocals || kind == ssa.Alloca
+			d.blocks[0].repeats = d.blocks[0].repeats || kind == ssa.Call
+		}
 	}
 	return d
 }
@@ -36,6 +54,7 @@ func newSelector(f *ssa.Func, costs Costs) *selector {
 		f:           f,
 		costs:       costs,
 		definitions: make([]*ssa.Instr, len(f.Values)),
+		homes:       make([]*ssa.Block, len(f.Values)),
 		sources:     make([]ssa.ValueID, len(f.Values)),
 	}
 	for id := range s.sources {
@@ -47,7 +66,7 @@ func newSelector(f *ssa.Func, costs Costs) *selector {
 			if keepsWord(instr) {
 				s.sources[instr.Results[0]] = instr.Args[0]
 			} else if instr.Kind == ssa.Compute {
-				s.definitions[instr.Results[0]] = instr
+				s.definitions[instr.Results[0]], s.homes[instr.Results[0]] = instr, block
 			}
 		}
 	}
@@ -86,6 +105,7 @@ func (s *selector) position(pos ir.Position) ir.Position {
 
 func (s *selector) block(block *ssa.Block) draftBlock {
 	b := draftBlock{params: s.registers(block.Params), body: make([]instruction, 0, len(block.Instrs))}
+	s.current = block
 	var unpaid charge
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
@@ -95,7 +115,7 @@ func (s *selector) block(block *ssa.Block) draftBlock {
 			continue
 		}
 		in := s.instruction(instr)
-		if in.op == opCall {
+		if in.site.task == makeCall {
 			in.charge, unpaid = unpaid, charge{}
 		} else {
 			in.site.unpaid = before
@@ -113,41 +133,27 @@ func (s *selector) block(block *ssa.Block) draftBlock {
 
 func (s *selector) instruction(instr *ssa.Instr) instruction {
 	in := instruction{site: &site{pos: s.position(instr.Pos), instr: instr}}
-	switch {
-	case instr.Kind == ssa.Compute:
-		s.compute(&in, instr)
-	case instr.Kind == ssa.Load && !isAtomic(instr):
-		loaded := s.f.Values[instr.Results[0]].Type
-		in.op, in.dst, in.mask = loadOpcode(loaded), s.register(instr.Results[0]), loaded.Mask()
-		s.foldAddress(&in, instr.Args[0])
-	case instr.Kind == ssa.Store && !isAtomic(instr):
-		in.op, in.c = storeOpcode(s.f.Values[instr.Args[1]].Type), s.register(instr.Args[1])
-		s.foldAddress(&in, instr.Args[0])
-	default:
-		in.site.args, in.site.results = s.registers(instr.Args), s.registers(instr.Results)
-		if instr.Kind == ssa.Call {
-			in.op = opCall
+	switch instr.Kind {
+	case ssa.Compute:
+		var operands [3]register
+		for i, arg := range instr.Args {
+			operands[i] = s.register(arg)
 		}
+		in.kind, in.operation, in.dst = code.Compute, instr.Operation, s.register(instr.Results[0])
+		in.a, in.b, in.c = operands[0], operands[1], operands[2]
+	case ssa.Load:
+		in.kind, in.operation.Type, in.dst = code.Load, s.f.Values[instr.Results[0]].Type, s.register(instr.Results[0])
+		s.foldAddress(&in, instr.Args[0])
+	case ssa.Store:
+		in.kind, in.operation.Type, in.c = code.Store, s.f.Values[instr.Args[1]].Type, s.register(instr.Args[1])
+		s.foldAddress(&in, instr.Args[0])
+	case ssa.Call:
+		in.kind, in.site.task, in.a = code.Exit, makeCall, s.register(instr.Args[0])
+		in.args, in.results = s.registers(instr.Args[1:]), s.registers(instr.Results)
+	default:
+		in.kind, in.args, in.results = code.Exit, s.registers(instr.Args), s.registers(instr.Results)
 	}
 	return in
-}
-
-func (s *selector) compute(in *instruction, instr *ssa.Instr) {
-	result := instr.Results[0]
-	in.dst = s.register(result)
-	if instr.Operation.Op == arith.Index {
-		if _, scaleIsKnown := s.constant(instr.Args[2]); scaleIsKnown {
-			in.op = opIndex
-			s.foldAddress(in, result)
-			return
-		}
-	}
-	var operands [3]register
-	for i, arg := range instr.Args {
-		operands[i] = s.register(arg)
-	}
-	in.a, in.b, in.c = operands[0], operands[1], operands[2]
-	specialise(in, instr.Operation)
 }
 
 // foldAddress sets in's addressing fields to compute address.
@@ -166,30 +172,37 @@ func (s *selector) foldAddress(in *instruction, address ssa.ValueID) {
 func (s *selector) foldIndex(in *instruction, index *ssa.Instr) bool {
 	scale, scaleIsKnown := s.constant(index.Args[2])
 	count, countIsKnown := s.constant(index.Args[1])
-	switch {
-	case scaleIsKnown && countIsKnown:
-		in.offset += count * scale
-	case scaleIsKnown && in.b == zeroRegister:
-		in.b, in.scale = s.register(index.Args[1]), scale
+	switch offset := uint64(in.offset) + count*scale; {
+	case scaleIsKnown && countIsKnown && fitsField(offset):
+		in.offset = int32(offset)
+	case scaleIsKnown && in.b == zeroRegister && fitsField(scale) && s.isNear(index):
+		in.b, in.scale = s.register(index.Args[1]), int32(scale)
 	default:
 		return false
 	}
 	return true
 }
 
+func fitsField(word uint64) bool { return word == uint64(int32(word)) }
+
+// isNear reports whether a computation is in the block at hand. Folding one from further
+// away might bring it into a loop, and would keep two registers alive for one.
+func (s *selector) isNear(instr *ssa.Instr) bool { return s.homes[instr.Results[0]] == s.current }
+
 func (s *selector) exit(exit *ssa.Exit) instruction {
 	in := instruction{site: &site{pos: s.position(exit.Pos), exit: exit}}
 	switch exit.Kind {
 	case ssa.Jump:
-		in.op = opJump
+		in.kind = code.Jump
 	case ssa.Branch:
+		in.kind = code.Branch
 		s.foldCondition(&in, exit.Args[0])
 	case ssa.Switch:
-		in.op, in.a = opSparseSwitch, s.register(exit.Args[0])
+		in.kind, in.a = code.Switch, s.register(exit.Args[0])
 	case ssa.Return:
-		in.op, in.site.args = opReturn, s.registers(exit.Args)
+		in.kind, in.site.task, in.args = code.Return, leaveFunction, s.registers(exit.Args)
 	case ssa.Trap:
-		in.op = opTrap
+		in.kind, in.site.task = code.Return, trap
 	}
 	return in
 }
@@ -197,13 +210,11 @@ func (s *selector) exit(exit *ssa.Exit) instruction {
 // foldCondition makes in a branch that is taken if condition is 1.
 func (s *selector) foldCondition(in *instruction, condition ssa.ValueID) {
 	compare := s.definitions[s.source(condition)]
-	if compare == nil || !compare.Operation.Op.ComparesIntegers() {
-		in.op, in.a = opBranchNe, s.register(condition)
-		return
+	if compare != nil && s.isNear(compare) && (compare.Operation.Op.ComparesIntegers() || compare.Operation.Op.ComparesFloats()) {
+		in.operation, in.a, in.b = compare.Operation, s.register(compare.Args[0]), s.register(compare.Args[1])
+	} else {
+		in.operation, in.a = code.Word(arith.Ne), s.register(condition)
 	}
-	in.a, in.b = s.register(compare.Args[0]), s.register(compare.Args[1])
-	specialise(in, compare.Operation)
-	in.op = branchOpcode(in.op)
 }
 
 // removeUnused drops the computations that cannot fail and that nothing reads.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/sim"
@@ -9,8 +10,8 @@ import (
 
 // sharing is a thread's part in a program that has several, or is observed.
 type sharing struct {
-	// private is the memory that the inner loop may reach by itself: all of it while
-	// the thread is alone, and none afterwards.
+	// private is the memory that register code may reach by itself: all of it while
+	// the thread is alone or runs ahead, and otherwise none.
 	private   *memory.Space
 	offered   sim.Strand    // to take when the thread first spawns or waits
 	strand    sim.Strand    // nil while the thread is alone
@@ -30,6 +31,7 @@ type sharing struct {
 func (t *Thread) Offer(strand sim.Strand) {
 	t.offered, t.id = strand, strand.Thread()
 	t.mover, _ = strand.(sim.Mover)
+	t.forerunner, _ = strand.(sim.Forerunner)
 	t.allocator, _ = strand.(sim.Allocator)
 }
 
@@ -44,7 +46,7 @@ func (t *Thread) Share() {
 // [sim.Strand.Spun].
 func (t *Thread) ReportSpins() {
 	t.spins = &spinWatcher{Strand: t.offered}
-	t.offered = t.spins
+	t.offered, t.forerunner = t.spins, nil
 	t.Share()
 }
 
@@ -74,31 +76,23 @@ func (t *Thread) Synchronize() error {
 	if t.strand == nil {
 		return nil
 	}
-	return t.reach(t.cycles)
-}
-
-func (t *Thread) reach(cycle uint64) error {
-	if cycle <= t.reached {
-		return nil
-	}
-	t.reached = cycle
-	return t.strand.Reach(cycle)
+	return t.reach(0)
 }
 
 // Site returns the place of the running instruction, as that of a builtin's accesses
 // or, without its name, the instruction's own.
 func (t *Thread) Site(builtin string) *sim.Site {
-	if t.top == nil {
+	if t.calls.Top == nil {
 		return t.machine.outermostSite(builtin)
 	}
-	at := t.top.at.site
-	if builtin == "" {
-		builtin = t.top.function.Name
+	return t.siteOf(t.top()).named(cmp.Or(builtin, t.functionOf(t.top()).Name))
+}
+
+func (s *site) named(actor string) *sim.Site {
+	if s.shared == nil || s.shared.Actor != actor {
+		s.shared = &sim.Site{Actor: actor, Pos: s.pos}
 	}
-	if at.shared == nil || at.shared.Actor != builtin {
-		at.shared = &sim.Site{Actor: builtin, Pos: at.pos}
-	}
-	return at.shared
+	return s.shared
 }
 
 func (m *Machine) outermostSite(builtin string) *sim.Site {
@@ -122,7 +116,7 @@ func (t *Thread) moveShared(address memory.Address, size uint64, write bool, bui
 	if err != nil || t.mover == nil || t.Space().Check(address, size, write) != nil {
 		return err
 	}
-	cycle := t.instructionCycle()
+	cycle := t.cycles + t.unpaid()
 	done, err := t.mover.Moved(cycle, address, size, write)
 	if err == nil {
 		t.movesEnd = max(t.movesEnd, t.cycles+done-cycle)
@@ -134,7 +128,9 @@ func (t *Thread) moveShared(address memory.Address, size uint64, write bool, bui
 func (t *Thread) finishMoves() { t.cycles = max(t.cycles, t.movesEnd) }
 
 func (t *Thread) touchShared(address memory.Address, size uint64, write bool, builtin string) error {
-	if err := t.reach(t.instructionCycle()); err != nil {
+	if t.runsAhead && builtin == "" {
+		t.checkEarly() // an instruction's bytes need no bank, and so no turn
+	} else if err := t.reach(t.unpaid()); err != nil {
 		return err
 	}
 	// What lies outside the allocation is the caller's to fault on.
@@ -142,12 +138,12 @@ func (t *Thread) touchShared(address memory.Address, size uint64, write bool, bu
 	return t.strand.Touch(address, size, write, t.Site(builtin))
 }
 
-// instructionCycle returns the cycle of the running instruction, which the clock may lag.
-func (t *Thread) instructionCycle() uint64 {
-	if t.top == nil {
-		return t.cycles
+// unpaid returns the cycles by which the clock lags the running instruction.
+func (t *Thread) unpaid() uint64 {
+	if t.calls.Top == nil {
+		return 0
 	}
-	return t.cycles + t.top.at.site.unpaid
+	return t.siteOf(t.top()).unpaid
 }
 
 // Allocate returns new memory at an address that other threads have no influence on.

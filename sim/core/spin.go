@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -60,8 +61,8 @@ func (t *Thread) noticeSpin() error {
 
 func (w *spinWatcher) visit(t *Thread) error {
 	w.state = w.state[:0]
-	for f := t.top; f != nil; f = f.below {
-		w.state = f.appendState(w.state)
+	for f := t.top(); f.Frame != nil; f = f.below() {
+		w.state = t.functionOf(f).body.appendState(w.state, f)
 	}
 	if w.visits == nil {
 		w.visits = map[string]spinProgress{}
@@ -74,62 +75,58 @@ func (w *spinWatcher) visit(t *Thread) error {
 	return w.Spun(w.progress.actions-before.actions, t.Site(""))
 }
 
-func (f *frame) appendState(state []byte) []byte {
-	point := f.function.code.pointOf(f.at)
-	state = binary.AppendUvarint(state, uint64(f.function.id))
-	state = binary.AppendUvarint(state, uint64(point.index))
-	for r := range point.live.EachSet() {
-		state = binary.AppendUvarint(state, f.registers[r])
+func (b *body) appendState(state []byte, f frame) []byte {
+	if b.live == nil {
+		b.findLiveRegisters()
+	}
+	state = binary.AppendUvarint(state, uint64(b.ID))
+	state = binary.AppendUvarint(state, uint64(f.At))
+	for r := range b.live[f.At].EachSet() {
+		state = binary.AppendUvarint(state, f.Registers()[r])
 	}
 	return state
 }
 
-// programPoint is the place before an instruction.
-type programPoint struct {
-	index int
-	live  bitset.BitSet // the registers that may be read before they are written
-}
+// registerSet holds the variables that may be read before they are written.
+type registerSet = bitset.BitSet
 
-func (b *bytecode) pointOf(in *instruction) *programPoint {
-	if b.points == nil {
-		b.findLiveRegisters()
-	}
-	return b.points[in]
-}
-
-func (b *bytecode) findLiveRegisters() {
-	b.points = make(map[*instruction]*programPoint, len(b.instructions))
-	for i := range b.instructions {
-		b.points[&b.instructions[i]] = &programPoint{index: i}
-	}
+func (b *body) findLiveRegisters() {
+	instrs := b.Program.Instrs()
+	b.live = make([]registerSet, len(instrs))
 	for grown := true; grown; {
 		grown = false
-		for i := len(b.instructions) - 1; i >= 0; i-- {
-			in := &b.instructions[i]
-			var live bitset.BitSet
-			for _, successor := range in.successors() {
-				live.InPlaceUnion(&b.points[successor].live)
-			}
-			in.eachDefinition(func(r *register) { live.Clear(uint(*r)) })
-			in.eachUse(func(r *register) { live.Set(uint(*r)) })
-			point := b.points[in]
-			grown = grown || live.Count() > point.live.Count()
-			point.live = live
+		for pc := len(instrs) - 1; pc >= 0; pc-- {
+			live := b.liveBefore(code.PC(pc), &instrs[pc])
+			grown = grown || live.Count() > b.live[pc].Count()
+			b.live[pc] = live
 		}
 	}
 }
 
-func (in *instruction) successors() []*instruction {
+func (b *body) liveBefore(pc code.PC, in *code.Instr) (live registerSet) {
+	var successors []code.PC
+	uses, results := []code.Register{in.A, in.B, in.C}, []code.Register{in.Dst}
 	switch {
-	case in.op == opReturn, in.op == opTrap:
-		return nil
-	case in.op == opJump:
-		return []*instruction{in.taken}
-	case in.taken != nil:
-		return []*instruction{in.taken, in.next}
-	case in.op == opDenseSwitch, in.op == opSparseSwitch:
-		return append([]*instruction{in.next}, in.site.targets...)
-	default:
-		return []*instruction{in.next}
+	case in.Kind == code.Switch:
+		successors = append(successors, b.Program.Table(in)...)
+	case in.Branches() && in.Target != code.Open:
+		successors = append(successors, in.Target)
+	case in.Kind == code.Exit || in.Kind == code.Return:
+		var args []code.Register
+		args, results = b.Program.Exchanged(in)
+		uses = append(uses, args...)
 	}
+	if in.Continues() {
+		successors = append(successors, pc+1)
+	}
+	for _, successor := range successors {
+		live.InPlaceUnion(&b.live[successor])
+	}
+	for _, r := range results {
+		live.Clear(uint(r))
+	}
+	for _, r := range uses {
+		live.SetTo(uint(r), b.Program.Class(r) == code.Variable)
+	}
+	return live
 }

@@ -2,71 +2,84 @@ package core
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 )
 
-// step runs the instruction at which [Thread.execute] left f, the top frame.
-func (t *Thread) step(f *frame) error {
-	in := f.at
-	t.pay(in.charge)
-	switch in.op {
-	case opLoad8, opLoad16, opLoad32, opLoad64, opStore8, opStore16, opStore32, opStore64:
-		// Once there are threads, every one of these comes here.
-		if err := t.plainAccess(f, in); err != nil {
-			return err
-		}
-		f.at = in.next
-		return nil
-	case opCall:
-		return t.call(f)
-	case opReturn:
-		return t.returnToCaller(f)
-	case opTrap:
-		if in.site.exit.Unsupported {
-			return ir.Unsupported(errors.New(in.site.exit.Reason))
-		}
-		return errors.New(in.site.exit.Reason)
-	case opSparseSwitch:
-		f.at = in.next
-		if place, found := slices.BinarySearch(in.site.cases, f.get(in.a)); found {
-			f.at = in.site.targets[place]
-		}
-		return nil
+// execute runs register code until an instruction needs [Thread.step], and returns the top frame.
+//
+// Meanwhile the frames' clock counts up to zero, when a check is due.
+func (t *Thread) execute() frame {
+	began := uint64(-charge{cycles: t.nextCheck - min(t.cycles, t.nextCheck)}.packed())
+	t.calls.Top.Clock = began
+	if t.runsAhead {
+		t.calls.Log = t.log[: 0 : maxLead-len(t.early)]
 	}
-	if err := t.perform(f, in); err != nil {
-		return err
+	t.calls.Run(t.private)
+	if t.runsAhead {
+		t.noteLog(began)
 	}
-	f.at = in.next
-	return nil
+	spent := unpack(t.calls.Top.Clock - began)
+	t.cycles += spent.cycles
+	t.instructions += spent.instructions
+	return t.top()
+}
+
+// step carries out the instruction at which [Thread.execute] left f, the top frame.
+//
+// It reports whether that is a place for a check. Those are the places where compiled code stops
+// too, so that compiling changes nothing but speed.
+func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
+	switch at.task {
+	case makeCall:
+		return t.call(f, at)
+	case leaveFunction:
+		t.returnToCaller(f)
+		return false, nil
+	case trap:
+		if at.exit.Unsupported {
+			return false, ir.Unsupported(errors.New(at.exit.Reason))
+		}
+		return false, errors.New(at.exit.Reason)
+	case freeLocals:
+		pauses, err = true, t.freeLocals(t.firstLocalOf(f))
+	case runInstr:
+		pauses, err = t.perform(f, at)
+	default:
+		pauses = true
+	}
+	if err == nil {
+		f.At++
+	}
+	return pauses, err
 }
 
 // perform runs any SSA instruction but a call.
-func (t *Thread) perform(f *frame, in *instruction) error {
-	instr := in.site.instr
-	switch instr.Kind {
-	case ssa.Compute:
-		result, err := instr.Operation.Eval(f.get(in.a), f.get(in.b), f.get(in.c))
-		f.set(in.dst, result)
-		return err
+func (t *Thread) perform(f frame, at *site) (pauses bool, err error) {
+	switch in := f.Instr(); in.Kind {
+	case code.Compute:
+		_, err := in.Eval(f.Registers())
+		return false, err
+	case code.Load, code.Store:
+		return t.strand != nil && !(t.runsAhead && at.isOrdinary()), t.access(f, at, in)
+	}
+	switch kind := at.instr.Kind; kind {
 	case ssa.Alloca:
-		address, err := t.allocateLocal(in.site, f.arg(0))
-		f.set(in.site.results[0], address)
-		return err
+		address, err := t.allocateLocal(f, at, f.arg(0))
+		f.setResult(0, address)
+		return true, err
 	case ssa.StackSave:
-		f.set(in.site.results[0], uint64(len(t.locals)))
-		return nil
+		f.setResult(0, uint64(len(t.locals)))
+		return true, nil
 	case ssa.StackRestore:
-		return t.restoreStack(f, f.arg(0))
+		return true, t.restoreStack(f, f.arg(0))
 	case ssa.MemCopy, ssa.MemMove, ssa.MemSet:
-		return t.bulk(instr.Kind, f.arg(0), f.arg(1), f.arg(2))
+		return true, t.bulk(kind, f.arg(0), f.arg(1), f.arg(2))
+	default:
+		return true, t.update(f, at)
 	}
-	if isAtomic(instr) {
-		return t.atomic(f, in.site)
-	}
-	return t.plainAccess(f, in)
 }
 
 // bulk copies or fills memory; source is an address or the byte to fill with.

@@ -28,6 +28,7 @@ type Thread struct {
 	nextCheck    uint64 // the cycle at which to look at the limit and the context
 	nextProbe    uint64 // the instruction from which to look for an endless loop
 	cycleLimit   uint64
+	probing      bool
 	excusesWaits bool
 	excused      uint64 // the cycles that do not count towards the limit
 
@@ -38,6 +39,7 @@ type Thread struct {
 	opened  []*function      // whose bodies Call is running
 	stack
 	sharing
+	lead
 }
 
 // NewThread returns a thread, with fresh thread-locals, that stops when ctx ends.
@@ -68,7 +70,6 @@ func (m *Machine) newThread(ctx context.Context, globals []memory.Address) *Thre
 		cycleLimit: math.MaxUint64,
 		globals:    globals,
 		sharing:    sharing{private: m.space},
-		stack:      stack{idle: make([]*frame, len(m.functions))},
 	}
 }
 
@@ -88,16 +89,16 @@ func (t *Thread) Context() context.Context { return t.ctx }
 // Pos returns the position of the call that a builtin is serving. It is empty if
 // the program did not make the call.
 func (t *Thread) Pos() ir.Position {
-	if t.top == nil {
+	if t.calls.Top == nil {
 		return ir.Position{}
 	}
-	return t.top.at.site.pos
+	return t.siteOf(t.top()).pos
 }
 
 // GuardedCall returns the position of the innermost open call at which unwinding would run code.
 func (t *Thread) GuardedCall() (pos ir.Position, found bool) {
-	for f := t.top; f != nil; f = f.below {
-		if site := f.at.site; site.instr != nil && site.instr.Guarded {
+	for f := t.top(); f.Frame != nil; f = f.below() {
+		if site := t.siteOf(f); site.instr != nil && site.instr.Guarded {
 			return site.pos, true
 		}
 	}
@@ -134,15 +135,10 @@ func (t *Thread) hasCycleLimit() bool { return t.cycleLimit != math.MaxUint64 }
 
 // RefundCall takes back the cost of the call that a builtin is serving.
 func (t *Thread) RefundCall() {
-	if t.top != nil {
+	if t.calls.Top != nil {
 		t.cycles--
 		t.instructions--
 	}
-}
-
-func (t *Thread) pay(cost charge) {
-	t.cycles += cost.cycles
-	t.instructions += cost.instructions
 }
 
 func (t *Thread) checkSoon() { t.nextCheck = 0 }
@@ -155,6 +151,9 @@ func (t *Thread) checkIfLarge(bytes uint64) {
 
 // check reports why the thread must stop, if it must.
 func (t *Thread) check() error {
+	if err := t.endLead(); err != nil {
+		return err
+	}
 	if t.CountedCycles() > t.cycleLimit {
 		return fmt.Errorf("%w of %d", sim.ErrCycleLimit, t.cycleLimit)
 	}

@@ -121,14 +121,14 @@ func (s *Space) vacantWindow(thread Owner, kind Kind) (uint64, error) {
 	if number, reused := s.freedBy(thread)[kind].take(); reused {
 		return uint64(number), nil
 	}
-	if s.split {
+	if s.usesArenaWindows() {
 		return s.newArenaWindow(thread)
 	}
 	return uint64(s.newWindow()), nil
 }
 
 func (s *Space) freedBy(thread Owner) *freedWindows {
-	if s.split {
+	if s.usesArenaWindows() {
 		return &s.arenaOf(thread).freed
 	}
 	return &s.freed

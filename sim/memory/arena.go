@@ -8,17 +8,20 @@ const arenaCount = 1 << 10
 // arenaWindows is how many windows an arena can have.
 const arenaWindows = 1 << 20
 
-// arena is where one thread allocates. It has windows of its own once the space is split.
+// arena is where one thread allocates. See [Space.Split] for when it has windows.
 type arena struct {
 	layout
 	windows []Window
 	freed   freedWindows
 }
 
-// Split gives each thread its own windows from now on, so that the addresses it gets do
-// not depend on what other threads do meanwhile. Only [Space.Bytes] and the checked
-// accesses reach the new allocations. A trial undoes a split, but cannot start after one.
+// Split says that there are several threads from now on. A trial undoes that, but cannot start after it.
+//
+// In a trial, each thread then gets windows of its own, so that its addresses do not depend on what
+// the others do meanwhile. Only [Space.Bytes] and the checked accesses reach those allocations.
 func (s *Space) Split() { s.split = true }
+
+func (s *Space) usesArenaWindows() bool { return s.split && s.checkpoint != nil }
 
 // IsSplit reports whether Split has been called.
 func (s *Space) IsSplit() bool { return s.split }

@@ -13,6 +13,7 @@ import (
 func interleave(t *testing.T, threads []memory.Owner, seed uint64) [][]memory.Address {
 	const steps = 15_000 // enough for windows to come out of quarantine
 	space, random := memory.NewSpace(memory.DefaultLimit), rand.New(rand.NewPCG(seed, 0))
+	defer space.Checkpoint()()
 	space.Split()
 	got, live := make([][]memory.Address, len(threads)), map[memory.Address]bool{}
 	for left := steps * len(threads); left > 0; {

@@ -3,7 +3,8 @@
 // Each thread is a coroutine that runs ahead until it needs shared memory, and
 // then waits for the clock to get there. The clock jumps to the earliest cycle
 // that any thread waits for. Threads that share a cycle take turns in an order
-// that rotates with the cycle, and the first to claim a bank gets it.
+// that rotates with the cycle, and the first to claim a bank gets it. A thread may
+// also run ahead of its plain accesses, whose claims the scheduler then makes for it.
 package threads
 
 import (
@@ -32,6 +33,7 @@ type scheduler struct {
 
 	strands []*strand // by ID; nil once ended
 	running int
+	actions uint64    // that have been performed in their turns
 	ready   []*strand // those that wait only for the clock
 	waiters []*strand // those in Await, longest waiting first
 
@@ -69,7 +71,7 @@ func (o Options) Run(space *memory.Space, engine *consistency.Engine, main func(
 		for s.due = round; len(s.due) > 0; {
 			t := s.due[0]
 			s.due = s.due[1:]
-			if t.step != nil && t.takeSteps() {
+			if t.step != nil && t.takeSteps() || len(t.backlog.accesses) > 0 && t.claimBacklog() {
 				continue
 			}
 			if _, goesOn := t.resume(); goesOn {

@@ -12,11 +12,12 @@ type strand struct {
 	id    sim.ThreadID
 	cycle uint64 // that it waits for, while it is ready
 
-	step   sim.Step // takes its turns while it is in Drive
-	resume func() (struct{}, bool)
-	yield  func(struct{}) bool
-	stop   func()
-	err    error // that its body returned
+	backlog backlog
+	step    sim.Step // takes its turns while it is in Drive
+	resume  func() (struct{}, bool)
+	yield   func(struct{}) bool
+	stop    func()
+	err     error // that its body returned
 
 	address   memory.Address // of its last action
 	lastSite  *sim.Site
@@ -91,6 +92,7 @@ func (t *strand) Claim(banks uint64) bool {
 
 func (t *strand) Perform(action *sim.Action) (sim.Outcome, error) {
 	t.address, t.lastSite = action.Address, action.Site
+	t.actions++
 	outcome, err := t.memory.Perform(t.id, t.now, action)
 	if len(t.waiters) > 0 && action.Kind != ir.Load {
 		t.wakeWaiters(action)

@@ -36,10 +36,9 @@ func (t *translator) address(in *code.Instr) {
 	}
 }
 
-// simulated checks an access as [memory.Window] says, and returns its bytes, which lie at RAX.
+// simulated checks an access to the address in RAX as [memory.Window] says, and returns its bytes, which lie at RAX.
 func (t *translator) simulated(in *code.Instr, limitField int32) x86.Operand {
 	const window, offset, room = x86.RCX, x86.RAX, x86.RDX
-	t.address(in)
 	t.move(window, x86.RAX)
 	t.shift(x86.ShrBy, window, 32)
 	t.Emit(x86.Cmp.From().Wide(), window, x86.At(x86.RSP, windowCountSlot))

@@ -47,6 +47,7 @@ const (
 type Routine struct {
 	program  *code.Program
 	mode     Mode
+	role     role
 	compiled *executable // may be nil, and may lack the program's newest instructions
 	leash    code.Leash
 	// allowance is how many instructions the interpreter was given when the leash was last set.
@@ -114,7 +115,7 @@ func (r *Routine) compileIfHot() bool {
 }
 
 func (r *Routine) compile() bool {
-	compiled, err := load(translate(r.program))
+	compiled, err := load(translate(r.program, r.role))
 	if err != nil { // the system forbids generated code, which costs only time
 		r.giveUp()
 		return false

@@ -13,6 +13,7 @@ import (
 type translator struct {
 	x86.Assembler
 	*allocation
+	role
 	program  *code.Program
 	isTarget []bool
 	first    x86.Label // of the instructions' labels
@@ -46,10 +47,10 @@ type jumpTable struct {
 	targets []code.PC
 }
 
-func translate(p *code.Program) translation {
+func translate(p *code.Program, as role) translation {
 	instrs := p.Instrs()
 	t := &translator{
-		program: p, isTarget: findTargets(p),
+		role: as, program: p, isTarget: findTargets(p),
 		resumes: make([]bool, len(instrs)+1), entries: make([]int32, len(instrs)),
 		pool: map[uint64]x86.Label{}, tables: map[code.Table]jumpTable{},
 	}
@@ -93,10 +94,8 @@ func (t *translator) instruction(in *code.Instr) {
 		t.compute(in)
 	case code.Later:
 		t.later(in)
-	case code.Load:
-		t.loadFrom(in, t.simulated(in, readableField))
-	case code.Store:
-		t.storeTo(in, t.simulated(in, writableField))
+	case code.Load, code.Store:
+		t.access(in)
 	case code.Get:
 		t.loadFrom(in, t.element(in))
 	case code.Put:
@@ -116,8 +115,7 @@ func (t *translator) instruction(in *code.Instr) {
 	case code.Switch:
 		t.switchOn(in)
 	case code.Exit, code.Return:
-		t.resumes[t.pc+1] = true
-		t.leaveAt(t.pc)
+		t.exit(in)
 	}
 }
 
@@ -192,6 +190,7 @@ func (t *translator) stubs() {
 	}
 	t.Place(t.leave)
 	t.spill(t.globals)
+	t.publishFrame()
 	if t.usesLanes {
 		t.ZeroUpper() // or Go's own floating point would be slow
 	}

@@ -1,0 +1,85 @@
+package core
+
+import (
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/native"
+)
+
+// body is a function as register code.
+type body struct {
+	native.Function
+	sites        []*site // by PC; an instruction that never ends a run has that of the next that may
+	threadLocals []threadLocal
+	live         []registerSet // by PC; nil until needed
+}
+
+// threadLocal is a cell that holds the address of the running thread's copy of a global.
+type threadLocal struct {
+	cell   code.Register
+	global int
+}
+
+// task is what the core must do when an instruction ends a run.
+type task uint8
+
+const (
+	runInstr task = iota
+	makeCall
+	freeLocals
+	leaveFunction
+	trap
+	// lookUp is for the guards that pause a thread once a check is due.
+	lookUp
+)
+
+// site is what the core knows of an instruction that may end a run.
+type site struct {
+	task  task
+	pos   ir.Position
+	instr *ssa.Instr // nil at the start or the end of a block
+	exit  *ssa.Exit  // nil but at the end of a block
+	// unpaid is the cycles of the instructions before it in its straight run.
+	unpaid uint64
+	shared *sim.Site // as strands know it; nil until needed
+	// access is what each execution of a load, a store or an atomic has in common; nil until needed.
+	access *sim.Action
+}
+
+// isOrdinary reports whether an access is plain, not volatile and bound to RAM. In a program without
+// races, it makes no difference to any value when such an access is made.
+func (s *site) isOrdinary() bool {
+	contract, isPlain := s.instr.Contract.(ir.Plain)
+	return isPlain && !contract.Volatile && !s.instr.MMIO
+}
+
+func (m *Machine) compile(f *function) *body {
+	d := m.selectInstructions(f.Func)
+	d.removeUnused()
+	d.coalesce()
+	b := m.layOut(f.Func, d)
+	params := make([]arith.Type, len(f.Params))
+	for i, param := range f.Params {
+		params[i] = f.Values[param.Value].Type
+	}
+	b.Mode, b.ID, b.Address, b.Signature = m.mode, int32(f.id), f.address, m.signatureOf(params, f.Results)
+	b.Cost = native.Room{Calls: 1, Bytes: int32(min(8*d.registers, maxStackBytes+1))}
+	b.IsLogged = func(pc code.PC) bool { return b.sites[pc].isOrdinary() }
+	return b
+}
+
+func (m *Machine) signatureOf(args, results []arith.Type) code.Signature {
+	var key []byte
+	for _, types := range [][]arith.Type{args, {arith.None}, results} {
+		for _, t := range types {
+			key = append(key, byte(t))
+		}
+	}
+	if m.signatures[string(key)] == 0 {
+		m.signatures[string(key)] = code.Signature(len(m.signatures) + 1)
+	}
+	return m.signatures[string(key)]
+}
