@@ -27,8 +27,8 @@ func keepPragmas(text []byte) []byte {
 	for line := range bytes.Lines(text) {
 		if line[0] == '!' {
 			if groups := loopNode.FindSubmatch(line); groups != nil {
-				node, items := string(groups[1]), strings.Split(string(groups[2]), ", ")
-				if start, ok := starts[node]; ok {
+				items := strings.Split(string(groups[2]), ", ")
+				if start, ok := starts[string(groups[1])]; ok {
 					items[0] = start
 				}
 				renameProperties(items, properties)
