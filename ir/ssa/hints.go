@@ -55,8 +55,10 @@ func (f FastMath) String() string {
 // Loop describes a loop of the source. All the exits that repeat it share one Loop, and so
 // may the copies that a compiler has made of it.
 type Loop struct {
-	Pos      ir.Position // of its for, while or do; zero if unknown
-	NoUnroll bool        // a pragma forbids unrolling it
+	Pos ir.Position // of its for, while or do; zero if unknown
+	// Width, unless 0, is how many iterations of the source a pragma has made the compiler join into one.
+	Width    int
+	NoUnroll bool // a pragma forbids unrolling it
 	// Vectorize says that a pragma asks for vectors, which lets floating-point reductions regroup.
 	Vectorize bool
 	Parallel  []AccessGroup // see [Loop.Covers]

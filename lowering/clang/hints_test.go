@@ -113,3 +113,25 @@ func checkAliasHints(t *testing.T, found hints) {
 		t.Error("a scope promises too much")
 	}
 }
+
+func TestLoopsThatClangWidensSaySo(t *testing.T) {
+	for _, name := range []string{"clang-14", "clang-19", "clang-22"} {
+		options := clang.Options{Clang: testenv.Tool(t, name)}
+		inDirectoryWith(t, map[string]string{"wide.c": `void kernel(int *a, int n) {
+#pragma unroll 4
+  for (int i = 0; i < n; i++) a[i] ^= i;
+#pragma clang loop vectorize_width(4) interleave_count(2)
+  for (int i = 0; i < n; i++) a[i] *= i;
+}`})
+		var widths []int
+		for _, block := range function(t, load(t, options, "wide.c"), "kernel").Blocks {
+			if loop := block.Exit.Loop; loop != nil {
+				widths = append(widths, loop.Width)
+			}
+		}
+		// Each has a remainder.
+		if slices.Sort(widths); !slices.Equal(widths, []int{0, 0, 4, 8}) {
+			t.Errorf("%s: the widths are %v", name, widths)
+		}
+	}
+}

@@ -31,6 +31,7 @@ func keepPragmas(text []byte) []byte {
 				if start, ok := starts[string(groups[1])]; ok {
 					items[0] = start
 				}
+				items = append(items, widthsOf(items, properties)...)
 				renameProperties(items, properties)
 				line = bytes.Replace(line, append(slices.Clip(groups[2]), '}'), []byte(strings.Join(items, ", ")+"}"), 1)
 			}
@@ -68,6 +69,20 @@ func openMPLoopStarts(text []byte) map[string]string {
 		offset += len(line)
 	}
 	return starts
+}
+
+// widthsOf repeats the factors that LLVM's passes drop once they have applied them.
+func widthsOf(items []string, properties map[string]string) []string {
+	var widths []string
+	for _, node := range items {
+		switch name, factor, _ := strings.Cut(properties[node], `", `); name {
+		case "unroll.count":
+			widths = append(widths, `!{!"weft.loop.unrolled", `+factor+`}`)
+		case "vectorize.width", "interleave.count":
+			widths = append(widths, `!{!"weft.loop.lanes", `+factor+`}`)
+		}
+	}
+	return widths
 }
 
 func renameProperties(items []string, properties map[string]string) {

@@ -125,7 +125,7 @@ func (t *translator) translateBlock(id syntax.BlockID) {
 		if instr.Opcode >= syntax.Invoke {
 			t.terminate(instr)
 			if instr.Attachments != nil {
-				t.Func.Blocks[t.Block].Exit.Loop = t.linker.hints.loop(t.entity.unit, instr.Attachments.Loop)
+				t.Func.Blocks[t.Block].Exit.Loop = t.linker.hints.loop(t.entity.unit, instr.Attachments.Loop, t.repeatsVectors(instr))
 			}
 		} else {
 			t.translateInstr(instr)

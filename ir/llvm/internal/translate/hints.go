@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
@@ -78,7 +79,7 @@ func (h *hintTable) number(u *unit, node syntax.Node) int32 {
 	return h.numbers[key]
 }
 
-func (h *hintTable) loop(u *unit, node syntax.Node) *ssa.Loop {
+func (h *hintTable) loop(u *unit, node syntax.Node, isVector bool) *ssa.Loop {
 	if known := h.loops[unitNode{u, node}]; known != nil || node == 0 {
 		return known
 	}
@@ -93,7 +94,44 @@ func (h *hintTable) loop(u *unit, node syntax.Node) *ssa.Loop {
 			h.readLoopProperty(u, loop, property[0].Text, property[1:])
 		}
 	}
+	loop.Width = widthOf(u, node, isVector)
 	return loop
+}
+
+// repeatsVectors tells the latch of a vector loop from that of its scalar remainder, whose properties are the same.
+func (t *translator) repeatsVectors(latch *syntax.Instr) bool {
+	return latch.Detail != nil && slices.ContainsFunc(latch.Detail.Targets, func(target syntax.BlockID) bool {
+		return strings.HasPrefix(t.entity.Blocks[target].Name, "vector.body")
+	})
+}
+
+// widthOf multiplies the factors of a loop's pragmas, of which package clang leaves a note.
+func widthOf(u *unit, node syntax.Node, isVector bool) int {
+	const widest = 1 << 20
+	lanes, unrolled, pending := uint64(1), uint64(1), false
+	for _, item := range u.Tuple(node) {
+		property := u.Tuple(item.Node)
+		if len(property) != 2 {
+			continue
+		}
+		switch factor := min(max(property[1].Number, 1), widest); property[0].Text {
+		case "weft.loop.lanes":
+			if isVector {
+				lanes = min(lanes*factor, widest)
+			}
+		case "weft.loop.unrolled":
+			unrolled = factor
+		case "llvm.loop.unroll.count":
+			pending = true
+		}
+	}
+	if pending {
+		unrolled = 1
+	}
+	if lanes*unrolled == 1 {
+		return 0
+	}
+	return int(min(lanes*unrolled, widest))
 }
 
 // readLoopProperty does not believe llvm.loop.unroll.disable, which -fno-unroll-loops and
