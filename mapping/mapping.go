@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/weft/weft/fabric"
@@ -115,21 +114,17 @@ func prepare(g *ir.Graph, catalog *netlist.Catalog) (*netlist.Netlist, error) {
 
 // attempt is one try at placing and routing.
 type attempt struct {
-	balanced bool
-	wiring   int
-	effort   float64
-}
-
-func (a attempt) placing(options Options) place.Options {
-	return place.Options{Seed: options.Seed, Effort: options.Effort * a.effort, Wiring: a.wiring}
+	balanced, rebalanced bool // with buffers before placement, and more after it
+	wiring               int
+	effort               float64
 }
 
 // attempts give up speed, step by step, for fewer links and credits.
 var attempts = [...]attempt{
-	{balanced: true, wiring: 1, effort: 1},
-	{balanced: true, wiring: 4, effort: 2},
-	{balanced: false, wiring: 16, effort: 4},
-	{balanced: false, wiring: 128, effort: 8},
+	{balanced: true, rebalanced: true, wiring: 1, effort: 1},
+	{balanced: true, wiring: 4, effort: 4},
+	{balanced: false, wiring: 16, effort: 10},
+	{balanced: false, wiring: 128, effort: 20},
 }
 
 func mapGraph(ctx context.Context, g *ir.Graph, catalog *netlist.Catalog, options Options) (witness.Configuration, error) {
@@ -143,7 +138,7 @@ func mapGraph(ctx context.Context, g *ir.Graph, catalog *netlist.Catalog, option
 	balanced := balance(lean, catalog)
 	if c := findCorner(balanced, catalog); c != nil {
 		// Whatever stops this attempt is left for the whole fabric to overcome or report.
-		if configuration, err := placeAndRoute(ctx, balanced, c.catalog, attempts[0].placing(options)); err == nil {
+		if configuration, err := placeAndRoute(ctx, balanced, c.catalog, attempts[0], options); err == nil {
 			c.embed(&configuration)
 			return configuration, nil
 		}
@@ -154,7 +149,7 @@ func mapGraph(ctx context.Context, g *ir.Graph, catalog *netlist.Catalog, option
 		if try.balanced {
 			n = balanced
 		}
-		configuration, err = placeAndRoute(ctx, n, catalog, try.placing(options))
+		configuration, err = placeAndRoute(ctx, n, catalog, try, options)
 		if _, short := errors.AsType[*netlist.Shortage](err); !short {
 			break
 		}
@@ -162,19 +157,36 @@ func mapGraph(ctx context.Context, g *ir.Graph, catalog *netlist.Catalog, option
 	return configuration, err
 }
 
-// balance returns a copy of n with buffers, in at most half of the spare slots.
+// balance returns a copy of n with buffers.
 func balance(n *netlist.Netlist, catalog *netlist.Catalog) *netlist.Netlist {
-	balanced := &netlist.Netlist{Cells: slices.Clone(n.Cells), Loops: n.Loops}
-	buffer.Balance(balanced, catalog, (catalog.PEs().Slots-len(n.Cells))/2)
+	balanced := n.Clone()
+	buffer.Balance(balanced, catalog, bufferBudget(n, catalog))
 	return balanced
 }
 
-func placeAndRoute(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, options place.Options) (witness.Configuration, error) {
+// bufferBudget is half of the spare slots.
+func bufferBudget(n *netlist.Netlist, catalog *netlist.Catalog) int {
+	return (catalog.PEs().Slots - len(n.Cells)) / 2
+}
+
+func placeAndRoute(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, try attempt, options Options) (witness.Configuration, error) {
+	placing := place.Options{Seed: options.Seed, Effort: options.Effort * try.effort, Wiring: try.wiring}
 	profile := timing.Analyse(n, catalog)
-	nodes, err := place.Place(ctx, n, catalog, profile, options)
+	placement, err := place.Place(ctx, n, catalog, profile, placing)
 	if err != nil {
 		return witness.Configuration{}, err
 	}
+	if try.rebalanced {
+		n = n.Clone()
+		buffer.Rebalance(n, catalog, placement.Registers, bufferBudget(n, catalog))
+	}
+	if len(n.Cells) > len(placement.Nodes) {
+		profile, placing.Start = timing.Analyse(n, catalog), placement.Nodes
+		if placement, err = place.Place(ctx, n, catalog, profile, placing); err != nil {
+			return witness.Configuration{}, err
+		}
+	}
+	nodes := placement.Nodes
 	routes, err := route.Route(ctx, n, catalog.Fabric, nodes, profile)
 	if err != nil {
 		return witness.Configuration{}, err

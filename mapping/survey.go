@@ -32,11 +32,11 @@ type LoopSurvey struct {
 	ResourceBound, RecurrenceBound float64
 }
 
-// Cycles predicts the least cycles of a launch, if each loop makes so many iterations
+// Cycles predicts the cycles of a launch, if each loop makes so many iterations
 // each time that it is entered. Loops that do not wait for each other run at once,
 // as far as PEs, ports and banks allow. Every arm of a branch counts as taken.
 func (s *Survey) Cycles(trips func(ir.LoopID) float64) float64 {
-	return s.forecaster.Forecast(trips).Intervals[0]
+	return s.forecaster.Cycles(trips)
 }
 
 // NewSurvey covers g without placing it. Its errors are those of [Fits].

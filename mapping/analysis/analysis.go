@@ -27,10 +27,10 @@ type Configuration struct {
 
 // Cycles predicts how long a launch of one configuration of m takes, as placed and
 // routed, if each loop makes so many iterations each time that it is entered. Every
-// arm of a branch counts as taken, and accesses as spread evenly over the banks.
+// arm of a branch counts as taken, and accesses as spread at random over the banks.
 func Cycles(m *witness.Mapping, configuration int, trips func(ir.LoopID) float64) float64 {
 	c := newCircuit(m.Kernel.Graphs[configuration], &m.Configurations[configuration], netlist.NewCatalog(m.Fabric))
-	return c.forecaster().Forecast(trips).Intervals[0]
+	return c.forecaster().Cycles(trips)
 }
 
 // Loop is one loop as it is mapped. Intervals are cycles per iteration, at least 1.

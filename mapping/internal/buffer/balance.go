@@ -12,37 +12,61 @@ import (
 // maxRelaxation is how far past its best interval a loop is still worth balancing.
 const maxRelaxation = 8
 
-// Balance lengthens the short sides of reconvergent paths in innermost loops, so
-// that queues do not limit the interval. It adds at most budget cells.
+// Balance lengthens the short sides of reconvergent paths in innermost loops, so that queues
+// do not limit the interval. It adds at most budget cells. It leaves half of each queue for
+// route registers and bank conflicts, or else a quarter.
 func Balance(n *netlist.Netlist, catalog *netlist.Catalog, budget int) {
-	loops := timing.Loops(n, catalog)
-	paces := timing.Paces(n, catalog, loops)
-	for id := range loops {
-		if id > 0 && loops[id].Innermost && len(loops[id].Cells) > 0 {
-			budget -= balanceLoop(n, catalog, &loops[id], &paces[id], budget)
+	b := balancer{Netlist: n, catalog: catalog, distances: timing.Unplaced, margins: []float64{0.5, 0.25}, budget: budget}
+	b.balance(maxRelaxation)
+}
+
+// Rebalance is [Balance] for a netlist that is placed, whose routes may be longer than foreseen.
+func Rebalance(n *netlist.Netlist, catalog *netlist.Catalog, distances timing.Distances, budget int) {
+	b := balancer{Netlist: n, catalog: catalog, distances: distances, margins: []float64{0.25, 0}, budget: budget}
+	b.balance(0)
+}
+
+type balancer struct {
+	*netlist.Netlist
+	catalog   *netlist.Catalog
+	distances timing.Distances
+	margins   []float64 // the shares of each queue to leave free, the best first
+	budget    int
+}
+
+func (b *balancer) balance(relaxation int) {
+	loops := timing.RoutedLoops(b.Netlist, b.catalog, b.distances)
+	paces := timing.Paces(b.Netlist, b.catalog, loops)
+	for id := 1; id < len(loops); id++ {
+		if loops[id].Innermost && len(loops[id].Cells) > 0 {
+			b.balanceLoop(&loops[id], &paces[id], relaxation)
 		}
 	}
 }
 
-// balanceLoop balances a loop for the best interval that it can afford, and
-// returns how many cells that took.
-func balanceLoop(n *netlist.Netlist, catalog *netlist.Catalog, loop *timing.Loop, pace *timing.Pace, budget int) int {
+// balanceLoop balances a loop for the best interval that it can afford.
+func (b *balancer) balanceLoop(loop *timing.Loop, pace *timing.Pace, relaxation int) {
 	best := max(loop.Interval, int(pace.Interval))
-	for interval := best; interval <= best+maxRelaxation; interval++ {
+	for interval := best; interval <= best+relaxation; interval++ {
 		// The Copies fire in every iteration too, and each loop gets its share of the idle cycles.
 		crowding := pace.Crowding * pace.Interval / max(pace.Interval, float64(interval))
-		spareFirings := int(float64(len(loop.Cells)) * (1/crowding - 1))
-		// Half of each queue is left for route registers and bank conflicts, or else a quarter.
-		capacity := timing.QueueDepth(catalog) * interval
-		for _, margin := range []int{capacity / 2, capacity / 4} {
-			plan := newPlan(n, catalog, loop, interval, capacity-1-margin)
-			if len(plan.relays) <= min(budget, max(spareFirings, 0)) {
-				plan.apply(n, loop)
-				return len(plan.relays)
+		spareFirings := max(int(float64(len(loop.Cells))*(1/crowding-1)), 0)
+		capacity := timing.QueueDepth(b.catalog) * interval
+		for _, margin := range b.margins {
+			plan := b.newPlan(loop, interval, capacity-1-int(margin*float64(capacity)))
+			if len(plan.relays) <= min(b.budget, spareFirings) {
+				plan.apply(b.Netlist, loop)
+				b.budget -= len(plan.relays)
+				return
 			}
 		}
 	}
-	return 0
+}
+
+// byPlace groups edges whose consumers lie close enough to share a Copy, keeping their order.
+func (b *balancer) byPlace(edges []netlist.Edge) [][]netlist.Edge {
+	const nearby = 2 // registers
+	return groupBy(edges, func(first, e netlist.Edge) bool { return b.distances(first.To, e.To) <= nearby })
 }
 
 // plan is the Copies that one loop needs at one interval.
@@ -55,7 +79,7 @@ type plan struct {
 	relays [][]netlist.Edge
 }
 
-func newPlan(n *netlist.Netlist, catalog *netlist.Catalog, loop *timing.Loop, interval, reach int) *plan {
+func (b *balancer) newPlan(loop *timing.Loop, interval, reach int) *plan {
 	p := &plan{interval: interval, reach: reach, times: loop.Schedule(interval)}
 	p.postpone(loop)
 
@@ -64,23 +88,26 @@ func newPlan(n *netlist.Netlist, catalog *netlist.Catalog, loop *timing.Loop, in
 	for i := range loop.Arcs {
 		arc := &loop.Arcs[i]
 		// Time that the producer itself takes cannot move behind a Copy.
-		if span := p.span(arc); span > max(p.reach, arc.Latency) {
-			waits[arc.Edge] = span - max(p.reach, arc.Latency)
+		if wait := p.span(arc) - max(p.reach, arc.Latency-arc.Registers); wait > 0 {
+			waits[arc.Edge] = wait
 			leaving[arc.Tail] = append(leaving[arc.Tail], arc.Edge)
 		}
 	}
 	for _, edges := range leaving {
 		slices.SortStableFunc(edges, func(a, b netlist.Edge) int { return cmp.Compare(waits[a], waits[b]) })
-		for _, group := range bySignal(n, edges) {
-			p.chain(group, waits, catalog.PEs().Latency)
+		for _, alike := range bySignal(b.Netlist, edges) {
+			for _, group := range b.byPlace(alike) {
+				p.chain(group, waits, b.catalog.PEs().Latency)
+			}
 		}
 	}
 	return p
 }
 
-// span returns the time from the firing that gives an arc's token to the one that takes it.
+// span returns the time from the firing that gives an arc's token to the one that takes it,
+// and that which the credit spends on its way back.
 func (p *plan) span(arc *timing.Arc) int {
-	return p.times[arc.Head] - p.times[arc.Tail] + arc.Latency - arc.Delay(p.interval)
+	return p.times[arc.Head] - p.times[arc.Tail] + arc.Latency - arc.Delay(p.interval) + arc.Registers
 }
 
 // postpone lets cells wait for free in their operands' queues, which back-pressure
@@ -99,7 +126,7 @@ func (p *plan) postpone(loop *timing.Loop) {
 		}
 		delay := math.MaxInt
 		for _, arc := range results {
-			delay = min(delay, p.span(arc)-arc.Latency)
+			delay = min(delay, p.span(arc)-arc.Latency-arc.Registers)
 		}
 		for _, arc := range entering[cell] {
 			delay = min(delay, p.reach-p.span(arc))

@@ -32,11 +32,14 @@ func loopOf(n *netlist.Netlist, e netlist.Edge) ir.LoopID {
 
 // bySignal groups edges that carry the same tokens, keeping their order.
 func bySignal(n *netlist.Netlist, edges []netlist.Edge) [][]netlist.Edge {
+	return groupBy(edges, func(first, e netlist.Edge) bool { return n.Input(first).Signal() == n.Input(e).Signal() })
+}
+
+// groupBy puts each edge in the first group with whose first edge it belongs.
+func groupBy(edges []netlist.Edge, belongs func(first, e netlist.Edge) bool) [][]netlist.Edge {
 	var groups [][]netlist.Edge
 	for _, e := range edges {
-		i := slices.IndexFunc(groups, func(group []netlist.Edge) bool {
-			return n.Input(group[0]).Signal() == n.Input(e).Signal()
-		})
+		i := slices.IndexFunc(groups, func(group []netlist.Edge) bool { return belongs(group[0], e) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}

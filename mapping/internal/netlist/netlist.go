@@ -111,6 +111,9 @@ func (c *Cell) EntersLoop(operand int) bool {
 	return c.Kind == fabric.Stream || c.Operands[operand].Mode == fabric.Held || c.Repeats() && operand == fabric.A
 }
 
+// Clone returns a copy of n that can change on its own.
+func (n *Netlist) Clone() *Netlist { return &Netlist{Cells: slices.Clone(n.Cells), Loops: n.Loops} }
+
 // Add appends a cell. Pointers to cells do not survive it.
 func (n *Netlist) Add(c Cell) CellID {
 	n.Cells = append(n.Cells, c)
@@ -144,7 +147,7 @@ func (n *Netlist) CommonLoop(a, b ir.LoopID) ir.LoopID {
 
 // Edges lists every edge, by consumer.
 func (n *Netlist) Edges() []Edge {
-	var edges []Edge
+	edges := make([]Edge, 0, 2*len(n.Cells))
 	for id, cell := range n.All() {
 		for operand := range cell.Operands {
 			if cell.Operands[operand].HasEdge() {

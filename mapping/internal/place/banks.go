@@ -12,7 +12,7 @@ import (
 
 const (
 	// bankShare is the cycles that two accesses, each in every cycle, lose if the wrong one wins their conflicts.
-	bankShare = 0.2
+	bankShare = 0.05
 	// maxRivals bounds the accesses of one loop that an access yields to.
 	maxRivals = 8
 )
@@ -95,7 +95,7 @@ func (s *state) addRivals(urgent, patient netlist.CellID) {
 func (s *state) lostBanks(cell *tenant, site siteID) cost {
 	var total cost
 	for _, r := range cell.rivals {
-		if other := s.cells[r.other].site; other != site && r.urgent == (other > site) {
+		if other := s.cells[r.other].site; other != site && other != noSite && r.urgent == (other > site) {
 			total += r.cost
 		}
 	}

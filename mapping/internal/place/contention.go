@@ -14,6 +14,9 @@ const (
 	easyLoad = 0.25
 	// squeeze scales the cost of the load above easyLoad.
 	squeeze = 0.4
+	// overrun scales the cost of a load above one. It is high because the busiest PE alone
+	// sets the pace, while the costs of many wires add up.
+	overrun = 6
 	// retries is the cycles for which an access holds even an early port, as a refusal wastes a turn.
 	retries = 1.15
 	// refusals is the share of its requests that the last port loses while all banks are wanted.
@@ -111,7 +114,7 @@ func (c *contention) loadAt(h *habit, site siteID) int32 {
 func strain(load int32) float32 {
 	share := float32(load) / fullLoad
 	tight := max(share-easyLoad, 0)
-	return max(share-1, 0) + squeeze*tight*tight
+	return overrun*max(share-1, 0) + squeeze*tight*tight
 }
 
 // overload returns the cost of adding a cell's load to a site, or of taking it away (sign -1).

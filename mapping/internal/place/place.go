@@ -3,7 +3,8 @@
 // It follows Betz and Rose, "VPR: A new packing, placement and routing tool for
 // FPGA research" (FPL 1997), and departs from it in these ways: a site holds many
 // cells, which cost time when they contend; the wires of one PE share routes;
-// edge weights come from recurrences and are fixed; cooling is geometric, so time
+// edge weights come from recurrences and are fixed; the first placement is grown
+// greedily; cooling is geometric, so time
 // is linear in the cells; cells move in turn; and most moves aim near a neighbour.
 package place
 
@@ -21,13 +22,15 @@ import (
 
 const (
 	temperatures = 50
-	movesPerCell = 16 // at each temperature, at an effort of 1
+	// settling is how many of the coldest serve a placement that only gains a few cells.
+	settling     = 20
+	movesPerCell = 6 // at each temperature, at an effort of 1
 	// movesPerTurn is how many a cell makes in a row. Taking cells in turn keeps what
 	// they touch in the cache.
 	movesPerTurn = 8
 	// minCells gives small netlists, which anneal in no time, more moves per cell.
-	minCells = 40
-	hottest  = 0.25 * cycleCost
+	minCells = 100
+	hottest  = 0.15 * cycleCost
 	// movesPerCheck is how many moves pass between looks at the context.
 	movesPerCheck = 1 << 14
 )
@@ -37,27 +40,43 @@ type Options struct {
 	Seed   uint64
 	Effort float64 // scales the number of moves
 	Wiring int     // scales the cost of links against that of time; at least 1
+	// Start, unless nil, is the PEs of the first cells, which then move only a little.
+	Start []fabric.NodeID
 }
 
-// Place returns the PE of each cell, or a *netlist.Shortage.
-func Place(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, profile *timing.Profile, options Options) ([]fabric.NodeID, error) {
+// Placement is the PE of each cell.
+type Placement struct {
+	Nodes []fabric.NodeID
+	state *state
+}
+
+// Registers returns those on the shortest route between two cells.
+func (p *Placement) Registers(from, to netlist.CellID) int {
+	return int(p.state.registersBetween(p.state.cells[from].site, p.state.cells[to].site))
+}
+
+// Place returns a placement of n, or a *netlist.Shortage.
+func Place(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, profile *timing.Profile, options Options) (*Placement, error) {
 	a := annealer{
 		state:  newState(n, catalog, profile, options.Wiring),
 		random: rand.NewPCG(options.Seed, uint64(options.Wiring)),
 	}
-	if err := a.seatAll(n, catalog); err != nil {
+	if err := a.seatAll(n, catalog, options.Start); err != nil {
 		return nil, err
 	}
 	if len(a.hosts) > 1 {
-		moves := int(options.Effort * movesPerCell * float64(max(len(n.Cells), minCells)))
-		if err := a.anneal(ctx, max(moves, 1)); err != nil {
+		moves, skipped := int(options.Effort*movesPerCell*float64(max(len(n.Cells), minCells))), 0
+		if options.Start != nil {
+			skipped = temperatures - settling
+		}
+		if err := a.anneal(ctx, max(moves, 1), skipped); err != nil {
 			return nil, err
 		}
 	}
 	if err := a.checkCredits(catalog); err != nil {
 		return nil, err
 	}
-	return a.nodeOfEachCell(), nil
+	return &Placement{Nodes: a.nodeOfEachCell(), state: a.state}, nil
 }
 
 type annealer struct {
@@ -66,12 +85,14 @@ type annealer struct {
 	temperature float64
 }
 
-func (a *annealer) anneal(ctx context.Context, moves int) error {
+// anneal makes so many moves at each temperature, but skips the hottest ones.
+func (a *annealer) anneal(ctx context.Context, moves, skipped int) error {
 	a.temperature = max(hottest, 4*float64(a.hop))
-	coldest := float64(a.hop) / 8
+	coldest := float64(a.hop) / 4
 	cooling := math.Pow(coldest/a.temperature, 1.0/(temperatures-1))
+	a.temperature *= math.Pow(cooling, float64(skipped))
 	turn := 0
-	for range temperatures {
+	for range temperatures - skipped {
 		for move := range moves {
 			if move%movesPerCheck == 0 && ctx.Err() != nil {
 				return ctx.Err()
@@ -132,7 +153,7 @@ func (a *annealer) pickSite(id netlist.CellID) siteID {
 	if i := a.below(len(cell.wires) + 1); i < len(cell.wires) {
 		centre = a.cells[cell.wires[i].other].site
 	}
-	nearest := a.nearest[centre]
+	nearest := a.nearest[centre][1:]
 	reaches := [...]int{0, 0, 4, 4, 12, 12, 24, len(nearest)}
 	reach := min(reaches[a.below(len(reaches))], len(nearest))
 	if reach == 0 {

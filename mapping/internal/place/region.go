@@ -19,11 +19,14 @@ const (
 // siteID indexes region.nodes.
 type siteID int32
 
+// noSite is that of a cell that is not seated.
+const noSite siteID = -1
+
 // region is the PEs that a placement chooses among.
 type region struct {
 	nodes   []fabric.NodeID
 	routes  []route    // from site to site, row by row
-	nearest [][]siteID // the other sites, by distance from each
+	nearest [][]siteID // all sites, by distance from each
 	inlets  []int32    // links into each site
 }
 
@@ -44,14 +47,12 @@ func newRegion(n *netlist.Netlist, catalog *netlist.Catalog) *region {
 		}
 	}
 	r := &region{nodes: chooseNodes(n, catalog, distances(neighbours, anchor(catalog)))}
-	for from, node := range r.nodes {
+	for _, node := range r.nodes {
 		hops := distances(neighbours, node)
 		var others []siteID
 		for to, other := range r.nodes {
 			r.routes = append(r.routes, route{hops: int16(hops[other])})
-			if to != from {
-				others = append(others, siteID(to))
-			}
+			others = append(others, siteID(to))
 		}
 		slices.SortStableFunc(others, func(a, b siteID) int { return cmp.Compare(hops[r.nodes[a]], hops[r.nodes[b]]) })
 		r.nearest = append(r.nearest, others)

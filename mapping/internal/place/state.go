@@ -16,6 +16,8 @@ const (
 	hopCost = 8
 	// creditCost is one edge more than a PE has credits for.
 	creditCost = 4000
+	// roomyShare is how much of a queue its route may take up at no extra cost.
+	roomyShare = 0.6
 )
 
 // wire is an edge as one of its ends sees it.
@@ -23,6 +25,13 @@ type wire struct {
 	other    netlist.CellID
 	leaves   bool
 	register cost // for each register on its route
+	// Each register beyond roomy costs cramped more, as too little of the queue is left for waiting.
+	roomy, cramped cost
+}
+
+// price returns the cost of so many registers on w's route.
+func (w *wire) price(registers cost) cost {
+	return w.register*registers + w.cramped*max(registers-w.roomy, 0)
 }
 
 // tenant is a cell as the annealer sees it.
@@ -77,18 +86,33 @@ func newState(n *netlist.Netlist, catalog *netlist.Catalog, profile *timing.Prof
 		if latencies[cell.Class()] == nil {
 			latencies[cell.Class()] = s.extraLatencies(catalog, cell)
 		}
-		s.cells[id] = tenant{latency: latencies[cell.Class()]}
+		s.cells[id] = tenant{site: noSite, latency: latencies[cell.Class()]}
 	}
+	depth := timing.QueueDepth(catalog)
 	for _, e := range n.Edges() {
 		from, to := &s.cells[e.From], &s.cells[e.To]
-		register := cost(profile.Cells[e.To].Delay[e.Operand] * cycleCost)
-		from.wires = append(from.wires, wire{other: e.To, leaves: true, register: register})
-		to.wires = append(to.wires, wire{other: e.From, register: register})
+		w := newWire(n, e, profile, depth)
+		w.other = e.From
+		to.wires = append(to.wires, w)
+		w.other, w.leaves = e.To, true
+		from.wires = append(from.wires, w)
 		from.fanout++
-		from.stall = max(from.stall, register)
+		from.stall = max(from.stall, w.register)
 	}
 	s.findRivals(n, catalog.Fabric.Memory.Interleave, profile)
 	return s
+}
+
+// newWire prices an edge whose queue has the given depth.
+func newWire(n *netlist.Netlist, e netlist.Edge, profile *timing.Profile, depth int) wire {
+	pace := &profile.Paces[n.CommonLoop(n.Cells[e.From].Loop, n.Cells[e.To].Loop)]
+	// A token and its credit each pass every register.
+	spare := float64(depth)*pace.Interval*roomyShare - float64(profile.Cells[e.From].Latency+1)
+	return wire{
+		register: cost(profile.Cells[e.To].Delay[e.Operand] * cycleCost),
+		roomy:    cost(max(spare/2, 0)),
+		cramped:  cost(cycleCost * pace.Frequency / float64(2*depth)),
+	}
 }
 
 func (s *state) extraLatencies(catalog *netlist.Catalog, cell *netlist.Cell) []cost {
@@ -120,6 +144,7 @@ func (s *state) enter(id netlist.CellID, site siteID) cost {
 // leave undoes enter.
 func (s *state) leave(id netlist.CellID) cost {
 	site := s.cells[id].site
+	s.cells[id].site = noSite
 	s.count(id, site, -1)
 	cells := s.hosts[site].cells
 	last, seat := cells[len(cells)-1], s.cells[id].seat
@@ -168,9 +193,9 @@ func (s *state) timeChange(id netlist.CellID, to siteID) cost {
 		}
 		other := s.cells[w.other].site
 		if w.leaves {
-			delta += w.register * (s.registersBetween(to, other) - s.registersBetween(from, other))
+			delta += w.price(s.registersBetween(to, other)) - w.price(s.registersBetween(from, other))
 		} else {
-			delta += w.register * (s.registersBetween(other, to) - s.registersBetween(other, from))
+			delta += w.price(s.registersBetween(other, to)) - w.price(s.registersBetween(other, from))
 		}
 	}
 	return delta

@@ -2,6 +2,7 @@ package timing
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/internal/netlist"
@@ -21,45 +22,68 @@ type Forecaster struct {
 	// Floors holds, by loop, an interval that it cannot beat whatever its trips.
 	Floors []float64
 	// Work holds, by loop and then by resource, the cycles for which the loop's own
-	// cells occupy the resource in an iteration.
-	Work [][]float64
+	// cells occupy the resource in an iteration. The first resource is all the banks.
+	Work  [][]float64
+	Banks int
+	// PEWaste is the time that saturated PEs take over the least that they could.
+	PEWaste float64
 }
 
-// Forecast is how long each loop takes. Its slices are by ir.LoopID, and the launch
-// is the one iteration of loop 0.
-type Forecast struct {
-	Trips     []float64 // iterations for each entry
-	Intervals []float64 // cycles for each iteration, with all that its inner loops take
-}
-
-// Forecast takes the iterations that each loop makes each time that it is entered.
-func (f *Forecaster) Forecast(trips func(ir.LoopID) float64) Forecast {
-	out := Forecast{Trips: make([]float64, len(f.Loops)), Intervals: make([]float64, len(f.Loops))}
-	inner := make([][]float64, len(f.Loops)) // like Work, for the loops inside each
-	for id := range inner {
-		inner[id] = make([]float64, len(f.Work[id]))
+// Cycles returns how long a launch takes, from the iterations that each loop makes each
+// time that it is entered.
+//
+// Resources are contended well before they are used up, so the launch takes the 4-norm
+// of the times that its waits, its banks and its busiest PEs would each take alone.
+func (f *Forecaster) Cycles(trips func(ir.LoopID) float64) float64 {
+	work := make([][]float64, len(f.Loops)) // for each iteration, with its inner loops
+	known := forecast{trips: make([]float64, len(f.Loops))}
+	for id := range work {
+		work[id] = slices.Clone(f.Work[id])
 	}
 	for id := ir.LoopID(len(f.Loops) - 1); id > 0; id-- {
-		parent := f.Netlist.Loops[id-1].Parent
-		out.Trips[id] = max(trips(id), 1)
-		interval := max(out.Intervals[id], f.Floors[id], f.recurrence(&f.Loops[id], &out))
-		for resource, own := range f.Work[id] {
-			interval = max(interval, own+inner[id][resource])
-			inner[parent][resource] += out.Trips[id] * (own + inner[id][resource])
+		known.trips[id] = max(trips(id), 1)
+		for resource, cycles := range work[id] {
+			work[f.Netlist.Loops[id-1].Parent][resource] += known.trips[id] * cycles
 		}
-		out.Intervals[id] = min(interval, longest)
-		out.Intervals[parent] = max(out.Intervals[parent], out.Trips[id]*out.Intervals[id])
 	}
-	out.Trips[0] = 1
-	out.Intervals[0] = max(out.Intervals[0], f.longestPath(&out))
-	for resource, own := range f.Work[0] {
-		out.Intervals[0] = max(out.Intervals[0], own+inner[0][resource])
+	ofBanks := func(id ir.LoopID) float64 { return f.bankWaste() * work[id][banks] }
+	ofPEs := func(id ir.LoopID) float64 { return f.PEWaste * slices.Max(work[id][allPEs:]) }
+	waiting := f.launch(known, func(ir.LoopID) float64 { return 0 })
+	bound := f.launch(known, func(id ir.LoopID) float64 { return max(ofBanks(id), ofPEs(id)) })
+	const norm = 4
+	contended := math.Pow(waiting, norm) + math.Pow(ofBanks(0), norm)
+	if f.PEWaste > 1 {
+		contended += math.Pow(ofPEs(0), norm)
 	}
-	return out
+	return max(bound, math.Pow(contended, 1.0/norm))
+}
+
+// bankWaste returns the time that saturated banks take over the least that they could.
+func (f *Forecaster) bankWaste() float64 {
+	// With many banks, conflicts leave about a quarter of their cycles idle.
+	const ofManyBanks = 0.38
+	return 1 + ofManyBanks*(1-1/float64(f.Banks))
+}
+
+// forecast is how long each loop takes, by ir.LoopID.
+type forecast struct {
+	trips     []float64 // iterations for each entry
+	intervals []float64 // cycles for each iteration, with all that its inner loops take
+}
+
+// launch returns the cycles of a launch in which each loop's iterations take at least their floor.
+func (f *Forecaster) launch(known forecast, floor func(ir.LoopID) float64) float64 {
+	known.intervals = make([]float64, len(f.Loops))
+	for id := ir.LoopID(len(f.Loops) - 1); id > 0; id-- {
+		interval := min(max(known.intervals[id], f.Floors[id], floor(id), f.recurrence(&f.Loops[id], &known)), longest)
+		parent := f.Netlist.Loops[id-1].Parent
+		known.intervals[id], known.intervals[parent] = interval, max(known.intervals[parent], known.trips[id]*interval)
+	}
+	return max(known.intervals[0], floor(0), f.longestPath(&known))
 }
 
 // recurrence returns the slowest cycle of a loop, through all iterations of its inner loops.
-func (f *Forecaster) recurrence(loop *Loop, known *Forecast) float64 {
+func (f *Forecaster) recurrence(loop *Loop, known *forecast) float64 {
 	waits := make([]Wait, len(loop.Arcs))
 	for i := range loop.Arcs {
 		waits[i] = loop.Arcs[i].Wait(f.delay(&loop.Arcs[i], known))
@@ -69,7 +93,7 @@ func (f *Forecaster) recurrence(loop *Loop, known *Forecast) float64 {
 }
 
 // longestPath returns when the launch's last firing is due.
-func (f *Forecaster) longestPath(known *Forecast) float64 {
+func (f *Forecaster) longestPath(known *forecast) float64 {
 	whole := &f.Loops[0]
 	times := make([]int, len(whole.Cells))
 	for i := range whole.Arcs {
@@ -78,22 +102,22 @@ func (f *Forecaster) longestPath(known *Forecast) float64 {
 	}
 	last := 0
 	for i, id := range whole.Cells {
-		last = max(last, times[i]+known.Lingering(f.Netlist, f.Netlist.Cells[id].Loop, 0))
+		last = max(last, times[i]+known.lingering(f.Netlist, f.Netlist.Cells[id].Loop, 0))
 	}
 	return float64(last + 1)
 }
 
-func (f *Forecaster) delay(arc *Arc, known *Forecast) int {
+func (f *Forecaster) delay(arc *Arc, known *forecast) int {
 	from, to := f.Netlist.Cells[arc.From].Loop, f.Netlist.Cells[arc.To].Loop
-	return f.Latency(arc) + known.Lingering(f.Netlist, from, f.Netlist.CommonLoop(from, to))
+	return f.Latency(arc) + known.lingering(f.Netlist, from, f.Netlist.CommonLoop(from, to))
 }
 
-// Lingering returns the cycles from a cell's first firing in a loop to its last,
+// lingering returns the cycles from a cell's first firing in a loop to its last,
 // within one iteration of a loop round that.
-func (f *Forecast) Lingering(n *netlist.Netlist, inner, outer ir.LoopID) int {
+func (f *forecast) lingering(n *netlist.Netlist, inner, outer ir.LoopID) int {
 	cycles := 0.0
 	for ; inner != outer; inner = n.Loops[inner-1].Parent {
-		cycles += (f.Trips[inner] - 1) * f.Intervals[inner]
+		cycles += (f.trips[inner] - 1) * f.intervals[inner]
 	}
 	return int(math.Round(min(cycles, longest)))
 }
@@ -107,7 +131,15 @@ const (
 // NewForecaster returns the forecaster of a netlist that is not placed yet: routes
 // take no time, and cells share the PEs that can run them evenly.
 func NewForecaster(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) *Forecaster {
-	f := &Forecaster{Netlist: n, Loops: loops, Latency: func(arc *Arc) int { return arc.Latency }}
+	// Buffers, uneven loads and results that want one cycle leave about 30% of a full fabric idle.
+	const waste = 1.45
+	f := &Forecaster{
+		Netlist: n,
+		Loops:   loops,
+		Latency: func(arc *Arc) int { return arc.Latency },
+		Banks:   catalog.Fabric.Memory.Banks,
+		PEWaste: waste,
+	}
 	resources := map[netlist.Class]int{netlist.AnyPool(): allPEs}
 	for _, cell := range n.All() {
 		if _, known := resources[cell.Pool()]; !known {

@@ -25,7 +25,8 @@ type Loop struct {
 type Arc struct {
 	netlist.Edge
 	Tail, Head int  // From and To, as indices into Loop.Cells
-	Latency    int  // of From
+	Latency    int  // of From, and of the route
+	Registers  int  // on the route
 	Back       bool // it leads to the next iteration
 }
 
@@ -49,6 +50,17 @@ func (a *Arc) Wait(cycles int) Wait {
 
 // Loops returns the loops of n, indexed by ir.LoopID. The first is the whole graph.
 func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
+	return RoutedLoops(n, catalog, Unplaced)
+}
+
+// Distances returns the registers on a route between two cells.
+type Distances func(from, to netlist.CellID) int
+
+// Unplaced is the distances of a netlist whose routes take no time.
+func Unplaced(_, _ netlist.CellID) int { return 0 }
+
+// RoutedLoops is [Loops] for a placed netlist.
+func RoutedLoops(n *netlist.Netlist, catalog *netlist.Catalog, distances Distances) []Loop {
 	loops := make([]Loop, len(n.Loops)+1)
 	for id := range loops {
 		loops[id] = Loop{ID: ir.LoopID(id), Innermost: true}
@@ -65,7 +77,7 @@ func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
 	position, depth := make([]int, len(n.Cells)), QueueDepth(catalog)
 	for id := range loops {
 		loop := &loops[id]
-		loop.findArcs(n, catalog, position)
+		loop.findArcs(n, catalog, distances, position)
 		loop.findCycles()
 		loop.findBounds(n, catalog, depth)
 	}
@@ -73,7 +85,7 @@ func Loops(n *netlist.Netlist, catalog *netlist.Catalog) []Loop {
 }
 
 // findArcs uses position, which is by cell, as scratch space.
-func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, position []int) {
+func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, distances Distances, position []int) {
 	for i, id := range l.Cells {
 		position[id] = i
 	}
@@ -87,11 +99,12 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, position [
 				continue
 			}
 			l.Arcs = append(l.Arcs, Arc{
-				Edge:    netlist.Edge{From: source, To: id, Operand: operand},
-				Tail:    tail,
-				Head:    head,
-				Latency: catalog.Latency(&n.Cells[source]),
-				Back:    back,
+				Edge:      netlist.Edge{From: source, To: id, Operand: operand},
+				Tail:      tail,
+				Head:      head,
+				Latency:   catalog.Latency(&n.Cells[source]) + distances(source, id),
+				Registers: distances(source, id),
+				Back:      back,
 			})
 		}
 	}

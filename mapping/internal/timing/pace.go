@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/internal/netlist"
 )
 
@@ -13,6 +14,8 @@ const (
 	// fewestTrips stands in for assumedTrips where an outer loop's delays are weighed. It is
 	// low because a slow outer loop costs a short inner one dearly.
 	fewestTrips = 3
+	// rarity is how much less a cold loop counts than another.
+	rarity = 64
 )
 
 // Pace is how fast a loop can hope to run beside the others.
@@ -31,6 +34,9 @@ func Paces(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) []Pace {
 	paces := make([]Pace, len(loops))
 	for id, phases := range findPhases(n, loops) {
 		paces[id] = Pace{Phases: phases, Interval: loops[id].Bound, Frequency: 1}
+		if isCold(n, ir.LoopID(id)) {
+			paces[id].Interval, paces[id].Frequency = rarity*loops[id].Bound, 1.0/rarity
+		}
 	}
 	work := NewForecaster(n, catalog, loops).Work
 	for phase := range paces[0].End {
@@ -46,13 +52,24 @@ func Paces(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) []Pace {
 		}
 	}
 	for id := len(loops) - 1; id > 0; id-- {
-		parent := &paces[n.Loops[id-1].Parent]
-		parent.Frequency = min(parent.Frequency, paces[id].Frequency/fewestTrips)
-		parent.Interval = min(max(parent.Interval, paces[id].Interval*assumedTrips), longest)
+		loop, trips := &n.Loops[id-1], float64(assumedTrips)
+		if loop.Cold {
+			continue
+		}
+		if loop.Trips > 0 {
+			trips = min(trips, float64(loop.Trips))
+		}
+		parent := &paces[loop.Parent]
+		parent.Frequency = min(parent.Frequency, paces[id].Frequency/min(trips, fewestTrips))
+		parent.Interval = min(max(parent.Interval, paces[id].Interval*trips), longest)
 	}
 	paces[0].Frequency /= fewestTrips * fewestTrips
 	paces[0].Interval *= fewestTrips * fewestTrips
 	return paces
+}
+
+func isCold(n *netlist.Netlist, loop ir.LoopID) bool {
+	return loop != 0 && (n.Loops[loop-1].Cold || isCold(n, n.Loops[loop-1].Parent))
 }
 
 // Holds reports whether a phase is one of p.
