@@ -40,7 +40,6 @@ func TestDecodeRefusesBadBits(t *testing.T) {
 	load, result, add, spare := slotFrame(0, 0), slotFrame(1, 0), slotFrame(2, 1), slotFrame(1, 3)
 	loadCounter := counterFrame(0, 1)
 	link := layout.New(sampleMapping(t).Fabric).Link
-	const a, b = fabric.A, fabric.B
 	for want, edits := range map[string][]edit{
 		"r0c2 slot 1: 31 is not a kind":         {{add, "kind", 31}},
 		"the PE lacks the operation mul":        {{add, "op", uint64(arith.Mul)}},

@@ -218,7 +218,7 @@ func TestForecastsComeCloseToTheSimulator(t *testing.T) {
 	m := must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))
 	actual := simulate(t, m)
 	surveyed, mapped := must(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips), analysis.Cycles(m, 0, trips)
-	if surveyed > mapped || surveyed < 0.85*actual || math.Abs(mapped-actual) > 0.1*actual {
+	if math.Abs(surveyed-actual) > 0.1*actual || math.Abs(mapped-actual) > 0.05*actual {
 		t.Errorf("the launch takes %v cycles; surveyed: %v, as mapped: %v", actual, surveyed, mapped)
 	}
 }

@@ -61,10 +61,16 @@ func (c *checker) nameResult(slot *witness.Slot, gives *result) error {
 // for each value, or part of a Sync.
 func (c *checker) nameHelper(slot *witness.Slot, gives *result) error {
 	a := &slot.Instruction.Operands[fabric.A]
-	if !isCopy(&slot.Instruction) || uses(slot, fabric.Gate) || a.Mode == fabric.Unused {
-		return errors.New("only a copy without a gate or a result can lack an actor")
+	if !isCopy(&slot.Instruction) || a.Mode == fabric.Unused {
+		return errors.New("only a copy or a result can lack an actor")
 	}
 	hasMore := uses(slot, fabric.B) || uses(slot, fabric.C)
+	if uses(slot, fabric.Gate) {
+		if hasMore || !passesResultsOn(slot) {
+			return errors.New("a copy without an actor can have no gate but the flag of its own operand")
+		}
+		gives.flag = c.operand(slot, fabric.Gate)
+	}
 	switch {
 	case hasMore:
 		gives.joins = c.events(slot)
@@ -76,6 +82,15 @@ func (c *checker) nameHelper(slot *witness.Slot, gives *result) error {
 		gives.word = c.operand(slot, fabric.A)
 	}
 	return nil
+}
+
+// passesResultsOn reports whether A and Gate take the word and the flag of every result of
+// one slot. They then come at one rate, and together.
+func passesResultsOn(slot *witness.Slot) bool {
+	operands := &slot.Instruction.Operands
+	return operands[fabric.A] == fabric.Operand{Mode: fabric.Queue} &&
+		operands[fabric.Gate] == fabric.Operand{Mode: fabric.Queue, ReadsFlag: true} &&
+		slot.Sources[fabric.A].Slot == slot.Sources[fabric.Gate].Slot
 }
 
 // checkEdgesHaveMeaning checks that a slot reads only what its sources define, on

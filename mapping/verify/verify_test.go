@@ -242,3 +242,19 @@ func TestMutantsThatPassStillRunCorrectly(t *testing.T) {
 		t.Error("no mutant reached the simulator")
 	}
 }
+
+func TestBufferMayPassOnOnlyItsOwnFlag(t *testing.T) {
+	s := copyOf(onOnePE(sample()))
+	word, flag := fabric.Operand{Mode: fabric.Queue}, fabric.Operand{Mode: fabric.Queue, ReadsFlag: true}
+	s.duplicate(ringBuffer)
+	buffer := len(s.Slots) - 1
+	s.connect(stream, buffer, fabric.A, word)
+	s.connect(stream, buffer, fabric.Gate, flag)
+	s.connect(witness.SlotID(buffer), store, fabric.Gate, flag)
+	const cause = "no gate but the flag of its own operand"
+	expectRefusals(t, s.Mapping, []corruption{
+		{"another source", cause, func(s subject) { s.connect(start, buffer, fabric.A, word) }},
+		{"a word as the gate", cause, func(s subject) { s.operand(buffer, fabric.Gate).ReadsFlag = false }},
+		{"fewer words than flags", cause, func(s subject) { s.operand(buffer, fabric.A).Filter = fabric.IfTrue }},
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/mapping/internal/netlist"
 	"github.com/weft/weft/mapping/internal/timing"
 )
@@ -16,21 +17,27 @@ const maxRelaxation = 8
 // do not limit the interval. It adds at most budget cells. It leaves half of each queue for
 // route registers and bank conflicts, or else a quarter.
 func Balance(n *netlist.Netlist, catalog *netlist.Catalog, budget int) {
-	b := balancer{Netlist: n, catalog: catalog, distances: timing.Unplaced, margins: []float64{0.5, 0.25}, budget: budget}
+	b := balancer{Netlist: n, catalog: catalog, distances: timing.Unplaced, margins: []margin{{0.5, 0.7}, {0.25, 1}}, budget: budget}
 	b.balance(maxRelaxation)
 }
 
 // Rebalance is [Balance] for a netlist that is placed, whose routes may be longer than foreseen.
 func Rebalance(n *netlist.Netlist, catalog *netlist.Catalog, distances timing.Distances, budget int) {
-	b := balancer{Netlist: n, catalog: catalog, distances: distances, margins: []float64{0.25, 0}, budget: budget}
+	b := balancer{Netlist: n, catalog: catalog, distances: distances, margins: []margin{{0.25, 0.8}, {0, 1}}, budget: budget}
 	b.balance(0)
+}
+
+// margin is a share of each queue to leave free, as long as the loops and their Copies then
+// take at most the share fill of all the PEs' cycles.
+type margin struct {
+	free, fill float64
 }
 
 type balancer struct {
 	*netlist.Netlist
 	catalog   *netlist.Catalog
 	distances timing.Distances
-	margins   []float64 // the shares of each queue to leave free, the best first
+	margins   []margin // the best first
 	budget    int
 }
 
@@ -50,10 +57,10 @@ func (b *balancer) balanceLoop(loop *timing.Loop, pace *timing.Pace, relaxation 
 	for interval := best; interval <= best+relaxation; interval++ {
 		// The Copies fire in every iteration too, and each loop gets its share of the idle cycles.
 		crowding := pace.Crowding * pace.Interval / max(pace.Interval, float64(interval))
-		spareFirings := max(int(float64(len(loop.Cells))*(1/crowding-1)), 0)
 		capacity := timing.QueueDepth(b.catalog) * interval
 		for _, margin := range b.margins {
-			plan := b.newPlan(loop, interval, capacity-1-int(margin*float64(capacity)))
+			plan := b.newPlan(loop, interval, capacity-1-int(margin.free*float64(capacity)))
+			spareFirings := max(int(float64(len(loop.Cells))*(margin.fill/crowding-1)), 0)
 			if len(plan.relays) <= min(b.budget, spareFirings) {
 				plan.apply(b.Netlist, loop)
 				b.budget -= len(plan.relays)
@@ -63,10 +70,13 @@ func (b *balancer) balanceLoop(loop *timing.Loop, pace *timing.Pace, relaxation 
 	}
 }
 
-// byPlace groups edges whose consumers lie close enough to share a Copy, keeping their order.
-func (b *balancer) byPlace(edges []netlist.Edge) [][]netlist.Edge {
+// mayShare reports whether one Copy can serve two edges of one cell. They must carry the
+// same results, to consumers that lie close together.
+func (b *balancer) mayShare(first, second netlist.Edge) bool {
 	const nearby = 2 // registers
-	return groupBy(edges, func(first, e netlist.Edge) bool { return b.distances(first.To, e.To) <= nearby })
+	x, y := b.Input(first), b.Input(second)
+	same := x.Signal() == y.Signal() || x.Filter == fabric.Always && y.Filter == fabric.Always
+	return same && b.distances(first.To, second.To) <= nearby
 }
 
 // plan is the Copies that one loop needs at one interval.
@@ -95,10 +105,8 @@ func (b *balancer) newPlan(loop *timing.Loop, interval, reach int) *plan {
 	}
 	for _, edges := range leaving {
 		slices.SortStableFunc(edges, func(a, b netlist.Edge) int { return cmp.Compare(waits[a], waits[b]) })
-		for _, alike := range bySignal(b.Netlist, edges) {
-			for _, group := range b.byPlace(alike) {
-				p.chain(group, waits, b.catalog.PEs().Latency)
-			}
+		for _, group := range groupBy(edges, b.mayShare) {
+			p.chain(group, waits, b.catalog.PEs().Latency)
 		}
 	}
 	return p

@@ -12,14 +12,21 @@ import (
 	"github.com/weft/weft/mapping/internal/timing"
 )
 
-// insert moves edges of one signal behind a new Copy, and returns the Copy's own edge.
+// insert moves edges that carry the same results behind a new Copy, and returns the Copy's
+// own edge. If some read the word and some the flag, the Copy passes on both.
 func insert(n *netlist.Netlist, edges []netlist.Edge, loop ir.LoopID) netlist.Edge {
 	signal := n.Input(edges[0]).Signal()
+	both := slices.ContainsFunc(edges, func(e netlist.Edge) bool { return n.Input(e).Signal() != signal })
 	relay := netlist.NewCopy(loop)
+	if both {
+		signal.ReadsFlag = false
+		relay.SetInput(fabric.Gate, netlist.Queued(netlist.Signal{Source: signal.Source, ReadsFlag: true}))
+	}
 	relay.SetInput(fabric.A, netlist.Queued(signal))
 	id := n.Add(relay)
 	for _, e := range edges {
-		n.Cells[e.To].SetInput(e.Operand, n.Input(e).Reading(netlist.Signal{Source: id}))
+		in := n.Input(e)
+		n.Cells[e.To].SetInput(e.Operand, in.Reading(netlist.Signal{Source: id, ReadsFlag: both && in.ReadsFlag}))
 	}
 	return netlist.Edge{From: signal.Source, To: id, Operand: fabric.A}
 }

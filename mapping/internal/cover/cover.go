@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/mapping/internal/netlist"
+	"github.com/weft/weft/mapping/internal/timing"
 	"github.com/weft/weft/mapping/witness"
 )
 
@@ -24,12 +25,34 @@ type coverer struct {
 	*netlist.Netlist
 	graph   *ir.Graph
 	catalog *netlist.Catalog
+	// slowRings says, by loop, that a multiply-add may slow an addend on a recurrence.
+	// Refused notes that some loop has kept a product and its sum apart for lack of that.
+	slowRings []bool
+	refused   bool
 }
 
 // Cover returns the instructions that run g, which must be verified.
+//
+// A multiply-add saves a slot, but takes longer over its addend than a sum does. So g is
+// covered both ways, and each loop takes the way with fewer slots unless that slows it.
 func Cover(g *ir.Graph, catalog *netlist.Catalog) *netlist.Netlist {
+	slowRings := make([]bool, len(g.Loops)+1)
+	quick := coverWith(g, catalog, slowRings)
+	if !quick.refused {
+		return quick.Netlist
+	}
+	small := coverWith(g, catalog, slices.Repeat([]bool{true}, len(slowRings)))
+	loops := timing.Loops(quick.Netlist, catalog)
+	paces := timing.Paces(quick.Netlist, catalog, loops)
+	for id, loop := range timing.Loops(small.Netlist, catalog) {
+		slowRings[id] = loop.Recurrence <= loops[id].Recurrence || loop.Innermost && loop.Recurrence <= paces[id].Interval
+	}
+	return coverWith(g, catalog, slowRings).Netlist
+}
+
+func coverWith(g *ir.Graph, catalog *netlist.Catalog, slowRings []bool) *coverer {
 	features := catalog.Fabric.Features
-	c := &coverer{Netlist: translate(g, features), graph: g, catalog: catalog}
+	c := &coverer{Netlist: translate(g, features), graph: g, catalog: catalog, slowRings: slowRings}
 	passes := []struct {
 		run   func()
 		needs fabric.Feature
@@ -54,12 +77,15 @@ func Cover(g *ir.Graph, catalog *netlist.Catalog) *netlist.Netlist {
 			c.sweep()
 		}
 	}
-	return c.Netlist
+	return c
 }
 
 // sweep removes the cells that no effect depends on.
 func (c *coverer) sweep() {
 	live := c.liveCells()
+	if !slices.Contains(live, false) {
+		return
+	}
 	renumbered := make([]cellID, len(c.Cells))
 	kept := c.Cells[:0]
 	for id, isLive := range live {
@@ -89,9 +115,9 @@ func (c *coverer) liveCells() []bool {
 			continue
 		}
 		live[id] = true
-		for operand := range fabric.OperandCount {
-			if in := c.Cells[id].Input(operand); in.HasEdge() {
-				pending = append(pending, in.Source)
+		for operand, source := range &c.Cells[id].Sources {
+			if c.Cells[id].Operands[operand].HasEdge() && !live[source] {
+				pending = append(pending, source)
 			}
 		}
 	}

@@ -145,8 +145,9 @@ func (c *coverer) fuseMultiplyAdds() {
 			if product == nil || product.Operation.Type != sum.Operation.Type || len(fanouts[in.Source]) > 1 {
 				continue
 			}
-			if slower && addend.HasEdge() && cycles.Joined(int(addend.Source), int(id)) {
-				continue // it would lengthen a recurrence
+			if slower && !c.slowRings[sum.Loop] && addend.HasEdge() && cycles.Joined(int(addend.Source), int(id)) {
+				c.refused = true
+				continue
 			}
 			sum.Operation.Op = fused
 			sum.SetInput(fabric.A, product.Input(fabric.A))

@@ -23,6 +23,9 @@ const (
 	refusals = 0.7
 	// mixing is the share of their meetings in which busy cells of different latencies lose a cycle.
 	mixing = 0.8
+	// starving is the same for busy cells of different loops. With fixed priorities one loop may hold
+	// the other up until it ends, whereas a loop that shares a PE with itself only slows down.
+	starving = 0.5
 	// bunching is how much more often cells meet than if their firings were spread evenly.
 	bunching = 1.5
 	// inStep discounts chance meetings within one loop, whose cells can settle into turns.
@@ -150,13 +153,14 @@ func (h *habit) meet(other *habit) float32 {
 		quick, slow = slow, quick
 	}
 	byChance := bunching * min(h.stall*other.rate, other.stall*h.rate)
+	busy := min(h.frequency*other.rate, other.frequency*h.rate) * max(h.rate, other.rate)
 	var mixed float32
 	if quick.latency != slow.latency {
 		byChance += bunching * quick.stall * slow.rate
-		mixed = mixing * min(h.frequency*other.rate, other.frequency*h.rate) * max(h.rate, other.rate)
+		mixed = mixing * busy
 	}
 	if h.loop != other.loop {
-		return byChance + mixed
+		return byChance + mixed + starving*busy
 	}
 	if h.ring != other.ring {
 		return inStep*byChance + mixed

@@ -170,7 +170,7 @@ func (a *annealer) allowance() cost {
 
 // Priorities returns each cell's index within its PE. Cells on a critical
 // recurrence come first. Then rarer cells precede busier ones, which could starve
-// them and so let an inner loop drain.
+// them and so let an inner loop drain. Within a loop later cells go first, as they free queues.
 func Priorities(n *netlist.Netlist, nodes []fabric.NodeID, profile *timing.Profile) []int {
 	urgency := func(id int) float64 {
 		cell, pace := &profile.Cells[id], &profile.Paces[n.Cells[id].Loop]
@@ -183,7 +183,9 @@ func Priorities(n *netlist.Netlist, nodes []fabric.NodeID, profile *timing.Profi
 	for id := range order {
 		order[id] = id
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgency(b), urgency(a)) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(profile.Cells[a].Remaining, profile.Cells[b].Remaining))
+	})
 
 	indices := make([]int, len(nodes))
 	taken := map[fabric.NodeID]int{}
