@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/sim"
 )
 
@@ -47,6 +49,8 @@ func tiny(b *builder) {
 // kernel is an engine that is ready to launch on random data.
 type kernel struct {
 	engine          *Engine
+	fabric          *fabric.Fabric
+	netlist         *configabi.Netlist
 	params, results []uint64
 	firings         uint64 // so far, if launchUntil launches it
 }
@@ -59,7 +63,7 @@ func newKernel(t testing.TB, build func(*builder), options Options) *kernel {
 		data[i] = byte(random.Uint32())
 	}
 	space, base := newSpace(t, data)
-	k := &kernel{engine: newEngine(t, b.fabric(), &b.netlist, space, options)}
+	k := &kernel{engine: newEngine(t, b.fabric(), &b.netlist, space, options), fabric: b.fabric(), netlist: &b.netlist}
 	k.params, k.results = make([]uint64, b.netlist.Params), make([]uint64, b.netlist.Results)
 	k.params[0] = base
 	return k
@@ -70,6 +74,9 @@ func (k *kernel) launch(t testing.TB) sim.Counts {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if port := k.engine.wheel.Port; port != nil {
+		port.Start += counts.Cycles + 1
+	}
 	return counts
 }
 
@@ -79,8 +86,13 @@ func BenchmarkLaunch(b *testing.B) {
 		build func(*builder)
 	}{{"regular", matrixVector}, {"chaotic", gather}, {"tiny", tiny}}
 	for _, kernel := range kernels {
-		b.Run(kernel.name+"/wheel", func(b *testing.B) { measure(b, newKernel(b, kernel.build, Options{noMemo: true})) })
-		b.Run(kernel.name+"/memo", func(b *testing.B) { measure(b, newKernel(b, kernel.build, Options{})) })
+		for _, v := range engines {
+			b.Run(kernel.name+"/"+v.name, func(b *testing.B) {
+				k := newKernel(b, kernel.build, Options{Profile: true})
+				v.apply(k.engine)
+				measure(b, k)
+			})
+		}
 	}
 }
 

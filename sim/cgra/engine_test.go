@@ -10,6 +10,9 @@ import (
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/cgra/internal/memo"
+	"github.com/weft/weft/sim/internal/lone"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -132,12 +135,12 @@ func TestErrors(t *testing.T) {
 			b := &builder{TB: t}
 			test.build(b)
 			b.netlist.Params = 1
-			for _, noMemo := range []bool{true, false} {
+			for _, v := range engines {
 				space, base := newSpace(t, make([]byte, 400))
-				e := newEngine(t, b.fabric(), &b.netlist, space, Options{MaxCycles: 100_000, noMemo: noMemo})
+				e := v.apply(newEngine(t, b.fabric(), &b.netlist, space, Options{MaxCycles: 100_000}))
 				_, err := e.Launch(t.Context(), []uint64{base}, make([]uint64, b.netlist.Results))
 				if err == nil || err.Error() != test.want {
-					t.Errorf("noMemo %t:\n got %v\nwant %s", noMemo, err, test.want)
+					t.Errorf("%s:\n got %v\nwant %s", v.name, err, test.want)
 				}
 			}
 		})
@@ -178,22 +181,23 @@ func (p *pollCounter) Err() error {
 func TestCancellationStopsAnEndlessKernel(t *testing.T) {
 	b := &builder{TB: t}
 	endless(b)
-	for _, noMemo := range []bool{true, false} {
-		e := newEngine(t, b.fabric(), &b.netlist, memory.NewSpace(0), Options{noMemo: noMemo})
+	for _, v := range engines {
+		e := v.apply(newEngine(t, b.fabric(), &b.netlist, memory.NewSpace(0), Options{}))
 		if _, err := e.Launch(&pollCounter{t.Context(), 2}, nil, nil); !errors.Is(err, context.Canceled) {
-			t.Errorf("noMemo %t: got %v", noMemo, err)
+			t.Errorf("%s: got %v", v.name, err)
 		}
 	}
 }
 
 func TestLaunchesAllocateNothing(t *testing.T) {
-	for _, noMemo := range []bool{true, false} {
-		k := newKernel(t, matrixVector, Options{noMemo: noMemo})
-		for range 3 {
+	for _, v := range engines {
+		k := newKernel(t, matrixVector, Options{})
+		v.apply(k.engine)
+		for range 50 { // until all is recorded and compiled
 			k.launch(t)
 		}
 		if allocations := testing.AllocsPerRun(5, func() { k.launch(t) }); allocations != 0 {
-			t.Errorf("noMemo %t: %v allocations per launch", noMemo, allocations)
+			t.Errorf("%s: %v allocations per launch", v.name, allocations)
 		}
 	}
 }
@@ -201,7 +205,7 @@ func TestLaunchesAllocateNothing(t *testing.T) {
 func TestMatrixVectorProduct(t *testing.T) {
 	k := newKernel(t, matrixVector, Options{})
 	k.launch(t)
-	data := k.engine.space.Readable(k.params[0])
+	data := k.engine.wheel.Space.Readable(k.params[0])
 	element := func(offset int) uint32 { return binary.LittleEndian.Uint32(data[offset:]) }
 	for row := range side {
 		var want uint32
@@ -215,27 +219,48 @@ func TestMatrixVectorProduct(t *testing.T) {
 }
 
 func TestMemoReplaysARegularKernel(t *testing.T) {
-	k := newKernel(t, matrixVector, Options{})
-	for range 3 {
-		k.launch(t)
-	}
-	m := k.engine.memo
-	versions, balance := len(m.versions), m.balance
-	counts := k.launch(t)
-	if earned := m.balance - balance; len(m.versions) != versions || earned < int64(counts.Firings)/2 {
-		t.Errorf("%d firings made %d new versions and earned %d", counts.Firings, len(m.versions)-versions, earned)
+	for _, slow := range []bool{false, true} {
+		k := newKernel(t, matrixVector, Options{})
+		if slow {
+			port := lone.NewPort(k.engine.wheel.Space)
+			lone.Slow(port)
+			k.engine = newEngine(t, k.fabric, k.netlist, k.engine.wheel.Space, Options{Port: port})
+		}
+		variant{policy: richPolicy}.apply(k.engine)
+		for range 3 {
+			k.launch(t)
+		}
+		before := k.engine.memo.Size()
+		counts := k.launch(t)
+		if after := k.engine.memo.Size(); after.Versions != before.Versions || after.Balance-before.Balance < int64(counts.Firings)/2 {
+			t.Errorf("slow is %t: %d firings took the memo from %+v to %+v", slow, counts.Firings, before, after)
+		}
 	}
 }
 
-func TestMemoLimitsItsLossOnAChaoticKernel(t *testing.T) {
-	k := newKernel(t, gather, Options{})
-	m := k.engine.memo
-	m.policy.maxBytes = 1 << 18
-	counts := k.launch(t)
-	if m.restUntil == 0 || m.balance < 0 {
-		t.Errorf("after %d firings the balance is %d; the memo should have handed back", counts.Firings, m.balance)
+func TestChaoticKernelGoesToTheTickOrTheWheel(t *testing.T) {
+	for _, interpret := range []bool{false, true} {
+		k := newKernel(t, gather, Options{Interpret: interpret})
+		e, policy := k.engine, memo.PolicyFor(false)
+		policy.MaxBytes = 1 << 18
+		e.memo = memo.New(e.wheel, native.Lazily, policy)
+		counts := k.launch(t)
+		if e.firings < counts.Firings*9/10 || (e.tick != nil) != native.ModeFor(interpret).Compiles() {
+			t.Errorf("interpret is %t: the memo left %d of %d firings, and the tick is %p", interpret, e.firings, counts.Firings, e.tick)
+		}
+		if size, slack := e.memo.Size(), 1<<13; size.Bytes > policy.MaxBytes+slack {
+			t.Errorf("the cache holds %d bytes", size.Bytes)
+		}
 	}
-	if slack := 1 << 12; m.bytes > m.policy.maxBytes+slack {
-		t.Errorf("the cache holds %d bytes", m.bytes)
+}
+
+func TestShortRunCompilesNothing(t *testing.T) {
+	k := newKernel(t, tiny, Options{})
+	variant{}.apply(k.engine).ticker = newTicker(k.engine.wheel, native.Lazily)
+	for range 100 {
+		k.launch(t)
+	}
+	if k.engine.tick != nil {
+		t.Error("400 firings made a tick")
 	}
 }

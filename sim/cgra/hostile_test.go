@@ -66,8 +66,9 @@ func mostlyIdle(build func(*builder)) func(*builder) {
 	}
 }
 
-// BenchmarkOverheads gives the time with the memo over that without, and with a profile over
-// that without, on kernels that are meant to be hard on them. Each engine starts cold, and they
+// BenchmarkOverheads gives the time with all engines over that on the wheel alone, the same without
+// machine code, and the time with a profile over that without, on kernels that are meant to be hard.
+// Each engine starts cold, and they
 // take turns, so that a busy machine slows them alike.
 func BenchmarkOverheads(b *testing.B) {
 	const firings = 10_000_000
@@ -91,13 +92,14 @@ func BenchmarkOverheads(b *testing.B) {
 	}
 	for _, k := range kernels {
 		b.Run(k.name, func(b *testing.B) {
-			options := [...]Options{{noMemo: true}, {}, {noMemo: true, Profile: true}, {Profile: true}}
+			options := [...]Options{{}, {}, {Interpret: true}, {Profile: true}}
 			var spent [len(options)]time.Duration
 			for b.Loop() {
 				var runs [len(options)]*kernel
 				for i := range runs {
 					runs[i] = newKernel(b, k.build, options[i])
 				}
+				wheelAlone.apply(runs[0].engine)
 				const turns = 50
 				for turn := range uint64(turns) {
 					for i, run := range runs {
@@ -110,9 +112,9 @@ func BenchmarkOverheads(b *testing.B) {
 					spent[i] += time.Since(start)
 				}
 			}
-			b.ReportMetric(float64(spent[1])/float64(spent[0]), "memo/wheel")
-			b.ReportMetric(float64(spent[2])/float64(spent[0]), "profiled/wheel")
-			b.ReportMetric(float64(spent[3])/float64(spent[1]), "profiled/memo")
+			b.ReportMetric(float64(spent[1])/float64(spent[0]), "all/wheel")
+			b.ReportMetric(float64(spent[2])/float64(spent[0]), "interpreted/wheel")
+			b.ReportMetric(float64(spent[3])/float64(spent[1]), "profiled/all")
 			b.ReportMetric(float64(b.N)*firings/1e6/spent[0].Seconds(), "wheel-Mfirings/s")
 		})
 	}

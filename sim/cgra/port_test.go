@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/cgra/internal/wheel"
 )
 
 // rival is a strand from which another thread takes the banks now and then. It logs
@@ -38,34 +39,38 @@ func (r *rival) Perform(action *sim.Action) (sim.Outcome, error) {
 	asked := request{cycle: r.now, action: *action, site: *action.Site}
 	asked.action.Site = nil
 	if len(r.log)%200 == 1 {
-		unit := slices.IndexFunc(r.engine.slots, func(s slot) bool { return s.site == action.Site })
+		unit := slices.IndexFunc(r.engine.wheel.Slots, func(s wheel.Slot) bool { return s.Site == action.Site })
 		asked.firings = r.engine.Usage()[unit].Firing
 	}
 	r.log = append(r.log, asked)
 	return r.Strand.Perform(action)
 }
 
-// checkAmongRivals compares the memo with the wheel where banks are refused from outside.
+// checkAmongRivals compares the other engines with the wheel where banks are refused from outside.
 func (tr trial) checkAmongRivals(t *testing.T) {
 	t.Helper()
-	run := func(p *policy) (verdicts []verdict, log []request) {
-		space, base := newSpace(t, tr.data)
-		e := tr.engine(t, space, variant{ported: true, policy: p})
-		strand := &rival{Strand: e.port.Strand, engine: e}
-		e.port.Strand = strand
-		for launch := 0; launch < tr.launches && (launch == 0 || verdicts[launch-1].ending == finished); launch++ {
-			verdicts = append(verdicts, observe(t, e, tr.params(launch, base), tr.conditions(launch)))
+	want, wantLog := tr.runAmongRivals(t, wheelAlone)
+	for _, v := range []variant{tickAlone, {name: "memo", policy: richPolicy}} {
+		got, log := tr.runAmongRivals(t, v)
+		for i := range min(len(log), len(wantLog)) {
+			if log[i] != wantLog[i] {
+				t.Fatalf("%s among rivals, request %d:\n got %+v\nwant %+v", v.name, i, log[i], wantLog[i])
+			}
 		}
-		return verdicts, strand.log
-	}
-	want, wantLog := run(nil)
-	got, log := run(&policy{maxBytes: unlimited, maxVersions: 4, grant: unlimited})
-	for i := range min(len(log), len(wantLog)) {
-		if log[i] != wantLog[i] {
-			t.Fatalf("among rivals, request %d:\n got %+v\nwant %+v", i, log[i], wantLog[i])
+		if len(log) != len(wantLog) || !reflect.DeepEqual(got, want) {
+			t.Fatalf("among rivals, the %s makes %d requests and the wheel %d, or their launches differ", v.name, len(log), len(wantLog))
 		}
 	}
-	if len(log) != len(wantLog) || !reflect.DeepEqual(got, want) {
-		t.Fatalf("among rivals, the memo makes %d requests and the wheel %d, or their launches differ", len(log), len(wantLog))
+}
+
+func (tr trial) runAmongRivals(t *testing.T, v variant) (verdicts []verdict, log []request) {
+	space, base := newSpace(t, tr.data)
+	v.ported = true
+	e := tr.engine(t, space, v)
+	strand := &rival{Strand: e.wheel.Port.Strand, engine: e}
+	e.wheel.Port.Strand = strand
+	for launch := 0; launch < tr.launches && (launch == 0 || verdicts[launch-1].ending == finished); launch++ {
+		verdicts = append(verdicts, observe(t, e, tr.params(launch, base), tr.conditions(launch)))
 	}
+	return verdicts, strand.log
 }

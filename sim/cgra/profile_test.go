@@ -71,8 +71,9 @@ func TestWorkedUsage(t *testing.T) {
 }
 
 func TestWindowAfterALongReplay(t *testing.T) {
-	record := func(options Options) (sim.Recording, []sim.Usage) {
-		k := newKernel(t, matrixVector, options)
+	record := func(v variant) (sim.Recording, []sim.Usage) {
+		k := newKernel(t, matrixVector, Options{Profile: true})
+		v.apply(k.engine)
 		recording, start := sim.Recording{}, uint64(0)
 		for launch := range 4 {
 			if launch == 3 {
@@ -83,13 +84,14 @@ func TestWindowAfterALongReplay(t *testing.T) {
 		}
 		return recording, k.engine.Usage()
 	}
-	want, wantUsage := record(Options{Profile: true, noMemo: true})
-	got, usage := record(Options{Profile: true})
+	want, wantUsage := record(wheelAlone)
 	if len(want.InFlight) == 0 || want.Firings[0].Cycle != want.From {
 		t.Fatalf("the wheel recorded %+v", want)
 	}
-	if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(usage, wantUsage) {
-		t.Error("the memo changes the recording or the usage")
+	for _, v := range engines {
+		if got, usage := record(v); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(usage, wantUsage) {
+			t.Errorf("the %s changes the recording or the usage", v.name)
+		}
 	}
 }
 
@@ -102,7 +104,7 @@ func TestCycleLimitNamesTheSpin(t *testing.T) {
 	const want = "k.c:4: the kernel is still running after 100000 cycles; s3 (k.c:4) keeps reading, last from data+8; " +
 		"look for an endless loop, or raise the limit on cycles"
 	space, base := newSpace(t, make([]byte, 16))
-	for _, options := range []Options{{}, {noMemo: true}, {Port: lone.NewPort(space)}} {
+	for _, options := range []Options{{}, {Interpret: true}, {Port: lone.NewPort(space)}} {
 		options.MaxCycles, options.Profile = 100_000, true
 		e := newEngine(t, b.fabric(), &b.netlist, space, options)
 		counts, err := e.Launch(t.Context(), []uint64{base}, nil)

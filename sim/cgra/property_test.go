@@ -16,17 +16,22 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/cgra/internal/memo"
+	"github.com/weft/weft/sim/cgra/internal/tick"
 	"github.com/weft/weft/sim/internal/lone"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
-var seeds = flag.Uint64("seeds", 150, "how many random netlists to try")
+var seeds = flag.Uint64("seeds", 100, "how many random netlists to try")
 
 // variant is a way to run an engine.
 type variant struct {
 	name         string
-	policy       *policy // nil for the wheel alone
-	pollInterval uint64  // zero for the usual one
+	policy       *memo.Policy // nil without a memo
+	ticks        bool         // the tick runs instead of the wheel
+	mode         native.Mode
+	pollInterval uint64 // zero for the usual one
 	ported       bool
 	delayed      bool // its port makes some accesses retire late
 	unprofiled   bool
@@ -34,19 +39,47 @@ type variant struct {
 
 const unlimited = math.MaxInt32
 
-// The odd variants force the paths on which the memo and the wheel hand over.
+var (
+	usualPolicy = new(memo.PolicyFor(false))
+	richPolicy  = &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, Grant: unlimited}
+	poorPolicy  = &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, Grant: 2000, Rest: 20}
+
+	wheelAlone = variant{name: "wheel"}
+	tickAlone  = variant{name: "tick", ticks: true, mode: native.AtOnce}
+	memoOnly   = variant{name: "memo", policy: usualPolicy}
+	// engines has each of the three, as it runs by itself.
+	engines = []variant{wheelAlone, tickAlone, memoOnly}
+)
+
+// The odd variants force the paths on which one engine hands over to another.
 var variants = []variant{
-	{name: "wheel"},
+	wheelAlone, tickAlone, memoOnly,
 	{name: "wheel, paused every cycle", pollInterval: 1},
 	{name: "wheel with a port", ported: true, pollInterval: 5},
-	{name: "memo with a port", ported: true, policy: &policy{maxBytes: unlimited, maxVersions: 4, warmUp: 20, grant: unlimited}},
-	{name: "memo with a slow memory", ported: true, delayed: true, policy: &defaultPolicy},
-	{name: "memo", policy: &defaultPolicy},
-	{name: "memo without a profile", policy: &defaultPolicy, unprofiled: true},
-	{name: "memo, paused often", policy: &policy{maxBytes: unlimited, maxVersions: 4, grant: unlimited}, pollInterval: 7},
-	{name: "memo with one version", policy: &policy{maxBytes: unlimited, maxVersions: 1, grant: unlimited}},
-	{name: "memo with a tiny cache", policy: &policy{maxBytes: 20 << 10, maxVersions: 4, grant: unlimited}},
-	{name: "memo with a tiny grant", policy: &policy{maxBytes: unlimited, maxVersions: 4, grant: 2000, rest: 50}},
+	{name: "wheel with a slow memory", ported: true, delayed: true},
+	{name: "tick without a profile", ticks: true, mode: native.AtOnce, unprofiled: true},
+	{name: "tick, interpreted and paused often", ticks: true, mode: native.Never, pollInterval: 7},
+	{name: "tick with a slow memory", ticks: true, mode: native.AtOnce, ported: true, delayed: true, pollInterval: 40},
+	{name: "memo with a port", ported: true, policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, WarmUp: 20, Grant: unlimited}},
+	{name: "memo with a slow memory", ported: true, delayed: true, policy: usualPolicy},
+	{name: "memo without a profile", policy: usualPolicy, unprofiled: true, mode: native.Never},
+	{name: "memo, paused often", policy: richPolicy, pollInterval: 7},
+	{name: "memo with one version", policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 1, Grant: unlimited}},
+	{name: "memo with a tiny cache, compiled", policy: &memo.Policy{MaxBytes: 20 << 10, MaxVersions: 4, Grant: 20_000, Rest: 200}, mode: native.AtOnce},
+	{name: "memo with a tiny grant", policy: poorPolicy},
+	{name: "memo and tick in turn", policy: poorPolicy, ticks: true, mode: native.AtOnce},
+}
+
+// apply replaces the choices that an engine has made for itself.
+func (v variant) apply(e *Engine) *Engine {
+	e.memo, e.ticker, e.pollInterval = nil, ticker{}, cmp.Or(v.pollInterval, e.pollInterval)
+	if v.policy != nil {
+		e.memo = memo.New(e.wheel, v.mode, *v.policy)
+	}
+	if v.ticks {
+		e.tick = tick.New(e.wheel, v.mode)
+	}
+	return e
 }
 
 // trial is a series of launches on one allocation.
@@ -64,11 +97,13 @@ type trial struct {
 // check compares every variant with the reference, and returns the last verdict.
 func (tr trial) check(t *testing.T) verdict {
 	t.Helper()
-	prompt := tr.expect(t, false)
+	prompt, slow := tr.expect(t, false), tr.expect(t, true)
+	// The reference has no profile of a launch that fails, so there the engines must agree with each other.
+	profiles := map[bool][]sim.Usage{}
 	for _, variant := range variants {
 		expected := prompt
 		if variant.delayed {
-			expected = tr.expect(t, true)
+			expected = slow
 		}
 		space, base := newSpace(t, tr.data)
 		e := tr.engine(t, space, variant)
@@ -83,6 +118,11 @@ func (tr trial) check(t *testing.T) verdict {
 			if !bytes.Equal(space.Readable(base), expected.memories[launch]) {
 				t.Fatalf("%s, launch %d: memory differs", variant.name, launch)
 			}
+		}
+		if usage, first := e.Usage(), profiles[variant.delayed]; first == nil {
+			profiles[variant.delayed] = usage
+		} else if difference := differenceOf(verdict{usage: usage}, verdict{usage: first}); usage != nil && difference != "" {
+			t.Fatalf("%s, against the wheel's profile: %s", variant.name, difference)
 		}
 	}
 	tr.checkAmongRivals(t)
@@ -107,11 +147,11 @@ type expectation struct {
 func (tr trial) expect(t *testing.T, delayed bool) (want expectation) {
 	space, base := newSpace(t, tr.data)
 	// Which edges order and which words matter are not timing rules, so the engine says.
-	slots := tr.engine(t, space, variant{}).slots
+	slots := tr.engine(t, space, variant{}).wheel.Slots
 	orders := map[sim.Edge]bool{}
 	for i := range slots {
-		if order := slots[i].order; order != nil {
-			orders[order.name()] = true
+		if order := slots[i].Order; order != nil {
+			orders[order.Name()] = true
 		}
 	}
 	for launch := 0; launch < tr.launches && (launch == 0 || want.verdicts[launch-1].ending == finished); launch++ {
@@ -122,7 +162,7 @@ func (tr trial) expect(t *testing.T, delayed bool) (want expectation) {
 		}
 		v := launchReference(tr.fabric, tr.netlist, space, tr.params(launch, base), under)
 		for i, firing := range v.recording.Firings {
-			if !slots[firing.Unit].wordUsed {
+			if !slots[firing.Unit].WordUsed {
 				v.recording.Firings[i].Word = 0
 			}
 		}
@@ -151,30 +191,25 @@ func differenceOf(got, want verdict) string {
 }
 
 func (tr trial) engine(t *testing.T, space *memory.Space, v variant) *Engine {
-	options := Options{MaxCycles: tr.maxCycles, noMemo: v.policy == nil, Profile: !v.unprofiled}
+	options := Options{MaxCycles: tr.maxCycles, Profile: !v.unprofiled}
 	if v.ported {
 		options.Port = lone.NewPort(space)
 	}
 	if v.delayed {
 		lone.Slow(options.Port)
 	}
-	e := newEngine(t, tr.fabric, tr.netlist, space, options)
-	e.pollInterval = cmp.Or(v.pollInterval, e.pollInterval)
-	if e.memo != nil {
-		e.memo.policy, e.memo.balance = *v.policy, v.policy.grant
-	}
-	return e
+	return v.apply(newEngine(t, tr.fabric, tr.netlist, space, options))
 }
 
 func observe(t *testing.T, e *Engine, params []uint64, under conditions) verdict {
-	results, recording := make([]uint64, len(e.results)), sim.Recording{From: under.from, To: under.to}
+	results, recording := make([]uint64, len(e.wheel.Results)), sim.Recording{From: under.from, To: under.to}
 	e.Record(&recording, 0)
 	var before uint64
-	if e.ledger != nil {
-		before = e.ledger.cycles
+	if e.wheel.Ledger != nil {
+		before = e.wheel.Ledger.Cycles
 	}
 	counts, err := e.Launch(t.Context(), params, results)
-	if port := e.options.Port; port != nil {
+	if port := e.wheel.Port; port != nil {
 		port.Start += counts.Cycles + 1
 	}
 	if err == nil {

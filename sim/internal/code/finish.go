@@ -1,6 +1,9 @@
 package code
 
-import "github.com/weft/weft/ir/arith"
+import (
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/memory"
+)
 
 // Finish carries out an instruction that the interpreter's loop or compiled code has found too
 // rare to do itself. It returns false, having done nothing, if the run ends there.
@@ -26,6 +29,21 @@ func (p *Program) Finish(frame []uint64, at PC) bool {
 		return false
 	}
 	return true
+}
+
+// Complete does the work of a [Load], a [Store] or a division that has ended a run, or says why it fails.
+func (in *Instr) Complete(frame []uint64, space *memory.Space) error {
+	switch in.Kind {
+	case Load:
+		word, err := space.Load(in.Address(frame), int(in.size))
+		frame[in.Dst] = word & in.mask
+		return err
+	case Store:
+		return space.Store(in.Address(frame), int(in.size), frame[in.C])
+	default:
+		_, err := in.Eval(frame)
+		return err
+	}
 }
 
 // Eval returns the result of a [Compute], or why a division has ended a run.

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/sim/internal/code"
@@ -26,34 +25,39 @@ type variable struct {
 	floatVotes int64
 	// partners are the variables with which it would save a move by sharing a machine register.
 	partners []*variable
+	// place is one more than its index in liveness.live, or zero.
+	place int
 }
-
-// variableSet has a bit for each variable.
-type variableSet []uint64
 
 // liveness finds where variables are live. It walks the program backwards until nothing
 // changes, and once more to write down the spans.
 type liveness struct {
-	program   *code.Program
-	variables []variable
-	numbers   []int32 // by register; -1 if it is not a variable
-	atTarget  map[code.PC]variableSet
-	live      variableSet
+	program    *code.Program
+	variables  []variable
+	byRegister []*variable // nil for a register of another class
+	atTarget   map[code.PC][]*variable
+	// atTable holds what is live at any target of a table, as the walk first found it.
+	atTable   map[code.Table][]*variable
+	live      []*variable
 	recording bool
 }
 
 func findVariables(p *code.Program, isTarget []bool) *liveness {
-	l := &liveness{program: p, numbers: slices.Repeat([]int32{-1}, p.Registers()), atTarget: map[code.PC]variableSet{}}
+	l := &liveness{
+		program: p, byRegister: make([]*variable, p.Registers()),
+		atTarget: map[code.PC][]*variable{}, atTable: map[code.Table][]*variable{},
+	}
 	for r := range code.Register(p.Registers()) {
 		if p.Class(r) == code.Variable {
-			l.numbers[r] = int32(len(l.variables))
 			l.variables = append(l.variables, variable{register: r})
 		}
 	}
 	if len(l.variables) == 0 {
 		return l
 	}
-	l.live = make(variableSet, (len(l.variables)+63)/64)
+	for i := range l.variables {
+		l.byRegister[l.variables[i].register] = &l.variables[i]
+	}
 	for l.walk(isTarget) {
 	}
 	l.recording = true
@@ -62,23 +66,37 @@ func findVariables(p *code.Program, isTarget []bool) *liveness {
 }
 
 // variable returns nil for a register of another class.
-func (l *liveness) variable(r code.Register) *variable {
-	if l.numbers[r] < 0 {
-		return nil
-	}
-	return &l.variables[l.numbers[r]]
-}
+func (l *liveness) variable(r code.Register) *variable { return l.byRegister[r] }
 
+// walk compares only the sizes of sets, as they never shrink.
 func (l *liveness) walk(isTarget []bool) (changed bool) {
 	instrs := l.program.Instrs()
+	clear(l.atTable)
 	for pc := code.PC(len(instrs) - 1); pc >= 0; pc-- {
 		l.step(pc, &instrs[pc])
-		if isTarget[pc] && !slices.Equal(l.atTarget[pc], l.live) {
-			l.atTarget[pc], changed = append(l.atTarget[pc][:0], l.live...), true
+		if isTarget[pc] && len(l.atTarget[pc]) != len(l.live) {
+			l.atTarget[pc], changed = slices.Clone(l.live), true
 		}
 	}
 	l.dropAll(0)
 	return changed
+}
+
+func (l *liveness) liveAtTable(in *code.Instr) []*variable {
+	union, known := l.atTable[in.TableID()]
+	if known {
+		return union
+	}
+	listed := map[*variable]bool{}
+	for _, target := range l.program.Table(in) {
+		for _, v := range l.atTarget[target] {
+			if !listed[v] {
+				listed[v], union = true, append(union, v)
+			}
+		}
+	}
+	l.atTable[in.TableID()] = union
+	return union
 }
 
 // step turns what is live after an instruction into what is live before it.
@@ -94,9 +112,7 @@ func (l *liveness) step(pc code.PC, in *code.Instr) {
 	case in.Branches():
 		l.addAll(l.atTarget[in.Target], reads)
 	case in.Kind == code.Switch:
-		for _, target := range l.program.Table(in) {
-			l.addAll(l.atTarget[target], reads)
-		}
+		l.addAll(l.liveAtTable(in), reads)
 	case in.Kind == code.Exit || in.Kind == code.Return:
 		uses, results := l.program.Exchanged(in)
 		for _, r := range results {
@@ -112,46 +128,48 @@ func (l *liveness) step(pc code.PC, in *code.Instr) {
 }
 
 func (l *liveness) use(r code.Register, at position) {
-	if n := l.numbers[r]; n >= 0 {
-		l.add(int(n/64), 1<<(n%64), at)
+	if v := l.variable(r); v != nil {
+		l.add(v, at)
 	}
 }
 
 // define gives even a word that nothing reads a place to be written to.
 func (l *liveness) define(r code.Register, at position) {
-	if n := l.numbers[r]; n >= 0 {
-		l.add(int(n/64), 1<<(n%64), at)
-		l.drop(int(n/64), 1<<(n%64), at)
+	if v := l.variable(r); v != nil {
+		l.add(v, at)
+		l.drop(v, at)
 	}
 }
 
-func (l *liveness) addAll(set variableSet, last position) {
-	for group, members := range set {
-		l.add(group, members, last)
+func (l *liveness) addAll(set []*variable, last position) {
+	for _, v := range set {
+		l.add(v, last)
 	}
 }
 
 func (l *liveness) dropAll(first position) {
-	for group, members := range l.live {
-		l.drop(group, members, first)
+	for len(l.live) > 0 {
+		l.drop(l.live[len(l.live)-1], first)
 	}
 }
 
-func (l *liveness) add(group int, members uint64, last position) {
-	for fresh := members &^ l.live[group]; l.recording && fresh != 0; fresh &= fresh - 1 {
-		v := &l.variables[64*group+bits.TrailingZeros64(fresh)]
-		// A span that begins at the next instruction goes on over this one.
-		if len(v.spans) == 0 || v.spans[len(v.spans)-1].first > (last|1)+1 {
-			v.spans = append(v.spans, span{last: last})
-		}
+func (l *liveness) add(v *variable, last position) {
+	if v.place != 0 {
+		return
 	}
-	l.live[group] |= members
+	l.live = append(l.live, v)
+	v.place = len(l.live)
+	// A span that begins at the next instruction goes on over this one.
+	if l.recording && (len(v.spans) == 0 || v.spans[len(v.spans)-1].first > (last|1)+1) {
+		v.spans = append(v.spans, span{last: last})
+	}
 }
 
-func (l *liveness) drop(group int, members uint64, first position) {
-	l.live[group] &^= members
-	for ; l.recording && members != 0; members &= members - 1 {
-		v := &l.variables[64*group+bits.TrailingZeros64(members)]
+func (l *liveness) drop(v *variable, first position) {
+	moved := l.live[len(l.live)-1]
+	l.live[v.place-1], moved.place = moved, v.place
+	l.live, v.place = l.live[:len(l.live)-1], 0
+	if l.recording {
 		v.spans[len(v.spans)-1].first = first
 	}
 }

@@ -1,0 +1,105 @@
+package memo
+
+import "github.com/weft/weft/sim/cgra/internal/wheel"
+
+// Policy limits what the memo may spend. It cannot change any result.
+type Policy struct {
+	MaxBytes int
+	// MaxVersions bounds the versions of a state in which tokens share registers.
+	MaxVersions int
+	// WarmUp is how many firings the other engines make before the memo starts.
+	WarmUp uint64
+	// Grant is the opening balance, in the time that the wheel takes for a firing.
+	Grant int64
+	// Rest is how many firings the other engines get once the balance is spent, unless
+	// the launch ends first. Savings go further at the start of the next launch,
+	// where they extend code that is known to be reached.
+	Rest uint64
+}
+
+// PolicyFor gives less to an engine with a port. Each thread has its own, and many threads are short.
+func PolicyFor(ported bool) Policy {
+	if ported {
+		return Policy{MaxBytes: 16 << 20, MaxVersions: 16, WarmUp: 1 << 15, Grant: 1 << 15, Rest: 1 << 16}
+	}
+	return Policy{MaxBytes: 64 << 20, MaxVersions: 16, Grant: 1 << 17, Rest: 1 << 18}
+}
+
+// The memo pays its way out of a balance. All amounts are estimates from counts,
+// never from a clock, so that a run does the same work every time.
+const (
+	// restShare: the balance gets this part of the time that the other engines take,
+	// which bounds the loss when nothing ever repeats.
+	restShare = 20
+	// replaySpeedup is the least by which replay beats the other engines. The saving goes
+	// to the balance.
+	replaySpeedup = 4
+	// movesPerFiring is how many words a link moves in the time of a firing.
+	movesPerFiring = 8
+	// Recording starts only when the balance covers this many snapshots.
+	snapshotsToStart = 8
+	// What recording adds to a cycle, besides a snapshot, and to a firing.
+	cycleCost, firingCost = 120, 4
+)
+
+// budget is the memo's account.
+type budget struct {
+	balance   int64
+	restUntil uint64 // a count of this launch's firings
+	rested    uint64 // firings on the other engines, over all launches
+	unpaid    uint64 // those that have not yet added to the balance
+	// rivalSpeed is how many times faster than the wheel the engine is that would run instead.
+	rivalSpeed uint64
+}
+
+// StartLaunch ends any rest.
+func (m *Memo) StartLaunch() { m.restUntil = 0 }
+
+// RestsUntil returns the count of firings up to which other engines should run. If it has been
+// reached, the memo wants to run, which it cannot do close to cycle limit.
+func (m *Memo) RestsUntil(limit uint64) uint64 {
+	w := m.wheel
+	switch {
+	case w.Now+overshoot >= limit:
+		return wheel.Never
+	case m.rested < m.policy.WarmUp:
+		return w.Firings + m.policy.WarmUp - m.rested
+	case w.Firings >= m.restUntil && m.balance < snapshotsToStart*m.snapshotCost():
+		m.restUntil = w.Firings + m.policy.Rest*m.rivalSpeed
+	}
+	return m.restUntil
+}
+
+// Rested says that an engine has made some firings, so many times faster than the wheel would.
+func (m *Memo) Rested(firings, speed uint64) {
+	m.rested, m.unpaid, m.rivalSpeed = m.rested+firings, m.unpaid+firings, speed
+	if share := restShare * speed; m.unpaid >= share {
+		m.balance += int64(m.unpaid / share)
+		m.unpaid %= share
+	}
+}
+
+func (m *Memo) earnByReplay(firings, moved uint64) {
+	saved := int64(firings-firings/replaySpeedup) - int64(moved/movesPerFiring)
+	m.balance += saved/int64(m.rivalSpeed) - 1
+}
+
+// snapshotCost estimates one pass over the part of the wheel that is not at rest.
+func (m *Memo) snapshotCost() int64 {
+	const fixed = 8
+	return fixed + int64(m.snapshot.Work+len(m.snapshot.Live)/2)
+}
+
+func (m *Memo) canRecord() bool {
+	w := m.wheel
+	return w.Running() && w.Now < m.pause && m.balance > 0 && m.bytes < m.policy.MaxBytes
+}
+
+// Size describes what the memo holds.
+type Size struct {
+	Versions, Bytes int
+	Balance         int64
+}
+
+// Size returns what the memo holds now.
+func (m *Memo) Size() Size { return Size{len(m.versions), m.bytes, m.balance} }

@@ -1,0 +1,187 @@
+package tick
+
+import (
+	"slices"
+
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/cgra/internal/wheel"
+	"github.com/weft/weft/sim/internal/code"
+)
+
+// generator writes the code of a cycle: it finds the ready slots, and then goes from one to the next.
+type generator struct {
+	*registers
+	wheel *wheel.Wheel
+
+	ready  code.Register // the slots of the current word that have yet to have their turn
+	next   code.Register // the first of them
+	tables []code.Table  // by word: the code for each lane, and then that for the next word
+	bodies []code.Label  // by unit
+	// nearRows holds the offsets of the rows for the commonest delays.
+	nearRows []code.Register
+	slotAt   map[code.PC]*wheel.Slot
+	// cold writes what is rare, after all else.
+	cold []func()
+}
+
+// ends are the places at which a run ends between two cycles.
+type ends struct {
+	paused, idle code.PC
+}
+
+// nearDelays is how many rows have their offsets kept in registers.
+const nearDelays = 2
+
+func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
+	g := &generator{registers: r, wheel: w, ready: r.Variable(), next: r.Variable(), slotAt: map[code.PC]*wheel.Slot{}}
+	top, words := g.NewLabel(), g.newTables()
+	g.Place(top)
+	g.scan()
+	for word, label := range words[:len(words)-1] {
+		g.Place(label)
+		if word > 0 {
+			g.Move(g.ready, g.pending+code.Register(word))
+		}
+		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
+		g.Switch(g.next, g.tables[word])
+	}
+	for i := range w.Slots {
+		g.body(&w.Slots[i])
+	}
+	g.Place(words[len(words)-1])
+	ends := g.endCycle(top)
+	for i := 0; i < len(g.cold); i++ { // cold code may add more
+		g.cold[i]()
+	}
+	g.Return()
+	return ends, g.slotAt
+}
+
+// newTables returns the labels at which the words start, and then that of the cycle's end.
+func (g *generator) newTables() (words []code.Label) {
+	words = append(words, g.NewLabel())
+	var targets [][]code.Label
+	for range g.shapes {
+		words = append(words, g.NewLabel())
+		targets = append(targets, slices.Repeat(words[len(words)-1:], lanesPerWord+1))
+	}
+	for unit, gauges := range g.gauges {
+		g.bodies = append(g.bodies, g.NewLabel())
+		targets[gauges.last.word()][gauges.last%lanesPerWord] = g.bodies[unit]
+	}
+	for _, labels := range targets {
+		g.tables = append(g.tables, g.NewTable(labels))
+	}
+	return words
+}
+
+// apply returns a new variable with the result of an operation on whole words.
+func (g *generator) apply(op arith.Op, operands ...code.Register) code.Register {
+	return g.evaluate(code.Word(op), operands...)
+}
+
+func (g *generator) evaluate(operation arith.Operation, operands ...code.Register) code.Register {
+	result := g.Variable()
+	g.Compute(result, operation, operands...)
+	return result
+}
+
+func (g *generator) get(e code.Element) code.Register {
+	word := g.Variable()
+	g.Get(word, e)
+	return word
+}
+
+// row returns the offset of the row for the cycle after a delay.
+func (g *generator) row(delay int) code.Register {
+	if delay >= 1 && delay <= len(g.nearRows) {
+		return g.nearRows[delay-1]
+	}
+	return g.get(code.WordAt(g.rowAt+code.Register(delay), g.phase))
+}
+
+func inRow(e code.Element, row code.Register) code.Element {
+	e.Index, e.Scale = row, 1
+	return e
+}
+
+// scan lands what arrives in this cycle, and finds the slots that are ready.
+func (g *generator) scan() {
+	row, logged := g.row(0), g.apply(arith.Copy, g.logged)
+	for word, shape := range slices.Backward(g.shapes) {
+		ready := g.apply(arith.And, g.clearLanes(word, code.Drain, code.Block{Array: g.rows, Index: row}), g.Constant(shape.lasts))
+		if g.wheel.Ledger != nil {
+			g.Put(code.WordAt(g.logColumn(word, readyColumn), logged), ready)
+			g.Put(code.WordAt(g.logColumn(word, tokensColumn), logged), g.clearLanes(word, code.Probe, code.Block{Array: g.tokenBits}))
+		}
+		if g.hasClaims(word) {
+			claims := inRow(g.rowClaims(word), row)
+			ready = g.apply(arith.And, ready, g.apply(arith.Xor, g.get(claims), g.Constant(^uint64(0))))
+			g.Put(claims, code.Zero)
+		}
+		if word == 0 {
+			g.Move(g.ready, ready)
+		} else {
+			g.Move(g.pending+code.Register(word), ready)
+		}
+	}
+	if g.wheel.Ledger != nil {
+		g.Increase(g.logged, 1)
+	}
+	g.Move(g.granted, code.Zero)
+	for delay := 1; delay <= min(nearDelays, g.horizon-1); delay++ {
+		g.nearRows = append(g.nearRows, g.row(delay))
+	}
+}
+
+// clearLanes returns the lanes of a word that lack nothing, and whose slot's earlier lanes lack nothing.
+func (g *generator) clearLanes(word int, kind code.Kind, other code.Block) code.Register {
+	const blocksPerWord = lanesPerWord / code.Lanes
+	var lanes code.Register
+	for block := word * blocksPerWord; block < min((word+1)*blocksPerWord, g.blocks); block++ {
+		part, offset := g.Variable(), code.Register(block*blockCells)
+		g.Lanes(kind, part, code.Block{Array: g.state + 2*offset}, code.Block{Array: other.Array + offset, Index: other.Index})
+		if block%blocksPerWord != 0 {
+			part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), lanes)
+		}
+		lanes = part
+	}
+	shape := g.shapes[word]
+	if shape.inner == 0 {
+		return lanes
+	}
+	// A carry runs from each slot's first lane through the clear ones, and flips them.
+	carried := g.apply(arith.Add, g.apply(arith.And, lanes, g.Constant(shape.inner)), g.Constant(shape.firsts))
+	return g.apply(arith.And, g.apply(arith.Xor, carried, g.Constant(shape.inner)), lanes)
+}
+
+func (g *generator) hasClaims(word int) bool {
+	for i := range g.wheel.Slots {
+		s := &g.wheel.Slots[i]
+		isSlower := func(rival wheel.Slot) bool { return rival.Latency > s.Latency }
+		if g.gauges[i].last.word() == word && slices.ContainsFunc(g.wheel.PEOf(s), isSlower) {
+			return true
+		}
+	}
+	return false
+}
+
+// endCycle ends the launch once nothing has fired for as long as anything travels.
+func (g *generator) endCycle(top code.Label) (e ends) {
+	quiet, goOn := g.NewLabel(), g.NewLabel()
+	g.Increase(g.now, 1)
+	g.Get(g.phase, code.WordAt(g.nextPhase, g.phase))
+	g.Compute(g.retiring, code.Word(arith.LShr), g.retiring, g.Constant(1))
+	g.BranchIf(code.Word(arith.Eq), g.retiring, code.Zero, quiet)
+	g.Move(g.busyAt, g.now)
+	g.Place(goOn)
+	g.BranchIf(code.Word(arith.ULt), g.now, g.pause, top)
+	e.paused = g.Return()
+
+	g.Place(quiet)
+	settled := g.Variable()
+	g.Append(code.Instr{Kind: code.Later, Dst: settled, A: g.busyAt, B: g.busyUntil, Offset: int32(max(g.wheel.CreditDelay, 1))})
+	g.BranchIf(code.Word(arith.ULt), g.now, settled, goOn)
+	e.idle = g.Return()
+	return e
+}

@@ -1,0 +1,229 @@
+package tick
+
+import (
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/cgra/internal/translate"
+	"github.com/weft/weft/sim/cgra/internal/wheel"
+	"github.com/weft/weft/sim/internal/code"
+)
+
+// firing is one path through the code of a slot. Each branch goes on with a copy. Nothing
+// changes before the path is settled, so a slot that fails has not fired.
+type firing struct {
+	*generator
+	slot   *wheel.Slot
+	first  bool
+	taking wheel.OperandSet
+	in     translate.Latches
+	places []place
+
+	word, flag code.Register
+	given      wheel.Outcome
+	loopsOn    bool // it leaves the slot in a loop
+}
+
+// place is an index that has been worked out for rings of one size.
+type place struct {
+	counter, index code.Register
+	size           uint64
+}
+
+// body writes the code of a slot that its PE has picked.
+func (g *generator) body(s *wheel.Slot) {
+	g.Place(g.bodies[s.Unit])
+	g.pick(s)
+	f := firing{generator: g, slot: s, first: !s.Loops, in: g.Fixed(s)}
+	if s.Loops {
+		starting := f
+		starting.first = true
+		g.rarelyIf(arith.Eq, of(g.looping, s), starting.execute)
+	}
+	f.execute()
+}
+
+// pick drops the other slots of the PE, and finds the next slot early, as a jump there is hard to predict.
+func (g *generator) pick(s *wheel.Slot) {
+	own, rivals := g.gauges[s.Unit].last.word(), g.wheel.PEOf(s)
+	end := g.gauges[rivals[len(rivals)-1].Unit].last
+	for word := own; word <= end.word(); word++ {
+		ready, after := g.pending+code.Register(word), uint64(0)
+		if word == own {
+			ready = g.ready
+		}
+		if word == end.word() {
+			after = -end.bit() << 1
+		}
+		g.Compute(ready, code.Word(arith.And), ready, g.Constant(after))
+	}
+	g.Compute(g.next, code.Word(arith.CtTz), g.ready)
+}
+
+// rarelyIf branches to cold code if a word compares so with zero.
+func (g *generator) rarelyIf(op arith.Op, word code.Register, write func()) {
+	g.BranchIf(code.Word(op), word, code.Zero, g.coldLabel(write))
+}
+
+func (g *generator) coldLabel(write func()) code.Label {
+	label := g.NewLabel()
+	g.cold = append(g.cold, func() {
+		g.Place(label)
+		write()
+	})
+	return label
+}
+
+func (f firing) execute() {
+	s := f.slot
+	intake := s.First
+	if !f.first {
+		intake = s.Later
+		for _, latch := range s.Kept {
+			f.in[latch] = f.cells[s.Unit].latches[latch]
+		}
+	}
+	switch {
+	case s.Kind == fabric.Mux:
+		f.take(intake.Selector)
+		f.rarelyIf(arith.Eq, f.in[fabric.A], func() { f.pass(intake.Operands, fabric.B) })
+		f.pass(intake.Selected, fabric.C)
+	case (s.Kind == fabric.Carry || s.Kind == fabric.Invariant) && !f.first:
+		f.repeat(intake)
+	case s.Kind == fabric.Carry || s.Kind == fabric.Invariant:
+		f.pass(intake.Operands, fabric.A)
+	default:
+		f.take(intake.Operands)
+		f.work()
+	}
+}
+
+// take reads the tokens of some more operands.
+func (f *firing) take(operands wheel.OperandSet) {
+	c := &f.cells[f.slot.Unit]
+	for ed := range f.slot.EdgesOf(operands &^ f.taking) {
+		if ring := c.from[ed.Operand]; ring != nil {
+			f.in[ed.Operand] = f.get(f.placeIn(ring, c.taken[ed.Operand]))
+		}
+	}
+	f.taking |= operands
+}
+
+func (f *firing) placeIn(r *ring, counter code.Register) code.Element {
+	for _, p := range f.places {
+		if p.counter == counter && p.size == r.size {
+			return code.WordAt(r.words, p.index)
+		}
+	}
+	index := f.apply(arith.And, counter, f.Constant(r.size-1))
+	f.places = append([]place{{counter, index, r.size}}, f.places...) // the other branch keeps the old list
+	return code.WordAt(r.words, index)
+}
+
+// pass is a firing that gives one of its operands.
+func (f firing) pass(operands wheel.OperandSet, given int) {
+	f.take(operands)
+	f.word, f.given, f.loopsOn = f.in[given], wheel.GivesFalse, f.slot.Loops
+	f.settle()
+}
+
+// repeat is a later firing of a Carry or an Invariant.
+func (f firing) repeat(intake wheel.Intake) {
+	f.take(1 << fabric.Gate)
+	ending := f
+	ending.taking = intake.Operands
+	f.rarelyIf(arith.Eq, f.in[fabric.Gate], ending.settle)
+	if f.slot.Kind == fabric.Invariant {
+		f.pass(intake.Operands, fabric.A)
+	} else {
+		f.pass(intake.Operands|intake.Selected, fabric.B)
+	}
+}
+
+// work is a firing of any other slot, whose operands have been read.
+func (f firing) work() {
+	s, flag := f.slot, f.in[fabric.Gate]
+	switch {
+	case s.Kind == fabric.Stream:
+		if f.word = f.in[wheel.Counter]; f.first {
+			f.word = f.in[fabric.A]
+		}
+		f.AppendTo(f.coldLabel(f.giving(false).settle), code.Instr{
+			Kind: code.Branch, Operation: s.Operation, A: f.word, B: f.in[fabric.B], Negated: true,
+		})
+		f.giving(true).settle()
+		return
+	case s.Kind == fabric.Trap || s.Kind == fabric.Result:
+		f.mayStopAt(f.Append(translate.Call(s, code.Address{Base: f.in[fabric.A]}, &f.in)))
+		f.settle()
+		return
+	case s.UsesBanks || s.Calls():
+		f.access()
+		if s.Kind == fabric.CmpXchg {
+			flag = f.success
+		}
+	case s.Kind == fabric.Compute && s.Computes() && translate.PassesA(s):
+		f.word = f.in[fabric.A]
+	case s.Kind == fabric.Compute && s.Computes():
+		f.word = f.evaluate(s.Operation, f.in[:s.Operation.Op.Arity()]...)
+		f.mayStopAt(f.Next() - 1)
+	}
+	f.giveWith(flag)
+}
+
+func (f firing) giving(flag bool) firing {
+	f.given, f.flag, f.loopsOn = wheel.Gives(flag), code.Register(arith.Bool(flag)), flag && f.slot.Loops
+	return f
+}
+
+// giveWith branches on a flag only if it decides where tokens go, or what the slot does next.
+func (f firing) giveWith(flag code.Register) {
+	s, decides := f.slot, f.slot.Loops
+	for i := range s.Outputs {
+		decides = decides || s.Outputs[i].Carries != givesAnything
+	}
+	switch {
+	case flag == code.Zero:
+		f.giving(false).settle()
+	case decides:
+		f.rarelyIf(arith.Eq, flag, f.giving(false).settle)
+		f.giving(true).settle()
+	default:
+		f = f.giving(false)
+		f.flag = f.apply(arith.Ne, flag, code.Zero)
+		f.settle()
+	}
+}
+
+func (f *firing) access() {
+	s, of, scratch := f.slot, f.slot.Source.Instruction.Access, f.Variable()
+	address, product := f.Address(s, &f.in, scratch)
+	if address.Index == scratch {
+		f.Append(product)
+	}
+	if f.wheel.Port == nil {
+		claim := address.Access(code.Claim, of)
+		claim.Dst, claim.C = f.granted, f.granted
+		f.AppendTo(f.coldLabel(f.refuse), claim)
+	}
+	switch {
+	case s.Calls():
+		f.Move(f.gate, f.in[fabric.Gate])
+		f.mayStopAt(f.Append(translate.Call(s, address, &f.in)))
+		f.rarelyIf(arith.Ne, f.refused, f.refuse)
+		f.word = f.value
+	case s.Kind == fabric.Load:
+		f.word = f.Variable()
+		f.mayStopAt(f.Load(f.word, of, address))
+	default:
+		f.mayStopAt(f.Store(of, address, f.in[fabric.C]))
+	}
+}
+
+func (f *firing) mayStopAt(pc code.PC) { f.slotAt[pc] = f.slot }
+
+func (f firing) refuse() {
+	f.Increase(of(f.refusals, f.slot), 1)
+	f.goOn()
+}
+
+func (f *firing) goOn() { f.Switch(f.next, f.tables[f.gauges[f.slot.Unit].last.word()]) }

@@ -1,0 +1,228 @@
+package tick
+
+import (
+	"math/bits"
+
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/cgra/internal/translate"
+	"github.com/weft/weft/sim/cgra/internal/wheel"
+	"github.com/weft/weft/sim/internal/code"
+)
+
+const (
+	blockCells = code.BlockBytes / 8
+	// lineCells is a cache line, which is also the shortest ring.
+	lineCells = 8
+)
+
+// registers lays out the frame.
+type registers struct {
+	*translate.Program
+	layout
+
+	now, pause code.Register
+	// retiring has bit i set if a firing gives its result in cycle now + i. It was last not zero in cycle busyAt.
+	retiring, busyAt code.Register
+	// busyUntil is a cycle up to which Go knows that the launch goes on.
+	busyUntil code.Register
+	granted   code.Register // the banks taken in this cycle
+	// What a call is told, and what it answers.
+	gate, refused, success, value code.Register
+
+	// state has, for each block, the gauges and then the bits of them that their slots need.
+	state code.Register
+	// tokenBits has, for each block, the bits that stand for tokens.
+	tokenBits code.Register
+
+	// rows is a ring with a row for each of the next horizon cycles. A row has blocks like those of
+	// state, with what arrives in its cycle, and then a bit for each lane whose PE has a claim against it.
+	rows, phase code.Register
+	horizon     int
+	// rowAt gives the offset in bytes of the row for phase + delay, and nextPhase the phase after.
+	rowAt, nextPhase code.Register
+	pending          code.Register // by word, the ready slots of this cycle
+
+	// By unit:
+	firings, looping, refusals, loopCycles, firedAt code.Register
+	cells                                           []slotCells
+
+	// log has columns of logLength cells: for each word the slots with their tokens, and the ready ones.
+	log, logged code.Register
+	logLength   int
+}
+
+// slotCells holds a slot's state, apart from its gauges.
+type slotCells struct {
+	firsts  code.Register // counts its loops
+	latches translate.Latches
+	// taken counts the tokens of each input whose words matter, and so indexes their ring.
+	taken [fabric.OperandCount]code.Register
+	from  [fabric.OperandCount]*ring
+	rings []*ring
+	// needsBySelector is what its first lane needs if its next selector is zero, and if not.
+	needsBySelector [2]code.Register
+}
+
+// ring holds the latest words that a slot has sent on edges that are alike.
+type ring struct {
+	reading
+	words code.Register
+	size  uint64        // a power of two
+	sent  code.Register // counts them
+}
+
+// reading is what an edge makes of a slot's results.
+type reading struct {
+	carries   wheel.Outcome
+	readsFlag bool
+	cast      fabric.Cast
+}
+
+func newRegisters(w *wheel.Wheel, l layout) *registers {
+	p := translate.NewProgram(w)
+	r := &registers{
+		Program: p, layout: l, horizon: horizonOf(w),
+		retiring: p.Global(), phase: p.Global(),
+		now: p.Cell(), pause: p.Cell(), busyAt: p.Cell(), busyUntil: p.Cell(), granted: p.Cell(), logged: p.Cell(),
+		gate: p.Cell(), refused: p.Cell(), success: p.Cell(), value: p.Cell(),
+	}
+	r.pending, r.rowAt, r.nextPhase = r.array(len(l.shapes)), r.array(2*r.horizon), r.array(r.horizon)
+	r.state, r.tokenBits, r.rows = r.array(2*blockCells*l.blocks), r.array(blockCells*l.blocks), r.array(r.horizon*r.rowCells())
+	for _, array := range []*code.Register{&r.firings, &r.looping, &r.refusals, &r.loopCycles, &r.firedAt} {
+		*array = r.array(len(w.Slots))
+	}
+	if w.Ledger != nil {
+		r.logLength = logBatch + int(w.CreditDelay) + 1
+		r.log = r.array(logColumns * len(l.shapes) * r.logLength)
+	}
+	r.cells = make([]slotCells, len(w.Slots))
+	for i := range w.Slots {
+		r.addCells(&w.Slots[i])
+	}
+	for i := range w.Slots {
+		for _, ring := range r.cells[i].rings {
+			ring.words = r.array(int(ring.size))
+		}
+	}
+	return r
+}
+
+// horizonOf returns one more than the longest time from a firing to anything that it causes.
+func horizonOf(w *wheel.Wheel) int {
+	longest := w.CreditDelay
+	for i := range w.Slots {
+		longest = max(longest, w.Slots[i].Latency)
+		for _, ed := range w.Slots[i].Outputs {
+			longest = max(longest, uint64(ed.TokenDelay))
+		}
+	}
+	return int(longest) + 1
+}
+
+// array starts at a cache line, as a frame does.
+func (r *registers) array(cells int) code.Register {
+	r.NewRegisters(code.Cell, -r.Registers()&(lineCells-1))
+	return r.NewRegisters(code.Cell, cells)
+}
+
+func (r *registers) rowCells() int {
+	return blockCells*r.blocks + (len(r.shapes)+lineCells-1)/lineCells*lineCells
+}
+
+func (r *registers) gaugeLane(l lane) code.Element { return l.element(r.state, 2*code.BlockBytes) }
+
+func (r *registers) needsLane(l lane) code.Element {
+	return l.element(r.state+blockCells, 2*code.BlockBytes)
+}
+
+// rowLane and rowClaims lie in the first row.
+func (r *registers) rowLane(l lane) code.Element { return l.element(r.rows, code.BlockBytes) }
+
+func (r *registers) rowClaims(word int) code.Element {
+	return code.Element{Type: arith.I64, Array: r.rows + code.Register(blockCells*r.blocks+word)}
+}
+
+func of(array code.Register, s *wheel.Slot) code.Register { return array + code.Register(s.Unit) }
+
+func (r *registers) addCells(s *wheel.Slot) {
+	c := &r.cells[s.Unit]
+	if s.Loops {
+		c.firsts = r.Cell()
+	}
+	for _, latch := range s.Kept {
+		c.latches[latch] = r.Cell()
+	}
+	for i, ed := range s.Inputs {
+		if ed != nil && ed.Use != wheel.AsEvent {
+			c.taken[i] = r.counterOfTakes(s, i)
+		}
+	}
+	if s.Selects {
+		c.needsBySelector = [2]code.Register{r.Cell(), r.Cell()}
+	}
+	for i := range s.Outputs {
+		if ed := &s.Outputs[i]; ed.Use != wheel.AsEvent {
+			ring := r.ringFor(ed)
+			ring.size = max(ring.size, 1<<bits.Len32(ed.Credits-1))
+			r.cells[ed.Consumer.Unit].from[ed.Operand] = ring
+		}
+	}
+}
+
+// counterOfTakes uses a counter that the slot has anyway, if one fits.
+func (r *registers) counterOfTakes(s *wheel.Slot, operand int) code.Register {
+	has := func(set wheel.OperandSet) bool { return set>>operand&1 != 0 }
+	always := func(in wheel.Intake) bool { return has(in.Operands) && (in.Selector == 0 || has(in.Selected)) }
+	switch {
+	case always(s.First) && (!s.Loops || always(s.Later)):
+		return of(r.firings, s)
+	case always(s.First) && !has(s.Later.Operands|s.Later.Selected):
+		return r.cells[s.Unit].firsts
+	default:
+		return r.Cell()
+	}
+}
+
+func (r *registers) ringFor(ed *wheel.Edge) *ring {
+	s, c := ed.Producer, &r.cells[ed.Producer.Unit]
+	made := &ring{reading: reading{ed.Carries, ed.ReadsFlag, ed.Cast()}, size: lineCells}
+	for _, other := range c.rings {
+		if other.reading == made.reading {
+			return other
+		}
+		if other.carries == made.carries {
+			made.sent = other.sent
+		}
+	}
+	alwaysGives := s.Kind != fabric.Carry && s.Kind != fabric.Invariant && s.Kind != fabric.Result
+	if alwaysGives && ed.Carries == givesAnything {
+		made.sent = of(r.firings, s)
+	} else if made.sent == code.Zero {
+		made.sent = r.Cell()
+	}
+	c.rings = append(c.rings, made)
+	return made
+}
+
+const givesAnything = wheel.GivesFalse | wheel.GivesTrue
+
+// needsOf returns what a lane of s needs in a state, if its selector is zero and if not.
+func (r *registers) needsOf(s *wheel.Slot, looping bool, l lane) [2]uint64 {
+	intake, g := s.First, &r.gauges[s.Unit]
+	if looping {
+		intake = s.Later
+	}
+	if intake.Selector == 0 {
+		intake.Selected = intake.Operands
+	}
+	return [2]uint64{uint64(g.needs(l, intake.Operands)), uint64(g.needs(l, intake.Selected))}
+}
+
+// selectorOf returns the operand that chooses what else s takes.
+func selectorOf(s *wheel.Slot) int {
+	if s.Kind == fabric.Mux {
+		return fabric.A
+	}
+	return fabric.Gate
+}

@@ -1,0 +1,66 @@
+package cgra
+
+import (
+	"github.com/weft/weft/sim/cgra/internal/tick"
+	"github.com/weft/weft/sim/cgra/internal/wheel"
+	"github.com/weft/weft/sim/internal/native"
+)
+
+// What the tick costs, in the time that the wheel takes for a firing.
+const (
+	// Generating and compiling it.
+	buildCost, buildCostPerSlot = 4000, 500
+	// In that time it makes tickSpeed firings, or looks at slotsScanned slots for one cycle.
+	tickSpeed, slotsScanned = 4, 200
+)
+
+// ticker chooses between the wheel and the tick. The zero value chooses the wheel.
+type ticker struct {
+	tick *tick.Tick // nil until it is worth making
+	// dueAt is the count of firings at which to consider making it, or zero for never.
+	dueAt uint64
+	// What the two have run so far.
+	firings, cycles uint64
+}
+
+func newTicker(w *wheel.Wheel, mode native.Mode) ticker {
+	if !mode.Compiles() { // interpreted, the tick is slower than the wheel
+		return ticker{}
+	}
+	return ticker{dueAt: buildCost + buildCostPerSlot*uint64(len(w.Slots))}
+}
+
+// turn runs up to a cycle, or to about a count of firings. It returns how many times faster than the wheel it was.
+func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed uint64, err error) {
+	if t.dueAt != 0 && t.firings >= t.dueAt {
+		t.consider(w)
+	}
+	fromCycle, fromFirings := w.Now, w.Firings
+	switch {
+	case t.tick != nil:
+		speed, err = tickSpeed, t.tick.Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
+	case t.dueAt != 0:
+		speed, err = 1, w.Turn(cycle, min(firings, w.Firings+t.dueAt-t.firings))
+	default:
+		speed, err = 1, w.Turn(cycle, firings)
+	}
+	t.cycles += w.Now - fromCycle
+	t.firings += w.Firings - fromFirings
+	return speed, err
+}
+
+// consider makes the tick, unless so few slots fire that looking at all of them would cost more than it saves.
+func (t *ticker) consider(w *wheel.Wheel) {
+	if t.cycles*uint64(len(w.Slots))/slotsScanned > t.firings-t.firings/tickSpeed {
+		t.dueAt *= 2
+		return
+	}
+	t.tick, t.dueAt = tick.New(w, native.AtOnce), 0
+}
+
+// cyclesFor guesses in how many cycles some firings will have been made, with a little to spare.
+func (t *ticker) cyclesFor(firings uint64) uint64 {
+	const longest = 1 << 40
+	cycles := float64(firings) * float64(t.cycles+1) / float64(t.firings+1)
+	return uint64(min(1.25*cycles, longest)) + 1
+}
