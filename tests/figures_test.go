@@ -45,6 +45,8 @@ long x;
 __attribute__((constructor)) void first(void) { kernel(&x); }
 void *work(void *id) { kernel(&x); return 0; }
 void report(void) {}` + team,
+		"there are many tiny calls": `int kernel(int x) { return x * 3; }
+int main(int argc, char **argv) { for (int i = 0; i < 50000; i++) argc = kernel(argc); }`,
 		"each call is far cheaper than undoing it": `char big[1 << 24];
 void kernel(char *p) { ++*p; }
 int main(void) { for (int i = 0; i < 100000; i++) kernel(big + i); }`,

@@ -11,12 +11,13 @@ import (
 	"github.com/weft/weft/sim/memory"
 )
 
-// Undoing a call costs time for each allocation there is, and for each byte of those that it
-// writes. That must stay in proportion to the calls, or their speed-up goes unmeasured.
+// A trial takes time of its own, which is counted here as bytes to copy. It must stay in
+// proportion to the calls, or their speed-up goes unmeasured.
 const (
-	undoBytesPerAllocation = 128
-	undoBytesAtFirst       = 256 << 20
-	undoBytesPerCycle      = 16
+	undoBytesPerTrial      = 32 << 10 // about 5 µs
+	undoBytesPerAllocation = 64
+	undoBytesAtFirst       = 1 << 30
+	undoBytesPerCycle      = 4
 )
 
 // Baseline finds what the host core would take for a kernel's calls.
@@ -72,7 +73,7 @@ func (b *Baseline) try(t *process.Thread, args []uint64) (endless error) {
 }
 
 func bytesToUndo(space *memory.Space) uint64 {
-	bytes := undoBytesPerAllocation * uint64(len(space.Windows()))
+	bytes := undoBytesPerTrial + undoBytesPerAllocation*uint64(len(space.Windows()))
 	for _, base := range space.Written() {
 		bytes += space.Remaining(base)
 	}
