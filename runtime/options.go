@@ -101,6 +101,8 @@ type Options struct {
 	// Profile adds each actor's stalls, each loop's achieved interval and estimates of
 	// energy to the statistics.
 	Profile bool
+	// Interpret forbids generated machine code. It changes nothing but speed.
+	Interpret bool
 	// Verify runs each call to a kernel on the host core too, and fails at the first
 	// difference. The program must not have started a thread.
 	Verify bool

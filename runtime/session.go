@@ -40,7 +40,7 @@ func newSession(options Options) *session {
 func newLimitedSession(options Options, limit launch.Limit) *session {
 	s := &session{options: options, space: memory.NewSpace(options.MemoryLimit), limit: limit}
 	s.simulators = launch.Simulators{
-		Fabric: options.Fabric, Space: s.space, Seed: options.Seed, MaxCycles: limit.Cycles,
+		Fabric: options.Fabric, Space: s.space, Seed: options.Seed, MaxCycles: limit.Cycles, Interpret: options.Interpret,
 		// Sharing tiles needs a profile, to tell a kernel that spins from one that works.
 		Profile: options.Profile || options.Fabric.Tiles > 0,
 	}
@@ -88,7 +88,7 @@ func (s *session) processOptions() process.Options {
 	}
 	return process.Options{
 		Fabric: o.Fabric, MaxCycles: o.MaxCycles, Limit: s.limit, OpenMPThreads: o.OpenMPThreads, Kernels: calls,
-		Devices: o.Devices, System: o.System, SystemTimeout: o.SystemTimeout,
+		Devices: o.Devices, System: o.System, SystemTimeout: o.SystemTimeout, Interpret: o.Interpret,
 		Args: o.Args, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Dir: o.Dir, AllowedDirs: o.AllowedDirs,
 	}
 }

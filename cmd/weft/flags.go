@@ -109,6 +109,7 @@ func (f *simulationFlags) register(cmd *cobra.Command) {
 	registerSeedAndLimit(cmd, &f.Options)
 	flags.StringVar(&f.statsFile, "stats", "", "write statistics as JSON to `FILE`")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary")
+	flags.BoolVar(&f.Interpret, "interpret", false, "generate no machine code; the run is slower, and otherwise the same")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		f.Profile = !f.quiet || f.statsFile != ""
 		if f.statsFile == "" {

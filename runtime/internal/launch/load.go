@@ -25,6 +25,7 @@ type Simulators struct {
 	Seed      uint64
 	MaxCycles uint64
 	Profile   bool
+	Interpret bool
 }
 
 // DFG is a [GraphEngines].
@@ -34,7 +35,7 @@ func (s *Simulators) DFG(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
 
 // CGRA is a [NetlistEngines].
 func (s *Simulators) CGRA(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error) {
-	return cgra.New(s.Fabric, netlist, s.Space, cgra.Options{MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile})
+	return cgra.New(s.Fabric, netlist, s.Space, cgra.Options{MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile, Interpret: s.Interpret})
 }
 
 // LoadGraph prepares k to run as graphs.

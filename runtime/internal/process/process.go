@@ -34,6 +34,7 @@ type Options struct {
 	Devices       map[string]device.Device
 	System        []string
 	SystemTimeout time.Duration
+	Interpret     bool
 
 	Args           []string
 	Stdin          io.Reader
@@ -94,7 +95,7 @@ func (p *Process) fillMemory() (err error) {
 	if err != nil {
 		return err
 	}
-	environment := core.Environment{Builtin: p.builtin, Global: p.global, Overrides: p.overrides()}
+	environment := core.Environment{Builtin: p.builtin, Global: p.global, Overrides: p.overrides(), Interpret: options.Interpret}
 	memory := options.Fabric.Memory
 	costs := core.Costs{
 		Load: uint64(memory.LoadLatency), Store: uint64(memory.StoreLatency),
