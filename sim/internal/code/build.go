@@ -170,12 +170,17 @@ func (p *Program) NewTable(labels []Label) Table {
 	return Table(len(p.tables) - 1)
 }
 
-// TableID returns the table of a [Switch].
+// TableID returns the table of an instruction that has one.
 func (in *Instr) TableID() Table { return Table(in.list) }
 
 // Switch adds a [Switch].
 func (p *Program) Switch(index Register, table Table) PC {
 	return p.Append(Instr{Kind: Switch, A: index, list: int32(table)})
+}
+
+// Dispatch adds a [Dispatch].
+func (p *Program) Dispatch(index Register, table Table) PC {
+	return p.Append(Instr{Kind: Dispatch, A: index, list: int32(table)})
 }
 
 // Exit adds an [Exit]. It keeps both lists, which need name only variables.

@@ -33,7 +33,7 @@ func (p *Program) Call(callee Register, signature Signature, args, results []Reg
 	return at
 }
 
-// Signature returns 0 unless the instruction came from [Program.Call].
+// Signature returns 0 unless the instruction, which is one of a function, came from [Program.Call].
 func (in *Instr) Signature() Signature {
 	if in.Kind != Exit {
 		return 0

@@ -79,6 +79,8 @@ const (
 	Claim
 	// Switch goes to entry A of its table, or on if there is none.
 	Switch
+	// Dispatch is a Switch whose table is sure to have that entry. Compiled code does not check.
+	Dispatch
 	// Exit ends the run. The caller reads its uses, writes its results and goes on from the next.
 	// A, B and C are uses too, and the other fields are the caller's.
 	Exit
@@ -125,8 +127,11 @@ type Instr struct {
 // Branches reports whether the instruction has a Target.
 func (in *Instr) Branches() bool { return in.Kind == Jump || in.Kind == Branch || in.Kind == Claim }
 
+// HasTable reports whether the instruction is a [Switch] or a [Dispatch].
+func (in *Instr) HasTable() bool { return in.Kind == Switch || in.Kind == Dispatch }
+
 // Continues reports whether the next instruction may follow this one.
-func (in *Instr) Continues() bool { return in.Kind != Jump && in.Kind != Return }
+func (in *Instr) Continues() bool { return in.Kind != Jump && in.Kind != Dispatch && in.Kind != Return }
 
 // Writes reports whether the instruction has a Dst.
 func (in *Instr) Writes() bool {

@@ -117,7 +117,7 @@ func (in *Instr) decode() {
 		in.decodeBranch()
 	case Claim:
 		in.opcode = opClaim
-	case Switch:
+	case Switch, Dispatch:
 		in.opcode = opSwitch
 	case Exit, Return:
 		in.opcode = opStop

@@ -104,7 +104,7 @@ func (p *Program) Instrs() []Instr { return p.instrs }
 // Next returns the place of the next instruction to be appended.
 func (p *Program) Next() PC { return PC(len(p.instrs)) }
 
-// Table returns the targets of a [Switch].
+// Table returns the targets of an instruction that has a table.
 func (p *Program) Table(in *Instr) []PC { return p.tables[in.list] }
 
 // Exchanged returns what the caller reads and writes at an [Exit] or a [Return].
@@ -113,7 +113,7 @@ func (p *Program) Exchanged(in *Instr) (uses, results []Register) {
 	return e.uses, e.results
 }
 
-// Append adds any instruction but a [Switch], and returns its place. An [Exit] has no lists then.
+// Append adds any instruction that has no table, and returns its place. An [Exit] has no lists then.
 // It panics on a register that the program lacks, as the interpreter does not check them.
 func (p *Program) Append(in Instr) PC {
 	if int(max(in.Dst, in.A, in.B, in.C)) >= len(p.classes) || in.Writes() && p.classes[in.Dst] == Constant {

@@ -48,7 +48,7 @@ const (
 func (t *translator) exit(in *code.Instr) {
 	t.resumes[t.pc+1] = true
 	switch {
-	case in.Signature() != 0:
+	case in.Signature() != 0 && t.function != nil:
 		t.call(in)
 	case in.Kind == code.Return && t.function != nil:
 		t.returnToCaller(in)

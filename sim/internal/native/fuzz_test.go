@@ -145,7 +145,11 @@ func (g *generator) control() {
 	to, negated := oneOf(g.random, g.labels...), g.random.IntN(2) == 0
 	switch g.random.IntN(10) {
 	case 0:
-		g.Jump(to)
+		if negated {
+			g.Jump(to)
+		} else {
+			g.Dispatch(g.bounded(1), g.NewTable([]code.Label{to, oneOf(g.random, g.labels...)}))
+		}
 	case 1:
 		g.Switch(g.bounded(7), g.NewTable([]code.Label{to, oneOf(g.random, g.labels...), oneOf(g.random, g.labels...)}))
 	case 2, 3:

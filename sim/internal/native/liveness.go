@@ -111,7 +111,7 @@ func (l *liveness) step(pc code.PC, in *code.Instr) {
 	switch {
 	case in.Branches():
 		l.addAll(l.atTarget[in.Target], reads)
-	case in.Kind == code.Switch:
+	case in.HasTable():
 		l.addAll(l.liveAtTable(in), reads)
 	case in.Kind == code.Exit || in.Kind == code.Return:
 		uses, results := l.program.Exchanged(in)

@@ -79,7 +79,7 @@ func findTargets(p *code.Program) []bool {
 		switch in := &instrs[pc]; {
 		case in.Branches() && in.Target != code.Open:
 			isTarget[in.Target] = true
-		case in.Kind == code.Switch:
+		case in.HasTable():
 			for _, target := range p.Table(in) {
 				isTarget[target] = true
 			}
@@ -112,7 +112,7 @@ func (t *translator) instruction(in *code.Instr) {
 		t.JumpIf(negatedIf(in.Negated, t.condition(in)), t.target(in))
 	case code.Claim:
 		t.claim(in)
-	case code.Switch:
+	case code.Switch, code.Dispatch:
 		t.switchOn(in)
 	case code.Exit, code.Return:
 		t.exit(in)
@@ -166,8 +166,10 @@ func (t *translator) switchOn(in *code.Instr) {
 		t.tables[in.TableID()] = table
 	}
 	index, missing := t.read(in.A, x86.RAX), t.NewLabel()
-	t.withImmediate(x86.Cmp, 8, x86.In(index), int32(len(table.targets)))
-	t.JumpIf(x86.AboveOrEqual, missing)
+	if in.Kind == code.Switch {
+		t.withImmediate(x86.Cmp, 8, x86.In(index), int32(len(table.targets)))
+		t.JumpIf(x86.AboveOrEqual, missing)
+	}
 	t.Emit(x86.Lea.Wide(), x86.RCX, x86.AtLabel(table.label))
 	t.EmitOne(x86.JumpThrough, x86.Indexed(x86.RCX, index, 8, 0))
 	t.Place(missing)

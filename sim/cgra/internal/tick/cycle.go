@@ -43,7 +43,7 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 			g.Move(g.ready, g.pending+code.Register(word))
 		}
 		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
-		g.Switch(g.next, g.tables[word])
+		g.Dispatch(g.next, g.tables[word])
 	}
 	for i := range w.Slots {
 		g.body(&w.Slots[i])
@@ -53,7 +53,6 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	for i := 0; i < len(g.cold); i++ { // cold code may add more
 		g.cold[i]()
 	}
-	g.Return()
 	return ends, g.slotAt
 }
 

@@ -226,4 +226,4 @@ func (f firing) refuse() {
 	f.goOn()
 }
 
-func (f *firing) goOn() { f.Switch(f.next, f.tables[f.gauges[f.slot.Unit].last.word()]) }
+func (f *firing) goOn() { f.Dispatch(f.next, f.tables[f.gauges[f.slot.Unit].last.word()]) }
