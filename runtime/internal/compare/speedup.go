@@ -75,7 +75,7 @@ func (b *Baseline) try(t *process.Thread, args []uint64) (endless error) {
 func bytesToUndo(space *memory.Space) uint64 {
 	bytes := undoBytesPerTrial + undoBytesPerAllocation*uint64(len(space.Windows()))
 	for _, base := range space.Written() {
-		bytes += space.Remaining(base)
+		bytes += 3 * space.Remaining(base) // the copy is allocated, made and copied back
 	}
 	return bytes
 }
