@@ -3,64 +3,98 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"strings"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/lowering/litmus"
+	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/check"
-	"github.com/weft/weft/runtime/internal/launch"
-	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim/explore"
 )
 
 // DefaultMaxSteps is the default for CheckOptions.MaxSteps.
-const DefaultMaxSteps = 20_000_000
+const DefaultMaxSteps = 50_000_000
 
-// CheckOptions controls a check. The zero value has the default kernels and limits.
+// CheckOptions controls a check. The zero value has the default limits.
 type CheckOptions struct {
-	// These are as in [Options], but the program need not have a kernel.
+	// These are as in [Options]. The kernels must exist, but run as any other function does.
 	Kernels       []string
-	Fallback      bool
 	OpenMPThreads int
 	Args          []string
 	// Fabric gives a target's own synchronization scopes their meaning. Nothing else of it counts.
 	Fabric *fabric.Fabric
 
 	explore.Limits
-	// MaxSteps bounds the host cycles and firings of one thread in one execution.
+	// MaxSteps bounds the host cycles of one thread in one execution.
 	MaxSteps uint64
+	// These are as in [explore.Options].
+	KeepGoing, NoSymmetry bool
+	Progress              func(executions uint64, share float64)
 	// Report, if set, receives a page of HTML with the verdict, which draws a faulty execution.
 	Report io.Writer
 }
 
-func (o CheckOptions) maxSteps() uint64 { return cmp.Or(o.MaxSteps, DefaultMaxSteps) }
+func (o CheckOptions) internal() check.Options {
+	options := check.Options{
+		Options: explore.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress},
+		Args:    o.Args, OpenMPThreads: o.OpenMPThreads, MaxSteps: cmp.Or(o.MaxSteps, DefaultMaxSteps),
+	}
+	if len(o.Args) == 0 {
+		options.Args = []string{"program"}
+	}
+	if o.Fabric != nil {
+		options.Scopes = o.Fabric.Scopes
+	}
+	return options
+}
 
-// Check explores the executions of program until one has a fault. The program's input
-// is empty and its output is discarded. An error means that there is no verdict.
+// Check explores the executions of program until one has a fault. It sees only what a compiler
+// has left of the source, so load that with clang.Options.AsWritten. The program's input is
+// empty and its output is discarded. An error means that there is no verdict.
 func Check(ctx context.Context, program *ssa.Program, options CheckOptions) (*explore.Result, error) {
-	if err := checkMain(program); err != nil {
-		return nil, err
-	}
-	asRun, err := Options{
-		On: DFG, Fabric: options.Fabric, Kernels: options.Kernels, Fallback: options.Fallback, OpenMPThreads: options.OpenMPThreads,
-		Args: options.Args, MaxCycles: options.maxSteps(), Devices: check.Devices(),
-	}.withDefaults()
+	prepared, err := prepareCheck(program, options)
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Program(ctx, check.Options{
-		Limits: options.Limits, MaxSteps: asRun.MaxCycles, LocalScopes: asRun.Fabric.Scopes.Local(),
-		Load: func(engines launch.GraphEngines) (*process.Process, error) {
-			s := newSession(asRun)
-			s.graphEngines = engines
-			return s.loadForReplay(ctx, program)
-		},
-	})
+	result, err := prepared.Explore(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return result, options.writeReport(asRun.Args[0], result)
+	return result, options.writeReport(options.internal().Args[0], result)
+}
+
+func prepareCheck(program *ssa.Program, options CheckOptions) (*check.Program, error) {
+	_, err := build.FindKernels(program, options.Kernels)
+	if err := cmp.Or(checkMain(program), err, Options{OpenMPThreads: options.OpenMPThreads}.check()); err != nil {
+		return nil, err
+	}
+	return check.Prepare(program, options.internal()), nil
+}
+
+// LitmusCheck is what checking a litmus test has found.
+type LitmusCheck struct {
+	*explore.Result
+	*Histogram
+}
+
+// CheckLitmus finds every final state of a test. A thread that fails, as by dividing by zero, is an error.
+func CheckLitmus(ctx context.Context, test *litmus.Test, options CheckOptions) (*LitmusCheck, error) {
+	result, outcomes, err := check.Litmus(ctx, test, options.internal())
+	if err != nil {
+		return nil, err
+	}
+	if result.Verdict() == explore.Assert {
+		return nil, errors.New(strings.TrimSpace(result.Fault.String()))
+	}
+	histogram := &Histogram{Test: test, Race: result.Verdict() == explore.Race}
+	for _, outcome := range outcomes {
+		histogram.add(outcome.Values, outcome.Executions)
+	}
+	return &LitmusCheck{result, histogram}, options.writeReport(test.Name, result)
 }
 
 func (o CheckOptions) writeReport(program string, result *explore.Result) error {

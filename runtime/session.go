@@ -88,7 +88,7 @@ func (s *session) processOptions() process.Options {
 	}
 	return process.Options{
 		Fabric: o.Fabric, MaxCycles: o.MaxCycles, Limit: s.limit, OpenMPThreads: o.OpenMPThreads, Kernels: calls,
-		Devices: o.Devices, System: o.System, SystemTimeout: o.SystemTimeout, Interpret: o.Interpret,
+		Seed: o.Seed, Devices: o.Devices, System: o.System, SystemTimeout: o.SystemTimeout, Interpret: o.Interpret,
 		Args: o.Args, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Dir: o.Dir, AllowedDirs: o.AllowedDirs,
 	}
 }

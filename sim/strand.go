@@ -117,7 +117,4 @@ type Strand interface {
 	// cannot go on with that value. It returns the cycle in which to try again,
 	// once another write is readable.
 	Await(site *Site) (cycle uint64, err error)
-	// Spun says that the thread's last actions, this many, were a loop iteration that
-	// wrote nothing and changed no live value. Only the checker needs to hear of it.
-	Spun(actions int, site *Site) error
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/tests/internal/randprog"
@@ -23,10 +25,15 @@ func readJSON[T any](t testing.TB, path string) (decoded T) {
 	return decoded
 }
 
+func loadAsWritten(t testing.TB, compiler, path string) *ssa.Program {
+	t.Helper()
+	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler, AsWritten: true}))(t)
+}
+
 func expectVerdict(t *testing.T, compiler, path, want string) {
 	t.Run(filepath.Base(path), func(t *testing.T) {
 		t.Parallel()
-		result := must(runtime.Check(t.Context(), load(t, compiler, path), runtime.CheckOptions{}))(t)
+		result := must(runtime.Check(t.Context(), loadAsWritten(t, compiler, path), runtime.CheckOptions{}))(t)
 		if result.Verdict().String() != want || result.Complete != (want == "ok") {
 			t.Errorf("want %s, got %+v", want, result)
 		}

@@ -107,7 +107,7 @@ func TestSTMHistoriesAreLinearizable(t *testing.T) {
 
 func checkSTM(t *testing.T, dir, name, defines string) *explore.Result {
 	t.Helper()
-	options := clang.Options{Clang: testenv.Clang(t), Defines: strings.Fields(defines)}
+	options := clang.Options{Clang: testenv.Clang(t), Defines: strings.Fields(defines), AsWritten: true}
 	program := must(clang.Load(t.Context(), []string{dir + "/check/" + name + ".c"}, options))(t)
 	return must(runtime.Check(t.Context(), program, runtime.CheckOptions{}))(t)
 }

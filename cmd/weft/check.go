@@ -76,11 +76,17 @@ test, else 3 if a limit cut an exploration short, else 0.`,
 	flags, options := cmd.Flags(), &c.options
 	flags.BoolVar(&c.asJSON, "json", false, "print a line of JSON for each file")
 	flags.StringVar(&c.reportFile, "report", "", "write a page that draws the faulty execution to `FILE`, as HTML")
-	flags.BoolVar(&options.Fallback, "fallback", false, "leave a kernel that cannot be lowered on the host core")
+	flags.Bool("fallback", false, "has no effect, as a check lowers no kernel")
+	cobra.CheckErr(flags.MarkHidden("fallback"))
+	flags.BoolVar(&options.KeepGoing, "keep-going", false, "go on after a fault, and list every distinct one")
+	flags.BoolVar(&options.NoSymmetry, "no-symmetry", false, "explore each order of identical threads")
 	flags.IntVar(&options.OpenMPThreads, "omp-threads", 0, "the `size` of an OpenMP team (default 4)")
 	flags.IntVar(&options.Events, "max-events", explore.DefaultEvents, "stop a thread after this many atomic `events` in one execution")
 	flags.Uint64Var(&options.MaxSteps, "max-steps", runtime.DefaultMaxSteps, "stop a thread after this many `steps` in one execution")
 	flags.Uint64Var(&options.Executions, "max-executions", explore.DefaultExecutions, "stop after this many `executions`")
+	flags.IntVar(&options.Iterations, "max-iterations", explore.DefaultIterations, "stop a loop that has read the same values for this many `iterations`")
+	flags.DurationVar(&options.Time, "max-time", explore.DefaultTime, "stop after this `time`, such as 30s or 1h")
+	c.source.AsWritten = true
 	return cmd
 }
 
@@ -130,7 +136,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 
 func (c *checkCommand) checkFlags(files []string) error {
 	switch {
-	case c.options.Events < 1 || c.options.MaxSteps < 1 || c.options.Executions < 1:
+	case c.options.Events < 1 || c.options.MaxSteps < 1 || c.options.Executions < 1 || c.options.Iterations < 1 || c.options.Time <= 0:
 		return errors.New("each limit must be at least 1; see weft check --help")
 	case c.reportFile != "" && len(files) > 1:
 		return errors.New("a report holds one check; give --report one file at a time")
@@ -206,6 +212,9 @@ func limitsReached(bounds explore.Bound) (names []string) {
 		{explore.ExecutionBound, "--max-executions"},
 		{explore.ThreadBound, fmt.Sprint(explore.MaxThreads, " threads")},
 		{explore.WorkBound, "--max-steps"},
+		{explore.IterationBound, "--max-iterations"},
+		{explore.TimeBound, "--max-time"},
+		{explore.SampleBound, "the values tried for __VERIFIER_nondet"},
 	}
 	for _, limit := range limits {
 		if bounds&limit.bound != 0 {

@@ -32,6 +32,7 @@ void stm_provide_bundle(stm_thread *thread, const stm_node *node) {
 }
 
 static void retire(stm_graveyard *graveyard, stm_wrapper *wrapper) {
+  wrapper->next_retired = NULL;
   *graveyard->end = wrapper;
   graveyard->end = &wrapper->next_retired;
 }

@@ -164,7 +164,7 @@ func TestUnsupportedCodeTrapsOnlyWhereItStands(t *testing.T) {
 		`call void asm "", "=*r,0"(ptr elementtype(i64) %p, i8 1)`: "input of another type",
 		"fadd fp128 zeroinitializer, zeroinitializer":              "fp128 is not supported; use float or double",
 		"fpext bfloat 0xR3F80 to float":                            "bfloat is not supported",
-		`call void asm "nop", ""()`:                                "inline assembly is not supported",
+		`call void asm "hlt", ""()`:                                "inline assembly is not supported",
 		`call double asm "", "=r,0"(i64 1)`:                        "input of another type",
 		"getelementptr <8 x i1>, ptr %p, i8 0, i8 1":               "have no addresses",
 		"call void @llvm.x86.mystery()":                            "llvm.x86.mystery is not supported",

@@ -37,6 +37,8 @@ type Options struct {
 	Warnings io.Writer // receives the compiler's warnings; nil discards them
 	// Standards are as for -std, such as c11 or c++20. Each holds for the files of its own language.
 	Standards []string
+	// AsWritten leaves C and C++ unoptimised, with each access and loop of the source. It is for checking.
+	AsWritten bool
 }
 
 // languages maps a file's extension to clang's name for its language.
@@ -217,7 +219,7 @@ func (f *file) read(ctx context.Context, options Options, flags []string) (err e
 }
 
 func (f *file) optimise(ctx context.Context, threaded bool) (err error) {
-	if f.source != nil {
+	if f.source != nil && !f.source.options.AsWritten {
 		f.text, err = f.source.optimise(ctx, f.text, threaded)
 	}
 	return err

@@ -122,10 +122,6 @@ func (c compiler) generate(ctx context.Context, language string, flags []string)
 	if err := os.CopyFS(includes, headers); err != nil {
 		return nil, err
 	}
-	openMP, err := openMPFlags(c.path)
-	if err != nil {
-		return nil, err
-	}
 	args := []string{"-Xclang", "-disable-llvm-passes", "-fdebug-compilation-dir=.", "-D__WEFT__"}
 	// Positions must not name a folder that differs from run to run.
 	args = append(args, "-isystem", filepath.Join(includes, "include"), "-ffile-prefix-map="+includes+"=weft")
@@ -140,7 +136,7 @@ func (c compiler) generate(ctx context.Context, language string, flags []string)
 			args = append(args, "-std="+standard)
 		}
 	}
-	return c.run(ctx, nil, optimisation, flags, openMP, args, []string{"-x", language, c.inputArgument()})
+	return c.runWithOpenMPIfUsed(ctx, includes, slices.Concat(optimisation, flags, args, []string{"-x", language, c.inputArgument()}))
 }
 
 // disassemble returns the text of a bitcode file, unchanged.

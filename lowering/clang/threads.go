@@ -2,21 +2,8 @@ package clang
 
 import (
 	"bytes"
-	"os"
-	"regexp"
 	"slices"
 )
-
-var openMPDirective = regexp.MustCompile(`#\s*pragma\s+omp\b|_Pragma\s*\(\s*"\s*omp\b|#\s*include\s*[<"]omp\.h`)
-
-// openMPFlags turns OpenMP on for a source file that uses it.
-func openMPFlags(path string) ([]string, error) {
-	source, err := os.ReadFile(path)
-	if err != nil || !openMPDirective.Match(source) {
-		return nil, err
-	}
-	return []string{"-fopenmp=libomp"}, nil
-}
 
 // startsThreads reports whether LLVM text names a function that starts a thread.
 func startsThreads(text []byte) bool {

@@ -102,10 +102,10 @@ func (b *builder) arguments(o *operand, wanted signature) arguments {
 		switch lone := arg.lone(); {
 		case i >= wanted.pointers && i < firstOrder:
 			args.value = b.expression(arg)
+		case i < wanted.pointers:
+			args.pointers = append(args.pointers, b.pointer(operand{Pos: arg.First.Pos, Inner: arg}))
 		case lone == nil:
 			b.fail(arg.First.Pos, "argument %d of %s must be a name", i+1, o.Name)
-		case i < wanted.pointers:
-			args.pointers = append(args.pointers, b.pointer(lone, lone.Prefixes))
 		default:
 			order, known := memoryOrders[lone.Name]
 			if !known || lone.Prefixes != nil || lone.IsCall {

@@ -1,6 +1,7 @@
 package litmus
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -18,10 +19,15 @@ const wordAlignment = 4
 // turns into values.
 type builder struct {
 	*reader
-	module    *llir.Module
-	scope     *metadata.DISubprogram
-	index     int
-	params    map[string]*llir.Global
+	module  *llir.Module
+	scope   *metadata.DISubprogram
+	index   int
+	globals map[string]*llir.Global
+	params  map[string]int // the numbers of their objects
+	// read has the first place where each register is read, and defined those that are declared or written.
+	read      map[string]lexer.Position
+	defined   map[string]bool
+	loop      *jumps // of the innermost one
 	registers map[string]value.Value
 	function  *llir.Func
 	entry     *llir.Block
@@ -44,11 +50,12 @@ func (r *reader) build(filename string, threads []*thread) *llir.Module {
 	for index, t := range threads {
 		b := &builder{
 			reader: r, module: module, index: index,
-			scope:  &metadata.DISubprogram{Name: t.Name, File: source, Line: int64(t.Pos.Line), Distinct: true},
-			params: map[string]*llir.Global{}, registers: map[string]value.Value{},
+			scope:   &metadata.DISubprogram{Name: t.Name, File: source, Line: int64(t.Pos.Line), Distinct: true},
+			globals: globals, params: map[string]int{}, registers: map[string]value.Value{},
+			read: map[string]lexer.Position{}, defined: map[string]bool{},
 		}
 		for _, p := range t.Params {
-			b.params[p.Name] = globals[p.Name]
+			b.params[p.Name] = r.test.objectNumber(p.Name)
 		}
 		b.buildThread(t)
 	}
@@ -80,17 +87,34 @@ func (b *builder) buildThread(t *thread) {
 	}
 	var returned value.Value = constant.NewZeroInitializer(results)
 	for i, name := range observed {
-		returned = b.block.NewInsertValue(returned, b.load(b.register(name, t.Pos), t.Pos), uint64(i))
+		returned = b.block.NewInsertValue(returned, b.readRegister(name, b.mentions[variable{b.index, name}]), uint64(i))
 	}
 	b.block.NewRet(returned)
+	b.refuseUnknownRegisters()
+}
+
+func (b *builder) refuseUnknownRegisters() {
+	known := slices.Concat(slices.Sorted(maps.Keys(b.defined)), slices.Sorted(maps.Keys(b.params)))
+	for _, name := range slices.Sorted(maps.Keys(b.read)) {
+		if _, initialised := b.initial[variable{b.index, name}]; !initialised && !b.defined[name] {
+			b.refuseName(b.read[name], "register of "+b.scope.Name, name, known)
+		}
+	}
+}
+
+func (b *builder) readRegister(name string, pos lexer.Position) value.Value {
+	if _, known := b.read[name]; !known {
+		b.read[name] = pos
+	}
+	return b.load(b.register(name, pos), pos)
 }
 
 func (b *builder) newBlock() *llir.Block { return b.function.NewBlock("") }
 
 // register returns a register's slot. Registers last for the whole thread.
 func (b *builder) register(name string, pos lexer.Position) value.Value {
-	if b.params[name] != nil {
-		b.fail(pos, "%s is a pointer, and registers hold only integers; write *%[1]s for what it points to", name)
+	if _, isParam := b.params[name]; isParam {
+		b.fail(pos, "%s is a parameter and no register; write *%[1]s for what it points to", name)
 	}
 	if b.registers[name] == nil {
 		b.registers[name] = b.entry.NewAlloca(types.I32)
@@ -134,7 +158,14 @@ func (b *builder) statement(s *statement) {
 		test := b.isTrue(b.expression(s.If.Test))
 		b.branch(test, s.Pos, func() { b.statement(s.If.Body) }, func() { b.statement(s.Else) })
 	case s.While != nil:
-		b.loop(s.While, s.Pos)
+		b.repeat(&counted{Test: s.While.Test, Body: s.While.Body}, true, s.Pos)
+	case s.Do != nil:
+		b.repeat(&counted{Test: s.Do.Test, Body: s.Do.Body}, false, s.Pos)
+	case s.For != nil:
+		b.statement(s.For.First)
+		b.repeat(s.For, true, s.Pos)
+	case s.Jump != "":
+		b.jump(s)
 	case s.Declaration != nil:
 		b.declare(s.Declaration)
 	case s.Expression != nil:
@@ -149,9 +180,7 @@ func (b *builder) statement(s *statement) {
 func (b *builder) declare(d *declaration) {
 	b.checkType(d.Type)
 	for _, r := range d.Registers {
-		if r.Pointer {
-			b.fail(r.Pos, "%s is a pointer, and registers hold only integers", r.Name)
-		}
+		b.defined[r.Name] = true
 		if r.Value != nil {
 			b.store(b.expression(r.Value), b.register(r.Name, r.Pos), r.Pos)
 		}
@@ -172,14 +201,42 @@ func (b *builder) branch(test value.Value, pos lexer.Position, ifTrue, ifFalse f
 	b.block = after
 }
 
-func (b *builder) loop(g *guarded, pos lexer.Position) {
-	head, body, after := b.newBlock(), b.newBlock(), b.newBlock()
-	b.block.NewBr(head)
-	b.block = head
-	test := b.isTrue(b.expression(g.Test))
-	b.block.NewCondBr(test, body, after).Metadata = b.at(pos)
-	b.block = body
-	b.statement(g.Body)
+// jumps is where break and continue go.
+type jumps struct{ after, next *llir.Block }
+
+func (b *builder) repeat(loop *counted, testsFirst bool, pos lexer.Position) {
+	head, body, outer := b.newBlock(), b.newBlock(), b.loop
+	own := &jumps{after: b.newBlock(), next: b.newBlock()}
+	if testsFirst {
+		b.block.NewBr(head)
+	} else {
+		b.block.NewBr(body)
+	}
+	if b.block = head; loop.Test == nil {
+		head.NewBr(body).Metadata = b.at(pos)
+	} else {
+		test := b.isTrue(b.expression(loop.Test))
+		b.block.NewCondBr(test, body, own.after).Metadata = b.at(pos)
+	}
+	b.block, b.loop = body, own
+	b.statement(loop.Body)
+	b.block.NewBr(own.next)
+	b.block, b.loop = own.next, outer
+	for _, step := range loop.Steps {
+		b.expression(step)
+	}
 	b.block.NewBr(head).Metadata = b.at(pos)
-	b.block = after
+	b.block = own.after
+}
+
+func (b *builder) jump(s *statement) {
+	switch {
+	case b.loop == nil:
+		b.fail(s.Pos, "%s is outside any loop", s.Jump)
+	case s.Jump == "break":
+		b.block.NewBr(b.loop.after)
+	default:
+		b.block.NewBr(b.loop.next)
+	}
+	b.block = b.newBlock()
 }

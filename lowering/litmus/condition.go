@@ -34,7 +34,7 @@ func (t *Test) State(values []uint64) (state State, ok bool) {
 	valueOf := func(v variable) int32 { return int32(values[t.positions[v]]) }
 	var parts []string
 	for _, v := range t.shown {
-		parts = append(parts, fmt.Sprintf("%s=%d;", v, valueOf(v)))
+		parts = append(parts, fmt.Sprintf("%s=%s;", v, t.formatValue(valueOf(v))))
 	}
 	return State{strings.Join(parts, " "), t.holds.test(valueOf)}, t.filter.test(valueOf)
 }
@@ -135,7 +135,7 @@ func (r *reader) atom(node *atom, shown bool) formula {
 	case node.Place != nil:
 		observed, value := r.variable(node.Place), r.literal(node.Value)
 		r.observed[observed] = shown
-		f = formula{fmt.Sprintf("%s=%d", observed, value), func(v valuation) bool { return v(observed) == value }}
+		f = formula{fmt.Sprintf("%s=%s", observed, r.test.formatValue(value)), func(v valuation) bool { return v(observed) == value }}
 		negate = negate != (node.Relation == "!=" || node.Relation == "<>")
 	default:
 		f = truth(node.Constant == "true")

@@ -2,9 +2,11 @@ package litmus
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 	llir "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
@@ -36,7 +38,11 @@ func (b *builder) expression(e *expression) value.Value {
 		if e.Rest != nil {
 			b.fail(pos, "only a register or *location can be assigned")
 		}
-		b.store(assigned, b.target(e.First, e.First.Prefixes), pos)
+		target := b.target(*e.First)
+		if e.Update != "" {
+			assigned = b.arithmetic(&operation{Pos: pos, Operator: strings.TrimSuffix(e.Update, "=")}, b.load(target, pos), assigned)
+		}
+		b.store(assigned, target, pos)
 		return assigned
 	}
 	result := b.operations(e.First, e.Rest)
@@ -49,7 +55,7 @@ func (b *builder) expression(e *expression) value.Value {
 // operations applies the loosest operators, each to the run of tighter ones that follows it.
 func (b *builder) operations(first *operand, rest []*operation) value.Value {
 	if len(rest) == 0 {
-		return b.operand(first, first.Prefixes)
+		return b.operand(*first)
 	}
 	loosest := len(precedences)
 	for _, o := range rest {
@@ -86,7 +92,7 @@ func (b *builder) apply(o *operation, left value.Value, right func() value.Value
 func (b *builder) arithmetic(o *operation, x, y value.Value) value.Value {
 	switch o.Operator {
 	case "+":
-		return b.block.NewAdd(x, y)
+		return b.offset(x, y)
 	case "-":
 		return b.block.NewSub(x, y)
 	case "*":
@@ -131,46 +137,78 @@ func (b *builder) choose(test value.Value, pos lexer.Position, ifTrue, ifFalse f
 	return b.block.NewPhi(incoming...)
 }
 
-// operand evaluates o with only its last prefixes.
-func (b *builder) operand(o *operand, prefixes []*prefix) value.Value {
+// withoutPrefix returns what o's first prefix applies to.
+func (o operand) withoutPrefix() operand {
+	o.Prefixes = o.Prefixes[1:]
+	return o
+}
+
+func (b *builder) operand(o operand) value.Value {
 	defer b.leave()
-	if !b.enter(o.Pos) {
+	switch {
+	case !b.enter(o.Pos):
 		return word(0)
-	}
-	if len(prefixes) == 0 {
-		return b.primary(o)
-	}
-	if prefixes[0].Operator == "*" {
-		return b.load(b.pointer(o, prefixes[1:]), o.Pos)
-	}
-	inner := b.operand(o, prefixes[1:])
-	switch prefixes[0].Operator {
-	case "-":
-		return b.block.NewSub(word(0), inner)
-	case "~":
-		return b.block.NewXor(inner, word(-1))
-	case "!":
-		return b.compare(enum.IPredEQ, inner, word(0))
-	case "&":
-		b.fail(o.Pos, "an address is not a value; locations and registers hold only integers")
+	case len(o.Prefixes) > 0:
+		return b.prefixed(o.Prefixes[0], o.withoutPrefix())
+	case o.Step != "":
+		step := o.Step
+		o.Step = ""
+		old, _ := b.step(o, step)
+		return old
+	case o.Index != nil:
+		return b.load(b.target(o), o.Pos)
 	default:
-		b.checkType(prefixes[0].Cast)
+		return b.primary(&o)
 	}
-	return inner
+}
+
+func (b *builder) prefixed(p *prefix, o operand) value.Value {
+	switch p.Operator {
+	case "*":
+		return b.load(b.pointer(o), o.Pos)
+	case "&":
+		return b.addressOf(o)
+	case "++", "--":
+		_, stepped := b.step(o, p.Operator)
+		return stepped
+	case "-":
+		return b.block.NewSub(word(0), b.operand(o))
+	case "~":
+		return b.block.NewXor(b.operand(o), word(-1))
+	case "!":
+		return b.compare(enum.IPredEQ, b.operand(o), word(0))
+	default:
+		b.checkType(p.Cast)
+		return b.operand(o)
+	}
+}
+
+// step applies ++ or --.
+func (b *builder) step(o operand, operator string) (old, stepped value.Value) {
+	target := b.target(o)
+	old = b.load(target, o.Pos)
+	stepped = b.arithmetic(&operation{Pos: o.Pos, Operator: operator[:1]}, old, word(1))
+	b.store(stepped, target, o.Pos)
+	return old, stepped
 }
 
 func (b *builder) primary(o *operand) value.Value {
-	switch {
+	switch object, isParam := b.params[o.Name]; {
 	case o.Number != "":
 		return word(b.number(o.Pos, o.Number))
 	case o.Inner != nil:
 		return b.expression(o.Inner)
 	case o.IsCall:
 		return b.call(o)
+	case isParam:
+		b.test.hasPointers = true
+		return word(handleOf(object, 0))
 	case o.Name == "true":
 		return word(1)
+	case o.Name == "false", o.Name == nullName:
+		return word(0)
 	default:
-		return b.load(b.register(o.Name, o.Pos), o.Pos)
+		return b.readRegister(o.Name, o.Pos)
 	}
 }
 
@@ -182,33 +220,60 @@ func (e *expression) lone() *operand {
 	return e.First
 }
 
-// target returns the address of what an operand names.
-func (b *builder) target(o *operand, prefixes []*prefix) value.Value {
-	switch inner := o.Inner.lone(); {
-	case len(prefixes) > 0 && prefixes[0].Operator == "*":
-		return b.pointer(o, prefixes[1:])
-	case len(prefixes) == 0 && inner != nil:
-		return b.target(inner, inner.Prefixes)
-	case len(prefixes) > 0 || o.Name == "" || o.IsCall:
-		b.fail(o.Pos, "only a register or *location can be assigned")
+// unwrapped returns o without the parentheses around all of it.
+func (o operand) unwrapped() operand {
+	for len(o.Prefixes) == 0 && o.Index == nil && o.Step == "" && o.Inner.lone() != nil {
+		o = *o.Inner.lone()
 	}
-	return b.register(o.Name, o.Pos)
+	return o
 }
 
-// pointer returns the value of an operand that is an address.
-func (b *builder) pointer(o *operand, prefixes []*prefix) value.Value {
-	for ; len(prefixes) > 0 && prefixes[0].Cast != nil; prefixes = prefixes[1:] {
-		b.checkType(prefixes[0].Cast)
+func (o operand) isRegister() bool {
+	return len(o.Prefixes) == 0 && o.Name != "" && !o.IsCall && o.Index == nil && o.Step == ""
+}
+
+// target returns the address of what an operand names.
+func (b *builder) target(o operand) value.Value {
+	if o = o.unwrapped(); o.isRegister() {
+		b.defined[o.Name] = true
+		return b.register(o.Name, o.Pos)
 	}
-	switch inner := o.Inner.lone(); {
-	case len(prefixes) == 1 && prefixes[0].Operator == "&":
-		return b.target(o, nil)
-	case len(prefixes) == 0 && inner != nil:
-		return b.pointer(inner, inner.Prefixes)
-	case len(prefixes) == 0 && !o.IsCall && b.params[o.Name] != nil:
-		return b.params[o.Name]
+	return b.locationAt(func() value.Value { return b.addressOf(o) }, o.Pos)
+}
+
+// addressOf returns the handle of a location.
+func (b *builder) addressOf(o operand) value.Value {
+	switch o = o.unwrapped(); {
+	case len(o.Prefixes) > 0 && o.Prefixes[0].Operator == "*":
+		return b.operand(o.withoutPrefix())
+	case len(o.Prefixes) == 0 && o.Index != nil && o.Step == "":
+		array := b.primary(&o)
+		return b.offset(array, b.expression(o.Index))
+	case o.isRegister():
+		b.fail(o.Pos, "only a compare-exchange can take the address of a register")
 	default:
-		b.fail(o.Pos, "this is not a location; name one of the thread's parameters")
-		return b.register("", o.Pos)
+		b.fail(o.Pos, "only a register or *location can be assigned")
 	}
+	return word(0)
+}
+
+// pointer returns the address that an operand gives.
+func (b *builder) pointer(o operand) value.Value {
+	for o = o.unwrapped(); len(o.Prefixes) > 0 && o.Prefixes[0].Cast != nil; o = o.withoutPrefix().unwrapped() {
+		b.checkType(o.Prefixes[0].Cast)
+	}
+	if len(o.Prefixes) > 0 && o.Prefixes[0].Operator == "&" {
+		return b.target(o.withoutPrefix())
+	}
+	return b.locationAt(func() value.Value { return b.operand(o) }, o.Pos)
+}
+
+// locationAt dereferences a handle. One that is known at once is no pointer that a state could show.
+func (b *builder) locationAt(evaluate func() value.Value, pos lexer.Position) value.Value {
+	hadPointers := b.test.hasPointers
+	handle := evaluate()
+	if _, isKnown := handle.(*constant.Int); isKnown {
+		b.test.hasPointers = hadPointers
+	}
+	return b.dereference(handle, pos)
 }

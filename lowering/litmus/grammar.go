@@ -15,29 +15,36 @@ type file struct {
 }
 
 type initial struct {
-	Type  *typeName `parser:"@@?"`
-	Place *place    `parser:"@@"`
-	Value *literal  `parser:"('=' @@)?"`
+	Type   *typeName  `parser:"@@?"`
+	Place  *place     `parser:"@@"`
+	Values []*literal `parser:"('=' ('{' @@ (',' @@)* '}' | @@))?"`
 }
 
+// typeName takes the stars of a pointer too.
 type typeName struct {
 	Pos   lexer.Position
-	Words []string `parser:"@Type+"`
+	Words []string `parser:"(@Type | '_Atomic' ('(' @Type+ '*'* ')')?)+ ('*' (Type | '_Atomic')*)*"`
 }
 
 // place is a register of a thread, or a location.
 type place struct {
 	Pos      lexer.Position
-	Thread   string `parser:"( @(Number | Thread) ':'"`
-	Register string `parser:"  @Name"`
-	Location string `parser:"| '[' @Name ']' | '*'? @Name )"`
+	Thread   string   `parser:"( @(Number | Thread) ':'"`
+	Register string   `parser:"  @Name"`
+	Location *element `parser:"| '[' @@ ']' | '*'? @@ )"`
 }
 
-// literal may be a name only so that an address gets a clear refusal.
+// element is a location, or one in an array. Where an array is declared, the index is its length.
+type element struct {
+	Name  string `parser:"@Name"`
+	Index string `parser:"('[' @Number ']')?"`
+}
+
+// literal is a number, or the address of a location.
 type literal struct {
 	Pos     lexer.Position
-	Number  string `parser:"  @('-'? Number)"`
-	Address string `parser:"| '&'? @Name"`
+	Number  string   `parser:"  @('-'? Number)"`
+	Address *element `parser:"| '&'? @@"`
 }
 
 type thread struct {
@@ -49,22 +56,37 @@ type thread struct {
 
 type param struct {
 	Type *typeName `parser:"@@"`
-	Name string    `parser:"'*' Type* @Name"`
+	Name string    `parser:"@Name ('[' Number? ']')?"`
 }
 
 type statement struct {
 	Pos         lexer.Position
-	If          *guarded     `parser:"  'if' @@"`
-	Else        *statement   `parser:"  ('else' @@)?"`
-	While       *guarded     `parser:"| 'while' @@"`
-	Block       []*statement `parser:"| '{' @@* '}'"`
-	Declaration *declaration `parser:"| @@ ';'"`
-	Expression  *expression  `parser:"| @@ ';' | ';'"`
+	If          *guarded      `parser:"  'if' @@"`
+	Else        *statement    `parser:"  ('else' @@)?"`
+	While       *guarded      `parser:"| 'while' @@"`
+	Do          *trailingTest `parser:"| 'do' @@"`
+	For         *counted      `parser:"| 'for' @@"`
+	Jump        string        `parser:"| @('break' | 'continue') ';'"`
+	Block       []*statement  `parser:"| '{' @@* '}'"`
+	Declaration *declaration  `parser:"| @@ ';'"`
+	Expression  *expression   `parser:"| @@ ';' | ';'"`
 }
 
 type guarded struct {
 	Test *expression `parser:"'(' @@ ')'"`
 	Body *statement  `parser:"@@"`
+}
+
+type trailingTest struct {
+	Body *statement  `parser:"@@"`
+	Test *expression `parser:"'while' '(' @@ ')' ';'"`
+}
+
+type counted struct {
+	First *statement    `parser:"'(' @@"`
+	Test  *expression   `parser:"@@? ';'"`
+	Steps []*expression `parser:"(@@ (',' @@)*)? ')'"`
+	Body  *statement    `parser:"@@"`
 }
 
 type declaration struct {
@@ -73,17 +95,17 @@ type declaration struct {
 }
 
 type declarator struct {
-	Pos     lexer.Position
-	Pointer bool        `parser:"@'*'*"`
-	Name    string      `parser:"@Name"`
-	Value   *expression `parser:"('=' @@)?"`
+	Pos   lexer.Position
+	Name  string      `parser:"'*'* @Name"`
+	Value *expression `parser:"('=' @@)?"`
 }
 
 // expression lists its binary operators without regard to their precedence.
 type expression struct {
 	First    *operand     `parser:"@@"`
 	Rest     []*operation `parser:"@@*"`
-	Assigned *expression  `parser:"( '=' @@"`
+	Update   string       `parser:"( (@Update | '=')"`
+	Assigned *expression  `parser:"  @@"`
 	Then     *expression  `parser:"| '?' @@"`
 	Else     *expression  `parser:"  ':' @@ )?"`
 }
@@ -102,11 +124,13 @@ type operand struct {
 	Name     string        `parser:"| @Name"`
 	IsCall   bool          `parser:"  (@'('"`
 	Args     []*expression `parser:"  (@@ (',' @@)*)? ')')? )"`
+	Index    *expression   `parser:"('[' @@ ']')?"`
+	Step     string        `parser:"@('++' | '--')?"`
 }
 
 type prefix struct {
-	Operator string    `parser:"  @('*' | '-' | '&' | '!' | '~')"`
-	Cast     *typeName `parser:"| '(' @@ '*'* ')'"`
+	Operator string    `parser:"  @('*' | '-' | '&' | '!' | '~' | '++' | '--')"`
+	Cast     *typeName `parser:"| '(' @@ ')'"`
 }
 
 type condition struct {
@@ -134,14 +158,16 @@ type atom struct {
 
 var tokens = []lexer.SimpleRule{
 	{Name: "space", Pattern: `\s+`},
-	{Name: "Type", Pattern: `(?:int|long|short|char|(?:un)?signed|volatile|const|_Atomic|(?:atomic_)?u?int\w+_t|atomic_(?:u?int|u?l?long|bool|flag))\b`},
+	{Name: "Type", Pattern: `(?:int|long|short|char|(?:un)?signed|volatile|const|(?:atomic_)?u?int\w+_t|atomic_(?:u?int|u?l?long|bool|flag))\b`},
 	{Name: "Thread", Pattern: `P\d+\b`},
 	{Name: "Name", Pattern: `[A-Za-z_]\w*`},
 	{Name: "Number", Pattern: `\d\w*`},
 	{Name: "And", Pattern: `/\\`},
 	{Name: "Or", Pattern: `\\/`},
+	{Name: "Update", Pattern: `(?:<<|>>|[-+*/%&|^])=`},
+	{Name: "Step", Pattern: `\+\+|--`},
 	{Name: "Binary", Pattern: `&&|\|\||<<|>>|<>|[=!<>]=|[+/%|^<>]`},
-	{Name: "Mark", Pattern: `=>|--|[-*&!~=?:;,(){}\[\]]`},
+	{Name: "Mark", Pattern: `=>|[-*&!~=?:;,(){}\[\]]`},
 }
 
 func newParser() *participle.Parser[file] {

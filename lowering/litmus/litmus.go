@@ -1,7 +1,7 @@
 // Package litmus reads litmus tests in herd's C format and turns them into programs.
 //
 // Each location becomes a global, and each thread a kernel without arguments that
-// returns the registers that the test observes. All values are 32-bit integers.
+// returns the registers that the test observes. All values are 32-bit integers, pointers too.
 package litmus
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/llvm"
 	"github.com/weft/weft/ir/ssa"
@@ -37,10 +38,12 @@ type Test struct {
 	Quantifier  Quantifier
 	Proposition string
 
-	shown     []variable
-	positions map[variable]int // among the values of a state
-	filter    formula
-	holds     formula
+	objects     []object
+	hasPointers bool
+	shown       []variable
+	positions   map[variable]int // among the values of a state
+	filter      formula
+	holds       formula
 }
 
 // Thread is one of a test's threads.
@@ -57,12 +60,13 @@ type Location struct {
 
 // reader collects what a test's text says. It keeps its first error and goes on.
 type reader struct {
-	test      *Test
-	initial   map[variable]int32
-	observed  map[variable]bool // and whether a state shows it
-	locations map[string]bool
-	threads   int
-	err       error
+	test       *Test
+	initial    map[variable]int32
+	observed   map[variable]bool           // and whether a state shows it
+	mentions   map[variable]lexer.Position // of the registers that a state has
+	threads    int
+	selections int
+	err        error
 }
 
 // Parse reads a test. A fault in it is an *ir.Error.
@@ -79,11 +83,11 @@ func Parse(filename string, text []byte) (*Test, error) {
 		return nil, syntaxError(err)
 	}
 	r := &reader{
-		test:      &Test{Name: name, positions: map[variable]int{}},
-		initial:   map[variable]int32{},
-		observed:  map[variable]bool{},
-		locations: map[string]bool{},
-		threads:   len(tree.Threads),
+		test:     &Test{Name: name, positions: map[variable]int{}},
+		initial:  map[variable]int32{},
+		observed: map[variable]bool{},
+		mentions: map[variable]lexer.Position{},
+		threads:  len(tree.Threads),
 	}
 	r.readThreads(tree.Threads)
 	r.readInitial(tree.Initial)
@@ -91,7 +95,9 @@ func Parse(filename string, text []byte) (*Test, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	r.layOutState()
+	if r.layOutState(filename); r.err != nil {
+		return nil, r.err
+	}
 	if err := r.link(filename, tree.Threads); err != nil {
 		return nil, err
 	}
@@ -133,23 +139,75 @@ func (r *reader) readThreads(threads []*thread) {
 		}
 		for _, p := range t.Params {
 			r.checkType(p.Type)
-			r.locations[p.Name] = true
+			r.declareObject(p.Name, 0)
 		}
 	}
 }
 
+// readInitial declares all objects first, as one may point to a later one.
 func (r *reader) readInitial(entries []*initial) {
 	for _, entry := range entries {
 		if entry.Type != nil {
 			r.checkType(entry.Type)
 		}
-		if v := r.variable(entry.Place); entry.Value != nil {
-			r.initial[v] = r.literal(entry.Value)
+		if at := entry.Place.Location; at != nil && entry.Type != nil && at.Index != "" {
+			r.declareObject(at.Name, r.index(entry.Place.Pos, at.Index, 1, maxElements))
+			at.Index = "0"
+		} else if at != nil {
+			r.declareObject(at.Name, 0)
+		}
+		for _, l := range entry.Values {
+			if l.Address != nil && l.Address.Name != nullName {
+				r.declareObject(l.Address.Name, 0)
+			}
+		}
+	}
+	for _, entry := range entries {
+		for i, l := range entry.Values {
+			if i > 0 && entry.Place.Location == nil {
+				r.fail(l.Pos, "a register holds one value")
+			} else if i > 0 {
+				entry.Place.Location.Index = strconv.Itoa(i)
+			}
+			r.initial[r.variable(entry.Place)] = r.literal(l)
 		}
 	}
 }
 
-var intWords = []string{"int", "signed", "volatile", "const", "_Atomic", "atomic_int", "int32_t"}
+func (r *reader) index(pos lexer.Position, text string, least, most int) int {
+	index := int(r.number(pos, text))
+	if index < least || index > most {
+		r.fail(pos, "%s is not from %d to %d", text, least, most)
+		return least
+	}
+	return index
+}
+
+// element returns the number of an object that the test has declared, and a place in it.
+func (r *reader) element(pos lexer.Position, at *element) (number, index int) {
+	if number = r.test.objectNumber(at.Name); number < 0 {
+		var names []string
+		for _, o := range r.test.objects {
+			names = append(names, o.name)
+		}
+		r.refuseName(pos, "location", at.Name, names)
+		return r.declareObject(at.Name, 0), 0
+	}
+	if at.Index != "" {
+		index = r.index(pos, at.Index, 0, max(r.test.objects[number].elements-1, 0))
+	}
+	return number, index
+}
+
+func (r *reader) refuseName(pos lexer.Position, kind, name string, known []string) {
+	if r.err == nil {
+		r.err = ir.Errorf(position(pos), "there is no %s called %s", kind, name).WithRemedy("%s", suggest.Instead(name, known))
+	}
+}
+
+const nullName = "NULL"
+
+var intWords = []string{"int", "signed", "volatile", "const", "atomic_int", "int32_t"}
 
 func (r *reader) checkType(t *typeName) {
 	for _, word := range t.Words {
@@ -160,22 +218,29 @@ func (r *reader) checkType(t *typeName) {
 }
 
 func (r *reader) variable(p *place) variable {
-	if p.Location != "" {
-		r.locations[p.Location] = true
-		return variable{shared, p.Location}
+	if p.Location != nil {
+		number, index := r.element(p.Pos, p.Location)
+		return variable{shared, r.test.objects[number].words()[index]}
 	}
 	thread, err := strconv.Atoi(strings.TrimPrefix(p.Thread, "P"))
 	if err != nil || thread >= r.threads {
 		r.fail(p.Pos, "there is no thread %s", p.Thread)
 	}
+	r.mentions[variable{thread, p.Register}] = p.Pos
 	return variable{thread, p.Register}
 }
 
 func (r *reader) literal(l *literal) int32 {
-	if l.Address != "" {
-		r.fail(l.Pos, "%s is not a number; locations and registers hold only integers", l.Address)
+	switch {
+	case l.Address == nil:
+		return r.number(l.Pos, l.Number)
+	case l.Address.Name == nullName:
+		return 0
+	default:
+		number, index := r.element(l.Pos, l.Address)
+		r.test.hasPointers = true
+		return handleOf(number, index)
 	}
-	return r.number(l.Pos, l.Number)
 }
 
 func (r *reader) number(pos lexer.Position, text string) int32 {
@@ -187,7 +252,7 @@ func (r *reader) number(pos lexer.Position, text string) int32 {
 }
 
 // layOutState decides which values make a state, and in what order.
-func (r *reader) layOutState() {
+func (r *reader) layOutState(filename string) {
 	t := r.test
 	t.Threads = make([]Thread, r.threads)
 	for _, v := range slices.SortedFunc(maps.Keys(r.observed), variable.compare) {
@@ -199,7 +264,15 @@ func (r *reader) layOutState() {
 			t.Threads[v.thread].Registers = append(t.Threads[v.thread].Registers, v.name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.locations)) {
+	var names []string
+	for _, o := range t.objects {
+		names = append(names, o.words()...)
+	}
+	if len(names) > maxWords {
+		r.fail(lexer.Position{Filename: filename}, "the test has more locations than the limit of %d", maxWords)
+		return
+	}
+	for _, name := range slices.Sorted(slices.Values(names)) {
 		v := variable{shared, name}
 		t.positions[v] = len(t.positions)
 		t.Locations = append(t.Locations, Location{name, r.initial[v]})

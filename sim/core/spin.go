@@ -72,7 +72,7 @@ func (w *spinWatcher) visit(t *Thread) error {
 	if !seen || before.atomicReads == w.progress.atomicReads {
 		return nil
 	}
-	return w.Spun(w.progress.actions-before.actions, t.Site(""))
+	return nil
 }
 
 func (b *body) appendState(state []byte, f frame) []byte {

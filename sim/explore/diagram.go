@@ -76,18 +76,14 @@ func (d *drawing) add(e Event) int {
 
 func (d *drawing) addEvent(id eventID) {
 	e := &d.events[id]
-	if e.kind == readEvent && e.update {
-		d.drawn[id] = -1 // until its write comes
-		return
+	d.drawn[id] = -1 // for the read of an update, until its write comes
+	if d.isShown(id) {
+		d.drawn[id] = d.add(Event{e.thread, d.numbers[id], e.step.Site, d.what(e)})
 	}
-	d.drawn[id] = d.add(Event{e.thread, d.numbers[id], e.step.Site, d.what(e)})
-	if e.update {
+	if e.kind == writeEvent && e.update {
 		d.drawn[e.from] = d.drawn[id]
 	}
 	d.addPlainSides(e.thread, e.index+1)
-	if e.kind == spawnEvent {
-		d.addPlainSides(sim.ThreadID(e.value), 0)
-	}
 }
 
 // addPlainSides adds the racing accesses that come just before a thread's event of this index.
@@ -127,7 +123,7 @@ func (d *drawing) addEdgesOf(id eventID) {
 		d.relate(ModificationOrder, d.locations[e.location].writeAt(e.rank-1), id)
 	case spawnEvent:
 		// The thread's first step may be a plain access that races.
-		isChilds := func(drawn Event) bool { return drawn.Thread == sim.ThreadID(e.value) }
+		isChilds := func(drawn Event) bool { return drawn.Thread == sim.ThreadID(e.value.low) }
 		if first := slices.IndexFunc(d.diagram.events, isChilds); first >= 0 {
 			d.diagram.edges = append(d.diagram.edges, Edge{SynchronizesWith, d.drawn[id], first})
 		}

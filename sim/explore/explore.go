@@ -1,32 +1,54 @@
 // Package explore visits every execution of a threaded program that the memory
 // model allows, each once, and finds those with a data race, a failure or a deadlock.
 //
-// [Check] takes a whole program, which it runs again for each execution. Only its
-// atomic accesses branch the search. [Enumerate] takes small threads that share
-// nothing but a few words, and lists their final states.
+// [Check] takes a whole program, of which only the atomic accesses branch the search.
+// [Enumerate] takes small threads, and lists their final states.
+//
+// search.go is the search, over the graphs of graph.go and the model of model.go. It
+// knows threads only by the segments of cache.go, whose plain accesses it performs on the
+// memory of cells.go. When it lacks one, runner.go runs the real program to record it.
 package explore
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft/sim/memory"
 )
 
 // Limits bound an exploration. A zero field takes its default.
 type Limits struct {
 	Events     int    // of one thread in one execution
-	Executions uint64 // abandoned ones included
+	Executions uint64 // abandoned and blocked ones included
+	// Iterations is how often in a row a loop that counts towards no end may read the same values.
+	Iterations int
+	Time       time.Duration
 }
 
 // The default limits, and the one that is fixed.
 const (
 	DefaultEvents     = 2000
-	DefaultExecutions = 1_000_000
+	DefaultExecutions = 1_000_000_000
+	DefaultIterations = 100
+	DefaultTime       = 5 * time.Minute
 	MaxThreads        = 256
 )
+
+// Options controls an exploration. The zero value is ready to use.
+type Options struct {
+	Limits
+	KeepGoing  bool // after a fault, to find the others
+	NoSymmetry bool // explores each order of identical threads
+	// Progress, if set, hears now and then how many executions have been explored, and a
+	// rough guess at their share of all.
+	Progress func(executions uint64, share float64)
+}
 
 // Bound is a set of limits that cut an exploration short.
 type Bound uint8
@@ -37,57 +59,148 @@ const (
 	ExecutionBound
 	ThreadBound
 	WorkBound // a thread returned [ErrTooLong]
+	IterationBound
+	TimeBound
+	SampleBound // only some of the values that a thread may choose were tried
 )
 
-// Result is what an exploration has found. It does not depend on how many cores did the work.
+// Result is what an exploration has found. Unless time ran out, it does not depend on
+// how many cores did the work.
 type Result struct {
 	Executions uint64
 	// Abandoned counts the partial executions in which a thread reached a limit, or
 	// waited although it could have read a newer value.
 	Abandoned uint64
-	Bounds    Bound
-	Fault     *Fault // the first one, if any
+	Blocked   uint64 // the partial executions in which an assumption did not hold
+	// Statuses counts the executions that end with each exit status other than 0.
+	Statuses map[int]uint64
+	Bounds   Bound
+	Fault    *Fault   // the first one, if any
+	Faults   []*Fault // all that were found, no two at the same places
 	// Complete says that no execution was left out, because of a bound or a fault.
 	Complete bool
+}
+
+// Check explores a program until it finds a fault.
+func Check(ctx context.Context, load Loader, options Options) (*Result, error) {
+	x := &exploration{load: load, options: options, threads: 1}
+	if err := x.run(ctx); err != nil {
+		return nil, err
+	}
+	return &x.total.Result, nil
 }
 
 // Work is done in rounds, in which each search takes one turn. Neither number may
 // depend on the machine, since they decide which fault is found first.
 const (
 	searchesPerRound  = 32
-	executionsPerTurn = 256
+	executionsPerTurn = 1024
 )
 
 // exploration is all the searches through one program.
 type exploration struct {
-	limits   Limits
+	load    Loader
+	options Options
+	threads int // that run from the start
+	// words is nil unless final states are wanted. It gives indices into initial.
+	words   map[memory.Address]int
+	initial []uint64
+
+	// Tests set these, to see each execution and to do without the cache.
+	observe  func(*graph, ending)
+	uncached bool
+
+	cache    *cache
 	workers  []*worker
 	searches []*search
 	total    tally
 }
 
-func explore(ctx context.Context, initialThreads int, limits Limits, newThreads func() threads) (*tally, error) {
-	limits.Events = cmp.Or(limits.Events, DefaultEvents)
-	limits.Executions = cmp.Or(limits.Executions, DefaultExecutions)
-	x := &exploration{limits: limits, searches: []*search{newSearch(initialThreads)}}
-	x.total.outcomes = map[string]*uint64{}
+func (x *exploration) stopsAt(verdict Verdict) bool {
+	if x.words != nil {
+		return verdict == Assert
+	}
+	return !x.options.KeepGoing
+}
+
+func (x *exploration) run(ctx context.Context) error {
+	limits := &x.options.Limits
+	limits.Events, limits.Executions = cmp.Or(limits.Events, DefaultEvents), cmp.Or(limits.Executions, DefaultExecutions)
+	limits.Iterations, limits.Time = cmp.Or(limits.Iterations, DefaultIterations), cmp.Or(limits.Time, DefaultTime)
+	timed, cancel := context.WithTimeout(ctx, limits.Time)
+	defer cancel()
+	err := x.explore(timed)
+	if errors.Is(err, errAsymmetric) {
+		x.options.NoSymmetry = true
+		err = x.explore(timed)
+	}
+	// A thread that was cancelled looks like one that failed.
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	x.total.finish(x.words != nil)
+	return nil
+}
+
+func (x *exploration) explore(ctx context.Context) error {
+	x.total, x.searches = tally{outcomes: map[string]*uint64{}}, []*search{newSearch()}
+	x.cache, x.workers = &cache{budget: cacheBytes, cells: map[wordKey]cellID{}}, nil
+	if x.uncached {
+		x.cache.budget = 0
+	}
+	starts := make([]*step, x.threads)
+	for i := range starts {
+		starts[i] = &step{}
+	}
 	for range min(runtime.GOMAXPROCS(0), searchesPerRound) {
-		w := &worker{threads: newThreads(), limits: limits}
-		defer w.threads.close()
+		w := &worker{x: x, own: newGraph(starts), runner: newRunner(x)}
+		defer w.runner.close()
 		x.workers = append(x.workers, w)
 	}
 	for len(x.searches) > 0 && !x.total.stopped {
-		if x.total.explored() >= limits.Executions {
+		if x.total.explored() >= x.options.Executions {
 			x.total.Bounds |= ExecutionBound
 			break
 		}
+		if ctx.Err() != nil {
+			x.total.Bounds |= TimeBound
+			break
+		}
 		if err := x.round(ctx); err != nil {
-			return nil, err
+			return err
 		}
 		x.rebalance()
+		x.emptyFullCache()
+		x.showProgress()
 	}
-	x.total.Complete = x.total.Bounds == 0 && !x.total.stopped
-	return &x.total, nil
+	return nil
+}
+
+func (x *exploration) emptyFullCache() {
+	if !x.cache.isFull() {
+		return
+	}
+	for _, s := range x.searches {
+		s.forgetSegments()
+	}
+	for _, w := range x.workers {
+		forgetAll(w.own.events)
+		clear(w.own.records[len(w.own.records):cap(w.own.records)])
+	}
+	x.cache.bytes.Store(0)
+}
+
+func (x *exploration) showProgress() {
+	if x.options.Progress == nil {
+		return
+	}
+	done := 1.0
+	for _, s := range x.searches {
+		for i := range s.choices {
+			done -= float64(s.choices[i].share)
+		}
+	}
+	x.options.Progress(x.total.explored(), max(done, 0))
 }
 
 // turn is one search's part of a round.
@@ -100,7 +213,7 @@ type turn struct {
 
 func (x *exploration) round(ctx context.Context) error {
 	var turns []turn
-	remaining := x.limits.Executions - x.total.explored()
+	remaining := x.options.Executions - x.total.explored()
 	for _, s := range x.searches {
 		share := min(remaining, executionsPerTurn)
 		remaining -= share
@@ -141,20 +254,6 @@ func (x *exploration) rebalance() {
 	for _, s := range x.searches {
 		if len(x.searches) < searchesPerRound && len(s.choices) > 1 {
 			x.searches = append(x.searches, s.split())
-		}
-	}
-}
-
-func (t *tally) add(other *tally) {
-	t.Executions += other.Executions
-	t.Abandoned += other.Abandoned
-	t.Bounds |= other.Bounds
-	t.note(other.Fault, other.stopped)
-	for outcome, count := range other.outcomes {
-		if sum := t.outcomes[outcome]; sum != nil {
-			*sum += *count
-		} else {
-			t.outcomes[outcome] = count
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,11 +16,11 @@ import (
 )
 
 // body is a thread that knows the address of the program's data.
-type body func(strand sim.Strand, data memory.Address) error
+type body func(strand Strand, data memory.Address) error
 
 func check(t *testing.T, main body, limits Limits) *Result {
 	t.Helper()
-	result, err := Check(t.Context(), func() (Program, error) { return programOf(main) }, limits)
+	result, err := Check(t.Context(), func() (Program, error) { return programOf(main) }, Options{Limits: limits})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +28,7 @@ func check(t *testing.T, main body, limits Limits) *Result {
 }
 
 func sequence(bodies ...body) body {
-	return func(strand sim.Strand, data memory.Address) error {
+	return func(strand Strand, data memory.Address) error {
 		for _, run := range bodies {
 			if err := run(strand, data); err != nil {
 				return err
@@ -40,36 +39,34 @@ func sequence(bodies ...body) body {
 }
 
 func parallel(bodies ...body) body {
-	return func(parent sim.Strand, data memory.Address) error {
-		var threads []func(sim.Strand) error
-		for _, run := range bodies {
-			threads = append(threads, func(strand sim.Strand) error { return run(strand, data) })
-		}
-		return inParallel(parent, threads...)
+	return func(parent Strand, data memory.Address) error {
+		return inParallel(parent, len(bodies), func(thread int) func(Strand) error {
+			return func(strand Strand) error { return bodies[thread](strand, data) }
+		})
 	}
 }
 
 func detached(run body) body {
-	return func(parent sim.Strand, data memory.Address) error {
-		_, err := parent.Spawn(func(strand sim.Strand) error { return run(strand, data) }, testSite)
+	return func(parent Strand, data memory.Address) error {
+		_, err := spawn(parent, func(strand Strand) error { return run(strand, data) })
 		return err
 	}
 }
 
-func returning(err error) body { return func(sim.Strand, memory.Address) error { return err } }
+func returning(err error) body { return func(Strand, memory.Address) error { return err } }
 
 func code(instructions ...instruction) body {
-	return func(strand sim.Strand, data memory.Address) error { return interpret(instructions, strand, data) }
+	return func(strand Strand, data memory.Address) error { return interpret(instructions, strand, data) }
 }
 
 func touching(offset, size uint64, write bool) body {
-	return func(strand sim.Strand, data memory.Address) error {
+	return func(strand Strand, data memory.Address) error {
 		return strand.Touch(data+offset, size, write, testSite)
 	}
 }
 
 func storing(contract ir.Contract, t arith.Type, offset, value uint64) body {
-	return func(strand sim.Strand, data memory.Address) error {
+	return func(strand Strand, data memory.Address) error {
 		_, err := strand.Perform(&sim.Action{Kind: ir.Store, Contract: contract, Type: t, Address: data + offset, Operand: value, Site: testSite})
 		return err
 	}
@@ -77,7 +74,7 @@ func storing(contract ir.Contract, t arith.Type, offset, value uint64) body {
 
 // expecting fails unless a load reads one of the values.
 func expecting(contract ir.Contract, t arith.Type, offset uint64, values ...uint64) body {
-	return func(strand sim.Strand, data memory.Address) error {
+	return func(strand Strand, data memory.Address) error {
 		outcome, err := strand.Perform(&sim.Action{Kind: ir.Load, Contract: contract, Type: t, Address: data + offset, Site: testSite})
 		if err == nil && !slices.Contains(values, outcome.Value) {
 			return fmt.Errorf("read %#x", outcome.Value)
@@ -112,14 +109,16 @@ func TestVerdicts(t *testing.T) {
 		"write after the spawn":      {sequence(detached(touching(8, 1, false)), touching(8, 1, true)), Race, 1},
 		"plain and atomic":           {parallel(touching(0, 4, false), increment), Race, 1},
 		"out of scope":               {parallel(storing(ownThread, arith.I32, 0, 1), increment), Race, 1},
-		"mixed sizes, unordered":     {parallel(expecting(relaxed, arith.I64, 0, 0), expecting(relaxed, arith.I8, 1, 0)), Race, 1},
+		"mixed sizes, only reads":    {parallel(expecting(relaxed, arith.I64, 0, 0), expecting(relaxed, arith.I8, 1, 0)), OK, 1},
+		"mixed sizes, unordered":     {parallel(expecting(relaxed, arith.I64, 0, 0), storing(relaxed, arith.I8, 1, 0)), Race, 1},
+		"read hides no other size":   {parallel(sequence(storing(relaxed, arith.I64, 0, 0), expecting(relaxed, arith.I8, 1, 0)), expecting(relaxed, arith.I8, 1, 0)), Race, 1},
 		"mixed sizes, ordered":       {sequence(parallel(increment, increment), storing(relaxed, arith.I8, 1, 3), expecting(relaxed, arith.I32, 0, 0x302)), OK, 2},
 		"plain reset":                {sequence(parallel(increment, increment), storing(ir.Plain{}, arith.I32, 0, 7), parallel(increment, increment), expecting(ir.Plain{}, arith.I32, 0, 9)), OK, 4},
 		"plain read of the newest":   {sequence(parallel(storing(relaxed, arith.I32, 0, 1), storing(relaxed, arith.I32, 0, 2)), expecting(ir.Plain{}, arith.I32, 0, 2)), Assert, 2},
 		"nested threads":             {parallel(parallel(increment, increment), sequence(increment, parallel(increment))), OK, 12},
 		"wait for ever":              {parallel(awaitFlag), Deadlock, 1},
-		"exit while another waits":   {sequence(detached(awaitFlag), returning(ErrExit)), OK, 1},
-		"failure before the exit":    {sequence(detached(returning(errors.New("no"))), returning(ErrExit)), Assert, 1},
+		"exit while another waits":   {sequence(detached(awaitFlag), returning(Exit{})), OK, 1},
+		"failure before the exit":    {sequence(detached(returning(errors.New("no"))), returning(Exit{})), Assert, 1},
 		"atomic access out of range": {storing(relaxed, arith.I32, 1<<20, 1), Assert, 1},
 	} {
 		if result := check(t, c.main, Limits{}); result.Verdict() != c.verdict || result.Executions != c.executions {
@@ -135,7 +134,7 @@ func TestMisalignedAtomicsFail(t *testing.T) {
 	for want, main := range map[string]body{
 		"misaligned 4-byte atomic access at offset 2":   storing(relaxed, arith.I32, 2, 1),
 		"misaligned 2-byte atomic access at offset 1":   storing(ownThread, arith.I16, 1, 1),
-		"misaligned 8-byte atomic access at offset 508": storing(relaxed, arith.I64, pageBytes-4, 1),
+		"misaligned 8-byte atomic access at offset 508": storing(relaxed, arith.I64, 508, 1),
 		"it needs an alignment of 8":                    expecting(promisesEight, arith.I32, 4, 0),
 		"out-of-bounds 4-byte write":                    storing(relaxed, arith.I32, dataBytes-2, 1),
 	} {
@@ -175,15 +174,15 @@ func increments(threads int) body { return parallel(slices.Repeat([]body{increme
 
 func TestLimits(t *testing.T) {
 	var forever body
-	forever = func(strand sim.Strand, data memory.Address) error { return sequence(increment, forever)(strand, data) }
+	forever = func(strand Strand, data memory.Address) error { return sequence(increment, forever)(strand, data) }
 	for bound, result := range map[Bound]*Result{
 		0:              check(t, increments(4), Limits{Executions: 1000}),
-		EventBound:     check(t, forever, Limits{Events: 50}),
+		EventBound:     check(t, parallel(forever), Limits{Events: 50}),
 		ExecutionBound: check(t, increments(7), Limits{Executions: 1000}),
 		ThreadBound:    check(t, parallel(slices.Repeat([]body{returning(nil)}, MaxThreads)...), Limits{}),
 		WorkBound:      check(t, returning(ErrTooLong), Limits{}),
 	} {
-		if result.Bounds != bound || result.Complete != (bound == 0) || result.Fault != nil {
+		if result.Bounds != bound || result.Complete != (bound == 0) || (result.Verdict() == Incomplete) != (bound != 0) || result.Fault != nil {
 			t.Errorf("want bound %d, got %+v", bound, result)
 		}
 		if bound == ExecutionBound && result.Executions != 1000 {
@@ -210,7 +209,7 @@ func TestResultsDoNotDependOnTheCores(t *testing.T) {
 		if first == nil {
 			first = result
 		}
-		if result.Verdict() != Assert || result.Executions <= executionsPerTurn || !reflect.DeepEqual(result, first) {
+		if result.Verdict() != Assert || result.Executions <= executionsPerTurn || result.Executions != first.Executions || result.Fault.String() != first.Fault.String() {
 			t.Errorf("on %d cores %+v, on one %+v", cores, result, first)
 		}
 	}
@@ -219,15 +218,15 @@ func TestResultsDoNotDependOnTheCores(t *testing.T) {
 func TestErrorsThatAreNoVerdict(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Check(cancelled, func() (Program, error) { return programOf(increment) }, Limits{}); !errors.Is(err, context.Canceled) {
+	if _, err := Check(cancelled, func() (Program, error) { return programOf(increment) }, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled check gives %v", err)
 	}
 	var runs uint64
-	unrepeatable := func(strand sim.Strand, data memory.Address) error {
+	unrepeatable := func(strand Strand, data memory.Address) error {
 		runs++
-		return sequence(storing(relaxed, arith.I32, 4, runs), increments(2))(strand, data)
+		return parallel(storing(relaxed, arith.I32, 4, runs), increments(2))(strand, data)
 	}
-	_, err := Check(t.Context(), func() (Program, error) { return programOf(unrepeatable) }, Limits{})
+	_, err := Check(t.Context(), func() (Program, error) { return programOf(unrepeatable) }, Options{})
 	if err == nil || !strings.Contains(err.Error(), "test.c:1: cannot check") {
 		t.Errorf("a program that cannot be repeated gives %v", err)
 	}
@@ -236,7 +235,7 @@ func TestErrorsThatAreNoVerdict(t *testing.T) {
 func BenchmarkPlainAccesses(b *testing.B) {
 	const accesses = 100_000
 	action := &sim.Action{Kind: ir.Store, Contract: ir.Plain{}, Type: arith.I32, Site: testSite}
-	sweep := func(strand sim.Strand, data memory.Address) (err error) {
+	sweep := func(strand Strand, data memory.Address) (err error) {
 		for i := uint64(0); i < accesses && err == nil; i++ {
 			action.Address = data + 4*i%dataBytes
 			_, err = strand.Perform(action)
@@ -244,7 +243,7 @@ func BenchmarkPlainAccesses(b *testing.B) {
 		return err
 	}
 	for b.Loop() {
-		if _, err := Check(b.Context(), func() (Program, error) { return programOf(parallel(sweep)) }, Limits{}); err != nil {
+		if _, err := Check(b.Context(), func() (Program, error) { return programOf(parallel(sweep)) }, Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -253,10 +252,10 @@ func BenchmarkPlainAccesses(b *testing.B) {
 
 func BenchmarkEnumerate(b *testing.B) {
 	store, load := instruction{Kind: ir.Store, Ordering: ir.SeqCst, Operand: 1}, instruction{Kind: ir.Load, Ordering: ir.SeqCst}
-	program := testProgram{{store, store}, {store, store}, {load, load, load}, {load, load, load}}.isolated()
+	program := testProgram{{store, store}, {store, store}, {load, load, load}, {load, load, load}}
 	var executions uint64
 	for b.Loop() {
-		result, _, err := Enumerate(b.Context(), program, Limits{})
+		result, _, err := Enumerate(b.Context(), program.isolated, len(program), nil, Options{})
 		if err != nil {
 			b.Fatal(err)
 		}

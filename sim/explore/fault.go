@@ -3,13 +3,17 @@ package explore
 import (
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/memory"
 )
 
-// Verdict is the kind of fault that a program has.
+// Verdict is what is known of a program.
 type Verdict uint8
 
 // The verdicts.
@@ -18,19 +22,26 @@ const (
 	Race           // also unordered atomic accesses of different sizes
 	Assert         // a thread failed, by an assertion or otherwise
 	Deadlock
+	Incomplete // there is no fault so far, but a limit left executions out
 )
 
-func (v Verdict) String() string { return [...]string{"ok", "race", "assert", "deadlock"}[v] }
+func (v Verdict) String() string {
+	return [...]string{"ok", "race", "assert", "deadlock", "incomplete"}[v]
+}
 
 // MarshalText gives the same spelling as String.
 func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
-// Verdict returns the kind of r's fault.
+// Verdict returns the kind of r's fault, if it has one.
 func (r *Result) Verdict() Verdict {
-	if r.Fault == nil {
+	switch {
+	case r.Fault != nil:
+		return r.Fault.Verdict
+	case r.Complete:
 		return OK
+	default:
+		return Incomplete
 	}
-	return r.Fault.Verdict
 }
 
 // Fault is something wrong with a program, and an execution that shows it.
@@ -43,8 +54,10 @@ type Fault struct {
 	Cause    error  // of Thread's failure
 	Waits    []Wait // of a deadlock
 
-	execution []Event   // thread by thread
-	moments   [2]moment // of Accesses
+	address   memory.Address // of a race
+	unwritten *step          // whose atomic read, of memory without a value, is Thread's failure
+	execution []Event        // thread by thread
+	moments   [2]moment      // of Accesses
 	diagram   diagram
 }
 
@@ -54,6 +67,8 @@ type Access struct {
 	Site          *sim.Site
 	Size          uint64
 	Write, Atomic bool
+	// It may be the start or the end of an allocation, which counts as a write.
+	Allocates, Frees bool
 }
 
 // Wait is where a thread is stuck.
@@ -61,7 +76,7 @@ type Wait struct {
 	Thread sim.ThreadID
 	Site   *sim.Site
 	Joins  bool
-	Target sim.ThreadID // that it joins
+	Target sim.ThreadID // that it joins, or that holds its lock; -1 if there is none
 }
 
 // Event is one step of an execution.
@@ -73,29 +88,52 @@ type Event struct {
 	What string
 }
 
-// A thread may end with these errors, which are no failure. With [errors.ErrUnsupported]
-// it ends the exploration, which then has that error and no verdict.
-var (
-	// ErrExit ends the program. Other threads may run first, and none is stuck.
-	ErrExit = errors.New("the program exits")
-	// ErrTooLong ends a thread that has used up its work, so the result is incomplete.
-	ErrTooLong = errors.New("the thread runs for too long")
-)
+// Exit ends the program. Other threads may run first, and none is stuck unless some wait for each other.
+type Exit struct{ Status int }
 
-// finalStep returns the step of a thread whose function has returned err.
-func finalStep(thread sim.ThreadID, err error) *step {
-	switch {
-	case err == nil:
-		return &step{kind: endStep}
-	case errors.Is(err, ErrExit):
-		return &step{kind: exitStep}
-	case errors.Is(err, ErrTooLong):
-		return &step{kind: boundStep, bound: WorkBound}
-	case errors.Is(err, errors.ErrUnsupported):
-		return &step{kind: faultStep, fault: &Fault{Verdict: OK, Cause: err}}
-	default:
-		return &step{kind: faultStep, fault: &Fault{Verdict: Assert, Thread: thread, Cause: err}}
+func (e Exit) Error() string { return fmt.Sprint("the program exits with status ", e.Status) }
+
+// ErrTooLong ends a thread that has used up its work, so the result is incomplete.
+var ErrTooLong = errors.New("the thread runs for too long")
+
+func raceBetween(earlier, later *record) *Fault {
+	fault := &Fault{Verdict: Race, address: max(earlier.address, later.address)}
+	for side, r := range [2]*record{earlier, later} {
+		fault.Accesses[side] = Access{
+			Thread: r.thread, Site: r.site, Size: r.size, Write: r.wrote, Atomic: r.atomic,
+			Allocates: r.life && r.wrote && !r.frees, Frees: r.frees,
+		}
+		if r.life && !r.wrote {
+			fault.Accesses[side].Write, fault.Accesses[side].Atomic = r.onBehalf.write, r.onBehalf.atomic
+		}
+		fault.moments[side] = moment{index: r.time - 1, isEvent: r.atomic}
 	}
+	return fault
+}
+
+// isSameAs reports whether two faults are of one kind and at the same places in the source.
+func (f *Fault) isSameAs(other *Fault) bool {
+	return f.Verdict == other.Verdict && slices.Equal(f.places(), other.places())
+}
+
+func (f *Fault) places() (places []string) {
+	switch {
+	case f.Verdict == Race:
+		places = []string{place(f.Accesses[0].Site), place(f.Accesses[1].Site)}
+	case f.Verdict == Deadlock:
+		for _, wait := range f.Waits {
+			places = append(places, place(wait.Site))
+		}
+	case f.unwritten != nil:
+		places = []string{place(f.unwritten.Site)}
+	default:
+		if placed, ok := errors.AsType[*ir.Error](f.Cause); ok {
+			return []string{placed.Pos.String()}
+		}
+		places = []string{f.Cause.Error()}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
 }
 
 // Summary says what is wrong, without the execution.
@@ -140,7 +178,12 @@ func (a Access) String() string {
 
 func (a Access) kind() string {
 	what := "read"
-	if a.Write {
+	switch {
+	case a.Allocates:
+		return "allocation"
+	case a.Frees:
+		return "freeing"
+	case a.Write:
 		what = "write"
 	}
 	if a.Atomic {
@@ -150,15 +193,26 @@ func (a Access) kind() string {
 }
 
 func (w Wait) String() string {
+	awaited := "a write that never comes"
 	if w.Joins {
-		return fmt.Sprintf("thread %d waits at %s for thread %d to end", w.Thread, place(w.Site), w.Target)
+		awaited = fmt.Sprintf("thread %d to end", w.Target)
+	} else if w.Target != noThread {
+		awaited = fmt.Sprintf("a lock that thread %d holds", w.Target)
 	}
-	return fmt.Sprintf("thread %d waits at %s for a write that never comes", w.Thread, place(w.Site))
+	return fmt.Sprintf("thread %d waits at %s for %s", w.Thread, place(w.Site), awaited)
 }
 
 func place(site *sim.Site) string {
 	if site == nil {
 		return ""
 	}
-	return site.Pos.String()
+	return tidy(site.Pos).String()
+}
+
+// tidy drops the detours in the path of a file that another includes.
+func tidy(pos ir.Position) ir.Position {
+	if strings.Contains(pos.File, "/../") {
+		pos.File = path.Clean(pos.File)
+	}
+	return pos
 }

@@ -3,8 +3,6 @@ package explore
 import (
 	"math"
 	"slices"
-
-	"github.com/weft/weft/ir"
 )
 
 // This file is the memory model: RC11 (Lahav, Vafeiadis, Kang, Hur and Dreyer,
@@ -19,6 +17,9 @@ func (g *graph) setClocks(id eventID) {
 	if e.previous != none {
 		copy(before, g.clock(e.previous, happensBefore))
 		copy(caused, g.clock(e.previous, causes))
+	} else {
+		clear(before)
+		clear(caused)
 	}
 	if e.from != none {
 		caused.join(g.clock(e.from, causes))
@@ -27,7 +28,7 @@ func (g *graph) setClocks(id eventID) {
 	switch {
 	case e.kind == joinEvent:
 		before.join(g.clock(e.from, happensBefore))
-	case e.kind == writeEvent && e.synchronizes():
+	case e.kind == writeEvent:
 		g.setMessage(id)
 	case e.kind == readEvent && e.ordering.Acquires():
 		g.receive(before, e)
@@ -38,10 +39,13 @@ func (g *graph) setClocks(id eventID) {
 
 func (g *graph) setMessage(id eventID) {
 	write, sent := &g.events[id], g.clock(id, message)
-	if write.ordering.Releases() {
+	switch {
+	case write.ordering.Releases():
 		copy(sent, g.clock(id, happensBefore))
-	} else if write.releaseFence != none {
+	case write.releaseFence != none && write.synchronizes():
 		copy(sent, g.clock(write.releaseFence, happensBefore))
+	default:
+		clear(sent)
 	}
 	if write.update {
 		g.receive(sent, &g.events[write.from])
@@ -49,7 +53,7 @@ func (g *graph) setMessage(id eventID) {
 }
 
 func (g *graph) receive(into clock, read *event) {
-	if read.from != none && read.synchronizes() {
+	if read.from != none && read.synchronizes() && !read.refused {
 		into.join(g.clock(read.from, message))
 	}
 }
@@ -93,13 +97,13 @@ func (g *graph) isTaken(at *location, rank int32) bool {
 // cycleFinder looks for a cycle in RC11's partial order on seq_cst events.
 type cycleFinder struct {
 	*graph
-	visits []visit // by place in graph.seqCst
+	visits []progress // by place in graph.seqCst
 }
 
-type visit uint8
+type progress uint8
 
 const (
-	unvisited visit = iota
+	unvisited progress = iota
 	onPath
 	leadsNowhere
 )
@@ -113,7 +117,7 @@ func (f *cycleFinder) closesCycle(g *graph, id eventID) bool {
 		return false
 	}
 	f.graph = g
-	f.visits = append(f.visits[:0], make([]visit, len(g.seqCst))...)
+	f.visits = append(f.visits[:0], make([]progress, len(g.seqCst))...)
 	for place, start := range slices.Backward(g.seqCst) {
 		leaves := start == id || (g.events[start].kind == fenceEvent && g.before(start, id))
 		if leaves && f.visits[place] == unvisited && f.findFrom(place) {
@@ -199,7 +203,7 @@ func (g *graph) previousElsewhere(e *event) eventID {
 // communicates reports whether an access after fence a comes before an access
 // before fence b in the extended coherence order, where reads sit between writes.
 func (g *graph) communicates(a, b eventID) bool {
-	for i := range g.locations {
+	for i := range g.objects {
 		earliest, latest := int32(math.MaxInt32), int32(0)
 		for isRead, accesses := range [2][]eventID{g.locations[i].writes, g.locations[i].reads} {
 			for _, id := range accesses {
@@ -239,18 +243,4 @@ func (g *graph) findRace() (first, second eventID, found bool) {
 		}
 	}
 	return none, none, false
-}
-
-// mayFailSpuriously reports whether a thread's next step may, which it may not if
-// the thread's last compare-exchange at that location did.
-func (g *graph) mayFailSpuriously(read *event) bool {
-	if !read.step.weak {
-		return false
-	}
-	for _, id := range slices.Backward(g.locations[read.location].reads) {
-		if e := &g.events[id]; e.thread == read.thread && e.step.Kind == ir.CmpXchg {
-			return !e.spurious
-		}
-	}
-	return true
 }

@@ -3,74 +3,121 @@ package explore
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/memory"
 )
 
 // narrator puts a graph's events into words.
 type narrator struct {
 	*graph
-	program threads
-	numbers []int // by event; the halves of an update share one
+	runner  *runner // which has played them
+	numbers []int   // by event; the halves of an update share one
 }
 
 // describe gives f the execution g.
-func (f *Fault) describe(g *graph, program threads) {
-	var execution []Event
-	n := narrator{g, program, make([]int, len(g.events))}
+func (f *Fault) describe(g *graph, r *runner) {
+	n := narrator{g, r, make([]int, len(g.events))}
 	counts := make([]int, len(g.threads))
 	for id := range g.events {
 		e := &g.events[id]
-		if e.kind != writeEvent || !e.update {
+		if !e.isHidden() && (e.kind != writeEvent || !e.update) {
 			counts[e.thread]++
 		}
 		n.numbers[id] = counts[e.thread]
 	}
 	for _, thread := range slices.Sorted(slices.Values(g.order)) {
 		for _, id := range g.threads[thread].events {
-			if e := &g.events[id]; e.kind != readEvent || !e.update {
-				execution = append(execution, Event{thread, n.numbers[id], e.step.Site, n.what(e)})
+			if e := &g.events[id]; n.isShown(id) {
+				f.execution = append(f.execution, Event{thread, n.numbers[id], e.step.Site, n.what(e)})
 			}
 		}
 	}
-	f.execution, f.diagram = execution, n.draw(f)
+	if f.Verdict == Race {
+		f.Location = r.rangeAt(f.address, 0).String()
+	}
+	if read := f.unwritten; read != nil {
+		f.Cause = r.blockAt(read.Address).explainUnwritten(read.Address, read.size(), read.Site)
+	}
+	f.diagram = n.draw(f)
+}
+
+// isShown is true of an update's read only if its write is missing.
+func (g *graph) isShown(id eventID) bool {
+	e := &g.events[id]
+	return !e.isHidden() && (e.kind != readEvent || !e.update || g.last(e.thread) == id)
+}
+
+// rangeAt names some bytes after their allocation.
+func (r *recorder) rangeAt(address memory.Address, size uint64) sim.Range {
+	b := r.blockAt(address)
+	if b == nil || address-b.base > b.Size {
+		return sim.Range{Address: address, Size: size}
+	}
+	name := b.Name
+	if name == "" {
+		name, _, _ = strings.Cut(b.String(), " (")
+		if b.Pos.Line != 0 {
+			name += " of " + tidy(b.Pos).String()
+		}
+		name = "(" + name + ")"
+	}
+	return sim.Range{Address: address, Size: size, Symbol: name, Offset: address - b.base}
 }
 
 func (n narrator) what(e *event) string {
 	switch e.kind {
 	case spawnEvent:
-		return fmt.Sprintf("start thread %d", e.value)
+		return fmt.Sprintf("start thread %d", e.value.low)
 	case joinEvent:
 		return fmt.Sprintf("join thread %d", e.step.target)
 	case endEvent:
 		return "end"
 	case choiceEvent:
-		return fmt.Sprintf("take option %d of %d for what comes next", e.value+1, e.step.options)
+		return describeChoice(e)
 	case fenceEvent:
 		return "fence " + e.ordering.String()
 	}
-	operation, ordering := e.step.Kind.String(), "plain"
+	operation, ordering, name := e.step.Kind.String(), "plain", n.runner.rangeAt(e.step.Address, 0)
 	if update, ok := e.step.Contract.(ir.RMW); ok {
 		operation = update.Kind.String()
 	}
 	if e.ordering != notAtomic {
 		ordering = e.ordering.String()
 	}
-	return fmt.Sprintf("%s %s %s: %s", operation, ordering, n.program.name(e.location), n.effect(e))
+	switch {
+	case e.kind == readEvent:
+	case e.step.Role == Unlocks:
+		return fmt.Sprintf("unlock %s", name)
+	case e.step.Role != NoRole:
+		return fmt.Sprintf("lock %s after %s", name, n.source(n.events[e.from].from))
+	}
+	return fmt.Sprintf("%s %s %s: %s", operation, ordering, name, n.effect(e))
+}
+
+func describeChoice(e *event) string {
+	if e.step.meanings != nil {
+		return e.step.meanings[e.value.low]
+	}
+	return fmt.Sprintf("take option %d of %d for what comes next", e.value.low+1, e.step.options)
 }
 
 func (n narrator) effect(e *event) string {
 	switch {
 	case e.kind == writeEvent && e.update:
-		return n.effect(&n.events[e.from]) + ", writes " + formatValue(e)
+		return n.effect(&n.events[e.from]) + ", writes " + n.formatValue(e)
 	case e.kind == writeEvent:
-		return fmt.Sprintf("writes %s after %s", formatValue(e), n.source(n.locations[e.location].writeAt(e.rank-1)))
+		return fmt.Sprintf("writes %s after %s", n.formatValue(e), n.source(n.locations[e.location].writeAt(e.rank-1)))
+	case e.from == none && n.locations[e.location].undefined:
+		return "reads what nothing has written"
 	}
-	text := fmt.Sprintf("reads %s from %s", formatValue(e), n.source(e.from))
+	text := fmt.Sprintf("reads %s from %s", n.formatValue(e), n.source(e.from))
 	switch {
 	case e.spurious:
 		return text + ", fails spuriously"
-	case e.step.Kind == ir.CmpXchg && !e.update:
+	case e.step.Kind != ir.Load && !e.update:
 		return text + ", fails"
 	default:
 		return text
@@ -84,10 +131,26 @@ func (n narrator) source(write eventID) string {
 	return fmt.Sprintf("%d.%d", n.events[write].thread, n.numbers[write])
 }
 
-func formatValue(e *event) string {
-	t := e.step.Type
-	if !t.IsInt() {
-		return fmt.Sprintf("%#x", e.value)
+func (n narrator) formatValue(e *event) string {
+	if e.step.Wide {
+		return fmt.Sprintf("{%s, %s}", n.formatWord(e.step, e.value.low), n.formatWord(e.step, e.value.high))
 	}
-	return fmt.Sprint(t.Signed(e.value))
+	return n.formatWord(e.step, e.value.low)
+}
+
+// formatWord takes a word that points into an allocation for a pointer, as C's atomics do not say which are.
+func (n narrator) formatWord(s *step, word uint64) string {
+	t, object := s.Type, n.runner.rangeAt(s.Address, 0)
+	switch target := n.runner.rangeAt(word, 0); {
+	case t.IsFloat():
+		return fmt.Sprint(t.Float(word))
+	case target.Symbol != "":
+		return "&" + target.String()
+	case word != 0 && !t.IsInt():
+		return fmt.Sprintf("%#x", word)
+	case !t.IsInt(), n.runner.program.IsUnsigned(s.Site, object):
+		return fmt.Sprint(word)
+	default:
+		return fmt.Sprint(t.Signed(word))
+	}
 }

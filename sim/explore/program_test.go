@@ -2,6 +2,7 @@ package explore
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -20,11 +21,24 @@ type instruction struct {
 	Weak              bool
 	Guarded           bool // it is skipped while the register is 0
 	Awaits            bool // a load that repeats while it reads 0
+	Assumes           bool // a load that gives up the execution if it reads 0
+	// An update may need a word to be 0, or not to be. It then waits for that, unless it only tries.
+	NeedsZero, NeedsSome, Tries bool
+	Role                        Role
+}
+
+func (in instruction) accepts(value uint64) bool {
+	return (!in.NeedsZero || value == 0) && (!in.NeedsSome || value != 0)
 }
 
 type testProgram [][]instruction
 
-const testWords = 3
+// The words of a test program are data, then two locks and a semaphore.
+const (
+	dataWords     = 3
+	semaphoreWord = dataWords + 2
+	testWords     = semaphoreWord + 1
+)
 
 var testSite = &sim.Site{Pos: ir.Position{File: "test.c", Line: 1}}
 
@@ -46,44 +60,71 @@ func (in instruction) action(base memory.Address) *sim.Action {
 	return action
 }
 
-func interpret(code []instruction, strand sim.Strand, base memory.Address) error {
+func interpret(code []instruction, strand Strand, base memory.Address) error {
 	var register uint64
 	for _, in := range code {
 		if in.Guarded && register == 0 {
 			continue
 		}
-		outcome, err := strand.Perform(in.action(base))
-		if err == nil && in.Awaits && outcome.Value == 0 {
-			_, err = strand.Await(testSite)
+		value, err := in.run(strand, base)
+		if err == nil && in.Assumes && value == 0 {
+			err = strand.Block(testSite)
 		}
 		if err != nil {
 			return err
 		}
 		if in.Kind != ir.Store && in.Kind != ir.Fence {
-			register = outcome.Value
+			register = in.registerFor(value)
 		}
 	}
 	return nil
 }
 
-func (p testProgram) isolated() Isolated {
-	program := Isolated{Threads: len(p), Run: func(strand sim.Strand) ([]uint64, error) {
-		return nil, interpret(p[strand.Thread()], strand, 0)
-	}}
-	for word := range uint64(testWords) {
-		program.Words = append(program.Words, Word{Name: string(rune('x' + word)), Address: 4 * word})
+// registerFor gives 1 for an attempt that succeeds.
+func (in instruction) registerFor(read uint64) uint64 {
+	if in.Tries {
+		return arith.Bool(in.accepts(read))
 	}
-	return program
+	return read
+}
+
+func (in instruction) run(strand Strand, base memory.Address) (uint64, error) {
+	if in.NeedsZero || in.NeedsSome || in.Role != NoRole {
+		reply, err := strand.Operate(&Operation{Action: *in.action(base), When: in.accepts, Waits: !in.Tries, Role: in.Role})
+		return reply.Value, err
+	}
+	if !in.Awaits {
+		outcome, err := strand.Perform(in.action(base))
+		return outcome.Value, err
+	}
+	strand.EnterLoop()
+	defer strand.LeaveLoops(1)
+	for {
+		if err := strand.Iterate(nil, nil, testSite); err != nil {
+			return 0, err
+		}
+		if outcome, err := strand.Perform(in.action(base)); err != nil || outcome.Value != 0 {
+			return outcome.Value, err
+		}
+	}
+}
+
+func (p testProgram) hasPlainAccess() bool {
+	return slices.ContainsFunc(slices.Concat(p...), func(in instruction) bool { return in.Ordering == notAtomic })
+}
+
+// isolated returns p as a program whose threads all run from the start.
+func (p testProgram) isolated() (Program, error) {
+	return programOf(func(strand Strand, base memory.Address) error { return interpret(p[strand.Thread()], strand, base) })
 }
 
 // whole returns p as a program whose main starts all the threads and joins them.
 func (p testProgram) whole() (Program, error) {
-	return programOf(func(main sim.Strand, base memory.Address) error {
-		var bodies []func(sim.Strand) error
-		for _, code := range p {
-			bodies = append(bodies, func(strand sim.Strand) error { return interpret(code, strand, base) })
-		}
-		return inParallel(main, bodies...)
+	return programOf(func(main Strand, base memory.Address) error {
+		return inParallel(main, len(p), func(thread int) func(Strand) error {
+			main.NameStart(1, uint64(slices.IndexFunc(p, func(code []instruction) bool { return slices.Equal(code, p[thread]) })))
+			return func(strand Strand) error { return interpret(p[thread], strand, base) }
+		})
 	})
 }
 
@@ -94,28 +135,29 @@ type goProgram struct {
 	main  body
 }
 
-const dataBytes = 4 * pageBytes
+const dataBytes = 2048
 
 func (p goProgram) Space() *memory.Space     { return p.space }
 func (p goProgram) Classify(err error) error { return err }
 
-func (p goProgram) Main(root sim.Strand) error {
-	if err := p.space.Fill(p.data, 0, dataBytes); err != nil {
-		return err
-	}
-	return p.main(root, p.data)
-}
+func (p goProgram) IsUnsigned(*sim.Site, sim.Range) bool { return false }
+func (p goProgram) Reset()                               { _ = p.space.Fill(p.data, 0, dataBytes) }
+func (p goProgram) Main(root Strand) error               { return p.main(root, p.data) }
 
 func programOf(main body) (Program, error) {
 	space := memory.NewSpace(memory.DefaultLimit)
-	data, err := space.Allocate(memory.Allocation{Name: "data", Size: dataBytes})
+	data, err := space.Allocate(memory.Allocation{Name: "data", Size: dataBytes, Align: 16})
 	return goProgram{space, data, main}, err
 }
 
-func inParallel(parent sim.Strand, bodies ...func(sim.Strand) error) error {
+func spawn(parent Strand, body func(Strand) error) (sim.ThreadID, error) {
+	return parent.Spawn(func(child sim.Strand) error { return body(child.(Strand)) }, testSite)
+}
+
+func inParallel(parent Strand, threads int, bodyOf func(thread int) func(Strand) error) error {
 	var children []sim.ThreadID
-	for _, body := range bodies {
-		child, err := parent.Spawn(body, testSite)
+	for thread := range threads {
+		child, err := spawn(parent, bodyOf(thread))
 		if err != nil {
 			return err
 		}
@@ -133,7 +175,7 @@ func pick[T any](random *rand.Rand, options ...T) T { return options[random.IntN
 
 func randomProgram(seed uint64, plain bool) testProgram {
 	random := rand.New(rand.NewPCG(seed, 0))
-	words, strength := 1+random.IntN(testWords), random.IntN(4)
+	words, strength := 1+random.IntN(dataWords), random.IntN(4)
 	ordering := func(others ...ir.Ordering) ir.Ordering {
 		if random.IntN(4) < strength {
 			return ir.SeqCst
@@ -152,6 +194,7 @@ func randomProgram(seed uint64, plain bool) testProgram {
 		case ir.Load:
 			in.Ordering = ordering(ir.Acquire, pick(random, weakest...))
 			in.Awaits = in.Ordering != notAtomic && random.IntN(10) == 0
+			in.Assumes = in.Ordering != notAtomic && !in.Awaits && random.IntN(10) == 0
 		case ir.Store:
 			in.Ordering = ordering(ir.Release, pick(random, weakest...))
 		default:
@@ -165,4 +208,55 @@ func randomProgram(seed uint64, plain bool) testProgram {
 		*thread = append(*thread, in)
 	}
 	return p
+}
+
+// randomLockingProgram puts a few accesses among locks, attempts at them, and a semaphore.
+func randomLockingProgram(seed uint64) testProgram {
+	random := rand.New(rand.NewPCG(seed, 1))
+	accesses := slices.Concat(randomProgram(seed, seed%3 == 0)...)
+	var section func(depth int) []instruction
+	section = func(depth int) []instruction {
+		lock := instruction{
+			Kind: ir.AtomicRMW, Word: dataWords + random.IntN(3)/2, Ordering: ir.Acquire, Update: ir.RMWAdd, Operand: 1, NeedsZero: true, Role: Locks,
+		}
+		unlock := instruction{Kind: ir.Store, Word: lock.Word, Ordering: ir.Release, Role: Unlocks}
+		switch kind := random.IntN(12); {
+		case kind < 4 || depth == 2:
+			return []instruction{pick(random, accesses...)}
+		case kind < 9:
+			return slices.Concat([]instruction{lock}, section(depth+1), []instruction{unlock})
+		case kind == 9:
+			lock.Tries, unlock.Guarded = true, true
+			return []instruction{lock, unlock}
+		case kind == 10:
+			return []instruction{{Kind: ir.AtomicRMW, Word: semaphoreWord, Ordering: ir.Release, Update: ir.RMWAdd, Operand: 1}}
+		default:
+			return []instruction{{Kind: ir.AtomicRMW, Word: semaphoreWord, Ordering: ir.Acquire, Update: ir.RMWAdd, Operand: 1<<32 - 1, NeedsSome: true}}
+		}
+	}
+	p := make(testProgram, 2+random.IntN(3))
+	for i := 0; i < len(p) || len(slices.Concat(p...)) < 8; i++ {
+		p[i%len(p)] = append(p[i%len(p)], section(random.IntN(2))...)
+	}
+	return p
+}
+
+// randomTwins gives two or three threads the same code.
+func randomTwins(seed uint64) testProgram {
+	source := randomProgram(seed, seed%5 == 0)
+	if seed%2 == 0 {
+		source = randomLockingProgram(seed)
+	}
+	slices.SortStableFunc(source, func(a, b []instruction) int { return len(a) - len(b) })
+	twin, other := source[0], source[1]
+	switch {
+	case len(twin) <= 2 && len(other) <= 2 && seed%3 == 0:
+		return testProgram{twin, twin, twin, other}
+	case 2*len(twin)+len(other) > 9:
+		return testProgram{twin, twin}
+	case seed%3 == 1:
+		return testProgram{other, twin, twin}
+	default:
+		return testProgram{twin, twin, other}
+	}
 }

@@ -4,108 +4,147 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/memory"
 )
 
 var (
-	randomPrograms = flag.Uint64("programs", 600, "how many random programs to compare with brute force")
+	randomPrograms = flag.Uint64("programs", 400, "how many random programs of each kind to compare with brute force")
 	firstSeed      = flag.Uint64("seed", 0, "of the first random program")
 )
 
-// recorder lists the complete executions of a program as bruteForce does.
-type recorder struct {
-	threads
-	firstThread sim.ThreadID
-	mutex       *sync.Mutex
-	executions  *[]string
-}
-
-func (r recorder) finish(g *graph, allEnded bool, into *tally) {
-	r.threads.finish(g, allEnded, into)
-	if !allEnded {
-		return
-	}
-	name := func(id eventID) string {
-		if id == none {
-			return "-"
-		}
-		return fmt.Sprint(g.events[id].thread-r.firstThread, ".", g.events[id].index)
-	}
+// keyOf describes an execution as bruteForce does.
+func keyOf(g *graph, firstThread sim.ThreadID) string {
+	names := map[eventID]string{none: "-"}
 	var reads, order []string
 	var writes []eventID
+	counts := map[sim.ThreadID]int{}
 	for id := range eventID(len(g.events)) {
-		switch e := &g.events[id]; e.kind {
-		case readEvent:
-			reads = append(reads, fmt.Sprint(name(id), "<", name(e.from), " ", e.spurious))
-		case writeEvent:
-			writes = append(writes, id)
-			fallthrough
-		case fenceEvent:
-			reads = append(reads, name(id)+"<- false")
+		e := &g.events[id]
+		if e.isHidden() || e.kind > fenceEvent {
+			continue
 		}
+		names[id] = eventName(int(e.thread-firstThread), counts[e.thread])
+		counts[e.thread]++
+		source := none
+		if e.kind == readEvent {
+			source = e.from
+		} else if e.kind == writeEvent {
+			writes = append(writes, id)
+		}
+		reads = append(reads, readName(names[id], names[source], e.spurious))
 	}
-	slices.Sort(reads)
 	slices.SortFunc(writes, func(a, b eventID) int {
 		first, second := &g.events[a], &g.events[b]
 		return slices.Compare([]uint64{first.step.Address, uint64(first.rank)}, []uint64{second.step.Address, uint64(second.rank)})
 	})
 	for _, id := range writes {
-		order = append(order, name(id))
+		order = append(order, names[id])
 	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	*r.executions = append(*r.executions, fmt.Sprint(reads, order))
+	return executionKey(reads, order)
 }
 
-func record(t *testing.T, p testProgram, whole bool) (*tally, []string) {
+// setting is a way to explore a test program.
+type setting struct{ whole, uncached, symmetry, keepGoing bool }
+
+// executionsOf returns those in which every thread ends.
+func executionsOf(t *testing.T, p testProgram, s setting) (*Result, []string) {
 	t.Helper()
 	var executions []string
 	var mutex sync.Mutex
-	initial := len(p)
-	if whole {
-		initial = 1
+	x := &exploration{load: p.whole, threads: 1, uncached: s.uncached, options: Options{NoSymmetry: !s.symmetry, KeepGoing: s.keepGoing}}
+	firstThread := sim.ThreadID(1)
+	if !s.whole {
+		x.load, x.threads, x.words, firstThread = p.isolated, len(p), map[memory.Address]int{}, 0
 	}
-	total, err := explore(t.Context(), initial, Limits{}, func() threads {
-		if whole {
-			return recorder{&replayedThreads{load: p.whole}, 1, &mutex, &executions}
+	x.observe = func(g *graph, end ending) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if end.isClean() {
+			executions = append(executions, keyOf(g, firstThread))
 		}
-		return recorder{newIsolatedThreads(p.isolated()), 0, &mutex, &executions}
-	})
-	if err != nil {
-		t.Fatalf("%v\n%+v", err, p)
+	}
+	if err := x.run(t.Context()); err != nil || x.options.NoSymmetry == s.symmetry {
+		t.Fatalf("%v, or symmetry went off\n%+v", err, p)
 	}
 	slices.Sort(executions)
-	return total, executions
+	return &x.total.Result, executions
+}
+
+func hasVerdict(r *Result, verdict Verdict) bool {
+	return slices.ContainsFunc(r.Faults, func(f *Fault) bool { return f.Verdict == verdict })
+}
+
+// compare holds one exploration to brute force, and returns its verdict and executions.
+func compare(t *testing.T, p testProgram, want *reference, s setting) (Verdict, []string) {
+	t.Helper()
+	result, got := executionsOf(t, p, s)
+	verdict, goesOn := result.Verdict(), s.keepGoing || !s.whole
+	allowed := map[Verdict]bool{OK: !want.race && !want.deadlock, Race: want.race, Deadlock: want.deadlock && (!goesOn || !want.race)}
+	if !allowed[verdict] || (goesOn && !want.race && want.deadlock != hasVerdict(result, Deadlock)) {
+		t.Fatalf("%+v: verdict %s, want one of %v\n%+v", s, verdict, allowed, p)
+	}
+	if s.whole && (verdict == Race || (verdict == Deadlock && !goesOn)) {
+		return verdict, nil
+	}
+	// The graphs of a whole program lack its plain accesses.
+	exact := !s.whole || !p.hasPlainAccess()
+	switch {
+	case !s.symmetry && (len(got) != len(want.executions) || (exact && !slices.Equal(got, want.executions))),
+		s.symmetry && exact && (!slices.Equal(p.withTwinsSwapped(got), want.executions) || len(slices.Compact(slices.Clone(got))) < len(got)):
+		t.Fatalf("%+v: %d executions, want %d\n%+v\n%q\n%q", s, len(got), len(want.executions), p, got, want.executions)
+	}
+	return verdict, got
+}
+
+// withTwinsSwapped adds all that swapping neighbours with the same code makes of some executions.
+func (p testProgram) withTwinsSwapped(executions []string) []string {
+	all := slices.Clone(executions)
+	for i := 0; i < len(all); i++ {
+		for thread := 1; thread < len(p); thread++ {
+			if !slices.Equal(p[thread-1], p[thread]) {
+				continue
+			}
+			elder, younger := eventName(thread-1, 0)[:1], eventName(thread, 0)[:1]
+			reads, order, _ := strings.Cut(strings.NewReplacer(elder, younger, younger, elder).Replace(all[i]), " | ")
+			if swapped := executionKey(strings.Fields(reads), strings.Fields(order)); !slices.Contains(all, swapped) {
+				all = append(all, swapped)
+			}
+		}
+	}
+	slices.Sort(all)
+	return all
 }
 
 func TestRandomProgramsHaveTheExecutionsOfBruteForce(t *testing.T) {
-	verdicts, executions := map[Verdict]int{}, 0
-	for seed := *firstSeed; seed < *firstSeed+*randomPrograms; seed++ {
-		plain := seed%3 == 0
-		p := randomProgram(seed, plain)
-		want := bruteForce(p)
-		for _, whole := range []bool{false, true} {
-			total, got := record(t, p, whole)
-			verdicts[total.Verdict()]++
-			allowed := map[Verdict]bool{OK: !want.race && !want.deadlock, Race: want.race, Deadlock: want.deadlock && (whole || !want.race)}
-			if !allowed[total.Verdict()] {
-				t.Fatalf("seed %d, whole %t: verdict %s, want one of %v\n%+v", seed, whole, total.Verdict(), allowed, p)
+	for name, generate := range map[string]func(seed uint64) testProgram{
+		"atomics": func(seed uint64) testProgram { return randomProgram(seed, seed%3 == 0) },
+		"locks":   randomLockingProgram,
+		"twins":   randomTwins,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			verdicts, executions, reduced := map[Verdict]int{}, 0, 0
+			for seed := *firstSeed; seed < *firstSeed+*randomPrograms; seed++ {
+				p := generate(seed)
+				want := bruteForce(p)
+				t.Run(fmt.Sprint(seed), func(t *testing.T) {
+					compare(t, p, want, setting{uncached: seed%2 == 0})
+					compare(t, p, want, setting{whole: true, uncached: seed%2 == 1})
+					verdict, got := compare(t, p, want, setting{whole: true, keepGoing: true})
+					_, fewer := compare(t, p, want, setting{whole: true, keepGoing: true, symmetry: true})
+					verdicts[verdict]++
+					executions, reduced = executions+len(got), reduced+len(fewer)
+				})
 			}
-			if !total.Complete {
-				continue
+			t.Logf("%d executions, %d with symmetry; verdicts %v", executions, reduced, verdicts)
+			if verdicts[OK] == 0 || verdicts[Race] == 0 || verdicts[Deadlock] == 0 || (name == "twins" && reduced > executions*4/5) {
+				t.Errorf("the programs do not cover every verdict and reduction")
 			}
-			executions += len(got)
-			// The graphs of a whole program lack its plain accesses.
-			if len(got) != len(want.executions) || ((!whole || !plain) && !slices.Equal(got, want.executions)) {
-				t.Fatalf("seed %d, whole %t: %d executions, want %d\n%+v\n%q\n%q", seed, whole, len(got), len(want.executions), p, got, want.executions)
-			}
-		}
-	}
-	t.Logf("%d executions; verdicts %v", executions, verdicts)
-	if verdicts[OK] == 0 || verdicts[Race] == 0 || verdicts[Deadlock] == 0 {
-		t.Errorf("the programs do not cover every verdict: %v", verdicts)
+		})
 	}
 }

@@ -76,7 +76,7 @@ type threadState struct {
 	next, events int
 	register     uint64
 	waitsOn      int // one more than the index of the read
-	failedAt     [testWords]bool
+	blocked      bool
 }
 
 type reference struct {
@@ -94,20 +94,30 @@ func bruteForce(p testProgram) *reference {
 	return r
 }
 
-func readsOf(events []candidateEvent) (reads []string) {
+func eventName(thread, index int) string { return fmt.Sprintf("%c%d", 'A'+thread, index) }
+
+func readName(read, source string, spurious bool) string {
+	return fmt.Sprint(read, "<", source, ":", spurious)
+}
+
+func executionKey(reads, order []string) string {
+	slices.Sort(reads)
+	return strings.Join(reads, " ") + " | " + strings.Join(order, " ")
+}
+
+func readNames(events []candidateEvent) (reads []string) {
 	for _, e := range events {
 		source := "-"
 		if e.kind == ir.Load && e.from >= 0 {
 			source = events[e.from].name
 		}
-		reads = append(reads, fmt.Sprint(e.name, "<", source, " ", e.spurious))
+		reads = append(reads, readName(e.name, source, e.spurious))
 	}
-	slices.Sort(reads)
 	return reads
 }
 
 func (r *reference) extend(events []candidateEvent, threads []threadState) {
-	key := strings.Join(readsOf(events), ",")
+	key := executionKey(readNames(events), nil)
 	if r.seen[key] {
 		return
 	}
@@ -118,7 +128,7 @@ func (r *reference) extend(events []candidateEvent, threads []threadState) {
 		for state.next < len(code) && code[state.next].Guarded && state.register == 0 {
 			state.next++
 		}
-		if state.next == len(code) || state.waitsOn != 0 {
+		if state.next == len(code) || state.waitsOn != 0 || state.blocked {
 			continue
 		}
 		stuck = false
@@ -139,7 +149,7 @@ func (r *reference) extend(events []candidateEvent, threads []threadState) {
 func perform(events []candidateEvent, thread int, state threadState, in instruction, from int, spurious bool) ([]candidateEvent, threadState, bool) {
 	events = slices.Clip(events)
 	add := func(e candidateEvent) {
-		e.name, e.thread, e.word = fmt.Sprint(thread, ".", state.events), thread, in.Word
+		e.name, e.thread, e.word = eventName(thread, state.events), thread, in.Word
 		events, state.events = append(events, e), state.events+1
 	}
 	state.next++
@@ -155,20 +165,27 @@ func perform(events []candidateEvent, thread int, state threadState, in instruct
 		read.value = events[from].value
 	}
 	matches := in.Kind == ir.CmpXchg && read.value == in.Expected
-	if spurious && (!matches || !in.Weak || state.failedAt[in.Word]) {
+	if spurious && (!matches || !in.Weak) {
 		return nil, state, false
 	}
-	writes, value := in.Kind == ir.AtomicRMW || (matches && !spurious), in.Operand
-	if in.Kind == ir.CmpXchg {
-		state.failedAt[in.Word] = spurious
-		if !writes {
-			read.ordering = in.Failure
+	writes, value := (in.Kind == ir.AtomicRMW && in.accepts(read.value)) || (matches && !spurious), in.Operand
+	switch {
+	case in.Kind == ir.CmpXchg && !writes:
+		read.ordering = in.Failure
+	case in.Kind == ir.AtomicRMW && !writes:
+		read.ordering = ir.Monotonic
+	case in.Kind == ir.AtomicRMW && in.Update == ir.RMWAdd:
+		value = uint64(uint32(value + read.value))
+	}
+	// Two updates of one write are never consistent. Leaving them out only saves time.
+	for i, e := range events {
+		if writes && e.updates && e.word == in.Word && events[i-1].from == from {
+			return nil, state, false
 		}
-	} else if in.Update == ir.RMWAdd {
-		value += read.value
 	}
 	add(read)
-	if state.register = read.value; in.Awaits && read.value == 0 {
+	state.register, state.blocked = in.registerFor(read.value), in.Assumes && read.value == 0
+	if (in.Awaits && read.value == 0) || (!in.accepts(read.value) && !in.Tries) {
 		state.waitsOn = len(events)
 	}
 	if writes {
@@ -215,9 +232,12 @@ func (r *reference) judge(events []candidateEvent, threads []threadState, writes
 	r.race = r.race || race
 	waiting, hopeless := false, true
 	for _, state := range threads {
+		if state.blocked {
+			return
+		}
 		if state.waitsOn != 0 {
-			waiting = true
-			hopeless = hopeless && newestOf(events, writes, events[state.waitsOn-1].word) < 0
+			read := events[state.waitsOn-1]
+			waiting, hopeless = true, hopeless && newestOf(events, writes, read.word) == read.from
 		}
 	}
 	if waiting {
@@ -228,7 +248,7 @@ func (r *reference) judge(events []candidateEvent, threads []threadState, writes
 	for _, write := range writes {
 		order = append(order, events[write].name)
 	}
-	r.executions = append(r.executions, fmt.Sprint(readsOf(events), order))
+	r.executions = append(r.executions, executionKey(readNames(events), order))
 }
 
 func checkAxioms(events []candidateEvent, writes []int) (consistent, race bool) {

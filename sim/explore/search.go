@@ -9,23 +9,35 @@ import (
 
 // This file is TruSt (Kokologiannakis, Marmanis, Gladstein and Vafeiadis, "Truly
 // stateless, optimal dynamic partial order reduction", POPL 2022). It departs from
-// the paper in four ways. Recursion is an explicit stack, so that a search can
-// pause and split. A revisited read moves to the end of the list of events, and
-// stamps keep the order of addition. A spurious failure is one more choice for a
-// read, and is never the maximal one. A thread may make a choice of its own, whose
-// first option is the maximal one.
+// the paper in five ways.
+//
+//   - Recursion is an explicit stack, so that a search can pause and split.
+//   - A revisited read moves to the end of the list of events, and stamps keep the
+//     order of addition.
+//   - A spurious failure is one more choice for a read, and is never the maximal one.
+//   - A thread may make a choice of its own, whose first option is the maximal one.
+//   - A thread that would have to wait does not run while another can. A revisit that
+//     makes a read wait leaves it in the graph as refused, only to record the revisit.
+//     A refused read is always maximal and is never revisited: its thread reads again.
 
 // search is the part of an exploration that one worker does at a time.
 type search struct {
-	levels  []*level
+	// graph is the worker's during a turn. Between turns its events are in paused.
+	*graph
+	paused  []event
+	levels  []level
+	depth   int      // the level that the graph is at
 	choices []choice // a stack, whose levels and lengths never decrease
+
+	kept    []event
 	renamed []eventID
-	cycles  cycleFinder
 }
 
 // level is a graph that grows and shrinks at its end. Each revisit starts the next level.
 type level struct {
-	*graph
+	// The level before shares the first cut events, and goes on with the saved ones.
+	cut   int
+	saved []event
 	// reader is the revisited read, which goes back once the graph has readerAt
 	// events, of which the last is the write that it reads.
 	reader   event
@@ -34,22 +46,33 @@ type level struct {
 
 // choice is an event to add to the first events of a level's graph.
 type choice struct {
-	event    event
-	level    int
-	length   int
-	revisits eventID // the read that the event, a write, revisits
+	event         event
+	level, length int32
+	revisits      eventID // the read that the event, a write, revisits
+	share         float32 // of the whole exploration, if all choices were alike
 }
 
 // newSearch returns a search whose only choice adds nothing to the empty graph.
-func newSearch(threads int) *search {
-	root := &level{graph: &graph{}, readerAt: -1}
-	root.reset(threads)
-	return &search{levels: []*level{root}, choices: []choice{{revisits: none}}}
+func newSearch() *search {
+	return &search{levels: []level{{readerAt: -1}}, choices: []choice{{revisits: none, share: 1}}}
 }
 
-// split gives every other choice to a new search.
+// resume brings a graph to where the search paused.
+func (s *search) resume(g *graph) {
+	s.graph = g
+	g.truncate(0)
+	for i := range s.paused {
+		g.add(&s.paused[i])
+	}
+}
+
+func (s *search) pause() {
+	s.paused, s.graph = append(s.paused[:0], s.events...), nil
+}
+
+// split gives every other choice of a paused search to a new one.
 func (s *search) split() *search {
-	other, all := &search{}, s.choices
+	other, all := &search{paused: slices.Clone(s.paused), depth: s.depth}, s.choices
 	s.choices = s.choices[:0]
 	for i, c := range all {
 		if i%2 == 0 {
@@ -58,134 +81,180 @@ func (s *search) split() *search {
 			s.choices = append(s.choices, c)
 		}
 	}
-	for _, l := range s.levels[:other.choices[len(other.choices)-1].level+1] {
-		other.levels = append(other.levels, &level{l.clone(), l.reader, l.readerAt})
+	for _, l := range s.levels[:s.depth+1] {
+		l.saved = slices.Clone(l.saved)
+		other.levels = append(other.levels, l)
 	}
 	return other
 }
 
-func (s *search) pop() choice {
-	c := s.choices[len(s.choices)-1]
-	s.choices = s.choices[:len(s.choices)-1]
-	return c
+// forgetSegments lets go of all the segments that a paused search can do without.
+func (s *search) forgetSegments() {
+	s.levels, s.kept = slices.Delete(s.levels, s.depth+1, len(s.levels)), nil
+	for i := range s.levels {
+		l := &s.levels[i]
+		l.reader.forget()
+		forgetAll(l.saved)
+	}
+	forgetAll(s.paused)
+	s.choices = slices.Clone(s.choices)
+	for i := range s.choices {
+		s.choices[i].event.forget()
+	}
 }
 
-func (s *search) offer(depth int, e *event, revisits eventID) {
-	s.choices = append(s.choices, choice{*e, depth, len(s.levels[depth].events), revisits})
+func forgetAll(events []event) {
+	clear(events[len(events):cap(events)])
+	for i := range events {
+		events[i].forget()
+	}
 }
 
-// take applies a choice. It reports whether the program must say what comes next:
-// otherwise the choice was inconsistent, or the choices after it are on the stack.
-func (s *search) take(c *choice) (needsStep bool) {
-	l := s.levels[c.level]
-	l.truncate(c.length)
-	switch {
-	case c.event.step == nil:
+// restore makes the graph the first events of a level's.
+func (s *search) restore(depth, length int) {
+	if depth == s.depth {
+		s.truncate(length)
+		return
+	}
+	next := &s.levels[depth+1]
+	s.restore(depth+1, min(length, next.cut))
+	s.depth = depth
+	for i := 0; i < length-next.cut; i++ {
+		s.add(&next.saved[i])
+	}
+}
+
+func (s *search) offer(e *event, revisits eventID) {
+	s.choices = append(s.choices, choice{event: *e, level: int32(s.depth), length: int32(len(s.events)), revisits: revisits})
+}
+
+// offerForced offers what must follow the newest event, and reports whether anything must.
+func (s *search) offerForced(newest eventID) bool {
+	if l := &s.levels[s.depth]; len(s.events) == l.readerAt {
+		s.offerReader(l.reader, newest)
 		return true
-	case c.revisits != none:
-		s.revisit(c)
+	}
+	if s.unfinished == 0 {
 		return false
 	}
-	id := l.add(&c.event)
-	if s.cycles.closesCycle(l.graph, id) {
-		return false
-	}
-	if len(l.events) == l.readerAt {
-		if reader := l.reader; l.rankOf(id) >= l.floor(l.location(reader.location), l.last(reader.thread)) {
-			s.offerRead(c.level, &reader, id)
-		}
-		return false
-	}
-	return !s.offerUpdate(c.level)
-}
-
-// offerUpdate offers the write of an update that has only its read, if there is one.
-func (s *search) offerUpdate(depth int) bool {
-	g := s.levels[depth].graph
-	for _, thread := range g.order {
-		id := g.last(thread)
+	for _, thread := range s.order {
+		id := s.last(thread)
 		if id == none {
 			continue
 		}
-		if read := &g.events[id]; read.kind == readEvent && read.update {
-			write := g.newEvent(writeEvent, thread, read.step)
-			write.from, write.update, write.value = id, true, written(&read.step.Action, read.value)
-			s.offerWrite(depth, &write)
-			return true
+		if read := &s.events[id]; read.kind == readEvent && read.update {
+			write := s.newEvent(writeEvent, thread, read.step)
+			write.from, write.update, write.value = id, true, read.step.written(read.value)
+			s.offerWrite(&write, &s.locations[read.location])
+			break
 		}
 	}
-	return false
+	return true
+}
+
+// offerReader gives a revisited read its new write.
+func (s *search) offerReader(reader event, write eventID) {
+	at := &s.locations[s.events[write].location]
+	if s.rankOf(write) >= s.floor(at, s.last(reader.thread)) {
+		reader.after = nil
+		s.offerRead(&reader, at, write)
+	}
 }
 
 func (g *graph) newEvent(kind eventKind, thread sim.ThreadID, s *step) event {
-	return event{step: s, kind: kind, thread: thread, location: s.location, ordering: s.ordering, from: none, stamp: g.nextStamp}
+	return event{step: s, kind: kind, thread: thread, ordering: s.ordering, from: none, stamp: g.nextStamp()}
 }
 
 // offerStep offers every outcome of a thread's next step. The last is the maximal one.
-func (s *search) offerStep(depth int, thread sim.ThreadID, next *step) {
-	g := s.levels[depth].graph
-	e := g.newEvent(fenceEvent, thread, next)
+func (s *search) offerStep(thread sim.ThreadID, next *step) {
+	e := s.newEvent(fenceEvent, thread, next)
 	switch {
+	case next.kind == startStep:
+		e.kind, e.value.low = startEvent, uint64(thread)
 	case next.kind == spawnStep:
-		e.kind, e.value = spawnEvent, uint64(g.unusedThread())
+		e.kind, e.value.low = spawnEvent, uint64(s.unusedThread())
 	case next.kind == joinStep:
-		e.kind, e.from = joinEvent, g.last(next.target)
+		e.kind, e.from = joinEvent, s.last(next.target)
+		if results := s.events[e.from].step.results; len(results) > 0 {
+			e.value.low = results[0]
+		}
 	case next.kind == endStep:
 		e.kind = endEvent
 	case next.kind == choiceStep:
 		e.kind = choiceEvent
-		for e.value = uint64(next.options - 1); e.value > 0; e.value-- {
-			s.offer(depth, &e, none)
+		for e.value.low = uint64(next.options - 1); e.value.low > 0; e.value.low-- {
+			s.offer(&e, none)
 		}
 	case next.Kind == ir.Store:
-		e.kind, e.value = writeEvent, next.Operand
-		s.offerWrite(depth, &e)
+		e.kind, e.value = writeEvent, next.written(datum{})
+		s.offerWrite(&e, s.objectFor(next))
 		return
 	case next.Kind != ir.Fence:
 		e.kind = readEvent
-		at := g.location(e.location)
-		for rank := g.floor(at, g.last(thread)); int(rank) <= len(at.writes); rank++ {
-			s.offerRead(depth, &e, at.writeAt(rank))
+		at := s.objectFor(next)
+		for rank := s.floor(at, s.last(thread)); int(rank) <= len(at.writes); rank++ {
+			s.offerRead(&e, at, at.writeAt(rank))
 		}
 		return
 	}
-	s.offer(depth, &e, none)
+	s.offer(&e, none)
 }
 
-func (s *search) offerRead(depth int, read *event, write eventID) {
-	g, source := s.levels[depth].graph, read.step
-	read.from, read.value = write, g.valueOf(write, source)
-	matches := source.Kind == ir.CmpXchg && read.value == source.Expected
-	if matches && g.mayFailSpuriously(read) {
-		read.ordering, read.update, read.spurious = source.failure, false, true
-		s.offer(depth, read, none)
-	}
-	read.ordering, read.update, read.spurious = source.ordering, matches || source.Kind == ir.AtomicRMW, false
-	if source.Kind == ir.CmpXchg && !matches {
-		read.ordering = source.failure
-	}
-	s.offer(depth, read, none)
+func (g *graph) objectFor(s *step) *location {
+	id := g.locate(s)
+	return &g.locations[id]
 }
 
-func (s *search) offerWrite(depth int, write *event) {
-	s.offerRevisits(depth, write)
-	s.offerRanks(depth, write)
+// mustWait reports whether a step cannot succeed on the newest write.
+func (g *graph) mustWait(s *step) bool {
+	if !s.Waits {
+		return false
+	}
+	at := g.objectFor(s)
+	return s.waitsOn(g.valueOf(at, at.newest()))
+}
+
+// wasRefused reports whether the newest write has already made a thread wait.
+func (g *graph) wasRefused(thread sim.ThreadID) bool {
+	last := &g.events[g.last(thread)]
+	return last.refused && last.from == g.locations[last.location].newest()
+}
+
+func (s *search) offerRead(read *event, at *location, write eventID) {
+	source := read.step
+	read.from, read.value = write, s.valueOf(at, write)
+	read.ordering, read.update, read.spurious, read.refused = source.failure, false, false, false
+	if !source.succeeds(read.value) {
+		if read.refused = source.waitsOn(read.value); !read.refused || write == at.newest() {
+			s.offer(read, none)
+		}
+		return
+	}
+	if source.weak {
+		read.spurious = true
+		s.offer(read, none)
+	}
+	read.ordering, read.update, read.spurious = source.ordering, source.Kind != ir.Load, false
+	s.offer(read, none)
+}
+
+func (s *search) offerWrite(write *event, at *location) {
+	s.offerRevisits(write, at)
+	s.offerRanks(write, at)
 }
 
 // offerRanks offers each place in the modification order that a write can take.
-func (s *search) offerRanks(depth int, write *event) {
-	g := s.levels[depth].graph
-	at := g.location(write.location)
+func (s *search) offerRanks(write *event, at *location) {
 	var lowest, highest int32
 	if write.update {
-		lowest = g.rankOf(write.from) + 1
+		lowest = s.rankOf(write.from) + 1
 		highest = lowest
 	} else {
-		lowest, highest = g.floor(at, g.last(write.thread))+1, int32(len(at.writes))+1
+		lowest, highest = s.floor(at, s.last(write.thread))+1, int32(len(at.writes))+1
 	}
-	for write.rank = lowest; write.rank <= highest; write.rank++ {
-		if !g.isTaken(at, write.rank) {
-			s.offer(depth, write, none)
+	for write.placed = lowest; write.placed <= highest; write.placed++ {
+		if !s.isTaken(at, write.placed) {
+			s.offer(write, none)
 		}
 	}
 }
@@ -193,54 +262,67 @@ func (s *search) offerRanks(depth int, write *event) {
 // offerRevisits offers the earlier reads that may read a write instead. Of all the
 // graphs that differ only in what a revisit removes, just one may make it: the one
 // in which all of that was added maximally.
-func (s *search) offerRevisits(depth int, write *event) {
-	g := s.levels[depth].graph
-	last, reads := g.last(write.thread), g.location(write.location).reads
-	isCause := func(id eventID) bool { return g.isCause(&g.events[id], last) }
-	if !slices.ContainsFunc(reads, func(id eventID) bool { return !isCause(id) }) {
-		return
-	}
-	barrier := int32(-1)
-	for id := eventID(len(g.events)) - 1; id >= 0; id-- {
-		if !isCause(id) {
-			barrier = g.raiseBarrier(barrier, id, last)
+func (s *search) offerRevisits(write *event, at *location) {
+	caused := s.clock(s.last(write.thread), causes)
+	isCandidate := func(read *event) bool { return !caused.has(read) && !read.refused }
+	earliest, latest := s.stampsOf(at.reads, isCandidate)
+	if write.update {
+		// An update that has taken the same write must go.
+		if rank := s.rankOf(write.from) + 1; s.isTaken(at, rank) {
+			rival := &s.events[at.writeAt(rank)]
+			if caused.has(rival) {
+				return
+			}
+			latest = min(latest, rival.stamp)
 		}
 	}
-	for _, id := range reads {
-		if !isCause(id) && g.events[id].stamp > barrier {
-			s.offer(depth, write, id)
+	barrier := earliest - 1
+	for id := eventID(len(s.events)) - 1; barrier < latest && id >= 0 && s.events[id].nextStamp > barrier+1; id-- {
+		if !caused.has(&s.events[id]) {
+			barrier = s.raiseBarrier(barrier, id, caused)
+		}
+	}
+	for _, id := range at.reads {
+		if read := &s.events[id]; isCandidate(read) && read.stamp > barrier && read.stamp <= latest {
+			s.offer(write, id)
 		}
 	}
 }
 
-// isCause reports whether e is another event or leads to it.
-func (g *graph) isCause(e *event, of eventID) bool {
-	return of != none && g.clock(of, causes).has(e)
+// stampsOf returns the range of the stamps of some events, which is empty if none is wanted.
+func (g *graph) stampsOf(ids []eventID, wanted func(*event) bool) (earliest, latest int32) {
+	earliest, latest = g.nextStamp(), -1
+	for _, id := range ids {
+		if e := &g.events[id]; wanted(e) {
+			earliest, latest = min(earliest, e.stamp), max(latest, e.stamp)
+		}
+	}
+	return earliest, latest
 }
 
 // raiseBarrier returns the stamp up to which nothing may be revisited, given one
-// more event that is no cause of the revisiting write. That write follows last.
-func (g *graph) raiseBarrier(barrier int32, id, last eventID) int32 {
+// more event that is not among the causes of the revisiting write.
+func (g *graph) raiseBarrier(barrier int32, id eventID, caused clock) int32 {
 	e := &g.events[id]
-	if e.kind == choiceEvent && e.value != 0 {
+	if e.kind == choiceEvent && e.value.low != 0 {
 		return max(barrier, e.stamp)
 	}
 	if !e.accesses() {
 		return barrier
 	}
 	if e.kind == readEvent && e.from != none {
-		if source := &g.events[e.from]; source.stamp > e.stamp && !g.isCause(source, last) {
+		if source := &g.events[e.from]; source.stamp > e.stamp && !caused.has(source) {
 			return max(barrier, source.stamp)
 		}
 	}
-	if e.stamp <= barrier {
+	if e.stamp <= barrier || e.refused {
 		return barrier
 	}
 	if e.spurious {
 		return e.stamp
 	}
 	for _, newer := range g.locations[e.location].writes[g.rankOf(id):] {
-		if write := &g.events[newer]; write.stamp < e.stamp || g.isCause(write, last) {
+		if write := &g.events[newer]; write.stamp < e.stamp || caused.has(write) {
 			return e.stamp
 		}
 	}
@@ -248,18 +330,52 @@ func (g *graph) raiseBarrier(barrier int32, id, last eventID) int32 {
 }
 
 // revisit starts a level with what was added before a read and the causes of a write.
-func (s *search) revisit(c *choice) {
-	if c.level+1 == len(s.levels) {
-		s.levels = append(s.levels, &level{graph: &graph{}})
+// It leaves the events that move in s.kept, for the caller to add.
+func (s *search) revisit(read eventID, write *event) {
+	if s.depth++; s.depth == len(s.levels) {
+		s.levels = append(s.levels, level{})
 	}
-	g, next, write := s.levels[c.level].graph, s.levels[c.level+1], &c.event
-	next.reader = g.events[c.revisits]
-	last := g.last(write.thread)
-	s.renamed = slices.Grow(s.renamed[:0], len(g.events))[:len(g.events)]
-	next.restrict(g, func(e *event) bool { return e.stamp < next.reader.stamp || g.isCause(e, last) }, s.renamed)
-	next.readerAt = len(next.events) + 1
-	if write.update {
-		write.from = s.renamed[write.from]
+	next, caused := &s.levels[s.depth], s.clock(s.last(write.thread), causes)
+	next.reader = s.events[read]
+	keeps := func(e *event) bool { return e.stamp < next.reader.stamp || caused.has(e) }
+	next.cut = int(read)
+	for id := int(read) - 1; id >= 0 && s.events[id].nextStamp > next.reader.stamp; id-- {
+		if !keeps(&s.events[id]) {
+			next.cut = id
+		}
 	}
-	s.offerRanks(c.level+1, write)
+	next.saved = append(next.saved[:0], s.events[next.cut:]...)
+
+	s.kept, s.renamed = s.kept[:0], s.renamed[:0]
+	rename := func(id eventID) eventID {
+		if int(id) < next.cut {
+			return id
+		}
+		return s.renamed[int(id)-next.cut]
+	}
+	for id := eventID(next.cut); int(id) < len(s.events); id++ {
+		s.renamed = append(s.renamed, eventID(next.cut+len(s.kept)))
+		if e := &s.events[id]; keeps(e) {
+			s.kept = append(s.kept, *e)
+			moved := &s.kept[len(s.kept)-1]
+			moved.from = rename(e.from)
+			if e.kind == writeEvent {
+				moved.placed = s.placeAmong(id, keeps)
+			}
+		}
+	}
+	write.from = rename(write.from)
+	next.readerAt = next.cut + len(s.kept) + 1
+	s.truncate(next.cut)
+}
+
+// placeAmong returns a write's rank among the kept writes that precede it in the list.
+func (g *graph) placeAmong(id eventID, keeps func(*event) bool) int32 {
+	e, place := &g.events[id], int32(1)
+	for _, older := range g.locations[e.location].writes[:e.rank-1] {
+		if older < id && keeps(&g.events[older]) {
+			place++
+		}
+	}
+	return place
 }

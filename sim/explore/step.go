@@ -1,91 +1,133 @@
 package explore
 
 import (
+	"sync/atomic"
+
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 )
+
+// Operation is an atomic action, with what a thread library can add to one.
+type Operation struct {
+	sim.Action
+	// When, if set, says on which values a load or an update succeeds. On any other it only
+	// reads, as a relaxed load does. It must depend on nothing but its argument.
+	When func(value uint64) bool
+	// Waits makes the thread wait until When holds. Each write to such an
+	// object must be an update, or happen after the write before it.
+	Waits bool
+	// MayTimeOut says that another execution has the wait end by itself, so that it is never stuck.
+	MayTimeOut bool
+	Role       Role
+	// Wide makes it an access of 16 bytes, of which Action describes the first 8.
+	Wide                      bool
+	OperandHigh, ExpectedHigh uint64
+}
+
+// Role is what an operation means to a lock. Taking one and giving it back changes nothing.
+type Role uint8
+
+// The roles.
+const (
+	NoRole Role = iota
+	Locks
+	LocksShared
+	Unlocks
+)
+
+// Reply is the result of an operation.
+type Reply struct {
+	Value, High uint64
+	Success     bool // it is an update that wrote
+	spurious    bool
+}
+
+// datum is the value of an atomic object.
+type datum struct{ low, high uint64 }
 
 // stepKind says what a thread wants to do next.
 type stepKind uint8
 
 const (
-	actionStep stepKind = iota
+	startStep stepKind = iota
+	actionStep
 	spawnStep
 	joinStep
 	choiceStep
 	endStep
 	// A thread goes no further than any of the rest.
 	waitStep  // for another value to read
+	blockStep // an assumption does not hold
 	exitStep  // from the whole program
 	boundStep // it has run for too long
 	faultStep
 )
 
-// locationID names an atomic object for as long as no plain write replaces it.
-type locationID int32
-
 // notAtomic is the ordering of a plain access.
 const notAtomic ir.Ordering = 0
 
-// step is what a thread does next, before the outcome is chosen. It never changes
-// once an event refers to it.
-type step struct {
+// noThread stands where a thread could be named.
+const noThread sim.ThreadID = -1
+
+// intent is what a thread does next, before the outcome is chosen.
+type intent struct {
 	kind stepKind
-	sim.Action
-	location locationID
-	initial  uint64 // the location's value before any event writes it
-	// ordering is also a compare-exchange's on success.
+	Operation
+	// ordering is that of success, and failure that of an update that only reads.
 	ordering, failure ir.Ordering
 	weak              bool
 
-	target  sim.ThreadID // of a join
-	options int          // of a choice
-	window  window       // of a wait
-	bound   Bound
-	fault   *Fault
+	target   sim.ThreadID // of a join; for a spawn, an identical thread that has just started
+	options  int          // of a choice
+	meanings []string     // of its options; may be nil
+	window   window       // of a wait
+	status   int          // of an exit
+	results  []uint64     // of an end
+	bound    Bound
+	cause    error // of a fault
 }
 
-// window is the last actions of a waiting thread, which it would only repeat.
+// step is an intent in the tree of a thread's histories. Only its segments change.
+type step struct {
+	intent
+	words    []access // that an action touches
+	child    *step    // the start of a spawn's thread
+	segments atomic.Pointer[segment]
+}
+
+// window is the last steps of a waiting thread, which it would only repeat.
 type window struct {
-	steps int  // how many of them the graph holds
-	plain bool // there are others, which may still race
+	steps int
+	plain bool // new plain accesses follow the last of them, and may still race
 }
 
-// threads is a program that can run again, with its threads taking their steps in
-// any order.
-type threads interface {
-	// restart puts the program back at its beginning.
-	restart() error
-	// next runs a thread up to its next step, if it is not there yet.
-	next(g *graph, thread sim.ThreadID) *step
-	// locate completes the next step, which is an action, just before it joins a graph.
-	locate(thread sim.ThreadID) *step
-	// play lets a thread take the step that an event records.
-	play(g *graph, id eventID) *Fault
-	// finish notes an execution in which no thread can go on.
-	finish(g *graph, allEnded bool, into *tally)
-	// outlives reports whether the exploration goes on after a kind of fault.
-	outlives(verdict Verdict) bool
-	// name describes a location of the execution that was played last.
-	name(location locationID) string
-	close()
+func (i *intent) repeats(earlier *intent) bool {
+	return i.kind == earlier.kind && i.Kind == earlier.Kind && i.Address == earlier.Address &&
+		i.Operand == earlier.Operand && i.Expected == earlier.Expected && i.options == earlier.options &&
+		(i.kind != joinStep || i.target == earlier.target)
 }
 
-func newActionStep(action *sim.Action) *step {
-	access, _ := ir.AccessOf(action.Contract)
-	s := &step{kind: actionStep, Action: *action, ordering: access.Ordering}
-	if exchange, ok := action.Contract.(ir.CompareExchange); ok {
-		s.failure, s.weak = exchange.Failure, exchange.Weak
+func (o *Operation) size() uint64 {
+	if o.Wide {
+		return 2 * wordBytes
 	}
-	return s
+	return uint64(o.Type.Bytes())
 }
 
-// written returns what a step writes, given what it has read.
-func written(action *sim.Action, old uint64) uint64 {
-	if update, ok := action.Contract.(ir.RMW); ok {
-		return update.Kind.Apply(action.Type, old, action.Operand)
+// succeeds reports whether an operation that reads has its full effect on a value.
+func (o *Operation) succeeds(old datum) bool {
+	return (o.When == nil || o.When(old.low)) && (o.Kind != ir.CmpXchg || old == datum{o.Expected, o.ExpectedHigh})
+}
+
+// waitsOn reports whether a thread that reads a value has to try again.
+func (o *Operation) waitsOn(old datum) bool { return o.Waits && !o.When(old.low) }
+
+// written returns what an operation writes, given what it has read.
+func (o *Operation) written(old datum) datum {
+	if update, ok := o.Contract.(ir.RMW); ok {
+		return datum{update.Kind.Apply(o.Type, old.low, o.Operand), o.OperandHigh}
 	}
-	return action.Operand
+	return datum{o.Operand, o.OperandHigh}
 }
 
 // isShared reports whether an action is atomic as far as other threads can tell.

@@ -1,188 +1,252 @@
 package explore
 
 import (
+	"errors"
 	"iter"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/alignment"
 	"github.com/weft/weft/sim/memory"
 )
 
-// strand is a thread of a replayed program. It stops before each step that the graph records.
+// Strand is a thread's way to the explorer. The strands that it spawns are Strands too.
+// It has no use for Await: a thread waits with [Operation.Waits], or in a loop that it announces.
+type Strand interface {
+	sim.Strand
+	sim.Allocator
+
+	// Operate is Perform for any [Operation].
+	Operate(operation *Operation) (Reply, error)
+	// Choose returns each number below options, in an execution of its own.
+	Choose(options int, site *sim.Site) (int, error)
+	// ChooseAmong is Choose with words for each option.
+	ChooseAmong(meanings []string, site *sim.Site) (int, error)
+	// WakesSpuriously chooses whether a wait ends for no reason.
+	WakesSpuriously(site *sim.Site) (bool, error)
+	// Block gives up the execution, in which an assumption does not hold. It returns an error to unwind with.
+	Block(site *sim.Site) error
+	// NoteSample says that the next choice leaves options out, so that the result is incomplete.
+	NoteSample()
+	// Alone reports whether the program has yet to start a thread.
+	Alone() bool
+
+	// Blank says that an allocation that the thread has just made begins without a value, as locals do.
+	Blank(base memory.Address)
+	// Spoil is a plain write that leaves some bytes without a value.
+	Spoil(address memory.Address, size uint64, site *sim.Site) error
+	// Copied follows a copy of bytes, of which some may lack a value.
+	Copied(to, from memory.Address, size uint64)
+	// Use fails if none of some bytes, which the thread is about to read, has a value.
+	Use(address memory.Address, size uint64, site *sim.Site) error
+	// Locals returns the thread's live locals, oldest first.
+	Locals() []memory.Address
+
+	// EnterLoop comes before a loop, Iterate at the start of each iteration, and LeaveLoops after some
+	// nested ones. The values are all that the loop carries; the steering ones decide whether it ends.
+	EnterLoop()
+	Iterate(steering, carried []uint64, site *sim.Site) error
+	LeaveLoops(count int)
+
+	// NoteEffect says that the thread has changed state of its own that is not in memory.
+	NoteEffect()
+	// NoteHiddenState says that it has used such state that other threads may change.
+	NoteHiddenState()
+	// NoteIdentity says that it has asked who it is, or what the thread that it has just joined returned.
+	NoteIdentity()
+	// NameStart comes before a Spawn whose thread depends on nothing but these two words.
+	NameStart(function, argument uint64)
+	// StoreHandle follows a Spawn, and writes a word before the new thread starts.
+	StoreHandle(address memory.Address, handle uint64, site *sim.Site) error
+	// Return comes before the thread ends. What a thread that joins it does may depend on the first result.
+	Return(results ...uint64)
+}
+
+var errUnwind = errors.New("the checker has no more use for this thread")
+
+// strand is a coroutine that stops before each step that the graph records.
 type strand struct {
-	untimed
-	all    *replayedThreads
-	resume func() (*step, bool)
-	yield  func(*step) bool
+	all    *runner
+	id     sim.ThreadID
+	resume func() (struct{}, bool)
+	yield  func(struct{}) bool
 	stop   func()
 
-	pending   *step
-	reply     reply
-	spawning  func(sim.Strand) error
-	unwinding bool
-
-	time    int32 // how many events it has
-	seen    clock // what happens before its next access
-	actions int
-	stepped []int // the values of actions at which it took a step
+	watcher watcher
+	life
 }
 
-var _ sim.Strand = (*strand)(nil)
+// life is the state of a strand in one execution.
+type life struct {
+	body               func(sim.Strand) error // nil if the execution has no such thread
+	running, unwinding bool
+	intent             intent
+	reply              Reply
+	results            []uint64
+	locals             []memory.Address
 
-// reply is the result of a step.
-type reply struct {
-	outcome sim.Outcome
-	spawned sim.ThreadID
+	spawning         func(sim.Strand) error
+	spawned          bool
+	start, lastStart datum        // see NameStart
+	lastChild        sim.ThreadID // if the last step was its spawn
 }
 
-func newStrand(all *replayedThreads, id sim.ThreadID, body func(sim.Strand) error) *strand {
-	s := &strand{untimed: untimed{id}, all: all}
-	s.resume, s.stop = iter.Pull(func(yield func(*step) bool) {
-		s.yield = yield
-		_ = s.take(finalStep(id, all.program.Classify(body(s)))) // it has nothing left to unwind
+func newStrand(all *runner, id sim.ThreadID) *strand {
+	s := &strand{all: all, id: id, watcher: watcher{places: map[uint64]visit{}}}
+	s.resume, s.stop = iter.Pull(func(yield func(struct{}) bool) {
+		for s.yield = yield; ; {
+			s.running = true
+			s.end(s.body(s))
+			if s.running = false; !yield(struct{}{}) {
+				return
+			}
+		}
 	})
 	return s
 }
 
+func (s *strand) assign(body func(sim.Strand) error) {
+	s.life = life{body: body, locals: s.locals[:0], lastChild: noThread}
+	s.watcher.reset()
+}
+
+// end sets the last intent of a thread whose function has returned err.
+func (s *strand) end(err error) {
+	if s.unwinding {
+		return
+	}
+	err = s.all.program.Classify(err)
+	switch exit, exits := errors.AsType[Exit](err); {
+	case err == nil:
+		s.intent = intent{kind: endStep, results: s.results}
+	case exits:
+		s.intent = intent{kind: exitStep, status: exit.Status}
+	case errors.Is(err, ErrTooLong):
+		s.intent = intent{kind: boundStep, bound: WorkBound}
+	default:
+		s.intent = intent{kind: faultStep, cause: err}
+	}
+}
+
 // take returns once the step has been played, or else with an error.
-func (s *strand) take(next *step) error {
-	if s.unwinding || !s.yield(next) {
+func (s *strand) take(next *intent) error {
+	if s.unwinding {
 		return errUnwind
 	}
+	s.all.settle(s.watcher.noteChange)
+	s.intent = *next
+	if !s.yield(struct{}{}) || s.unwinding {
+		return errUnwind
+	}
+	s.watcher.steps++
+	s.watcher.newAccess, s.lastChild = false, noThread
 	return nil
 }
 
-func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
-	s.actions++
-	if _, plain := action.Contract.(ir.Plain); plain {
-		return s.performPlainly(action)
-	}
-	if err := s.checkAlignment(action); err != nil {
-		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
-	}
-	if !isShared(action.Contract) {
-		return s.performPlainly(action)
-	}
-	s.stepped = append(s.stepped, s.actions)
-	err := s.take(newActionStep(action))
-	return s.reply.outcome, err
-}
+func at(site *sim.Site) Operation { return Operation{Action: sim.Action{Site: site}} }
 
-// checkAlignment blames the address first if it is outside any allocation, as a run does.
-func (s *strand) checkAlignment(action *sim.Action) error {
-	atomic, _ := ir.AccessOf(action.Contract)
-	space, size := s.all.space, uint64(action.Type.Bytes())
-	if action.Kind == ir.Fence || alignment.Holds(action.Address, size, atomic.Alignment) {
+// stopIfSpinning makes the thread wait if it has come back to where it was.
+func (s *strand) stopIfSpinning(site *sim.Site) error {
+	s.all.settle(s.watcher.noteChange)
+	since, spins := s.watcher.visit()
+	if !spins {
 		return nil
 	}
-	if err := space.Check(action.Address, size, action.Kind == ir.Store); err != nil {
-		return err
-	}
-	return alignment.Explain(space, action.Address, size, atomic.Alignment)
+	// Where plain accesses are events, their races are found only at the end of an execution.
+	since.plain = since.plain || s.all.x.words != nil
+	return s.take(&intent{kind: waitStep, Operation: at(site), window: since})
 }
 
-func (s *strand) performPlainly(action *sim.Action) (outcome sim.Outcome, err error) {
-	if action.Kind == ir.Fence {
-		return outcome, nil
-	}
-	space, size := s.all.space, action.Type.Bytes()
-	if action.Kind != ir.Store {
-		outcome.Value, err = space.Load(action.Address, size)
-		outcome.Value &= action.Type.Mask()
-	}
-	outcome.Success = action.Kind == ir.CmpXchg && outcome.Value == action.Expected
-	writes := outcome.Success || action.Kind == ir.Store || action.Kind == ir.AtomicRMW
-	if writes && err == nil {
-		err = space.Store(action.Address, size, written(action, outcome.Value))
-	}
-	if err != nil {
-		return outcome, &ir.Error{Pos: action.Site.Pos, Cause: err}
-	}
-	return outcome, s.touch(action.Address, uint64(size), writes, action.Site)
-}
+func (s *strand) Thread() sim.ThreadID { return s.id }
+func (*strand) Reach(uint64) error     { return nil }
+func (*strand) Claim(uint64) bool      { return true }
 
-// Touch leaves bytes outside any allocation to the caller, whose own access fails.
-func (s *strand) Touch(address memory.Address, size uint64, write bool, site *sim.Site) error {
-	within, base, live := s.all.space.Find(address)
-	if offset := address - base; live && offset < within.Size {
-		return s.touch(address, min(size, within.Size-offset), write, site)
-	}
-	return nil
+func (s *strand) Await(site *sim.Site) (uint64, error) {
+	return 0, ir.Errorf(site.Pos, "internal error: a wait that the checker cannot follow")
 }
-
-func (s *strand) touch(address memory.Address, size uint64, write bool, site *sim.Site) error {
-	if write && len(s.all.objects) > 0 {
-		s.all.shadow.retire(address, size)
-	}
-	a := access{site: site, address: address, size: size, thread: s.id, time: s.time + 1, write: write}
-	if fault := s.record(&a); fault != nil {
-		return s.take(&step{kind: faultStep, fault: fault})
-	}
-	return nil
-}
-
-// record returns the race that an access is part of, if any.
-func (s *strand) record(a *access) *Fault {
-	r := s.all
-	if !r.threaded || s.unwinding {
-		return nil
-	}
-	for len(s.seen) < len(r.strands) {
-		s.seen = append(s.seen, 0)
-	}
-	rival := r.shadow.record(a, s.seen)
-	if rival == nil {
-		return nil
-	}
-	address := max(a.address, rival.address)
-	within, base, _ := r.space.Find(address)
-	fault := &Fault{Verdict: Race, Location: nameOf(within, address-base)}
-	for side, racing := range [2]*access{rival, a} {
-		fault.Accesses[side] = Access{racing.thread, racing.site, racing.size, racing.write, racing.atomic}
-		fault.moments[side] = moment{index: racing.time - 1, isEvent: racing.atomic}
-	}
-	return fault
-}
-
-func (s *strand) Forget(address memory.Address, size uint64) { s.all.shadow.forget(address, size) }
 
 func (s *strand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
-	s.spawning = body
-	err := s.take(&step{kind: spawnStep, Action: sim.Action{Site: site}})
-	return s.reply.spawned, err
+	twin, start := noThread, s.start
+	if start != (datum{}) && start == s.lastStart && s.all.flags == (segmentFlags{}) {
+		twin = s.lastChild
+	}
+	s.spawning, s.spawned = body, true
+	s.NoteEffect()
+	err := s.take(&intent{kind: spawnStep, Operation: at(site), target: twin})
+	s.start, s.lastStart, s.lastChild = datum{}, start, sim.ThreadID(s.reply.Value)
+	return s.lastChild, err
 }
 
 func (s *strand) Join(thread sim.ThreadID, site *sim.Site) (uint64, error) {
-	if strands := s.all.strands; thread < 0 || int(thread) >= len(strands) || strands[thread] == nil {
+	if strands := s.all.strands; thread < 0 || int(thread) >= len(strands) || strands[thread].body == nil {
 		return 0, ir.Errorf(site.Pos, "there is no thread %d to join", thread)
 	}
-	return 0, s.take(&step{kind: joinStep, Action: sim.Action{Site: site}, target: thread})
+	s.NoteEffect()
+	return 0, s.take(&intent{kind: joinStep, Operation: at(site), target: thread})
 }
 
-// Chooser lets a running thread make choices of its own.
-type Chooser struct{ strand *strand }
-
-// NewChooser returns a thread's chooser. root is what [Program.Main] has been called with.
-func NewChooser(root sim.Strand, thread sim.ThreadID) Chooser {
-	return Chooser{root.(*strand).all.strands[thread]}
+func (s *strand) Choose(options int, site *sim.Site) (int, error) {
+	return s.choose(&intent{kind: choiceStep, Operation: at(site), options: options})
 }
 
-// Choose returns each number below options, in an execution of its own.
-func (c Chooser) Choose(options int, site *sim.Site) (int, error) {
-	err := c.strand.take(&step{kind: choiceStep, Action: sim.Action{Site: site}, options: options})
-	return int(c.strand.reply.outcome.Value), err
+func (s *strand) ChooseAmong(meanings []string, site *sim.Site) (int, error) {
+	return s.choose(&intent{kind: choiceStep, Operation: at(site), options: len(meanings), meanings: meanings})
 }
 
-// Alone reports whether the program has yet to start a thread.
-func (c Chooser) Alone() bool { return !c.strand.all.threaded }
-
-func (s *strand) Await(site *sim.Site) (uint64, error) { return 0, s.Spun(1, site) }
-
-func (s *strand) Spun(actions int, site *sim.Site) error {
-	steps := 0
-	for steps < len(s.stepped) && s.stepped[len(s.stepped)-1-steps] > s.actions-actions {
-		steps++
+func (s *strand) choose(choice *intent) (int, error) {
+	if err := s.stopIfSpinning(choice.Site); err != nil || choice.options == 1 {
+		return 0, err
 	}
-	return s.take(&step{kind: waitStep, Action: sim.Action{Site: site}, window: window{steps, steps < actions}})
+	if err := s.take(choice); err != nil {
+		return 0, err
+	}
+	s.watcher.trail = mix(s.watcher.trail, s.reply.Value)
+	return int(s.reply.Value), nil
 }
+
+func (s *strand) WakesSpuriously(site *sim.Site) (bool, error) {
+	meanings := []string{"wait"}
+	if s.watcher.allowsSpurious() {
+		meanings = append(meanings, "wait, and wake spuriously")
+	}
+	chosen, err := s.ChooseAmong(meanings, site)
+	s.watcher.noteSpurious(chosen == 1)
+	return chosen == 1, err
+}
+
+func (s *strand) Block(site *sim.Site) error {
+	return s.take(&intent{kind: blockStep, Operation: at(site), window: window{steps: 1, plain: s.watcher.newAccess}})
+}
+
+func (s *strand) NoteSample() { s.all.flags.samples = true }
+
+func (s *strand) Alone() bool { return s.id == 0 && !s.spawned && s.all.x.threads == 1 }
+
+func (s *strand) Locals() []memory.Address { return slices.Clone(s.locals) }
+
+func (s *strand) EnterLoop() {
+	s.all.settle(s.watcher.noteChange)
+	s.watcher.enterLoop()
+}
+
+func (s *strand) LeaveLoops(count int) { s.watcher.leaveLoops(count) }
+
+func (s *strand) Iterate(steering, carried []uint64, site *sim.Site) error {
+	s.all.settle(s.watcher.noteChange)
+	if s.watcher.iterate(steering, carried) >= s.all.x.options.Iterations {
+		return s.take(&intent{kind: boundStep, Operation: at(site), bound: IterationBound})
+	}
+	return s.stopIfSpinning(site)
+}
+
+func (s *strand) NoteEffect()   { s.watcher.noteChange(nil) }
+func (s *strand) NoteIdentity() { s.all.flags.identifies = true }
+
+func (s *strand) NoteHiddenState() {
+	s.NoteEffect()
+	s.all.flags.opaque, s.all.flags.identifies = true, true
+}
+
+func (s *strand) NameStart(function, argument uint64) { s.start = datum{function, argument} }
+
+func (s *strand) Return(results ...uint64) { s.results = slices.Clone(results) }

@@ -2,191 +2,222 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weft/weft/sim"
 )
 
-// worker advances searches, with a copy of the program of its own.
+// worker advances searches, with a graph and a copy of the program of its own.
 type worker struct {
-	threads threads
-	limits  Limits
-
-	// The program has taken the steps of this many events of this graph.
-	graph  *graph
-	played int
-}
-
-// tally is what one turn of one search has found.
-type tally struct {
-	Result
-	outcomes map[string]*uint64 // see isolatedThreads.finish
-	stopped  bool               // by Fault
-}
-
-func (t *tally) explored() uint64 { return t.Executions + t.Abandoned }
-
-// note keeps the fault that stops the exploration, else the first race, else the first deadlock.
-func (t *tally) note(fault *Fault, stops bool) {
-	if fault != nil && (stops || t.Fault == nil || (fault.Verdict == Race && t.Fault.Verdict != Race)) {
-		t.Fault, t.stopped = fault, stops
-	}
+	*search // during a turn
+	x       *exploration
+	own     *graph
+	runner  *runner
+	cycles  cycleFinder
+	found   *tally
+	key     []byte
+	final   []uint64
 }
 
 // advance goes on with a search until it has explored so many executions.
 func (w *worker) advance(ctx context.Context, s *search, executions uint64) (*tally, error) {
-	const choicesPerPoll = 64
-	found := &tally{}
-	w.graph = nil
-	for taken := 0; len(s.choices) > 0 && found.explored() < executions && !found.stopped; taken++ {
+	const choicesPerPoll = 256
+	w.search, w.found = s, &tally{}
+	s.resume(w.own)
+	defer s.pause()
+	for taken := 1; len(s.choices) > 0 && w.found.explored() < executions && !w.found.stopped; taken++ {
 		if taken%choicesPerPoll == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+			break
 		}
-		c := s.pop()
-		g := s.levels[c.level].graph
-		if g != w.graph || c.length < w.played || c.revisits != none {
-			w.graph = nil
-		}
-		if !s.take(&c) {
-			continue
-		}
-		if err := w.extend(s, c.level, found); err != nil {
+		waiting := len(s.choices) - 1
+		c := s.choices[waiting]
+		s.choices = s.choices[:waiting]
+		if err := w.take(&c); err != nil {
 			return nil, err
 		}
+		offered := s.choices[waiting:]
+		for i := range offered {
+			offered[i].share = c.share / float32(len(offered))
+		}
 	}
-	// A thread that was cancelled looks like one that failed.
-	return found, ctx.Err()
+	return w.found, nil
 }
 
-// extend offers the next step of a level's graph, or else concludes its execution.
-func (w *worker) extend(s *search, depth int, found *tally) error {
-	g := s.levels[depth].graph
-	if g != w.graph {
-		if err := w.threads.restart(); err != nil {
-			return err
+// take applies a choice, and offers the choices that follow it.
+func (w *worker) take(c *choice) error {
+	w.restore(int(c.level), int(c.length))
+	switch {
+	case c.event.step == nil:
+		return w.extend()
+	case c.revisits != none:
+		w.revisit(c.revisits, &c.event)
+		if w.addKept() {
+			w.offerRanks(&c.event, w.objectFor(c.event.step))
 		}
-		w.graph, w.played = g, 0
-	}
-	for ; w.played < len(g.events); w.played++ {
-		if e := &g.events[w.played]; e.kind == readEvent && e.update {
-			continue // the update takes effect with its write
-		}
-		if fault := w.threads.play(g, eventID(w.played)); fault != nil {
-			return w.report(fault, found)
-		}
-	}
-	for _, thread := range g.order {
-		if g.hasEnded(thread) {
-			continue
-		}
-		next := w.next(thread)
-		switch {
-		case next.kind == faultStep:
-			return w.report(next.fault, found)
-		case next.kind == waitStep && g.waitsInVain(thread, next.window):
-			found.Abandoned++
-			return nil
-		case next.kind >= waitStep, next.kind == joinStep && !g.hasEnded(next.target):
-			continue
-		case next.kind == actionStep:
-			next = w.threads.locate(thread)
-		}
-		s.offerStep(depth, thread, next)
 		return nil
 	}
-	return w.conclude(found)
+	id := w.add(&c.event)
+	if w.cycles.closesCycle(w.graph, id) {
+		return nil
+	}
+	if goesOn, err := w.proceed(id); !goesOn || w.offerForced(id) {
+		return err
+	}
+	return w.extend()
+}
+
+// addKept is false if a plain read that raced would now get another value.
+func (w *worker) addKept() bool {
+	for i := range w.kept {
+		e := &w.kept[i]
+		if !w.x.options.KeepGoing || e.after == nil {
+			w.add(e)
+			continue
+		}
+		after := e.after
+		e.after = nil
+		id := w.add(e)
+		if index, _ := w.firstMismatch(after); index >= 0 {
+			return false
+		}
+		w.attach(&w.events[id], after)
+	}
+	return true
+}
+
+// proceed lets the thread of the newest event run to its next step, and reports the faults on the way.
+func (w *worker) proceed(id eventID) (goesOn bool, err error) {
+	e := &w.events[id]
+	if e.accesses() {
+		if goesOn, err := w.reportRaces(id, e.firstRecord); !goesOn {
+			return false, err
+		}
+		if e.kind == readEvent && e.from == none && w.locations[e.location].undefined {
+			w.found.Executions++
+			return false, w.report(&Fault{Verdict: Assert, Thread: e.thread, unwritten: e.step})
+		}
+	}
+	if !e.advances() {
+		return true, nil
+	}
+	after, place := w.lookUp(e.step, w.replyTo(e))
+	if after == nil {
+		if after, err = w.runner.record(w.graph); err != nil {
+			return false, err
+		}
+		w.x.cache.keep(after, place)
+	}
+	firstRecord := int32(len(w.records))
+	w.attach(e, after)
+	if after.samples {
+		w.found.Bounds |= SampleBound
+	}
+	if !w.x.options.NoSymmetry && w.breaksSymmetry(e) {
+		return false, errAsymmetric
+	}
+	if goesOn, err := w.reportRaces(id, firstRecord); !goesOn || after.next.kind != faultStep {
+		return goesOn, err
+	}
+	if cause := after.next.cause; errors.Is(cause, errors.ErrUnsupported) {
+		return false, cause
+	}
+	err = w.report(&Fault{Verdict: Assert, Thread: e.thread, Cause: after.next.cause})
+	return err == nil && !w.found.stopped, err
+}
+
+// reportRaces checks the newest records. An execution can outlive only a race of plain accesses.
+func (w *worker) reportRaces(id eventID, firstRecord int32) (goesOn bool, err error) {
+	if int(firstRecord) == len(w.records) {
+		return true, nil
+	}
+	w.races = w.races[:0]
+	w.findRaces(firstRecord, w.clock(id, happensBefore))
+	goesOn = true
+	for _, pair := range w.races {
+		earlier, later := w.recordAt(pair[0]), w.recordAt(pair[1])
+		if err := w.report(raceBetween(earlier, later)); err != nil || w.found.stopped {
+			return false, err
+		}
+		goesOn = goesOn && !earlier.atomic && !later.atomic && !later.life
+	}
+	if !goesOn {
+		w.found.Abandoned++
+	}
+	return goesOn, nil
+}
+
+// extend offers the next step of the graph, or else concludes its execution.
+func (w *worker) extend() error {
+	waiter := noThread
+	for _, thread := range w.order {
+		next := w.next(thread)
+		switch {
+		case next == nil:
+			continue
+		case next.kind == waitStep && w.waitsInVain(thread, next.window):
+			w.found.Abandoned++
+			return nil
+		case next.kind == blockStep && w.waitsInVain(thread, next.window):
+			w.found.Blocked++
+			return nil
+		case next.kind >= waitStep, next.kind == joinStep && !w.hasEnded(next.target):
+			continue
+		}
+		if leader, needed := w.leader(thread); needed && !w.x.options.NoSymmetry {
+			if leader == none {
+				continue
+			}
+			w.offer(&event{step: next, kind: followEvent, thread: thread, from: leader, stamp: w.nextStamp()}, none)
+			return nil
+		}
+		if !w.mustWait(next) {
+			w.offerStep(thread, next)
+			return nil
+		}
+		if waiter == noThread && !w.wasRefused(thread) {
+			waiter = thread
+		}
+	}
+	if waiter == noThread {
+		return w.conclude()
+	}
+	// It may have succeeded on an older write.
+	w.offerStep(waiter, w.next(waiter))
+	return nil
 }
 
 // next returns a thread's next step, within the limits.
 func (w *worker) next(thread sim.ThreadID) *step {
-	next := w.threads.next(w.graph, thread)
+	t := &w.threads[thread]
 	switch {
-	case next.kind < endStep && len(w.graph.threads[thread].events) >= w.limits.Events:
-		return &step{kind: boundStep, bound: EventBound}
-	case next.kind == spawnStep && len(w.graph.order) >= MaxThreads:
-		return &step{kind: boundStep, bound: ThreadBound}
+	case t.next == nil:
+		return nil
+	case t.next.kind < endStep && len(t.events) > w.x.options.Events:
+		return &step{intent: intent{kind: boundStep, bound: EventBound}}
+	case t.next.kind == spawnStep && len(w.order) >= MaxThreads:
+		return &step{intent: intent{kind: boundStep, bound: ThreadBound}}
 	default:
-		return next
+		return t.next
 	}
 }
 
-func (w *worker) report(fault *Fault, found *tally) error {
-	if fault.Verdict == OK {
-		return fault.Cause
+// report notes a fault of the present execution, unless the same one is known.
+func (w *worker) report(fault *Fault) error {
+	isSame := func(known *Fault) bool { return known.isSameAs(fault) }
+	if slices.ContainsFunc(w.x.total.Faults, isSame) || slices.ContainsFunc(w.found.Faults, isSame) {
+		return nil
 	}
-	fault.describe(w.graph, w.threads)
-	found.Executions++
-	found.note(fault, !w.threads.outlives(fault.Verdict))
-	return nil
-}
-
-// conclude judges an execution in which no thread can take a step.
-func (w *worker) conclude(found *tally) error {
-	g := w.graph
-	var stuck []Wait
-	var exited, cut, couldWake bool
-	for _, thread := range g.order {
-		if g.hasEnded(thread) {
-			continue
-		}
-		switch next := w.next(thread); next.kind {
-		case exitStep:
-			exited = true
-		case boundStep:
-			cut = true
-			found.Bounds |= next.bound
-		default:
-			couldWake = couldWake || g.couldReadAnother(thread, next.window)
-			stuck = append(stuck, Wait{thread, next.Site, next.kind == joinStep, next.target})
-		}
+	if err := w.runner.catchUp(w.graph, len(w.events)); err != nil {
+		return err
 	}
-	w.threads.finish(g, !exited && !cut && stuck == nil, found)
-	switch {
-	case cut || couldWake:
-		found.Abandoned++
-	case stuck != nil && !exited:
-		return w.report(&Fault{Verdict: Deadlock, Waits: stuck}, found)
-	default:
-		found.Executions++
+	fault.describe(w.graph, w.runner)
+	w.found.Faults = append(w.found.Faults, fault)
+	if w.x.stopsAt(fault.Verdict) {
+		w.found.stopped = true
+		if fault.Verdict != Deadlock && fault.unwritten == nil {
+			w.found.Executions++
+		}
 	}
 	return nil
-}
-
-// readsIn returns the reads among a thread's last steps, the last one first.
-func (g *graph) readsIn(thread sim.ThreadID, w window) (reads []eventID) {
-	remaining := w.steps
-	for _, id := range slices.Backward(g.threads[thread].events) {
-		if remaining == 0 {
-			break
-		}
-		e := &g.events[id]
-		if e.kind == readEvent {
-			reads = append(reads, id)
-		}
-		if e.kind != choiceEvent && (e.kind != writeEvent || !e.update) {
-			remaining--
-		}
-	}
-	return reads
-}
-
-// couldReadAnother reports whether a waiting thread would get other outcomes from
-// the newest writes. Another execution then covers what it does with them.
-func (g *graph) couldReadAnother(thread sim.ThreadID, w window) bool {
-	return slices.ContainsFunc(g.readsIn(thread, w), func(id eventID) bool {
-		read := &g.events[id]
-		return read.spurious || g.valueOf(g.locations[read.location].newest(), read.step) != read.value
-	})
-}
-
-// waitsInVain reports whether a thread waits on a read that no write will ever
-// revisit, so that it can never go on in any execution that grows from g.
-func (g *graph) waitsInVain(thread sim.ThreadID, w window) bool {
-	reads := g.readsIn(thread, w)
-	if w.plain || len(reads) == 0 {
-		return false
-	}
-	read := &g.events[reads[0]]
-	newer := g.locations[read.location].writes[g.rankOf(reads[0]):]
-	return read.spurious || slices.ContainsFunc(newer, func(id eventID) bool { return g.events[id].stamp < read.stamp })
 }

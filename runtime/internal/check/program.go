@@ -1,95 +1,165 @@
-// Package check hands programs and litmus tests to the explorer.
+// Package check runs programs for the explorer, on the host core with the C library.
 package check
 
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/runtime/internal/launch"
+	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/check/instrument"
+	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
 	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/serial"
 )
 
-// Options controls the check of a program.
+// Options is the world in which a program is checked.
 type Options struct {
-	explore.Limits
-	MaxSteps    uint64
-	LocalScopes []ir.ScopeKey
-	// Load returns a fresh copy of the program, with [Devices], whose kernels run on engines.
-	Load func(engines launch.GraphEngines) (*process.Process, error)
+	explore.Options
+	Args          []string // argv, with argv[0]
+	OpenMPThreads int
+	Scopes        ir.ScopeTable
+	MaxSteps      uint64 // host cycles of one thread in one execution
 }
 
-// Devices returns those that stand in for the standard ones.
-func Devices() map[string]device.Device {
-	return map[string]device.Device{process.FIFOName: uncheckable{}}
+// Program is a program that is ready to be checked.
+type Program struct {
+	simple  *ssa.Program
+	options Options
 }
 
-// Program explores the executions of a program until one has a fault.
-func Program(ctx context.Context, options Options) (*explore.Result, error) {
-	var mutex sync.Mutex
-	var copies []*checked
-	result, err := explore.Check(ctx, func() (_ explore.Program, err error) {
-		c := &checked{ctx: ctx, options: options, schedules: map[*ir.Graph]*serial.Schedule{}}
-		if c.process, err = options.Load(c.newEngine); err != nil {
-			return nil, err
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		copies = append(copies, c)
-		return c, nil
-	}, options.Limits)
-	for _, c := range copies {
-		err = c.process.Close(err)
+// Prepare does the work that all checks of a program share.
+func Prepare(program *ssa.Program, options Options) *Program {
+	return &Program{instrument.Simplify(program.ForTarget(options.Scopes)), options}
+}
+
+// Explore explores the executions of the program from its main.
+func (p *Program) Explore(ctx context.Context) (*explore.Result, error) {
+	all := p.newCopies(ctx, (*instance).runMain)
+	result, err := explore.Check(ctx, all.load, p.options.Options)
+	return result, errors.Join(err, all.close())
+}
+
+// copies are the instances of a program that one exploration has loaded.
+type copies struct {
+	*Program
+	ctx    context.Context
+	hooked *instrument.Program
+	main   func(*instance, *core.Thread) error
+
+	mutex     sync.Mutex
+	instances []*instance
+}
+
+func (p *Program) newCopies(ctx context.Context, main func(*instance, *core.Thread) error) *copies {
+	return &copies{Program: p, ctx: ctx, hooked: instrument.AddHooks(p.simple), main: main}
+}
+
+func (c *copies) load() (explore.Program, error) { return c.loadInstance() }
+
+func (c *copies) loadInstance() (_ *instance, err error) {
+	in := &instance{copies: c, space: memory.NewSpace(memory.DefaultLimit)}
+	in.bus = device.NewBus(in.space)
+	in.library, err = libc.New(in.space, libc.Config{
+		Args: c.options.Args, VaList: c.hooked.VaList, TeamSize: c.options.OpenMPThreads, Explored: true, Supervise: in.supervise,
+	})
+	if err != nil {
+		return nil, err
 	}
-	return result, err
+	c.mutex.Lock()
+	c.instances = append(c.instances, in)
+	c.mutex.Unlock()
+	environment := core.Environment{Builtin: in.builtin, Global: in.global, Overrides: overrides(c.hooked)}
+	in.machine, err = core.Load(c.hooked.Program, in.space, environment, core.Costs{Load: 1, Store: 1})
+	return in, err
 }
 
-// checked is an [explore.Program] whose kernels run in source order.
-type checked struct {
-	process   *process.Process
-	options   Options
-	ctx       context.Context
-	schedules map[*ir.Graph]*serial.Schedule
-	root      sim.Strand // of the present execution
-}
-
-func (c *checked) newEngine(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
-	if c.schedules[g] == nil {
-		schedule, err := serial.NewSchedule(g)
-		if err != nil {
-			return nil, ir.Unsupported(err)
-		}
-		c.schedules[g] = schedule
+func (c *copies) close() (err error) {
+	for _, in := range c.instances {
+		err = errors.Join(err, in.library.Close())
 	}
-	chooser := explore.NewChooser(c.root, port.Strand.Thread())
-	return c.schedules[g].NewEngine(port.Strand, chooser, c.options.MaxSteps), nil
+	return err
 }
 
-func (c *checked) Main(root sim.Strand) error {
-	c.root = root
-	return c.process.Replay(c.ctx, &checkedStrand{Strand: root, bus: c.process.Bus, localScopes: c.options.LocalScopes})
+// instance is an [explore.Program].
+type instance struct {
+	*copies
+	space   *memory.Space
+	bus     *device.Bus
+	library *libc.Library
+	machine *core.Machine
+	undo    []func()
 }
 
-func (c *checked) Space() *memory.Space     { return c.process.Space }
-func (c *checked) Classify(err error) error { return classify(err) }
+func (in *instance) builtin(symbol string) (core.Builtin, bool) {
+	if symbol == "weft_region_begin" || symbol == "weft_region_end" {
+		return func(*core.Thread, []uint64, []uint64) error { return nil }, true
+	}
+	return in.library.Builtin(symbol)
+}
 
-// classify tells the explorer which of a thread's errors are no fault of the program.
-func classify(err error) error {
+func (in *instance) global(name string) (memory.Address, bool, error) {
+	d := map[string]device.Device{
+		"weft_console": device.Console{Out: io.Discard}, "weft_timer": device.Timer{}, process.FIFOName: uncheckable{},
+	}[name]
+	if d == nil {
+		return in.library.Global(name)
+	}
+	address, err := in.bus.Attach(name, d)
+	return address, true, err
+}
+
+func (in *instance) Space() *memory.Space { return in.space }
+
+func (in *instance) Reset() {
+	for _, undo := range in.undo {
+		undo()
+	}
+	in.undo = append(in.undo[:0], in.library.Checkpoint(), in.space.Checkpoint())
+}
+
+func (in *instance) Main(strand explore.Strand) error {
+	thread := in.machine.NewThread(in.ctx)
+	thread.SetCycleLimit(in.options.MaxSteps)
+	thread.ExcuseWaits()
+	thread.Offer(&checkedStrand{Strand: strand, bus: in.bus, localScopes: in.options.Scopes.Local()})
+	thread.Share()
+	return in.main(in, thread)
+}
+
+func (in *instance) runMain(thread *core.Thread) error {
+	return in.supervise(thread, func() error { return in.library.RunMain(thread, in.hooked.Program) })
+}
+
+// supervise ends the program on the thread that exits.
+func (in *instance) supervise(thread *core.Thread, body func() error) error {
+	err := body()
+	if exit, ok := errors.AsType[core.Exit](err); ok {
+		if exit, err = in.library.CleanUp(thread, in.hooked.Program, exit); err == nil {
+			return exit
+		}
+	}
+	return err
+}
+
+func (*instance) Classify(err error) error {
+	if exit, ok := errors.AsType[core.Exit](err); ok {
+		return explore.Exit{Status: int(uint8(exit.Status))}
+	}
 	switch access, failed := errors.AsType[*memory.Fault](err); {
 	case failed && access.Target.Kind == memory.Undefined:
 		return ir.Unsupported(err)
-	case errors.As(err, new(core.Exit)):
-		return explore.ErrExit
 	case errors.Is(err, sim.ErrCycleLimit):
 		return explore.ErrTooLong
 	default:
 		return err
 	}
 }
+
+func (in *instance) IsUnsigned(site *sim.Site, object sim.Range) bool { return false }

@@ -7,24 +7,24 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/device"
+	"github.com/weft/weft/sim/explore"
 )
 
 // checkedStrand keeps the hardware from the explorer. It serves device accesses, which the
 // timer counts for want of time, and turns a target's scopes into LLVM's own.
 type checkedStrand struct {
-	sim.Strand
+	explore.Strand
 	bus         *device.Bus
 	localScopes []ir.ScopeKey
 	accesses    uint64
-	since       int // the actions after the last of them
 }
 
 func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
 	if !action.MMIO {
-		s.since++
 		return s.Strand.Perform(s.inStandardScope(action))
 	}
-	s.accesses, s.since = s.accesses+1, 0
+	s.accesses++
+	s.NoteEffect() // the next access may find the device changed
 	value, err := s.bus.Perform(s.Thread(), s.accesses, action)
 	if err != nil {
 		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
@@ -45,17 +45,9 @@ func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 	return &narrowed
 }
 
-// Spun ignores an iteration that accessed a device, since the next may find it changed.
-func (s *checkedStrand) Spun(actions int, site *sim.Site) error {
-	if actions > s.since {
-		return nil
-	}
-	return s.Strand.Spun(actions, site)
-}
-
 func (s *checkedStrand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
 	return s.Strand.Spawn(func(child sim.Strand) error {
-		return body(&checkedStrand{Strand: child, bus: s.bus, localScopes: s.localScopes})
+		return body(&checkedStrand{Strand: child.(explore.Strand), bus: s.bus, localScopes: s.localScopes})
 	}, site)
 }
 

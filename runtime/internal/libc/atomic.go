@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -35,16 +36,50 @@ func (c *call) perform(action sim.Action) sim.Outcome {
 	}
 	action.Site = c.site()
 	outcome, err := c.thread.Perform(action)
+	c.stopAtAccess(err)
+	return outcome
+}
+
+func (c *call) stopAtAccess(err error) {
+	if err == nil {
+		return
+	}
 	if fault, ok := errors.AsType[*memory.Fault](err); ok {
 		c.check(fault)
 	}
 	c.stop(err)
-	return outcome
 }
 
 func (o object) perform(action sim.Action) sim.Outcome {
 	action.Address, action.Type = o.address, o.word
 	return o.call.perform(action)
+}
+
+// operate is perform for what only the checker can do.
+func (o object) operate(operation *explore.Operation) explore.Reply {
+	x := o.call.explorer()
+	if x == nil {
+		return explore.Reply{}
+	}
+	operation.Address, operation.Type, operation.Site = o.address, o.word, o.call.site()
+	reply, err := x.Operate(operation)
+	o.call.stopAtAccess(err)
+	return reply
+}
+
+// operateWhen gives up at once unless it is untimed: success at any later time is an execution of its own.
+func (o object) operateWhen(accepts func(uint64) bool, action sim.Action, role explore.Role, until patience) explore.Reply {
+	reply := o.operate(&explore.Operation{Action: action, When: accepts, Waits: until == untimed, Role: role})
+	if until != untimed && !accepts(reply.Value) {
+		o.call.sleepUntil(until)
+	}
+	return reply
+}
+
+func (c *call) sleepUntil(deadline patience) {
+	if now := c.thread.Cycles(); uint64(deadline) > now && !c.failed() {
+		c.stop(c.thread.Sleep(uint64(deadline) - now))
+	}
 }
 
 func (o object) contract(ordering ir.Ordering) ir.Atomic {
@@ -56,14 +91,19 @@ func (o object) load(ordering ir.Ordering) uint64 {
 }
 
 // release stores value and publishes all that the thread has done.
-func (o object) release(value uint64) {
-	o.perform(sim.Action{Kind: ir.Store, Contract: o.contract(ir.Release), Operand: value})
+func (o object) release(value uint64) { o.perform(o.releasing(value)) }
+
+func (o object) releasing(value uint64) sim.Action {
+	return sim.Action{Kind: ir.Store, Contract: o.contract(ir.Release), Operand: value}
 }
 
 // update returns the old value.
 func (o object) update(kind ir.RMWKind, operand uint64, ordering ir.Ordering) uint64 {
-	contract := ir.RMW{Kind: kind, Access: o.contract(ordering)}
-	return o.perform(sim.Action{Kind: ir.AtomicRMW, Contract: contract, Operand: operand & o.word.Mask()}).Value
+	return o.perform(o.updating(kind, operand, ordering)).Value
+}
+
+func (o object) updating(kind ir.RMWKind, operand uint64, ordering ir.Ordering) sim.Action {
+	return sim.Action{Kind: ir.AtomicRMW, Contract: ir.RMW{Kind: kind, Access: o.contract(ordering)}, Operand: operand & o.word.Mask()}
 }
 
 func (o object) compareExchange(expected, desired uint64, success, failure ir.Ordering) sim.Outcome {
@@ -91,7 +131,43 @@ func (o object) change(ordering ir.Ordering, next func(old uint64) (uint64, bool
 
 // awaitValue blocks until the object holds wanted, and acquires that write.
 func (o object) awaitValue(wanted uint64) {
+	if o.call.config.Explored {
+		load := sim.Action{Kind: ir.Load, Contract: o.contract(ir.Acquire)}
+		o.operateWhen(func(value uint64) bool { return value == wanted }, load, explore.NoRole, untimed)
+		return
+	}
 	o.call.retry(untimed, func() bool { return o.load(ir.Acquire) == wanted })
+}
+
+// addWhen waits for a value that it accepts, and adds to that.
+func (o object) addWhen(accepts func(uint64) bool, amount uint64, ordering ir.Ordering, role explore.Role, until patience) (old uint64, added bool) {
+	if o.call.config.Explored {
+		reply := o.operateWhen(accepts, o.updating(ir.RMWAdd, amount, ordering), role, until)
+		return reply.Value, reply.Success
+	}
+	added = o.call.retry(until, func() (changed bool) {
+		old, changed = o.change(ordering, func(old uint64) (uint64, bool) { return (old + amount) & o.word.Mask(), accepts(old) })
+		return changed
+	})
+	return old, added
+}
+
+// takeLock changes the object from 0 to 1, and reports whether it could.
+func (o object) takeLock(until patience) bool {
+	if o.call.config.Explored {
+		_, taken := o.addWhen(func(value uint64) bool { return value == 0 }, 1, ir.Acquire, explore.Locks, until)
+		return taken
+	}
+	return o.call.retry(until, func() bool { return o.compareExchange(0, 1, ir.Acquire, ir.Monotonic).Success })
+}
+
+// giveBack performs the action that ends a hold on a lock.
+func (o object) giveBack(action sim.Action) {
+	if o.call.config.Explored {
+		o.operate(&explore.Operation{Action: action, Role: explore.Unlocks})
+	} else {
+		o.perform(action)
+	}
 }
 
 // patience is the cycle at which a wait gives up.
@@ -123,10 +199,12 @@ func (c *call) retry(until patience, attempt func() bool) bool {
 	return true
 }
 
-// deadlineArg reads a timespec, and reports whether it is valid. Even a time long past is not [once].
-func (c *call) deadlineArg(i int) (until patience, valid bool) {
+func (c *call) deadlineArg(i int) (until patience, valid bool) { return c.deadlineAt(c.arg(i)) }
+
+// deadlineAt reads a timespec, and reports whether it is valid. Even a time long past is not [once].
+func (c *call) deadlineAt(timespec memory.Address) (until patience, valid bool) {
 	const earliest, latest = once + 1, 1 << 62
-	seconds, fraction := c.load(c.arg(i), wordSize), c.load(c.arg(i)+wordSize, wordSize)
+	seconds, fraction := c.load(timespec, wordSize), c.load(timespec+wordSize, wordSize)
 	if int64(seconds) < 0 || fraction >= nanoseconds {
 		return earliest, fraction < nanoseconds
 	}
@@ -165,9 +243,13 @@ func (f functions) addWaiting(family, verb string, run func(*call, patience) err
 	f[family+"clock"+verb] = withClock(1, timed)
 }
 
-// setting reads a field that only initialisation writes. It is no action, since
-// the object's atomic word shows any race with that.
+// setting reads a field that only initialisation writes. In a run it is no
+// action, since the object's atomic word shows any race with that.
 func (c *call) setting(address memory.Address) uint64 {
+	if c.config.Explored {
+		c.use(address, intSize)
+		return c.load(address, intSize)
+	}
 	value, err := c.space.Load(address, intSize)
 	c.check(err)
 	return value

@@ -16,23 +16,27 @@ func c11Functions(posix functions) functions {
 		"thrd_sleep":  (*call).thrdSleep,
 		"mtx_init":    (*call).mtxInit,
 	}
-	for name, twin := range map[string]string{
+	for name, twin := range c11Twins() {
+		table[name] = withC11Status(posix[twin])
+	}
+	for _, name := range []string{"thrd_current", "thrd_equal", "thrd_exit", "thrd_yield", "tss_get", "call_once"} {
+		table[name] = posix[c11Twins()[name]] // these return no status
+	}
+	return table
+}
+
+// c11Twins gives the POSIX function that does the work of each.
+func c11Twins() map[string]string {
+	return map[string]string{
 		"thrd_current": "pthread_self", "thrd_equal": "pthread_equal", "thrd_exit": "pthread_exit",
 		"thrd_yield": "sched_yield", "tss_get": "pthread_getspecific", "call_once": "pthread_once",
-	} {
-		table[name] = posix[twin]
-	}
-	for name, twin := range map[string]string{
 		"thrd_detach": "pthread_detach",
 		"mtx_lock":    "pthread_mutex_lock", "mtx_trylock": "pthread_mutex_trylock", "mtx_timedlock": "pthread_mutex_timedlock",
 		"mtx_unlock": "pthread_mutex_unlock", "mtx_destroy": "pthread_mutex_destroy",
 		"cnd_init": "pthread_cond_init", "cnd_wait": "pthread_cond_wait", "cnd_timedwait": "pthread_cond_timedwait",
 		"cnd_signal": "pthread_cond_signal", "cnd_broadcast": "pthread_cond_broadcast", "cnd_destroy": "pthread_cond_destroy",
 		"tss_create": "pthread_key_create", "tss_set": "pthread_setspecific", "tss_delete": "pthread_key_delete",
-	} {
-		table[name] = withC11Status(posix[twin])
 	}
-	return table
 }
 
 func withC11Status(run function) function {

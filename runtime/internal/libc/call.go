@@ -116,6 +116,7 @@ func (c *call) fetch(address memory.Address, size uint64) []byte {
 func (c *call) readUntil(address memory.Address, stop byte, limit uint64) []byte {
 	length := c.search(address, stop, limit)
 	if length < limit {
+		c.use(address+length, 1)
 		c.touch(address+length, 1, false)
 	}
 	return c.read(address, length)
@@ -204,6 +205,7 @@ func (c *call) storeIfWanted(address memory.Address, value uint64) {
 
 // staticData is [Library.static] within a call.
 func (c *call) staticData(name string, initial []byte) memory.Address {
+	c.noteHiddenState() // its address depends on which came before it
 	address, err := c.static(name, initial)
 	c.check(err)
 	return address

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -55,7 +56,7 @@ func destroysWaitedObject(symbol string) bool {
 }
 
 func (c *call) leave(waited memory.Address) {
-	if c.countsLeavers {
+	if c.countsLeavers && !c.config.Explored {
 		c.atomic32(waited+leftField).update(ir.RMWAdd, 1, ir.Release)
 	}
 }
@@ -64,7 +65,7 @@ func (c *call) leave(waited memory.Address) {
 // has the number handed out in its upper half, and the number served in its lower.
 const (
 	oneTicket      = 1 << 32
-	conditionBytes = 12
+	conditionBytes = 16
 )
 
 func isServed(state uint64, ticket uint32) bool { return int32(uint32(state)-ticket) > 0 }
@@ -85,8 +86,28 @@ func (c *call) signal() uint64 {
 }
 
 func (c *call) broadcast() uint64 {
-	c.serve(c.arg(0), func(_, handedOut uint32) uint32 { return handedOut - 1 })
+	c.serveAll(c.arg(0))
 	return 0
+}
+
+func (c *call) serveAll(condition memory.Address) (servedAny bool) {
+	return c.serve(condition, func(_, handedOut uint32) uint32 { return handedOut - 1 })
+}
+
+func (c *call) takeTicket(condition memory.Address) uint32 {
+	return uint32(c.atomic64(condition).update(ir.RMWAdd, oneTicket, ir.Monotonic) / oneTicket)
+}
+
+// awaitService reports whether a ticket was served in time.
+func (c *call) awaitService(condition memory.Address, ticket uint32, until patience) bool {
+	served := c.retry(until, func() bool { return isServed(c.atomic64(condition).load(ir.Monotonic), ticket) })
+	return served || !c.abandon(condition, ticket)
+}
+
+// abandon serves a ticket that would else swallow a signal, and reports whether it had to. That wakes
+// earlier waiters for no reason, which POSIX allows.
+func (c *call) abandon(condition memory.Address, ticket uint32) bool {
+	return c.serve(condition, func(_, _ uint32) uint32 { return ticket })
 }
 
 func (c *call) waitUntilDeadline() uint64 {
@@ -105,13 +126,12 @@ func (c *call) waitOn(condition, mutex memory.Address, until patience) (status e
 	if c.self().held[mutex] == 0 {
 		return c.unlockMutex(mutex) // which fails as the kind of mutex has it
 	}
-	state := c.atomic64(condition)
-	ticket := uint32(state.update(ir.RMWAdd, oneTicket, ir.Monotonic) / oneTicket)
+	if c.config.Explored {
+		return c.waitInQueue(condition, mutex, until)
+	}
+	ticket := c.takeTicket(condition)
 	_ = c.unlockMutex(mutex) // it is held
-	woken := c.retry(until, func() bool { return isServed(state.load(ir.Monotonic), ticket) })
-	// An abandoned ticket would swallow a signal. Serving it wakes earlier waiters
-	// for no reason, which POSIX allows.
-	if !woken && c.serve(condition, func(_, _ uint32) uint32 { return ticket }) {
+	if !c.awaitService(condition, ticket, until) {
 		status = eTimedOut
 	}
 	c.leave(condition)
@@ -142,6 +162,9 @@ func (c *call) initBarrier() uint64 {
 
 // meet waits at a barrier, and reports whether this thread came last.
 func (c *call) meet(barrier memory.Address, parties uint64) bool {
+	if c.config.Explored {
+		return c.meetInQueue(barrier, parties)
+	}
 	arrival := c.atomic64(barrier).update(ir.RMWAdd, 1, ir.AcqRel)
 	rounds, round := c.atomic64(barrier+roundsField), arrival/parties
 	if arrival%parties == parties-1 {
@@ -191,11 +214,8 @@ func (c *call) post() uint64 {
 }
 
 func (c *call) decrement(until patience) errno {
-	taken := c.retry(until, func() bool {
-		_, changed := c.atomic32(c.arg(0)).change(ir.Acquire, func(value uint64) (uint64, bool) { return value - 1, value > 0 })
-		return changed
-	})
-	if !taken {
+	isPositive := func(value uint64) bool { return value > 0 }
+	if _, taken := c.atomic32(c.arg(0)).addWhen(isPositive, minusOne, ir.Acquire, explore.NoRole, until); !taken {
 		return eBusy
 	}
 	return 0

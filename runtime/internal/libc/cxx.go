@@ -7,7 +7,7 @@ func cxxFunctions() functions {
 	table := functions{
 		"__cxa_guard_acquire": (*call).guardAcquire,
 		"__cxa_guard_release": (*call).guardRelease,
-		"__cxa_atexit":        procedure(func(c *call) { c.addDestructor(&c.exitHandlers) }),
+		"__cxa_atexit":        procedure(func(c *call) { c.noteLateHandler(); c.addDestructor(&c.exitHandlers) }),
 		"__cxa_thread_atexit": procedure(func(c *call) { c.addDestructor(&c.self().exitHandlers) }),
 		"__cxa_pure_virtual":  aborting("a pure virtual function was called"),
 		"__cxa_bad_cast":      throwing("bad_cast"),
@@ -24,7 +24,7 @@ func cxxFunctions() functions {
 		}
 		for _, operator := range []string{"_Znwm", "_Znam"} {
 			table[operator+aligned] = func(c *call) uint64 { return c.operatorNew(c.arg(0), alignment(c)) }
-			table[operator+aligned+nothrow] = func(c *call) uint64 { return c.allocateAligned("", c.arg(0), alignment(c)) }
+			table[operator+aligned+nothrow] = func(c *call) uint64 { return c.blank(c.allocateAligned("", c.arg(0), alignment(c))) }
 		}
 		for _, operator := range []string{"_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"} {
 			table[operator+aligned] = (*call).free
@@ -43,7 +43,7 @@ func (c *call) operatorNew(size, alignment uint64) memory.Address {
 	if err != nil {
 		c.failf("operator new throws std::bad_alloc: %w", err)
 	}
-	return address
+	return c.blank(address)
 }
 
 func (c *call) addDestructor(handlers *[]exitHandler) {

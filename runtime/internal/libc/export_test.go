@@ -6,4 +6,4 @@ import (
 )
 
 // FunctionNames lists the undecorated symbols.
-func FunctionNames() []string { return slices.Sorted(maps.Keys(allFunctions())) }
+func FunctionNames() []string { return slices.Sorted(maps.Keys(allFunctions(false))) }

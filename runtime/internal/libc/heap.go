@@ -8,8 +8,8 @@ import (
 
 func heapFunctions() functions {
 	return functions{
-		"malloc":             func(c *call) uint64 { return c.allocate(c.arg(0)) },
-		"valloc":             func(c *call) uint64 { return c.allocateAligned("", c.arg(0), pageSize) },
+		"malloc":             func(c *call) uint64 { return c.blank(c.allocate(c.arg(0))) },
+		"valloc":             func(c *call) uint64 { return c.blank(c.allocateAligned("", c.arg(0), pageSize)) },
 		"memalign":           (*call).memalign,
 		"aligned_alloc":      (*call).memalign,
 		"calloc":             (*call).calloc,
@@ -48,7 +48,7 @@ func (c *call) memalign() uint64 {
 		c.setErrno(eNoMemory)
 		return null
 	}
-	return c.allocateAligned("", c.arg(1), 1<<bits.Len64(max(c.arg(0), 1)-1))
+	return c.blank(c.allocateAligned("", c.arg(1), 1<<bits.Len64(max(c.arg(0), 1)-1)))
 }
 
 // scratch allocates memory that the library itself needs.
@@ -94,7 +94,7 @@ func (c *call) posixMemalign() uint64 {
 	if c.arg(1) > memory.MaxAllocation {
 		return uint64(eNoMemory)
 	}
-	address := c.allocateAligned("", c.arg(2), c.arg(1))
+	address := c.blank(c.allocateAligned("", c.arg(2), c.arg(1)))
 	if address == null {
 		return uint64(eNoMemory)
 	}
@@ -105,7 +105,7 @@ func (c *call) posixMemalign() uint64 {
 func (c *call) reallocate(old memory.Address, size uint64) memory.Address {
 	switch {
 	case old == null:
-		return c.allocate(size)
+		return c.blank(c.allocate(size))
 	case size == 0:
 		c.release(old)
 		return null
@@ -116,7 +116,7 @@ func (c *call) reallocate(old memory.Address, size uint64) memory.Address {
 		return old
 	}
 	var address memory.Address
-	if size > oldSize {
+	if size > oldSize && !c.config.Explored {
 		c.errnoLocation()
 		address = c.orNoMemory(c.space.AllocateGrowing(owner, c.block("", size, memory.HeapAlignment)))
 	} else {
@@ -125,7 +125,7 @@ func (c *call) reallocate(old memory.Address, size uint64) memory.Address {
 	if address == null {
 		return null
 	}
-	c.write(address, c.read(old, min(size, oldSize)))
+	c.copyBytes(c.blank(address), old, min(size, oldSize))
 	c.release(old)
 	return address
 }

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"math/rand/v2"
+	"strings"
 
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
@@ -28,6 +30,9 @@ type Config struct {
 	VaList         ssa.VaListForm
 	ClockHz        uint64 // cycles per simulated second; 0 means 1 GHz
 	TeamSize       int    // OpenMP's threads, and the processors that there seem to be; 0 means 4
+	// Explored says that each thread's strand is an explore.Strand, and that the standard streams lead nowhere.
+	Explored bool
+	Seed     uint64 // of the values that a verifier would choose
 	// Supervise runs each thread that the program creates, by calling its body.
 	Supervise func(t *core.Thread, body func() error) error
 }
@@ -43,6 +48,13 @@ type Library struct {
 	threads       map[sim.ThreadID]*threadState
 	keys          map[key]*keyUse
 	countsLeavers bool // see leftField
+	// These are allocated as the program loads, if it needs them.
+	alarms, futexes, globalLocks, lateHandlers memory.Address
+	futexAt                                    map[memory.Address]memory.Address // by queue
+	anyValues                                  *rand.PCG
+
+	reach          map[string]reach // nil unless the program is explored
+	changesStreams bool             // it can open or close one
 
 	sandbox               sandbox
 	descriptors           []*descriptor // by number; nil if closed
@@ -75,7 +87,9 @@ func New(space *memory.Space, config Config) (*Library, error) {
 	l := &Library{
 		space:     space,
 		config:    config,
-		functions: allFunctions(),
+		functions: allFunctions(config.Explored),
+		futexAt:   map[memory.Address]memory.Address{},
+		anyValues: rand.NewPCG(config.Seed, 0),
 		statics:   map[string]memory.Address{},
 		threads:   map[sim.ThreadID]*threadState{},
 		keys:      map[key]*keyUse{},
@@ -91,7 +105,7 @@ func New(space *memory.Space, config Config) (*Library, error) {
 	return l, nil
 }
 
-func allFunctions() functions {
+func allFunctions(explored bool) functions {
 	all := functions{}
 	for _, family := range []functions{
 		basenameFunctions(), calendarFunctions(), clockFunctions(),
@@ -101,11 +115,14 @@ func allFunctions() functions {
 		printFunctions(), processFunctions(), randomFunctions(), scanFunctions(), signalFunctions(),
 		sortFunctions(), streamFunctions(), stringFunctions(), systemFunctions(), transferFunctions(),
 		threadFunctions(), attributeFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
-		openMPFunctions(), loopFunctions(),
+		openMPFunctions(), loopFunctions(), futexFunctions(), wideFunctions(), verifierFunctions(),
 		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
 		iosFunctions(), iosFormatFunctions(), insertionFunctions(), extractionFunctions(),
 	} {
 		maps.Copy(all, family)
+	}
+	if explored {
+		maps.Copy(all, exploredFunctions())
 	}
 	maps.Copy(all, c11Functions(all))
 	all.addLargeFileNames()
@@ -119,14 +136,16 @@ func (l *Library) Builtin(symbol string) (core.Builtin, bool) {
 		return nil, false
 	}
 	l.countsLeavers = l.countsLeavers || destroysWaitedObject(symbol)
-	mayIdle := suitsSpinLoop(symbol)
+	if err := l.allocateFor(symbol); err != nil {
+		run = procedure(func(c *call) { c.check(err) })
+	}
+	if l.config.Explored {
+		run = l.explored(symbol, run)
+	}
 	return func(t *core.Thread, args, results []uint64) error {
 		// Output and the library's own state change in the order of the threads' clocks.
 		if err := t.Synchronize(); err != nil {
 			return err
-		}
-		if !mayIdle {
-			t.NoteEffect()
 		}
 		c := l.takeCall()
 		*c = call{Library: l, name: symbol, thread: t, args: args}
@@ -136,6 +155,22 @@ func (l *Library) Builtin(symbol string) (core.Builtin, bool) {
 		l.spareCalls = append(l.spareCalls, c)
 		return c.err
 	}, true
+}
+
+// allocateFor makes the words on which a function waits, before any thread could race to do so.
+func (l *Library) allocateFor(symbol string) (err error) {
+	switch {
+	case l.config.Explored && (symbol == "atexit" || symbol == "__cxa_atexit"):
+		l.lateHandlers, err = l.static("exit handlers", words(0))
+	case symbol == "syscall":
+		l.futexes, err = l.static("futex queues", make([]byte, futexQueues*wordSize))
+	case strings.HasPrefix(symbol, "__atomic_"), strings.HasPrefix(symbol, "16-byte "), strings.HasPrefix(symbol, "__VERIFIER_atomic_"):
+		l.globalLocks, err = l.static("atomic sections", make([]byte, 2*wordSize))
+	}
+	if l.config.Explored && l.alarms == null && err == nil {
+		l.alarms, err = l.static("wake-ups", make([]byte, maxSleepers*wordSize))
+	}
+	return err
 }
 
 // takeCall reuses a call that has returned, so that millions of them leave no garbage.
@@ -225,6 +260,7 @@ func (l *Library) newGlobal(name string, data []byte) (memory.Address, error) {
 func (l *Library) Checkpoint() (undo func()) {
 	before, stdin, stdout, stderr := *l, *l.stdin, *l.stdout, *l.stderr
 	l.statics, l.streams = maps.Clone(l.statics), maps.Clone(l.streams)
+	l.futexAt = map[memory.Address]memory.Address{}
 	l.threads, l.keys = map[sim.ThreadID]*threadState{}, map[key]*keyUse{}
 	l.descriptors, l.spareCalls = l.standardDescriptors(), nil
 	return func() {

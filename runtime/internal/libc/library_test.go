@@ -155,7 +155,7 @@ func TestUnderscoreExitSkipsHandlers(t *testing.T) {
 	_, err := p.try("_exit", 3)
 	equal[error](t, "the end of the program", err, core.Exit{Status: 3})
 	equal(t, "the error of the handlers", p.library.RunExitHandlers(p.thread), nil)
-	equal(t, "ExitedAtOnce", p.library.ExitedAtOnce(), true)
+
 }
 
 func TestExhaustionReturnsNull(t *testing.T) {

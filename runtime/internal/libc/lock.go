@@ -2,6 +2,7 @@ package libc
 
 import (
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -61,6 +62,9 @@ func (c *call) pthreadMutexInit() uint64 {
 }
 
 func (c *call) initMutex(mutex memory.Address, kind mutexKind) {
+	if c.config.Explored && c.self().held[mutex] > 0 {
+		c.failf("the mutex is locked")
+	}
 	c.fill(mutex, 0, mutexBytes)
 	c.store(mutex+mutexKindField, intSize, uint64(kind))
 	delete(c.self().held, mutex)
@@ -89,11 +93,12 @@ func (c *call) lock(word memory.Address, kind mutexKind, until patience) errno {
 	switch {
 	case held[word] > 0 && kind == recursiveMutex:
 		held[word]++
+		c.noteEffect()
 		return 0
 	case held[word] > 0 && kind == errorCheckingMutex && until != once:
 		return eDeadlock
 	}
-	if !c.retry(until, func() bool { return c.atomic32(word).compareExchange(0, 1, ir.Acquire, ir.Monotonic).Success }) {
+	if !c.atomic32(word).takeLock(until) {
 		return eBusy
 	}
 	held[word] = 1
@@ -104,8 +109,8 @@ func (c *call) unlock(word memory.Address, kind mutexKind) errno {
 	if (kind == recursiveMutex || kind == errorCheckingMutex) && c.self().held[word] == 0 {
 		return eNotPermitted
 	}
-	if c.letGo(word) == 0 {
-		c.atomic32(word).release(0)
+	if state := c.atomic32(word); c.letGo(word) == 0 {
+		state.giveBack(state.releasing(0))
 	}
 	return 0
 }
@@ -144,17 +149,15 @@ func (c *call) enter(busy, amount uint64, ordering ir.Ordering, until patience) 
 	if c.self().held[c.arg(0)] == heldToWrite && until != once {
 		return 0, eDeadlock
 	}
-	entered := c.retry(until, func() bool {
-		old, changed := c.atomic64(c.arg(0)).change(ordering, func(old uint64) (uint64, bool) {
-			return old + amount, old&busy == 0
-		})
-		writers = old / oneWriter
-		return changed
-	})
+	role := explore.Locks
+	if amount == oneReader {
+		role = explore.LocksShared
+	}
+	old, entered := c.atomic64(c.arg(0)).addWhen(func(old uint64) bool { return old&busy == 0 }, amount, ordering, role, until)
 	if !entered {
 		return 0, eBusy
 	}
-	return writers, 0
+	return old / oneWriter, 0
 }
 
 func (c *call) lockToRead(until patience) errno {
@@ -175,14 +178,14 @@ func (c *call) lockToWrite(until patience) errno {
 }
 
 func (c *call) unlockRWLock() uint64 {
-	lock := c.arg(0)
+	lock, state := c.arg(0), c.atomic64(c.arg(0))
 	if c.self().held[lock] != heldToWrite {
 		c.letGo(lock)
-		c.atomic64(lock).update(ir.RMWSub, oneReader, ir.Release)
+		state.giveBack(state.updating(ir.RMWSub, oneReader, ir.Release))
 		return 0
 	}
 	delete(c.self().held, lock)
 	c.atomic32(lock+publishedField).update(ir.RMWAdd, 1, ir.Release)
-	c.atomic64(lock).update(ir.RMWAdd, oneWriter-writerBit, ir.Release)
+	state.giveBack(state.updating(ir.RMWAdd, oneWriter-writerBit, ir.Release))
 	return 0
 }

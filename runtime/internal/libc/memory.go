@@ -33,7 +33,7 @@ func found(base memory.Address, index int) memory.Address {
 }
 
 func (c *call) memmove() uint64 {
-	c.write(c.arg(0), c.read(c.arg(1), c.arg(2)))
+	c.copyBytes(c.arg(0), c.arg(1), c.arg(2))
 	return c.arg(0)
 }
 
@@ -50,7 +50,7 @@ func (c *call) memccpy() uint64 {
 }
 
 func (c *call) bcopy() uint64 {
-	c.write(c.arg(1), c.read(c.arg(0), c.arg(2)))
+	c.copyBytes(c.arg(1), c.arg(0), c.arg(2))
 	return 0
 }
 

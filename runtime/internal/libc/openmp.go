@@ -174,6 +174,7 @@ func (c *call) forkCall() uint64 {
 func (c *call) runRegion(r region) {
 	self := c.self()
 	self.innermost = &r.member
+	c.noteHiddenState() // the region is not in memory
 	numbers := c.scratch("OpenMP thread number", 2*intSize)
 	c.store(numbers, intSize, uint64(c.thread.ID()))
 	c.store(numbers+intSize, intSize, r.member.number)
@@ -205,6 +206,7 @@ func (w *worker) serve(c *call) uint64 {
 		c.runRegion(w.region)
 		mailbox.release(done)
 		mailbox.awaitValue(done + 1)
+		c.noteHiddenState()
 	}
 	return 0
 }

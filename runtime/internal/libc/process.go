@@ -28,6 +28,7 @@ type exitHandler struct {
 func (l *Library) RunExitHandlers(t *core.Thread) error {
 	c := &call{Library: l, name: "exit", thread: t}
 	c.runHandlers(&c.self().exitHandlers)
+	c.dependOnLateHandlers()
 	c.runHandlers(&l.exitHandlers)
 	c.dismissWorkers()
 	return c.err
@@ -43,6 +44,7 @@ func (c *call) runHandlers(handlers *[]exitHandler) {
 }
 
 func (c *call) atexit() uint64 {
+	c.noteLateHandler()
 	c.exitHandlers = append(c.exitHandlers, exitHandler{function: c.arg(0)})
 	return 0
 }
@@ -54,9 +56,6 @@ func (c *call) exit() uint64 {
 	c.stop(core.Exit{Status: status})
 	return 0
 }
-
-// ExitedAtOnce reports whether the program called _exit, after which no destructor may run.
-func (l *Library) ExitedAtOnce() bool { return l.exitedAtOnce }
 
 func (c *call) exitAtOnce() uint64 {
 	c.exitHandlers, c.self().exitHandlers, c.exitedAtOnce = nil, nil, true

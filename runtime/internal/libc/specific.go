@@ -6,6 +6,8 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -99,6 +101,10 @@ const (
 // beginOnce reports whether the caller is the one to do the work, and then to
 // release the state as finished. Other callers wait for that.
 func (c *call) beginOnce(state object) (chosen bool) {
+	if c.config.Explored {
+		begin := sim.Action{Kind: ir.CmpXchg, Contract: ir.CompareExchange{Success: ir.Acquire, Failure: ir.Acquire}, Operand: begun}
+		return state.operateWhen(func(value uint64) bool { return value != begun }, begin, explore.NoRole, untimed).Success
+	}
 	c.retry(untimed, func() bool {
 		outcome := state.compareExchange(notBegun, begun, ir.Acquire, ir.Acquire)
 		chosen = outcome.Success

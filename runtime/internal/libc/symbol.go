@@ -103,17 +103,3 @@ func refusal(feature, remedy string) function {
 		return 0
 	}
 }
-
-// suitsSpinLoop reports whether a function changes nothing but through its actions,
-// so that a loop that calls it may still be only waiting.
-func suitsSpinLoop(symbol string) bool {
-	switch symbol {
-	case "sched_yield", "pthread_yield", "thrd_yield", "sleep", "usleep", "nanosleep", "clock_nanosleep", "thrd_sleep",
-		"pthread_mutex_trylock", "pthread_spin_trylock", "pthread_rwlock_tryrdlock", "pthread_rwlock_trywrlock",
-		"mtx_trylock", "omp_test_lock", "sem_trywait", "sem_getvalue", "__kmpc_flush",
-		"pthread_self", "thrd_current", "omp_get_thread_num", "__errno_location":
-		return true
-	default:
-		return false
-	}
-}

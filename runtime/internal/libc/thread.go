@@ -16,7 +16,7 @@ func threadFunctions() functions {
 		"pthread_join":   func(c *call) uint64 { return uint64(c.join(c.arg(0), c.arg(1), wordSize)) },
 		"pthread_detach": func(c *call) uint64 { return uint64(c.claim(c.arg(0))) },
 		"pthread_exit":   (*call).pthreadExit,
-		"pthread_self":   func(c *call) uint64 { return handleOf(c.thread.ID()) },
+		"pthread_self":   (*call).pthreadSelf,
 		"pthread_equal":  func(c *call) uint64 { return arith.Bool(c.arg(0) == c.arg(1)) },
 		"sched_yield":    (*call).yield,
 		"pthread_yield":  (*call).yield,
@@ -39,7 +39,8 @@ type threadState struct {
 	exitHandlers []exitHandler // of its thread_local variables
 	children     []sim.ThreadID
 	result       uint64
-	claimed      bool // joined or detached
+	wakeUps      uint64 // see queue.go
+	claimed      bool   // joined or detached
 	openMP
 }
 
@@ -56,6 +57,11 @@ func (c *call) self() *threadState { return c.stateOf(c.thread.ID()) }
 
 // A pthread_t is never 0, which std::thread takes for no thread.
 func handleOf(id sim.ThreadID) uint64 { return uint64(id) + 1 }
+
+func (c *call) pthreadSelf() uint64 {
+	c.noteIdentity()
+	return handleOf(c.thread.ID())
+}
 
 func (c *call) yield() uint64 {
 	c.stop(c.thread.Sleep(0))
@@ -89,6 +95,9 @@ func (c *call) live(body func(*call) uint64) error {
 		c.self().result = result
 	}
 	c.endThread()
+	if x := c.explorer(); x != nil {
+		x.Return(c.self().result)
+	}
 	if errno := c.self().errno; errno != null && !c.failed() {
 		c.check(c.thread.Free(errno, memory.Global, c.name))
 	}
@@ -98,27 +107,16 @@ func (c *call) live(body func(*call) uint64) error {
 func (c *call) endThread() {
 	if errors.Is(c.err, errThreadExit) {
 		c.err = nil
+		c.dropLocals()
 	}
 	c.runHandlers(&c.self().exitHandlers)
 	c.destroySpecifics()
 	c.dismissWorkers()
 }
 
-// EndMain takes what main's thread returned. If that called pthread_exit, the
-// program goes on until its last thread ends, and then exits with 0.
-func (l *Library) EndMain(t *core.Thread, err error) error {
-	if !errors.Is(err, errThreadExit) {
-		return err
-	}
-	c := &call{Library: l, name: "pthread_exit", thread: t}
-	c.endThread()
-	c.awaitDescendants(c.self())
-	c.stop(core.Exit{})
-	return c.err
-}
-
 func (c *call) awaitDescendants(parent *threadState) {
 	for _, child := range parent.children {
+		c.noteHiddenState()
 		c.awaitEnd(child)
 		c.awaitDescendants(c.stateOf(child))
 	}
@@ -132,8 +130,17 @@ func (c *call) awaitEnd(id sim.ThreadID) {
 
 // create stores the new thread's handle before that thread can look at it.
 func (c *call) create(handle, start memory.Address, argument uint64) sim.ThreadID {
+	body := func(child *call) uint64 { return child.callBack(start, argument) }
+	if x := c.explorer(); x != nil {
+		x.NameStart(start, argument)
+		id := c.spawn(body)
+		if !c.failed() {
+			c.stopAtAccess(x.StoreHandle(handle, handleOf(id), c.site()))
+		}
+		return id
+	}
 	c.touch(handle, wordSize, true)
-	id := c.spawn(func(child *call) uint64 { return child.callBack(start, argument) })
+	id := c.spawn(body)
 	if !c.failed() {
 		c.check(c.space.Store(handle, wordSize, handleOf(id)))
 	}
@@ -176,6 +183,7 @@ func (c *call) join(handle uint64, result memory.Address, size int) errno {
 	}
 	c.awaitEnd(id)
 	if result != null {
+		c.noteIdentity()
 		c.store(result, size, c.stateOf(id).result)
 	}
 	return 0

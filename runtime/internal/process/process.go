@@ -31,6 +31,7 @@ type Options struct {
 	MaxCycles     uint64
 	Limit         launch.Limit // of kernels, which follows from MaxCycles
 	OpenMPThreads int
+	Seed          uint64
 	Devices       map[string]device.Device
 	System        []string
 	SystemTimeout time.Duration
@@ -90,7 +91,7 @@ func (p *Process) fillMemory() (err error) {
 	p.library, err = libc.New(p.Space, libc.Config{
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Args: options.Args, Dir: options.Dir, AllowedDirs: options.AllowedDirs,
-		VaList: program.VaList, ClockHz: clockHz, TeamSize: options.OpenMPThreads, Supervise: p.Supervise,
+		VaList: program.VaList, ClockHz: clockHz, TeamSize: options.OpenMPThreads, Seed: options.Seed, Supervise: p.Supervise,
 	})
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package process
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/sim"
@@ -96,31 +95,12 @@ func (p *Process) threadOf(id sim.ThreadID) *Thread {
 
 // RunMain runs the whole program. It ends with a core.Exit unless it fails.
 func (p *Process) RunMain(thread *core.Thread) error {
-	return p.Supervise(thread, func() error { return p.library.EndMain(thread, p.callMain(thread)) })
-}
-
-func (p *Process) callMain(thread *core.Thread) error {
-	args, err := p.library.MainArgs()
-	if err != nil {
-		return err
-	}
-	for _, constructor := range p.program.Constructors {
-		if err := thread.Call(constructor, args, nil); err != nil {
-			return err
-		}
-	}
-	// Through its address, since main may itself be a kernel.
-	main, _ := thread.Symbol("main")
-	status := make([]uint64, 1)
-	if err := thread.CallAddress(main, args, status); err != nil {
-		return err
-	}
-	return core.Exit{Status: int(status[0])}
+	return p.Supervise(thread, func() error { return p.library.RunMain(thread, p.program) })
 }
 
 func (p *Process) exit(thread *core.Thread, exit core.Exit) error {
-	// A handler may exit again, with another status.
-	if err := p.cleanUp(thread); err != nil && !errors.As(err, &exit) {
+	exit, err := p.library.CleanUp(thread, p.program, exit)
+	if err != nil {
 		return err
 	}
 	if err := thread.Synchronize(); err != nil {
@@ -128,19 +108,4 @@ func (p *Process) exit(thread *core.Thread, exit core.Exit) error {
 	}
 	p.ExitStatus, p.Cycles = int(uint8(exit.Status)), thread.Cycles()
 	return exit
-}
-
-func (p *Process) cleanUp(thread *core.Thread) error {
-	if err := p.library.RunExitHandlers(thread); err != nil {
-		return err
-	}
-	for _, destructor := range p.program.Destructors {
-		if p.library.ExitedAtOnce() {
-			break
-		}
-		if err := thread.Call(destructor, nil, nil); err != nil {
-			return fmt.Errorf("in a destructor: %w", err)
-		}
-	}
-	return nil
 }

@@ -151,6 +151,3 @@ func (t *strand) block(site *sim.Site, joining *strand) error {
 	}
 	return t.occupy()
 }
-
-// Spun does nothing, as a spinning thread takes real cycles and banks.
-func (t *strand) Spun(int, *sim.Site) error { return nil }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
@@ -12,11 +13,11 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// assembly accepts an empty template, which only restrains the compiler: each
+// assembly accepts a template that only pauses or restrains the compiler: each
 // output keeps the value of the input that is tied to it.
 func (t *translator) assembly(instr *syntax.Instr) words.Value {
 	code := instr.Operands[0].Detail
-	if strings.TrimSpace(code.Bytes) != "" {
+	if !onlyPauses(code.Bytes) {
 		t.unsupported("write it in C or use a builtin", "inline assembly is not supported")
 	}
 	// Every constraint but a clobber and a returned output takes an argument.
@@ -54,6 +55,14 @@ func (t *translator) assembly(instr *syntax.Instr) words.Value {
 		t.refuseTie()
 	}
 	return results
+}
+
+// onlyPauses reports whether a template has nothing but the hints that spin loops give a processor.
+func onlyPauses(template string) bool {
+	words := strings.FieldsFunc(strings.ToLower(template), func(r rune) bool { return r == ';' || unicode.IsSpace(r) })
+	return !slices.ContainsFunc(words, func(word string) bool {
+		return !slices.Contains([]string{"pause", "yield", "rep", "nop", "isb"}, word)
+	})
 }
 
 // storeTied writes an output that is in memory. Like a register, a narrower one keeps the input's low bits.

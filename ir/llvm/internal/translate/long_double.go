@@ -28,10 +28,13 @@ var arithmeticRoutines = map[arith.Op]string{
 	arith.FAdd: "addition", arith.FSub: "subtraction", arith.FMul: "multiplication", arith.FDiv: "division", arith.FRem: "fmod",
 }
 
-// callRoutine calls a routine, which its first use declares.
 func (t *translator) callRoutine(name string, args words.Value, results ...arith.Type) words.Value {
+	return t.callLibrary(routinePrefix+name, args, results...)
+}
+
+// callLibrary calls a routine, which its first use declares.
+func (t *translator) callLibrary(name string, args words.Value, results ...arith.Type) words.Value {
 	l := t.linker
-	name = routinePrefix + name
 	address, declared := l.routines[name]
 	if !declared {
 		if l.names[name] != nil {

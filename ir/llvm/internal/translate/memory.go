@@ -108,6 +108,9 @@ func (t *translator) deviceWord(payload *syntax.Type) []arith.Type {
 
 func (t *translator) atomicAccess(instr *syntax.Instr) words.Value {
 	contract, values := instr.Detail.Contract, t.values(instr.Operands)
+	if instr.Opcode != syntax.Fence && atomicPayload(instr).Kind == syntax.IntegerType && atomicPayload(instr).Bits == wideAtomicBits {
+		return t.wideAtomicAccess(instr, values)
+	}
 	switch instr.Opcode {
 	case syntax.Fence:
 		return t.Emit(ssa.Instr{Kind: ssa.Fence, Contract: contract})
@@ -173,7 +176,7 @@ func (t *translator) updateVector(address ssa.ValueID, of *syntax.Type, operand 
 func (t *translator) atomicWord(payload *syntax.Type) []arith.Type {
 	switch bits := payload.Bits; {
 	case bits > 64:
-		t.unsupported("use atomics of at most 64 bits, or a lock", "an atomic access of %d bits is not supported", bits)
+		t.unsupported("use an integer of at most 128 bits, or a lock", "an atomic access of %d bits is not supported", bits)
 	case bits < 8 || bits&(bits-1) != 0:
 		t.fail("an atomic access cannot have type %s", payload)
 	case payload.Kind == syntax.VectorType:

@@ -1,0 +1,192 @@
+package instrument
+
+import (
+	"slices"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/ir/ssa"
+)
+
+// flow is what defines the values of a function, whose blocks are in reverse postorder.
+type flow struct {
+	*ssa.Func
+	arrivals [][]arrival
+	instrs   map[ssa.ValueID]*ssa.Instr
+	params   map[ssa.ValueID]paramPlace
+}
+
+type paramPlace struct {
+	block ssa.BlockID
+	index int
+}
+
+func newFlow(f *ssa.Func) *flow {
+	fl := &flow{Func: f, arrivals: arrivalsOf(f), instrs: map[ssa.ValueID]*ssa.Instr{}, params: map[ssa.ValueID]paramPlace{}}
+	for id, block := range f.Blocks {
+		for index, param := range block.Params {
+			fl.params[param] = paramPlace{ssa.BlockID(id), index}
+		}
+		for i := range block.Instrs {
+			for _, result := range block.Instrs[i].Results {
+				fl.instrs[result] = &block.Instrs[i]
+			}
+		}
+	}
+	return fl
+}
+
+// loop is a cycle with one entry.
+type loop struct {
+	header  ssa.BlockID
+	members map[ssa.BlockID]bool
+	exits   []ssa.BlockID // the members that may leave it
+	pos     ir.Position
+}
+
+// loopAt returns nil if a block heads no loop, or one that can be entered elsewhere too.
+func (f *flow) loopAt(header ssa.BlockID) *loop {
+	l := &loop{header: header, members: map[ssa.BlockID]bool{header: true}, pos: f.Blocks[header].Exit.Pos}
+	var pending []ssa.BlockID
+	for _, edge := range f.arrivals[header] {
+		if edge.from >= header {
+			pending = append(pending, edge.from)
+			if source := f.Blocks[edge.from].Exit.Loop; source != nil && source.Pos.Line != 0 {
+				l.pos = source.Pos
+			}
+		}
+	}
+	if pending == nil {
+		return nil
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if id := pending[0]; id < header {
+			return nil
+		} else if !l.members[id] {
+			l.members[id] = true
+			for _, edge := range f.arrivals[id] {
+				pending = append(pending, edge.from)
+			}
+		}
+	}
+	for id := range l.members {
+		if slices.ContainsFunc(f.Blocks[id].Exit.Edges, func(edge ssa.Edge) bool { return !l.members[edge.To] }) {
+			l.exits = append(l.exits, id)
+		}
+	}
+	return l
+}
+
+// steering returns the values from which a loop computes whether to end, short of memory and calls.
+func (f *flow) steering(l *loop) map[ssa.ValueID]bool {
+	var pending []ssa.ValueID
+	for _, id := range l.exits {
+		pending = append(pending, f.Blocks[id].Exit.Args...)
+	}
+	steers := map[ssa.ValueID]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		id := pending[0]
+		if steers[id] {
+			continue
+		}
+		steers[id] = true
+		if instr := f.instrs[id]; instr != nil && instr.Kind == ssa.Compute {
+			pending = append(pending, instr.Args...)
+		} else if place, ok := f.params[id]; ok && l.members[place.block] {
+			for _, edge := range f.arrivals[place.block] {
+				pending = append(pending, edge.Args[place.index])
+			}
+		}
+	}
+	return steers
+}
+
+// counts reports whether each iteration adds a constant to one of a loop's parameters.
+func (f *flow) counts(l *loop, index int) bool {
+	param := f.Blocks[l.header].Params[index]
+	return !slices.ContainsFunc(f.arrivals[l.header], func(edge arrival) bool {
+		if !l.members[edge.from] {
+			return false
+		}
+		step := f.instrs[edge.Args[index]]
+		if step == nil || step.Kind != ssa.Compute || step.Args[0] != param {
+			return true
+		}
+		adds := step.Operation.Op == arith.Add || step.Operation.Op == arith.Sub || step.Operation.Op == arith.Index
+		return !adds || f.Values[step.Args[1]].Kind != ssa.Constant || f.Values[step.Args[1]].Bits == 0
+	})
+}
+
+// announceLoops leaves out the loops that count towards their end, as they never come back to where they were.
+func (p *Program) announceLoops(function *ssa.Func) {
+	f := newFlow(function)
+	var loops []*loop
+	var calls []ssa.Instr
+	var needs *relevance
+	for header, block := range f.Blocks {
+		l := f.loopAt(ssa.BlockID(header))
+		if l == nil {
+			continue
+		}
+		steers, counted := f.steering(l), false
+		for index, param := range block.Params {
+			counted = counted || (steers[param] && f.counts(l, index))
+		}
+		if counted {
+			continue
+		}
+		if needs == nil {
+			needs = findRelevance(p.Program, f)
+		}
+		loops, calls = append(loops, l), append(calls, p.iteration(f, l, steers, needs))
+	}
+	for i, l := range loops {
+		header := f.Blocks[l.header]
+		header.Instrs = slices.Insert(header.Instrs, 0, calls[i])
+	}
+	for to, arrivals := range f.arrivals {
+		for _, edge := range arrivals {
+			p.announceCrossing(function, loops, edge, ssa.BlockID(to))
+		}
+	}
+}
+
+// iteration returns the call that begins an iteration. It leaves out the values that only say how long to pause,
+// unless the loop itself is such a pause.
+func (p *Program) iteration(f *flow, l *loop, steers map[ssa.ValueID]bool, needs *relevance) ssa.Instr {
+	isPause := slices.ContainsFunc(l.exits, func(id ssa.BlockID) bool { return !needs.exits[id] })
+	var steering, others []ssa.ValueID
+	for _, param := range f.Blocks[l.header].Params {
+		switch {
+		case !needs.values[param] && !isPause:
+		case steers[param]:
+			steering = append(steering, param)
+		default:
+			others = append(others, param)
+		}
+	}
+	count := constant(f.Func, arith.I64, uint64(len(steering)))
+	return p.call(f.Func, Iterate, l.pos, slices.Concat([]ssa.ValueID{count}, steering, others)...)
+}
+
+// announceCrossing puts a block on an edge that leaves or enters loops.
+func (p *Program) announceCrossing(f *ssa.Func, loops []*loop, edge arrival, to ssa.BlockID) {
+	pos := f.Blocks[edge.from].Exit.Pos
+	var left uint64
+	var calls []ssa.Instr
+	for _, l := range loops {
+		if l.members[edge.from] && !l.members[to] {
+			left++
+		} else if l.header == to && !l.members[edge.from] {
+			calls = append(calls, p.call(f, EnterLoop, pos))
+		}
+	}
+	if left > 0 {
+		calls = slices.Insert(calls, 0, p.call(f, LeaveLoops, pos, constant(f, arith.I64, left)))
+	}
+	if calls != nil {
+		between := f.NewBlock()
+		*f.Blocks[between] = ssa.Block{Instrs: calls, Exit: ssa.Exit{Kind: ssa.Jump, Edges: []ssa.Edge{*edge.Edge}, Pos: pos}}
+		*edge.Edge = ssa.Edge{To: between}
+	}
+}

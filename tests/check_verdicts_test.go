@@ -1,0 +1,44 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/weft/weft/lowering/clang"
+	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/sim/explore"
+	"github.com/weft/weft/tests/testenv"
+)
+
+// Each program of the archive opens with its verdict and, after a colon, with words of its fault.
+func TestCheckVerdicts(t *testing.T) {
+	compiler, dir := testenv.Clang(t), t.TempDir()
+	archive := must(txtar.ParseFile("testdata/verdicts.txtar"))(t)
+	if err := os.CopyFS(dir, must(txtar.FS(archive))(t)); err != nil {
+		t.Fatal(err)
+	}
+	stated := regexp.MustCompile(`^// (\w+)(?:: (.*))?`)
+	for _, file := range archive.Files {
+		if filepath.Ext(file.Name) == ".h" {
+			continue
+		}
+		t.Run(file.Name, func(t *testing.T) {
+			t.Parallel()
+			want := stated.FindStringSubmatch(string(file.Data))
+			options := clang.Options{Clang: compiler, AsWritten: true, Standards: []string{"c++20"}}
+			program := must(clang.Load(t.Context(), []string{filepath.Join(dir, file.Name)}, options))(t)
+			result := must(runtime.Check(t.Context(), program, runtime.CheckOptions{Limits: explore.Limits{Executions: 200_000}}))(t)
+			switch {
+			case result.Verdict().String() != want[1], result.Verdict() == explore.OK && result.Executions == 0:
+				t.Errorf("want %s, got %s after %d executions, with bounds %b: %v", want[1], result.Verdict(), result.Executions, result.Bounds, result.Fault)
+			case want[2] != "" && !strings.Contains(result.Fault.String(), want[2]):
+				t.Errorf("want %q in %v", want[2], result.Fault)
+			}
+		})
+	}
+}
