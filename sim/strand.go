@@ -78,6 +78,12 @@ type Forerunner interface {
 	CatchUp(accesses []EarlyAccess, cycle uint64) (stalls uint64, err error)
 }
 
+// Redater is a strand that finds races.
+type Redater interface {
+	// Redate says that a plain access, which the thread has performed, belongs here in its source order.
+	Redate(address memory.Address, size uint64, write bool, site *Site)
+}
+
 // Allocator is a strand that follows the lives of allocations. It needs no Touch of what is freed.
 type Allocator interface {
 	// Allocated follows each allocation that the thread makes.

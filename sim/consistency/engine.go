@@ -169,6 +169,17 @@ func (e *Engine) Touch(id sim.ThreadID, cycle uint64, address memory.Address, si
 	}
 }
 
+// Redate checks and records again a plain access that overtook one of its thread's releases.
+func (e *Engine) Redate(id sim.ThreadID, address memory.Address, size uint64, write bool, site *sim.Site) {
+	kind := plainRead
+	if write {
+		kind = plainWrite
+	}
+	if e.space.Remaining(address) >= size {
+		e.access(e.threads[id], address, size, kind, site)
+	}
+}
+
 // Forget drops what is known about a freed allocation, whose addresses may be used again.
 func (e *Engine) Forget(address memory.Address, size uint64) {
 	e.shadow.forget(address)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/internal/overtake"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
@@ -14,8 +15,9 @@ import (
 type instance struct {
 	*Kernel
 	tile    *Tile
-	port    *sim.Port    // nil while the thread is alone
-	engines []sim.Engine // by configuration; nil until its first launch
+	port    *sim.Port        // nil while the thread is alone
+	ordered *overtake.Strand // the port's, or nil
+	engines []sim.Engine     // by configuration; nil until its first launch
 
 	registers       []uint64
 	inputs, outputs []uint64 // of the step that is running
@@ -43,7 +45,18 @@ func newInstance(t *Tile, k *Kernel, port *sim.Port) *instance {
 	for _, step := range k.Host.Steps {
 		widest = max(widest, len(step.Args), len(step.Results))
 	}
+	var ordered *overtake.Strand
+	if port != nil {
+		var graphs []*ir.Graph
+		for _, c := range k.Configurations {
+			graphs = append(graphs, c.Graph)
+		}
+		if ordered = overtake.NewStrand(port.Strand, graphs); ordered != nil {
+			port.Strand = ordered
+		}
+	}
 	return &instance{
+		ordered:   ordered,
 		Kernel:    k,
 		tile:      t,
 		port:      port,
@@ -187,6 +200,10 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 	}
 	if c.OnLaunch != nil {
 		c.OnLaunch(in.engines[index], in.tile.Thread, from.Cycles())
+	}
+	if in.ordered != nil {
+		in.ordered.Begin(index, params)
+		defer in.ordered.End()
 	}
 	in.tile.launched, in.tile.engine = c, in.engines[index]
 	counts, err := in.engines[index].Launch(from.Context(), params, results)

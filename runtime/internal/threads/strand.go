@@ -108,6 +108,10 @@ func (t *strand) Touch(address memory.Address, size uint64, write bool, site *si
 	return nil
 }
 
+func (t *strand) Redate(address memory.Address, size uint64, write bool, site *sim.Site) {
+	t.memory.Redate(t.id, address, size, write, site)
+}
+
 func (t *strand) Forget(address memory.Address, size uint64) { t.memory.Forget(address, size) }
 
 func (t *strand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {

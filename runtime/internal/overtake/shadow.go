@@ -1,0 +1,265 @@
+package overtake
+
+import (
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/memory"
+)
+
+// queue is first in, first out.
+type queue[T any] struct {
+	items []T
+	taken int
+}
+
+func (q *queue[T]) isEmpty() bool { return q.taken == len(q.items) }
+func (q *queue[T]) put(item T)    { q.items = append(q.items, item) }
+func (q *queue[T]) empty()        { q.items, q.taken = q.items[:0], 0 }
+
+func (q *queue[T]) take() T {
+	item := q.items[q.taken]
+	if q.taken++; 2*q.taken >= len(q.items) {
+		q.items, q.taken = append(q.items[:0], q.items[q.taken:]...), 0
+	}
+	return item
+}
+
+type input struct {
+	from   *actor // nil unless it takes tokens
+	tokens queue[uint64]
+	word   uint64 // if it does not
+}
+
+type actor struct {
+	*ir.Actor
+	inputs  []input
+	readers [][]*input // by output
+
+	// Of a stream, a carry or an invariant in its loop.
+	looping            bool
+	value, limit, step uint64
+
+	// Of a memory actor.
+	site                      *sim.Site
+	releases, acquires, plain bool
+	needed                    bool // it leads to a release
+	outcomes                  queue[sim.Outcome]
+	accesses                  queue[performed]
+	placed                    int // how many of the outcomes are of accesses that redateAll has placed
+}
+
+// shadow runs a graph on demand. Its memory actors give the outcomes that the real ones had.
+type shadow struct {
+	redater sim.Redater
+	actors  []actor
+	plain   []*actor
+	byName  map[string]*actor
+	bySite  map[*sim.Site]*actor
+
+	releases uint64
+	kept     int
+	lost     bool // it needs an outcome that the real graph has not had
+}
+
+func newShadow(g *ir.Graph, redater sim.Redater) *shadow {
+	s := &shadow{redater: redater, actors: make([]actor, len(g.Actors)), byName: map[string]*actor{}, bySite: map[*sim.Site]*actor{}}
+	var releases []ir.ActorID
+	for id := range g.Actors {
+		a := &s.actors[id]
+		a.Actor = &g.Actors[id]
+		a.inputs, a.readers = make([]input, len(a.Inputs)), make([][]*input, len(a.Outputs()))
+		if !a.Kind.AccessesMemory() {
+			continue
+		}
+		access, _ := ir.AccessOf(a.Contract)
+		a.releases, a.acquires, a.plain = access.Ordering == ir.Release, access.Ordering.Acquires(), isPlain(a.Actor)
+		if exchange, ok := a.Contract.(ir.CompareExchange); ok && exchange.Failure.Acquires() {
+			a.acquires = true
+		}
+		if s.byName[g.ActorName(ir.ActorID(id))] = a; a.releases {
+			releases = append(releases, ir.ActorID(id))
+		} else if a.plain {
+			s.plain = append(s.plain, a)
+		}
+	}
+	for id, needed := range ancestors(g, releases) {
+		if s.actors[id].needed = needed; needed {
+			s.connect(&s.actors[id])
+		}
+	}
+	return s
+}
+
+func (s *shadow) connect(a *actor) {
+	for i, in := range a.Inputs {
+		if in.IsToken() {
+			from := &s.actors[in.Actor]
+			a.inputs[i].from, from.readers[in.Port] = from, append(from.readers[in.Port], &a.inputs[i])
+		}
+	}
+}
+
+func (s *shadow) begin(params []uint64) {
+	s.releases, s.kept, s.lost = 0, 0, false
+	for id := range s.actors {
+		a := &s.actors[id]
+		a.looping, a.placed = false, 0
+		a.outcomes.empty()
+		a.accesses.empty()
+		for i, in := range a.Inputs {
+			a.inputs[i].tokens.empty()
+			if a.inputs[i].word = in.Value; in.Kind == ir.Parameter {
+				a.inputs[i].word = params[in.Value]
+			}
+		}
+	}
+}
+
+func (s *shadow) actorAt(site *sim.Site) *actor {
+	a := s.bySite[site]
+	if a == nil {
+		if a = s.byName[site.Actor]; a != nil {
+			s.bySite[site], a.site = a, site
+		}
+	}
+	return a
+}
+
+// note follows an action of the real graph.
+func (s *shadow) note(a *actor, address memory.Address, outcome sim.Outcome) {
+	if a.needed {
+		a.outcomes.put(outcome)
+		s.kept++
+	}
+	switch {
+	case a.releases:
+		s.releases++
+	case a.plain:
+		a.accesses.put(performed{address, s.releases})
+		s.kept++
+	}
+}
+
+// place dates the oldest access of an actor again, if it has overtaken a release.
+func (s *shadow) place(a *actor) {
+	s.kept--
+	if access := a.accesses.take(); access.releases != s.releases {
+		s.redater.Redate(access.address, uint64(a.Type.Bytes()), a.Kind == ir.Store, a.site)
+	}
+}
+
+// redateAll is for a point that follows, in the source, every access that has been performed.
+func (s *shadow) redateAll() {
+	for _, a := range s.plain {
+		for !a.accesses.isEmpty() {
+			s.place(a)
+			a.placed++
+		}
+	}
+}
+
+// catchUp fires all that a release waits for, and reports whether it could.
+func (s *shadow) catchUp(release *actor) bool {
+	s.takeAll(release)
+	return !s.lost
+}
+
+func (s *shadow) takeAll(a *actor) (words [3]uint64) {
+	for i := range a.inputs {
+		if word := s.take(a, i); i < len(words) {
+			words[i] = word
+		}
+	}
+	return words
+}
+
+func (s *shadow) take(a *actor, index int) uint64 {
+	in := &a.inputs[index]
+	if in.from == nil {
+		return in.word
+	}
+	for in.tokens.isEmpty() {
+		if s.lost {
+			return 0
+		}
+		s.fire(in.from)
+	}
+	return in.tokens.take()
+}
+
+func (a *actor) give(output int, word uint64) {
+	for _, reader := range a.readers[output] {
+		reader.tokens.put(word)
+	}
+}
+
+// fire follows the rules of docs/graph.md.
+func (s *shadow) fire(a *actor) {
+	switch a.Kind {
+	case ir.Start:
+		s.lost, a.looping = s.lost || a.looping, true
+		a.give(0, 0)
+	case ir.Sync, ir.Constant, ir.After:
+		a.give(0, s.takeAll(a)[1])
+	case ir.Compute:
+		operands := s.takeAll(a)
+		result, _ := a.Operation.Eval(operands[0], operands[1], operands[2]) // the real one has not failed
+		a.give(0, result)
+	case ir.Demux:
+		words := s.takeAll(a)
+		a.give(int(words[0]&1), words[1])
+	case ir.Mux:
+		a.give(0, s.take(a, 1+int(s.take(a, 0)&1)))
+	case ir.Stream:
+		s.count(a)
+	case ir.Carry, ir.Invariant:
+		s.repeat(a)
+	default:
+		s.access(a)
+	}
+}
+
+func (s *shadow) count(a *actor) {
+	if a.looping {
+		a.value = (a.value + a.step) & a.Type.Mask()
+	} else {
+		words := s.takeAll(a)
+		a.value, a.limit, a.step = words[0], words[1], words[2]
+	}
+	phase, _ := a.Operation.Eval(a.value, a.limit, 0) // a comparison cannot fail
+	a.looping = phase != 0
+	a.give(0, a.value)
+	a.give(1, phase)
+}
+
+func (s *shadow) repeat(a *actor) {
+	switch {
+	case !a.looping || s.take(a, 1) == 0:
+		a.value, a.looping = s.take(a, 0), true
+	case a.Kind == ir.Carry:
+		a.value = s.take(a, 2)
+	}
+	a.give(0, a.value)
+}
+
+func (s *shadow) access(a *actor) {
+	if a.outcomes.isEmpty() {
+		s.lost = true
+		return
+	}
+	if !a.releases { // or else catchUp has taken its inputs
+		s.takeAll(a)
+	}
+	switch {
+	case a.placed > 0:
+		a.placed--
+	case a.plain && !s.lost:
+		s.place(a)
+	}
+	outcome := a.outcomes.take()
+	s.kept--
+	for output := range a.readers {
+		a.give(output, [...]uint64{outcome.Value, arith.Bool(outcome.Success), 0}[output])
+	}
+}
