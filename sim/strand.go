@@ -59,9 +59,16 @@ type EarlyAccess struct {
 	Address memory.Address
 	Cycle   uint64 // in which it asks for its banks, if no access before it has to wait
 	Banks   uint64
-	Site    *Site
-	Size    uint8
-	Write   bool
+	Place   *PlainPlace
+}
+
+// PlainPlace is an instruction that makes plain accesses.
+type PlainPlace struct {
+	Site  *Site
+	Size  uint64
+	Write bool
+	// Delay is the cycles by which the host core's clock lags the instruction.
+	Delay uint64
 }
 
 // Forerunner is a strand that may let its thread run ahead: make plain accesses to the space at
@@ -70,12 +77,16 @@ type EarlyAccess struct {
 // Another thread can only interfere with such an access by racing with it. So in a program without
 // races every value is as it would have been, and replaying the claims gives every cycle too.
 type Forerunner interface {
+	Driver
 	// MayRunAhead is false if something needs each access in its turn, and once there has been a race.
 	MayRunAhead() bool
 	// CheckEarly looks for races. It must hear of an access before any other method is called.
 	CheckEarly(accesses []EarlyAccess)
-	// CatchUp claims the accesses' banks in turn, and then reaches cycle. Each stall delays all that follows it.
-	CatchUp(accesses []EarlyAccess, cycle uint64) (stalls uint64, err error)
+	// Owe makes the next Reach, or the end of the running [Step], first claim the accesses' banks in
+	// turn. Each stall delays all that follows it, the cycle that is asked for included.
+	Owe(accesses []EarlyAccess)
+	// Stalls returns how many there were among the accesses that were last owed.
+	Stalls() uint64
 }
 
 // Redater is a strand that finds races.

@@ -117,7 +117,7 @@ func (e *Engine) objectFor(t *thread, cycle uint64, action *sim.Action, r *reque
 	if !alignment.Holds(address, size, r.alignment) {
 		return nil, alignment.Explain(e.space, address, size, r.alignment)
 	}
-	o := e.shadow.object(address, size)
+	o := e.shadow.object(t, address, size)
 	if !o.holds(value) {
 		e.initialize(t, cycle, o, value)
 	}

@@ -3,6 +3,7 @@ package consistency
 import (
 	"math/bits"
 
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
@@ -25,58 +26,67 @@ func (e *Engine) accessPlain(t *thread, address memory.Address, size uint64, kin
 }
 
 func (e *Engine) accessWord(t *thread, address memory.Address, access stamp, site *sim.Site) {
-	p, index := e.shadow.recentWord(address)
-	if p == nil {
-		p, index = e.shadow.word(address)
+	w := e.shadow.knownWindow(address)
+	if w == nil {
+		w = e.shadow.window(address, t)
 	}
-	// A twin is the same access but for its bytes. If it has these bytes too, whatever
-	// races with this access has been reported with the twin.
-	records := p.word(index)
-	var home *record
+	if w.owner == t && len(w.diary) < w.diaryLimit {
+		w.diary = append(w.diary, entry{address, record{access, site}})
+		return
+	}
+	if w.owner != nil {
+		e.closeDiary(w)
+	}
+	e.compare(t, w, address, record{access, site})
+}
+
+// closeDiary makes records of the accesses that an allocation's only user has made so far.
+func (e *Engine) closeDiary(w *window) {
+	for _, past := range w.diary {
+		e.compare(w.owner, w, past.address, past.record)
+	}
+	w.owner, w.diary = nil, nil
+}
+
+// compare reports the races of an access with its word's records, and records it. It drops an earlier
+// access only where the new one follows and supersedes it, so that a later access that would have
+// raced with it still races with something.
+//
+// What the records hold is hard to predict, so the loop branches only on what is rare.
+func (e *Engine) compare(t *thread, w *window, address memory.Address, access record) {
+	p, index := w.word(address)
+	records, bytes := p.word(index), access.stamp&bytesMask
+	relations := &e.relations[access.stamp.shape()]
+	home := -1
 	for i := range records {
-		if twin := &records[i]; twin.stamp^access <= bytesMask && twin.site == site {
-			if access&^twin.stamp == 0 {
+		earlier := records[i].stamp
+		// A twin is the same access but for its bytes. If it has these bytes too, whatever
+		// races with this access has been reported with the twin.
+		if earlier^access.stamp <= bytesMask && records[i].site == access.site {
+			if bytes&^earlier == 0 {
 				return
 			}
-			home = twin
-			break
+			access.stamp, earlier = access.stamp|earlier, 0
+		}
+		follows := allIf(earlier.epoch() <= t.view.of(earlier.slot()).happened)
+		relation := relations[earlier.shape()]
+		if earlier&bytes&^follows&stamp(relation.conflicts) != 0 {
+			e.report(t, address, record{access.stamp&^bytesMask | bytes, access.site}, records[i])
+		}
+		earlier &^= bytes & follows & stamp(relation.supersedes)
+		records[i].stamp = earlier
+		if earlier&bytesMask == 0 {
+			home = i
 		}
 	}
-	vacant := e.compare(t, address, records, record{access, site})
-	switch {
-	case home != nil:
-		home.stamp |= access
-	case vacant != nil:
-		*vacant = record{access, site}
-	default:
-		*p.vacancy(index) = record{access, site}
+	if home < 0 {
+		*p.vacancy(index) = access
+	} else {
+		records[home] = access
 	}
 }
 
-// compare reports the races of an access with a word's records, and returns a vacant one if
-// there is any. It drops an earlier access only where the new one follows and supersedes it,
-// so that a later access that would have raced with it still races with something.
-func (e *Engine) compare(t *thread, address memory.Address, records []record, access record) (vacant *record) {
-	bytes := access.stamp & bytesMask
-	for i := range records {
-		earlier := &records[i]
-		switch {
-		case earlier.stamp&bytes == 0:
-		case (earlier.stamp^access.stamp)&slotMask != 0 && (earlier.stamp|access.stamp)&writeBit == 0:
-			// Another thread's read cannot race with this one, and is not worth a look at the clock.
-		case earlier.stamp.epoch() <= t.view.of(earlier.stamp.slot()).happened:
-			if access.stamp.supersedes(earlier.stamp) {
-				earlier.stamp &^= bytes
-			}
-		case access.stamp.conflicts(earlier.stamp):
-			e.report(t, address, access, *earlier)
-		}
-		if earlier.stamp&bytesMask == 0 {
-			vacant = earlier
-		}
-	}
-	return vacant
-}
+func allIf(condition bool) stamp { return -stamp(arith.Bool(condition)) }
 
 type sitePair [2]*sim.Site
 

@@ -13,10 +13,14 @@ func (e *Engine) TakesLateNews() bool {
 func (e *Engine) Accessed(id sim.ThreadID, accesses []sim.EarlyAccess) {
 	t := e.threads[id]
 	for i := range accesses {
-		a, kind := &accesses[i], plainRead
-		if a.Write {
+		address, place, kind := accesses[i].Address, accesses[i].Place, plainRead
+		if place.Write {
 			kind = plainWrite
 		}
-		e.accessPlain(t, a.Address, uint64(a.Size), kind, a.Site)
+		if address%wordSize+place.Size <= wordSize {
+			e.accessWord(t, address, t.stamp.withAccess(kind, place.Size)|byteSet(address, place.Size), place.Site)
+		} else {
+			e.access(t, address, place.Size, kind, place.Site)
+		}
 	}
 }

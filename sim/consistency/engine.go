@@ -36,9 +36,10 @@ type Engine struct {
 	observesPlain bool
 	keptVersions  int // of each object
 
-	threads []*thread // by ID
-	slots   []slot
-	shadow  shadow
+	threads   []*thread // by ID
+	slots     []slot
+	shadow    shadow
+	relations *relations
 
 	// now counts writes and seq_cst fences, and so names versions and dates fences.
 	now uint64
@@ -64,7 +65,8 @@ func New(space *memory.Space, options Options) *Engine {
 		observesPlain: options.Observer != nil && options.Observer.WantsPlain(),
 		keptVersions:  options.keptVersions(),
 		slots:         make([]slot, 1),
-		shadow:        shadow{space: space, windows: map[uint64]*window{}},
+		shadow:        shadow{space: space, sparse: map[uint64]*window{}},
+		relations:     allRelations(),
 		seqCstTails:   map[seqCstOrder]sim.Occurrence{},
 		reported:      map[sitePair]bool{},
 	}

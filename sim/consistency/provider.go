@@ -121,7 +121,7 @@ func (e *Engine) providedObject(t *thread, cycle uint64, action *sim.Action, r *
 	if !alignment.Holds(address, size, r.alignment) {
 		return nil, alignment.Explain(e.space, address, size, r.alignment)
 	}
-	o := e.shadow.object(address, size)
+	o := e.shadow.object(t, address, size)
 	if len(o.versions) > 0 {
 		return o, nil
 	}

@@ -10,8 +10,9 @@ const (
 	pageWords  = 128
 	pageSize   = wordSize * pageWords
 	windowSize = 1 << 32 // of addresses, for each allocation
-	recentBits = 10
 	maxSpare   = 256
+	// maxDiary is how many accesses a diary holds at most.
+	maxDiary = 256
 )
 
 // record is an access that a later one may yet race with. It is vacant if its stamp has no bytes.
@@ -23,18 +24,30 @@ type record struct {
 // shadow is what is known about memory, by allocation and then by page.
 type shadow struct {
 	space *memory.Space
-	// windows is a map because each thread allocates from a distant range of them.
-	windows map[uint64]*window
-	recent  [1 << recentBits]*window // by hash; entries may be nil
+	// The windows, by number. Those that the space keeps for each thread lie far apart.
+	dense  []*window
+	sparse map[uint64]*window
 	// spare holds the windows of small freed allocations. An address is not used again for a
 	// long time, but its window can be, while the processor still has it in a cache.
 	spare []*window
 }
 
+// window is what is known about one allocation.
+//
+// Nothing can race while only one thread has used it, so at first its accesses are only written
+// in a diary. Most locals are freed before another thread comes or the diary is full.
 type window struct {
-	number uint64
-	origin memory.Address // of the word in which the allocation starts, and so of its first page
-	pages  []page
+	owner      *thread        // nil once the diary is closed
+	origin     memory.Address // of the word in which the allocation starts, and so of its first page
+	pages      []page
+	diary      []entry
+	diaryLimit int
+	firstPage  [1]page // spares a small allocation a miss of the cache
+}
+
+type entry struct {
+	address memory.Address
+	record
 }
 
 // page grows with use in both directions, so that small allocations and private data are cheap.
@@ -51,57 +64,61 @@ func lengthened[T any](list []T, length uint64) []T {
 	return append(list, make([]T, length-uint64(len(list)))...)
 }
 
-func recentIndex(number uint64) uint64 {
-	const goldenRatio = 0x9e3779b97f4a7c15
-	return number * goldenRatio >> (64 - recentBits)
-}
-
-// recentWord is a shortcut for word. Its page is nil if there is none.
-func (s *shadow) recentWord(address memory.Address) (p *page, index uint64) {
-	w := s.recent[recentIndex(address/windowSize)]
-	if w == nil || (address-w.origin)/pageSize >= uint64(len(w.pages)) {
-		return nil, 0
+// knownWindow is a shortcut for window. It returns nil if there is none.
+func (s *shadow) knownWindow(address memory.Address) *window {
+	if number := address / windowSize; number < uint64(len(s.dense)) {
+		return s.dense[number]
 	}
-	return w.word(address)
+	return nil
 }
 
-// word returns the page of an address in a live allocation, and the index of its word there.
-func (s *shadow) word(address memory.Address) (p *page, index uint64) {
-	number := address / windowSize
-	w := s.windows[number]
-	if w == nil {
-		_, base, _ := s.space.Find(address)
-		w = s.newWindow(number)
-		s.windows[number], w.origin = w, base-base%wordSize
+func (s *shadow) find(address memory.Address) *window {
+	if w := s.knownWindow(address); w != nil || len(s.sparse) == 0 {
+		return w
 	}
-	s.recent[recentIndex(number)] = w
-	w.pages = lengthened(w.pages, (address-w.origin)/pageSize+1)
-	return w.word(address)
+	return s.sparse[address/windowSize]
 }
 
-func (w *window) word(address memory.Address) (p *page, index uint64) {
-	offset := address - w.origin
-	return &w.pages[offset/pageSize], offset / wordSize % pageWords
-}
-
-func (s *shadow) newWindow(number uint64) *window {
-	last := len(s.spare) - 1
-	if last < 0 {
-		return &window{number: number}
+// window returns that of a live allocation. A new one belongs to owner, which may be nil.
+func (s *shadow) window(address memory.Address, owner *thread) *window {
+	w := s.find(address)
+	if w != nil {
+		return w
 	}
-	w := s.spare[last]
-	s.spare, w.number = s.spare[:last], number
+	allocation, base, _ := s.space.Find(address)
+	w = s.newWindow()
+	w.owner, w.origin, w.diaryLimit = owner, base-base%wordSize, maxDiary
+	if allocation.Kind != memory.Stack { // there may be millions, so none takes much more than its records would
+		w.diaryLimit = int(min(allocation.Size/2+wordSize, maxDiary))
+	}
+	if number := address / windowSize; number < uint64(len(s.space.Windows())) {
+		s.dense = lengthened(s.dense, number+1)
+		s.dense[number] = w
+	} else {
+		s.sparse[number] = w
+	}
 	return w
 }
 
-// recycle drops the window of an allocation that has ended, and makes it spare if it is small.
-func (s *shadow) recycle(w *window) {
-	delete(s.windows, w.number)
-	s.recent[recentIndex(w.number)] = nil
-	if len(w.pages) == 1 && len(w.pages[0].objects) == 0 && len(s.spare) < maxSpare {
-		w.pages[0].records = w.pages[0].records[:0]
-		s.spare = append(s.spare, w)
+func (s *shadow) newWindow() *window {
+	last := len(s.spare) - 1
+	if last < 0 {
+		w := new(window)
+		w.pages = w.firstPage[:]
+		return w
 	}
+	w := s.spare[last]
+	s.spare = s.spare[:last]
+	return w
+}
+
+// word returns the page of an address, and the index of its word there.
+func (w *window) word(address memory.Address) (p *page, index uint64) {
+	offset := address - w.origin
+	if offset/pageSize >= uint64(len(w.pages)) {
+		w.pages = append(w.pages, make([]page, offset/pageSize+1-uint64(len(w.pages)))...)
+	}
+	return &w.pages[offset/pageSize], offset / wordSize % pageWords
 }
 
 // word returns a word's records, of which there are none if it has not been used.
@@ -130,11 +147,12 @@ func (p *page) vacancy(index uint64) *record {
 	return &p.word(index)[shallow.depth]
 }
 
-func (s *shadow) object(address memory.Address, size uint64) *object {
-	p, index := s.recentWord(address)
-	if p == nil {
-		p, index = s.word(address)
+func (s *shadow) object(user *thread, address memory.Address, size uint64) *object {
+	w := s.knownWindow(address)
+	if w == nil {
+		w = s.window(address, user)
 	}
+	p, index := w.word(address)
 	p.objects = lengthened(p.objects, index+1)
 	for o := p.objects[index]; o != nil; o = o.next {
 		if o.address == address && o.size == size {
@@ -147,7 +165,7 @@ func (s *shadow) object(address memory.Address, size uint64) *object {
 
 // forget drops what is known about the allocation of an address.
 func (s *shadow) forget(address memory.Address) {
-	w := s.windows[address/windowSize]
+	w := s.find(address)
 	if w == nil {
 		return
 	}
@@ -158,13 +176,22 @@ func (s *shadow) forget(address memory.Address) {
 			}
 		}
 	}
-	s.recycle(w)
+	if s.knownWindow(address) == w {
+		s.dense[address/windowSize] = nil
+	} else {
+		delete(s.sparse, address/windowSize)
+	}
+	if first := &w.pages[0]; len(w.pages) == 1 && len(s.spare) < maxSpare {
+		clear(first.objects)
+		w.diary, first.records, first.objects, first.depth = w.diary[:0], first.records[:0], first.objects[:0], min(first.depth, 2)
+		s.spare = append(s.spare, w)
+	}
 }
 
 // overwrite ends the modification orders of the objects in some bytes, but for that of kept.
 func (s *shadow) overwrite(address memory.Address, size uint64, kept *object) {
 	for end := address + size; address < end; address += wordSize - address%wordSize {
-		p, index := s.word(address)
+		p, index := s.window(address, nil).word(address)
 		p.endObjects(index, byteSet(address, end-address), kept)
 	}
 }

@@ -1,5 +1,7 @@
 package consistency
 
+import "sync"
+
 // stamp packs an access to one word. From the lowest bit: the bytes that it still stands
 // for, its kind, its size less one, its thread's slot and that slot's epoch.
 type stamp uint64
@@ -73,6 +75,30 @@ func (s stamp) conflicts(other stamp) bool {
 func (s stamp) supersedes(earlier stamp) bool {
 	return (s.writes() || !earlier.writes()) && (!s.shared() || s.sameObject(earlier))
 }
+
+// shapes is the number of combinations of a kind and a size.
+const shapes = 1 << (slotShift - kindShift)
+
+func (s stamp) shape() int { return int(s>>kindShift) % shapes }
+
+// relation holds all bytes or none.
+type relation struct {
+	conflicts, supersedes uint8
+}
+
+// relations is indexed by the shape of an access and then by that of an earlier one.
+type relations [shapes][shapes]relation
+
+var allRelations = sync.OnceValue(func() *relations {
+	var table relations
+	for later := range table {
+		for earlier := range table[later] {
+			s, other := stamp(later)<<kindShift, stamp(earlier)<<kindShift
+			table[later][earlier] = relation{uint8(allIf(s.conflicts(other))), uint8(allIf(s.supersedes(other)))}
+		}
+	}
+	return &table
+})
 
 // byteSet returns those of size bytes from address on that are in address's word.
 func byteSet(address, size uint64) stamp {

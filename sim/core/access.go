@@ -45,52 +45,50 @@ func (s *site) describeAccess(f *function) {
 	}
 }
 
-// access makes a load or a store that register code could not.
-func (t *Thread) access(f frame, at *site, in *code.Instr) error {
-	if t.runsAhead && len(t.early) < maxLead && at.isOrdinary() && t.accessEarly(f, at, in) {
-		return nil
-	}
-	if _, isAtomic := at.instr.Contract.(ir.Atomic); isAtomic {
+// access makes an access in its turn. The instruction's straight run pays its latency.
+func (t *Thread) access(f frame, at *site) (err error) {
+	if _, isPlain := at.instr.Contract.(ir.Plain); !isPlain {
 		if err := t.noticeSpin(); err != nil {
 			return err
 		}
 	}
-	registers := f.Registers()
-	t.action = *at.action(t.functionOf(f))
-	t.action.Address, t.action.Operand = in.Address(registers), registers[in.C]
-	outcome, err := t.issue(at)
-	if in.Kind == code.Load {
-		registers[in.Dst] = outcome.Value
-	}
-	return err
-}
-
-// update runs an atomic read-modify-write, a compare-exchange or a fence.
-func (t *Thread) update(f frame, at *site) error {
-	if err := t.noticeSpin(); err != nil {
-		return err
-	}
-	action := &t.action
-	*action = *at.action(t.functionOf(f))
-	switch action.Kind {
-	case ir.AtomicRMW:
-		action.Address, action.Operand = f.arg(0), f.arg(1)
-	case ir.CmpXchg:
-		action.Address, action.Expected, action.Operand = f.arg(0), f.arg(1), f.arg(2)
-	}
-	outcome, err := t.issue(at)
-	for i := range at.instr.Results {
-		f.setResult(i, [...]uint64{outcome.Value, arith.Bool(outcome.Success)}[i])
-	}
-	return err
-}
-
-// issue performs t.action for an instruction, whose straight run pays its latency.
-func (t *Thread) issue(at *site) (sim.Outcome, error) {
+	t.prepareAccess(f, at)
+	var outcome sim.Outcome
 	if t.strand == nil {
-		return performAlone(t.Space(), &t.action)
+		outcome, err = performAlone(t.Space(), &t.action)
+	} else {
+		outcome, err = t.performShared(at.unpaid)
 	}
-	return t.performShared(at.unpaid)
+	t.deliver(f, at, outcome)
+	return err
+}
+
+// prepareAccess sets t.action to the access at which f stands.
+func (t *Thread) prepareAccess(f frame, at *site) {
+	in, registers, action := f.Instr(), f.Registers(), &t.action
+	*action = *at.action(t.functionOf(f))
+	if in.Kind != code.Exit {
+		action.Address, action.Operand = in.Address(registers), registers[in.C]
+		return
+	}
+	switch args, _ := f.exchanged(); action.Kind {
+	case ir.AtomicRMW:
+		action.Address, action.Operand = registers[args[0]], registers[args[1]]
+	case ir.CmpXchg:
+		action.Address, action.Expected, action.Operand = registers[args[0]], registers[args[1]], registers[args[2]]
+	}
+}
+
+func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
+	switch at.instr.Kind {
+	case ssa.Load:
+		f.Registers()[f.Instr().Dst] = outcome.Value
+	case ssa.AtomicRMW:
+		f.setResult(0, outcome.Value)
+	case ssa.CmpXchg:
+		f.setResult(0, outcome.Value)
+		f.setResult(1, arith.Bool(outcome.Success))
+	}
 }
 
 // Perform makes an access for a builtin, and spends its latency.
@@ -107,24 +105,29 @@ func (t *Thread) Perform(action sim.Action) (outcome sim.Outcome, err error) {
 
 // performShared issues t.action after delay, and stalls until its banks are free.
 func (t *Thread) performShared(delay uint64) (sim.Outcome, error) {
-	action, costs := &t.action, &t.machine.costs
 	if err := t.reach(delay); err != nil {
 		return sim.Outcome{}, err
 	}
-	action.Issued = t.cycles + delay
-	var banks uint64
-	if action.Kind != ir.Fence {
-		banks = costs.Banks.Touched(action.Address, uint64(action.Type.Bytes()))
-	}
-	for !t.strand.Claim(banks) {
-		t.cycles++
-		t.stalls++
+	t.action.Issued = t.cycles + delay
+	for banks := t.banksOfAction(); !t.strand.Claim(banks); {
+		t.stall(1)
 		if err := t.reach(delay); err != nil {
 			return sim.Outcome{}, err
 		}
 	}
-	action.Retires = t.cycles + delay + costs.latency(action.Kind)
-	outcome, err := t.strand.Perform(action)
+	return t.performGranted(delay)
+}
+
+func (t *Thread) banksOfAction() uint64 {
+	if t.action.Kind == ir.Fence {
+		return 0
+	}
+	return t.machine.costs.Banks.Touched(t.action.Address, uint64(t.action.Type.Bytes()))
+}
+
+func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
+	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind)
+	outcome, err := t.strand.Perform(&t.action)
 	t.cycles += outcome.Delay
 	return outcome, err
 }

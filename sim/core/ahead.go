@@ -1,22 +1,19 @@
 package core
 
 import (
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/internal/native"
 )
 
 // maxLead is how many accesses a thread may make before the others catch up.
 const maxLead = 512
 
-// lead is how far a thread has run ahead of the others. See [sim.Forerunner].
+// lead is how far a thread has run ahead of the others. See [sim.Forerunner]. The accesses that
+// have not had their turns are in its stack's log.
 type lead struct {
 	forerunner sim.Forerunner // the offered strand, if it is one
 	runsAhead  bool
-	early      []sim.EarlyAccess // that have not had their turns
-	log        []native.Access   // from which the stack gets one with room for the rest
-	checked    int               // how many of them the race detector has seen
+	checked    int // how many of the accesses the race detector has seen
 }
 
 // choosePace decides whether to run ahead, at a time when the thread does not lead.
@@ -26,76 +23,83 @@ func (t *Thread) choosePace() {
 	}
 	t.runsAhead, t.private = !t.runsAhead, &t.machine.nothing
 	if t.runsAhead {
-		t.private, t.log = t.Space(), make([]native.Access, 0, maxLead)
+		t.private, t.calls.Log = t.Space(), make([]sim.EarlyAccess, 0, maxLead)
 		t.calls.StartLogging()
 	}
 }
 
-// noteLog takes over the accesses of a run that began with the given clock.
-func (t *Thread) noteLog(began uint64) {
-	for i := range t.calls.Log {
-		logged := &t.calls.Log[i]
-		f := &t.machine.functions[logged.Function]
-		t.noteEarly(f, f.body.sites[logged.At], logged.Address, t.cycles+unpack(logged.Clock-began).cycles)
+// dateLog completes the log's newest entries, from a run that began with the given clock.
+func (t *Thread) dateLog(entries []sim.EarlyAccess, began uint64) {
+	banks := t.machine.costs.Banks
+	for i := range entries {
+		e := &entries[i]
+		e.Cycle = t.cycles + unpack(e.Cycle-began).cycles + e.Place.Delay
+		e.Banks = banks.Touched(e.Address, e.Place.Size)
 	}
 }
 
-// noteEarly takes the cycle in which the access's straight run begins.
-func (t *Thread) noteEarly(f *function, at *site, address, cycle uint64) {
-	access := at.action(f)
-	size := access.Type.Bytes()
-	t.early = append(t.early, sim.EarlyAccess{
-		Address: address, Cycle: cycle + at.unpaid, Banks: t.machine.costs.Banks.Touched(address, uint64(size)),
-		Site: access.Site, Size: uint8(size), Write: access.Kind == ir.Store,
-	})
-}
-
-// accessEarly is what compiled code does by itself. An access that faults must wait for its turn.
-func (t *Thread) accessEarly(f frame, at *site, in *code.Instr) (made bool) {
-	registers, of := f.Registers(), in.Operation.Type
-	address := in.Address(registers)
+// accessEarly does what compiled code does by itself, if the thread may. An access that faults must wait for its turn.
+func (t *Thread) accessEarly(f frame, at *site) (made bool) {
+	logged := len(t.calls.Log)
+	if !t.runsAhead || at.place == nil || logged == maxLead {
+		return false
+	}
+	in, registers := f.Instr(), f.Registers()
+	address, of := in.Address(registers), in.Operation.Type
 	if in.Kind == code.Store {
 		made = t.Space().Store(address, of.Bytes(), registers[in.C]) == nil
 	} else if word, err := t.Space().Load(address, of.Bytes()); err == nil {
 		registers[in.Dst], made = word&of.Mask(), true
 	}
 	if made {
-		t.noteEarly(t.functionOf(f), at, address, t.cycles)
+		t.calls.Log = append(t.calls.Log, sim.EarlyAccess{Address: address, Place: at.place})
+		t.dateLog(t.calls.Log[logged:], 0)
 	}
 	return made
 }
 
 // checkEarly must come before the race detector hears of anything later.
 func (t *Thread) checkEarly() {
-	if t.checked < len(t.early) {
-		t.forerunner.CheckEarly(t.early[t.checked:])
-		t.checked = len(t.early)
+	if t.checked < len(t.calls.Log) {
+		t.forerunner.CheckEarly(t.calls.Log[t.checked:])
+		t.checked = len(t.calls.Log)
 	}
 }
 
 // endLead lets the other threads catch up, if this one leads. Until then its clock lacks its stalls.
 func (t *Thread) endLead() error {
-	if len(t.early) == 0 {
+	if len(t.calls.Log) == 0 {
 		return nil
 	}
 	return t.reach(0)
 }
 
 // reach returns once the other threads have caught up with delay cycles from now.
-func (t *Thread) reach(delay uint64) (err error) {
-	switch {
-	case len(t.early) > 0:
-		t.checkEarly()
-		var stalls uint64
-		stalls, err = t.forerunner.CatchUp(t.early, t.cycles+delay)
-		t.early, t.checked = t.early[:0], 0
-		t.cycles, t.stalls = t.cycles+stalls, t.stalls+stalls
-	case t.cycles+delay > t.reached:
-		err = t.strand.Reach(t.cycles + delay)
-	default:
+func (t *Thread) reach(delay uint64) error {
+	if len(t.calls.Log) == 0 && t.cycles+delay <= t.reached {
 		return nil
+	}
+	t.handOverLog()
+	err := t.strand.Reach(t.cycles + delay)
+	t.arrive(delay)
+	return err
+}
+
+// handOverLog comes before the thread waits for a turn, and arrive after.
+func (t *Thread) handOverLog() {
+	if len(t.calls.Log) > 0 {
+		t.checkEarly()
+		t.forerunner.Owe(t.calls.Log)
+	}
+}
+
+func (t *Thread) arrive(delay uint64) {
+	if len(t.calls.Log) > 0 {
+		t.stall(t.forerunner.Stalls())
+		t.calls.Log, t.checked = t.calls.Log[:0], 0
 	}
 	t.reached = t.cycles + delay
 	t.choosePace()
-	return err
 }
+
+func (t *Thread) stall(cycles uint64) { t.cycles, t.stalls = t.cycles+cycles, t.stalls+cycles }

@@ -97,13 +97,20 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 				return err
 			}
 		}
-		f := t.execute()
+		var err error
+		if t.strand == nil || t.forerunner == nil {
+			t.execute()
+		} else if pauses, err = t.drive(outermost); err != nil {
+			return err
+		} else if pauses {
+			continue
+		}
+		f := t.top()
 		at := t.siteOf(f)
 		if f == outermost && at.task == leaveFunction {
 			t.returnToGo(f, results)
 			return nil
 		}
-		var err error
 		if pauses, err = t.step(f, at); err != nil {
 			return err
 		}

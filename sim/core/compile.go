@@ -27,7 +27,8 @@ type threadLocal struct {
 type task uint8
 
 const (
-	runInstr task = iota
+	runInstr   task = iota
+	makeAccess      // a load, a store, an atomic update or a fence
 	makeCall
 	freeLocals
 	leaveFunction
@@ -47,13 +48,19 @@ type site struct {
 	shared *sim.Site // as strands know it; nil until needed
 	// access is what each execution of a load, a store or an atomic has in common; nil until needed.
 	access *sim.Action
+	place  *sim.PlainPlace // nil unless it is an access that may be made early
 }
 
-// isOrdinary reports whether an access is plain, not volatile and bound to RAM. In a program without
-// races, it makes no difference to any value when such an access is made.
-func (s *site) isOrdinary() bool {
-	contract, isPlain := s.instr.Contract.(ir.Plain)
-	return isPlain && !contract.Volatile && !s.instr.MMIO
+// describeOrdinary gives a place to each access that is plain, not volatile and bound to RAM. In a
+// program without races, it makes no difference to any value when such an access is made.
+func (s *site) describeOrdinary(f *function) {
+	if s.instr == nil || s.place != nil || s.instr.Kind != ssa.Load && s.instr.Kind != ssa.Store {
+		return
+	}
+	if contract, isPlain := s.instr.Contract.(ir.Plain); isPlain && !contract.Volatile && !s.instr.MMIO {
+		access := s.action(f)
+		s.place = &sim.PlainPlace{Site: access.Site, Size: uint64(access.Type.Bytes()), Write: access.Kind == ir.Store, Delay: s.unpaid}
+	}
 }
 
 func (m *Machine) compile(f *function) *body {
@@ -67,7 +74,10 @@ func (m *Machine) compile(f *function) *body {
 	}
 	b.Mode, b.ID, b.Address, b.Signature = m.mode, int32(f.id), f.address, m.signatureOf(params, f.Results)
 	b.Cost = native.Room{Calls: 1, Bytes: int32(min(8*d.registers, maxStackBytes+1))}
-	b.IsLogged = func(pc code.PC) bool { return b.sites[pc].isOrdinary() }
+	for _, at := range b.sites {
+		at.describeOrdinary(f)
+	}
+	b.PlaceOf = func(pc code.PC) *sim.PlainPlace { return b.sites[pc].place }
 	return b
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
@@ -68,12 +67,9 @@ func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
 	f := t.execute()
 	at := t.siteOf(f)
 	switch {
-	case at.task == runInstr && at.instr.Kind == ssa.Store:
-		return t.stepKeepingWord(f, at, f.Instr().Address(f.Registers()))
-	case at.task == runInstr && (at.instr.Kind == ssa.AtomicRMW || at.instr.Kind == ssa.CmpXchg):
-		return t.stepKeepingWord(f, at, f.arg(0))
-	case at.task == runInstr:
-		idle = at.instr.Kind == ssa.Load || at.instr.Kind == ssa.Fence
+	case at.task == makeAccess:
+		t.prepareAccess(f, at)
+		return t.stepKeepingWord(f, at, t.action.Address)
 	case at.task == makeCall:
 		callee, _ := t.callee(f, at)
 		idle = callee != nil && callee.builtin == nil
@@ -86,7 +82,7 @@ func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
 	return idle, err
 }
 
-// stepKeepingWord runs a write to address, and reports whether memory stayed as it was.
+// stepKeepingWord runs an access to address, and reports whether memory stayed as it was.
 func (t *Thread) stepKeepingWord(f frame, at *site, address memory.Address) (kept bool, err error) {
 	var before, after [8]byte
 	copy(before[:], t.Space().Bytes(address))

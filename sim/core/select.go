@@ -133,6 +133,9 @@ func (s *selector) block(block *ssa.Block) draftBlock {
 
 func (s *selector) instruction(instr *ssa.Instr) instruction {
 	in := instruction{site: &site{pos: s.position(instr.Pos), instr: instr}}
+	if instr.Kind >= ssa.Load && instr.Kind <= ssa.Fence {
+		in.site.task = makeAccess
+	}
 	switch instr.Kind {
 	case ssa.Compute:
 		var operands [3]register

@@ -5,7 +5,6 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim/internal/code"
 )
 
 // execute runs register code until an instruction needs [Thread.step], and returns the top frame.
@@ -14,12 +13,9 @@ import (
 func (t *Thread) execute() frame {
 	began := uint64(-charge{cycles: t.nextCheck - min(t.cycles, t.nextCheck)}.packed())
 	t.calls.Top.Clock = began
-	if t.runsAhead {
-		t.calls.Log = t.log[: 0 : maxLead-len(t.early)]
-	}
-	t.calls.Run(t.private)
-	if t.runsAhead {
-		t.noteLog(began)
+	logged := len(t.calls.Log)
+	if t.calls.Run(t.private); len(t.calls.Log) > logged {
+		t.dateLog(t.calls.Log[logged:], began)
 	}
 	spent := unpack(t.calls.Top.Clock - began)
 	t.cycles += spent.cycles
@@ -46,7 +42,9 @@ func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
 	case freeLocals:
 		pauses, err = true, t.freeLocals(t.firstLocalOf(f))
 	case runInstr:
-		pauses, err = t.perform(f, at)
+		pauses, err = true, t.perform(f, at)
+	case makeAccess:
+		pauses, err = t.strand != nil, t.access(f, at)
 	default:
 		pauses = true
 	}
@@ -56,29 +54,23 @@ func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
 	return pauses, err
 }
 
-// perform runs any SSA instruction but a call.
-func (t *Thread) perform(f frame, at *site) (pauses bool, err error) {
-	switch in := f.Instr(); in.Kind {
-	case code.Compute:
-		_, err := in.Eval(f.Registers())
-		return false, err
-	case code.Load, code.Store:
-		return t.strand != nil && !(t.runsAhead && at.isOrdinary()), t.access(f, at, in)
-	}
+// perform runs any SSA instruction but a call or an access.
+func (t *Thread) perform(f frame, at *site) error {
 	switch kind := at.instr.Kind; kind {
+	case ssa.Compute:
+		_, err := f.Instr().Eval(f.Registers())
+		return err
 	case ssa.Alloca:
 		address, err := t.allocateLocal(f, at, f.arg(0))
 		f.setResult(0, address)
-		return true, err
+		return err
 	case ssa.StackSave:
 		f.setResult(0, uint64(len(t.locals)))
-		return true, nil
+		return nil
 	case ssa.StackRestore:
-		return true, t.restoreStack(f, f.arg(0))
-	case ssa.MemCopy, ssa.MemMove, ssa.MemSet:
-		return true, t.bulk(kind, f.arg(0), f.arg(1), f.arg(2))
+		return t.restoreStack(f, f.arg(0))
 	default:
-		return true, t.update(f, at)
+		return t.bulk(kind, f.arg(0), f.arg(1), f.arg(2))
 	}
 }
 

@@ -40,6 +40,7 @@ type Thread struct {
 	stack
 	sharing
 	lead
+	driving
 }
 
 // NewThread returns a thread, with fresh thread-locals, that stops when ctx ends.

@@ -21,39 +21,40 @@ func (t *strand) MayRunAhead() bool {
 // CheckEarly implements [sim.Forerunner].
 func (t *strand) CheckEarly(accesses []sim.EarlyAccess) {
 	last := &accesses[len(accesses)-1]
-	t.address, t.lastSite = last.Address, last.Site
+	t.address, t.lastSite = last.Address, last.Place.Site
 	if t.memory.Accessed(t.id, accesses); len(t.memory.Races()) == 0 {
 		return
 	}
 	// A plain write to what others wait for is a race, but it does wake them.
 	for i := range accesses {
-		if accesses[i].Write {
+		if accesses[i].Place.Write {
 			t.wakeWaiters(&sim.Action{Address: accesses[i].Address, Retires: accesses[i].Cycle})
 		}
 	}
 }
 
-// CatchUp implements [sim.Forerunner].
-func (t *strand) CatchUp(accesses []sim.EarlyAccess, cycle uint64) (stalls uint64, err error) {
-	t.backlog = backlog{accesses: accesses, end: cycle}
-	if t.claimBacklog() {
-		err = t.pause()
-	}
-	return t.backlog.stalls, err
-}
+// Owe implements [sim.Forerunner].
+func (t *strand) Owe(accesses []sim.EarlyAccess) { t.backlog = backlog{accesses: accesses} }
 
-// claimBacklog takes the thread's turns as it would have, and reports whether it needs a later one.
-func (t *strand) claimBacklog() bool {
+// Stalls implements [sim.Forerunner].
+func (t *strand) Stalls() uint64 { return t.backlog.stalls }
+
+// claimOwed takes one turn as the thread would have.
+func (t *strand) claimOwed() {
 	b := &t.backlog
-	for len(b.accesses) > 0 {
-		switch next := &b.accesses[0]; {
-		case !t.arrive(next.Cycle + b.stalls):
-			return true
-		case t.Claim(next.Banks):
-			b.accesses = b.accesses[1:]
-		default:
-			b.stalls++
-		}
+	if len(t.ready) == 1 && t.taken == 0 && t.now == b.accesses[0].Cycle+b.stalls {
+		b.accesses = b.accesses[len(b.accesses)-1:] // nobody else asks, and each has a cycle of its own
+		t.waitFor(b.accesses[0].Cycle + b.stalls)
+		t.advance(t.cycle)
 	}
-	return !t.arrive(b.end + b.stalls)
+	if t.Claim(b.accesses[0].Banks) {
+		b.accesses = b.accesses[1:]
+	} else {
+		b.stalls++
+	}
+	if len(b.accesses) > 0 {
+		t.waitFor(b.accesses[0].Cycle + b.stalls)
+	} else {
+		t.waitFor(b.end + b.stalls)
+	}
 }

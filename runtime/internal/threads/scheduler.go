@@ -10,7 +10,6 @@ package threads
 import (
 	"errors"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/weft/weft/sim"
@@ -20,8 +19,6 @@ import (
 
 // MaxRunning is how many threads may have started and not yet ended.
 const MaxRunning = 1000
-
-const never = math.MaxUint64
 
 // errStopped unwinds the threads that outlive the program.
 var errStopped = errors.New("the program has ended")
@@ -34,13 +31,10 @@ type scheduler struct {
 	strands []*strand // by ID; nil once ended
 	running int
 	actions uint64    // that have been performed in their turns
-	ready   []*strand // those that wait only for the clock
 	waiters []*strand // those in Await, longest waiting first
 
-	now   uint64
-	taken uint64    // the banks that are claimed in this cycle
-	due   []*strand // those whose turn in this cycle is still to come
-	later uint64    // the earliest cycle of any other ready strand that is not running
+	agenda
+	taken uint64 // the banks that are claimed in this cycle
 }
 
 // Run runs main as thread 0. It returns when main ends or any thread fails, after
@@ -65,52 +59,46 @@ func (o Options) Run(space *memory.Space, engine *consistency.Engine, main func(
 	}
 	defer s.stopAll()
 	s.start(main, 0)
-	var round []*strand
 	for len(s.ready) > 0 {
-		round = s.nextRound(round[:0])
-		for s.due = round; len(s.due) > 0; {
-			t := s.due[0]
-			s.due = s.due[1:]
-			if t.step != nil && t.takeSteps() || len(t.backlog.accesses) > 0 && t.claimBacklog() {
-				continue
-			}
-			if _, goesOn := t.resume(); goesOn {
-				continue
-			}
-			if t.err != nil && o.Explain != nil {
-				return o.Explain(t.err, s.statuses())
-			}
-			if t.err != nil {
-				return t.err
-			}
-			s.finish(t)
-			if t.id == 0 {
-				return nil
-			}
+		t := s.nextToResume()
+		if _, goesOn := t.resume(); goesOn {
+			continue
+		}
+		if t.err != nil && o.Explain != nil {
+			return o.Explain(t.err, s.statuses())
+		}
+		if t.err != nil {
+			return t.err
+		}
+		s.finish(t)
+		if t.id == 0 {
+			return nil
 		}
 	}
 	return s.deadlock()
 }
 
-// nextRound moves the clock on, and lists the strands of that cycle by priority.
-func (s *scheduler) nextRound(round []*strand) []*strand {
-	s.advance(s.later)
-	s.later = never
-	next := int(uint32(s.now) % uint32(len(s.ready)))
-	for range s.ready {
-		if t := s.ready[next]; t.cycle == s.now {
-			round = append(round, t)
-		} else {
-			s.later = min(s.later, t.cycle)
-		}
-		if next++; next == len(s.ready) {
-			next = 0
+// nextToResume moves the clock on, and takes all the turns that need no switch to their thread.
+func (s *scheduler) nextToResume() *strand {
+	for {
+		t := s.first()
+		s.advance(t.cycle)
+		switch {
+		case len(t.backlog.accesses) > 0:
+			t.claimOwed()
+		case t.step == nil || !t.takeStep():
+			return t
 		}
 	}
-	return round
 }
 
-func (s *scheduler) advance(cycle uint64) { s.now, s.taken = cycle, 0 }
+func (s *scheduler) advance(cycle uint64) {
+	taken := s.taken
+	if cycle != s.now {
+		taken = 0
+	}
+	s.now, s.taken = cycle, taken
+}
 
 func (s *scheduler) start(body func(sim.Strand) error, cycle uint64) {
 	t := &strand{scheduler: s, id: sim.ThreadID(len(s.strands)), tile: noTile}
@@ -120,30 +108,20 @@ func (s *scheduler) start(body func(sim.Strand) error, cycle uint64) {
 	})
 	s.strands = append(s.strands, t)
 	s.running++
-	s.wake(t, cycle)
+	s.add(t, cycle)
 	if s.tiles != nil && t.id == 0 {
 		s.tiles.grant(0, t, cycle)
 	}
 }
 
-func (s *scheduler) wake(t *strand, cycle uint64) {
-	t.cycle, s.later = cycle, min(s.later, cycle)
-	s.ready = append(s.ready, t)
-}
-
-func (s *scheduler) leaveReady(t *strand) {
-	index := slices.Index(s.ready, t)
-	s.ready = slices.Delete(s.ready, index, index+1)
-}
-
 func (s *scheduler) finish(t *strand) {
 	s.memory.Finish(t.id, s.now)
 	t.vacate()
-	s.leaveReady(t)
+	s.remove(t)
 	s.strands[t.id] = nil
 	s.running--
 	for _, joiner := range t.joiners {
-		s.wake(joiner, s.now+1)
+		s.add(joiner, s.now+1)
 	}
 }
 
@@ -155,7 +133,7 @@ func (s *scheduler) wakeWaiters(write *sim.Action) {
 		if t.address != write.Address || !s.memory.Wake(t.id) {
 			return false
 		}
-		s.wake(t, cycle)
+		s.add(t, cycle)
 		cycle++
 		return true
 	})

@@ -11,6 +11,8 @@ type strand struct {
 	*scheduler
 	id    sim.ThreadID
 	cycle uint64 // that it waits for, while it is ready
+	place int    // in the list of ready strands
+	rank  turn   // within the running cycle, while that list changes
 
 	backlog backlog
 	step    sim.Step // takes its turns while it is in Drive
@@ -33,46 +35,48 @@ type strand struct {
 func (t *strand) Thread() sim.ThreadID { return t.id }
 
 func (t *strand) Reach(cycle uint64) error {
-	if t.arrive(cycle) {
+	t.askFor(cycle)
+	return t.awaitTurn()
+}
+
+// askFor makes the strand wait for cycle, after the claims that it owes.
+func (t *strand) askFor(cycle uint64) {
+	if b := &t.backlog; len(b.accesses) > 0 {
+		b.end, cycle = cycle, b.accesses[0].Cycle
+	}
+	t.waitFor(cycle)
+}
+
+// waitFor leaves the strand its turn if the cycle has come.
+func (t *strand) waitFor(cycle uint64) {
+	if cycle > t.now {
+		t.postpone(t, cycle)
+	}
+}
+
+// awaitTurn takes the others' turns too for as long as that needs no switch.
+func (t *strand) awaitTurn() error {
+	if t.nextToResume() == t {
 		return nil
 	}
 	return t.pause()
 }
 
-// arrive reports whether the strand may go on in cycle at once. If not, it has a turn then.
-func (t *strand) arrive(cycle uint64) bool {
-	switch {
-	case cycle <= t.now:
-		return true
-	case len(t.due) == 0 && cycle < t.later:
-		t.advance(cycle)
-		return true
-	default:
-		t.cycle, t.later = cycle, min(t.later, cycle)
-		return false
-	}
-}
-
 // Drive implements [sim.Driver].
 func (t *strand) Drive(step sim.Step) error {
-	if t.step = step; t.takeSteps() {
-		return t.pause()
-	}
-	return nil
+	t.step = step
+	return t.awaitTurn()
 }
 
-// takeSteps reports whether the steps go on in a later turn.
-func (t *strand) takeSteps() bool {
-	for {
-		next, more := t.step()
-		if !more {
-			t.step = nil
-			return false
-		}
-		if !t.arrive(next) {
-			return true
-		}
+// takeStep reports whether there are more.
+func (t *strand) takeStep() bool {
+	next, more := t.step()
+	if more {
+		t.askFor(next)
+	} else {
+		t.step = nil
 	}
+	return more
 }
 
 func (t *strand) pause() error {
@@ -149,7 +153,7 @@ func (t *strand) Await(site *sim.Site) (uint64, error) {
 func (t *strand) block(site *sim.Site, joining *strand) error {
 	t.blockedAt, t.joining = site, joining
 	t.vacate()
-	t.leaveReady(t)
+	t.remove(t)
 	if err := t.pause(); err != nil {
 		return err
 	}

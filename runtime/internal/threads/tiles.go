@@ -74,7 +74,7 @@ func (t *strand) occupy() error {
 		return nil
 	}
 	p.queue = append(p.queue, t)
-	t.leaveReady(t)
+	t.remove(t)
 	since := t.now
 	err := t.pause()
 	t.queued += t.now - since
@@ -95,7 +95,7 @@ func (t *strand) vacate() {
 	next := p.queue[0]
 	p.queue = p.queue[1:]
 	p.grant(t.tile, next, t.now+1)
-	t.wake(next, t.now+1)
+	t.add(next, t.now+1)
 }
 
 func (p *Tiles) grant(tile TileID, t *strand, cycle uint64) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/native/x86"
 )
@@ -35,10 +36,9 @@ const (
 	costField      = int32(unsafe.Offsetof(link{}.cost))
 	idleField      = int32(unsafe.Offsetof(link{}.idle))
 
-	accessSize          = int32(unsafe.Sizeof(Access{}))
-	accessClockField    = int32(unsafe.Offsetof(Access{}.Clock))
-	accessFunctionField = int32(unsafe.Offsetof(Access{}.Function))
-	accessAtField       = int32(unsafe.Offsetof(Access{}.At))
+	accessSize = int32(unsafe.Sizeof(sim.EarlyAccess{}))
+	cycleField = int32(unsafe.Offsetof(sim.EarlyAccess{}.Cycle))
+	placeField = int32(unsafe.Offsetof(sim.EarlyAccess{}.Place))
 
 	// roomSigns are the sign bits of a Room that is read as one word.
 	roomSigns = 1<<63 | 1<<31
@@ -159,7 +159,7 @@ func (t *translator) publishFrame() {
 
 // access translates a Load or a Store.
 func (t *translator) access(in *code.Instr) {
-	if t.logs && !t.function.IsLogged(t.pc) {
+	if t.logs && t.function.PlaceOf(t.pc) == nil {
 		t.leaveToGo()
 		return
 	}
@@ -188,7 +188,7 @@ func (t *translator) draftLogEntry() {
 	t.Emit(x86.MultiplyBy.Wide(), entry, x86.In(entry), accessSize)
 	t.Emit(x86.Add.From().Wide(), entry, x86.At(stack, logField))
 	t.put(x86.At(entry, 0), x86.RAX)
-	t.put(x86.At(entry, accessClockField), t.homes[code.Clock])
-	t.EmitOne(x86.StoreImmediate, x86.At(entry, accessFunctionField), t.function.ID)
-	t.EmitOne(x86.StoreImmediate, x86.At(entry, accessAtField), int32(t.pc))
+	t.put(x86.At(entry, cycleField), t.homes[code.Clock])
+	t.Set(x86.RCX, uint64(uintptr(unsafe.Pointer(t.function.PlaceOf(t.pc)))))
+	t.put(x86.At(entry, placeField), x86.RCX)
 }

@@ -3,6 +3,7 @@ package native
 import (
 	"unsafe"
 
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
 )
@@ -18,8 +19,9 @@ type Function struct {
 	Signature code.Signature
 	// Cost is what a call takes from its caller's [Frame.Room].
 	Cost Room
-	// IsLogged says which loads and stores a stack that logs may make. The others end its runs.
-	IsLogged func(code.PC) bool
+	// PlaceOf describes a load or a store for the log, and must keep what it returns alive. It returns
+	// nil for one that a stack that logs may not make, which then ends the run.
+	PlaceOf func(code.PC) *sim.PlainPlace
 
 	plain, logging *Routine // nil until needed
 }
@@ -54,19 +56,12 @@ func (f *Frame) Registers() []uint64 { return unsafe.Slice((*uint64)(unsafe.Poin
 // Instr returns the instruction at which the frame stands.
 func (f *Frame) Instr() *code.Instr { return &f.Function.Program.Instrs()[f.At] }
 
-// Access is a load or a store that compiled code has made.
-type Access struct {
-	Address  memory.Address
-	Clock    uint64
-	Function int32
-	At       code.PC
-}
-
 // Stack is the calls of one thread. The zero value is empty. It must not be copied once it is used.
 type Stack struct {
 	Top *Frame
 	// Log gains an entry for each access, once the stack logs. One that finds it full ends the run.
-	Log []Access
+	// In place of its cycle an entry has the clock, and it has no banks yet.
+	Log []sim.EarlyAccess
 
 	links  []link // by the upper half of a function's address
 	logs   bool
