@@ -80,7 +80,7 @@ func (e *Engine) linearize(t *thread, cycle uint64, action *sim.Action, r *reque
 	}
 	// The access itself is after its acquire and before its release.
 	access := t.stamp.withAccess(atomicKind(d.writes, r.local), o.size)
-	e.accessWord(t, o.address, access|byteSet(o.address, o.size), action.Site)
+	e.accessObject(t, o, record{access | byteSet(o.address, o.size), action.Site})
 	written := source
 	if d.writes {
 		value := action.Operand

@@ -8,6 +8,9 @@ import (
 	"github.com/weft/weft/sim/memory"
 )
 
+// slotsWithUses bounds the size of [object.uses].
+const slotsWithUses = 16
+
 // access checks an access against the earlier ones to its bytes, and records it.
 func (e *Engine) access(t *thread, address memory.Address, size uint64, kind accessKind, site *sim.Site) {
 	access := t.stamp.withAccess(kind, size)
@@ -48,14 +51,61 @@ func (e *Engine) closeDiary(w *window) {
 	w.owner, w.diary = nil, nil
 }
 
-// compare reports the races of an access with its word's records, and records it. It drops an earlier
-// access only where the new one follows and supersedes it, so that a later access that would have
-// raced with it still races with something.
-//
-// What the records hold is hard to predict, so the loop branches only on what is rare.
+// accessObject is accessWord for an atomic access.
+func (e *Engine) accessObject(t *thread, o *object, access record) {
+	if o.window.owner != nil || !access.stamp.shared() || t.slot >= slotsWithUses {
+		e.accessWord(t, o.address, access.stamp, access.site)
+		return
+	}
+	p, index := o.window.word(o.address)
+	relations := &e.relations[access.stamp.shape()]
+	for _, earlier := range p.word(index) {
+		rival := earlier.stamp&access.stamp&stamp(relations[earlier.stamp.shape()].conflicts) != 0
+		if rival && !t.follows(earlier.stamp) {
+			e.report(t, o.address, access, earlier)
+		}
+	}
+	if p.objects[index] != o || o.next != nil {
+		e.compareUses(t, p.objects[index], o, o.address, access)
+	}
+	use := 2*uint64(t.slot) + arith.Bool(access.stamp.writes())
+	o.uses = lengthened(o.uses, use+1)
+	o.uses[use] = access
+}
+
+func (t *thread) follows(earlier stamp) bool {
+	return earlier.epoch() <= t.view.of(earlier.slot()).happened
+}
+
+// compare reports the races of an access with what is known of its word, and records it there.
 func (e *Engine) compare(t *thread, w *window, address memory.Address, access record) {
 	p, index := w.word(address)
-	records, bytes := p.word(index), access.stamp&bytesMask
+	if index < uint64(len(p.objects)) && p.objects[index] != nil {
+		e.compareUses(t, p.objects[index], nil, address, access)
+	}
+	if merged, home := e.sift(t, address, p.word(index), access); home != nil {
+		*home = merged
+	} else {
+		*p.vacancy(index) = merged
+	}
+}
+
+// compareUses looks at the objects of a word, but for the one that is accessed, if any.
+func (e *Engine) compareUses(t *thread, first, accessed *object, address memory.Address, access record) {
+	for o := first; o != nil; o = o.next {
+		if o != accessed && byteSet(o.address, o.size)&access.stamp != 0 {
+			e.sift(t, address, o.uses, access)
+		}
+	}
+}
+
+// sift reports the races of an access with some records. It returns a record for the access, and a
+// place for that if there is one. It drops an earlier access only where the new one follows and
+// supersedes it, so that a later access that would have raced with it still races with something.
+//
+// What the records hold is hard to predict, so the loop branches only on what is rare.
+func (e *Engine) sift(t *thread, address memory.Address, records []record, access record) (record, *record) {
+	bytes := access.stamp & bytesMask
 	relations := &e.relations[access.stamp.shape()]
 	home := -1
 	for i := range records {
@@ -64,11 +114,11 @@ func (e *Engine) compare(t *thread, w *window, address memory.Address, access re
 		// races with this access has been reported with the twin.
 		if earlier^access.stamp <= bytesMask && records[i].site == access.site {
 			if bytes&^earlier == 0 {
-				return
+				return records[i], &records[i]
 			}
 			access.stamp, earlier = access.stamp|earlier, 0
 		}
-		follows := allIf(earlier.epoch() <= t.view.of(earlier.slot()).happened)
+		follows := allIf(t.follows(earlier))
 		relation := relations[earlier.shape()]
 		if earlier&bytes&^follows&stamp(relation.conflicts) != 0 {
 			e.report(t, address, record{access.stamp&^bytesMask | bytes, access.site}, records[i])
@@ -80,10 +130,9 @@ func (e *Engine) compare(t *thread, w *window, address memory.Address, access re
 		}
 	}
 	if home < 0 {
-		*p.vacancy(index) = access
-	} else {
-		records[home] = access
+		return access, nil
 	}
+	return access, &records[home]
 }
 
 func allIf(condition bool) stamp { return -stamp(arith.Bool(condition)) }

@@ -15,6 +15,10 @@ type object struct {
 	// Its spare capacity holds versions to use again.
 	versions []*version
 	next     *object // in the same word
+	window   *window // of its allocation
+	// uses holds the last read and the last write of each of the first slots. They cannot race with
+	// each other, so an atomic access need not look at them, as it would if they were in the page.
+	uses []record
 }
 
 // version is one write to an object, or its initial value.

@@ -159,7 +159,7 @@ func (s *shadow) object(user *thread, address memory.Address, size uint64) *obje
 			return o
 		}
 	}
-	p.objects[index] = &object{address: address, size: size, next: p.objects[index]}
+	p.objects[index] = &object{address: address, size: size, window: w, next: p.objects[index]}
 	return p.objects[index]
 }
 

@@ -190,8 +190,8 @@ func (s *Stack) Run(space *memory.Space) {
 		case r.compiled.enters(f.At):
 			at := r.compiled.run(f.Registers(), space, f.At)
 			f = s.Top
-			f.At, goesOn = at, f.Function.Program.Finish(f.Registers(), at)
-			if goesOn {
+			f.At = at
+			if goesOn = f.Instr().Kind == code.Compute && f.Function.Program.Finish(f.Registers(), at); goesOn {
 				f.At++
 			}
 		case r.leash.Steps > 0 || !r.compileIfHot():
