@@ -1,6 +1,7 @@
 package core
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -219,4 +220,31 @@ func BenchmarkLoop(b *testing.B) {
 	f.enter(done)
 	f.ret(sum)
 	benchmark(b, &p, f, length)
+}
+
+// The frames of one deep recursion are dropped while another is under way.
+func TestDeepRecursionsInTurn(t *testing.T) {
+	const depth = 200_000
+	var p ssa.Program
+	var sums []*builder
+	for _, name := range []string{"a", "b", "c"} {
+		f := define(&p, name, arith.I64)
+		deeper, done := f.newBlock(), f.newBlock()
+		f.branch(f.op(arith.Eq, f.args[0], f.i64(0)), edge(done), edge(deeper))
+		f.enter(deeper)
+		f.ret(f.op(arith.Add, f.call(f, values{f.op(arith.Sub, f.args[0], f.i64(1))}, arith.I64)[0], f.args[0]))
+		f.enter(done)
+		f.ret(f.i64(0))
+		sums = append(sums, f)
+	}
+	thread := start(t, &p, Environment{})
+	for _, i := range []int{0, 0, 1, 2, 0, 1} {
+		if got := mustCall(t, thread, sums[i], depth); got != depth*(depth+1)/2 {
+			t.Fatalf("%s gives %d", sums[i].Name, got)
+		}
+		runtime.GC()
+	}
+	if err := thread.Call(sums[1].id, []uint64{maxDepth}, nil); err == nil || !strings.Contains(err.Error(), "and 249992 more") {
+		t.Errorf("one call too many gives %v", err)
+	}
 }
