@@ -42,11 +42,10 @@ type actor struct {
 	limit   uint64 // a Stream's
 	step    uint64 // a Stream's
 
-	operation  arith.Operation
-	comparison comparison
-	mask       uint64 // of the type that it gives
-	size       int    // of that type, in bytes
-	space      *memory.Space
+	operation arith.Operation
+	mask      uint64 // of the type that it gives
+	size      int    // of that type, in bytes
+	space     *memory.Space
 
 	id     ir.ActorID
 	source *ir.Actor
@@ -110,13 +109,14 @@ const (
 // build makes the actors and joins them with queues.
 func (e *Engine) build(space *memory.Space) {
 	g := e.graph
-	e.params = make([]queue, len(g.Params))
+	e.params, e.paramWords = make([]queue, len(g.Params)), make([]uint64, len(g.Params))
 	for i := range e.params {
 		e.params[i] = staticQueue(0)
 	}
 	e.actors = make([]actor, len(g.Actors))
 	for id := range e.actors {
 		e.actors[id] = newActor(ir.ActorID(id), &g.Actors[id], space)
+		e.everyActor = append(e.everyActor, &e.actors[id])
 		if g.Actors[id].Kind == ir.Start {
 			e.start = &e.actors[id]
 		}
@@ -153,9 +153,6 @@ func newActor(id ir.ActorID, source *ir.Actor, space *memory.Space) actor {
 	}
 	for i := range a.out {
 		a.out[i].tokens = make([]token, 1) // until it has a reader
-	}
-	if source.Operation.Op.ComparesIntegers() {
-		a.comparison = newComparison(source.Operation)
 	}
 	return a
 }
@@ -196,7 +193,7 @@ func firingRule(source *ir.Actor) func(*actor) outcome {
 	_, plain := source.Contract.(ir.Plain)
 	switch kind := source.Kind; {
 	case kind == ir.Compute:
-		return computeRule(source.Operation)
+		return (*actor).fireCompute
 	case kind == ir.Load && plain:
 		return (*actor).fireLoad
 	case kind == ir.Store && plain:

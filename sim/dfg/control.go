@@ -32,6 +32,23 @@ func (a *actor) fireStart() outcome {
 	return gaveFirst
 }
 
+func (a *actor) fireCompute() (result outcome) {
+	in := a.in[:3]
+	for in[0].ready() && in[1].ready() && in[2].ready() {
+		if a.out[0].full() {
+			return result | outOfRoom
+		}
+		x, y, z := in[0].take(), in[1].take(), in[2].take()
+		value, err := a.operation.Eval(x.value, y.value, z.value)
+		if err != nil {
+			return a.fail(err)
+		}
+		a.out[0].put(value, a.tick(max(x.time, y.time, z.time)))
+		result = gaveFirst
+	}
+	return result
+}
+
 func (a *actor) fireConstant() (result outcome) {
 	ctrl, value, out := &a.in[0], a.in[1].peek().value, &a.out[0]
 	for ctrl.ready() {
@@ -84,7 +101,7 @@ func (a *actor) fireStream() (result outcome) {
 			time = max(start.time, limit.time, step.time)
 		}
 		time = a.tick(time)
-		phase := a.comparison.of(a.held, a.limit)
+		phase, _ := a.operation.Eval(a.held, a.limit, 0) // a comparison cannot fail
 		indices.put(a.held, time)
 		phases.put(phase, time)
 		a.held = (a.held + a.step) & a.mask

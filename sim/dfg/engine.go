@@ -15,7 +15,9 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/dfg/internal/script"
 	"github.com/weft/weft/sim/internal/failure"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -30,6 +32,8 @@ type Options struct {
 	Port *sim.Port
 	// Profile makes [Engine.Usage] work.
 	Profile bool
+	// Interpret generates no machine code. It changes only the speed.
+	Interpret bool
 }
 
 // Engine is a [sim.Engine] for one graph.
@@ -43,12 +47,19 @@ type Engine struct {
 	scheduler scheduler
 	stalled   []*actor // those that wait for room
 	touched   []*actor // at the end of a launch, at least those that have fired or been given a token
-	grownBy   int      // tokens added to queues since New
-	space     *memory.Space
-	ported    bool
-	ledger    *ledger // nil without a profile
-	window    window
-	watchers  []watcher // by actor; nil until a window needs them
+	// What touched is one of.
+	everyActor, reached []*actor
+	grownBy             int // tokens added to queues since New
+	space               *memory.Space
+	ported              bool
+	ledger              *ledger // nil without a profile
+	window              window
+	watchers            []watcher // by actor; nil until a window needs them
+
+	// script, unless nil, runs as much of each launch as it can, which scripted counts.
+	script     *script.Script
+	scripted   sim.Counts
+	paramWords []uint64
 }
 
 var _ sim.Profiler = (*Engine)(nil)
@@ -70,6 +81,9 @@ func New(g *ir.Graph, space *memory.Space, options Options) (*Engine, error) {
 	if options.Port == nil && g.AccessesDevices() {
 		return nil, fmt.Errorf("graph %q accesses devices, which it can reach only through a port", g.Name)
 	}
+	if space == nil { // for a graph that has no access
+		space = memory.NewSpace(0)
+	}
 	e := &Engine{graph: g.ExpandLanes(), maxCycles: options.MaxCycles, space: space, ported: options.Port != nil}
 	e.build(space)
 	if options.Profile {
@@ -77,6 +91,7 @@ func New(g *ir.Graph, space *memory.Space, options Options) (*Engine, error) {
 	}
 	if options.Seed == 0 && options.Port == nil {
 		e.scheduler = newSweeper(e)
+		e.script = e.newScript(native.ModeFor(options.Interpret), scriptGrant+scriptGrantPerActor*len(e.actors))
 	} else {
 		e.scheduler = newShuffler(e, options)
 	}
@@ -89,10 +104,18 @@ func (e *Engine) Launch(ctx context.Context, params, results []uint64) (sim.Coun
 		return sim.Counts{}, err
 	}
 	for i, param := range e.graph.Params {
-		e.params[i].tokens[0].value = params[i] & param.Type.Mask()
+		e.paramWords[i] = params[i] & param.Type.Mask()
+		e.params[i].tokens[0].value = e.paramWords[i]
 	}
-	e.start.active = true
-	e.scheduler.wake(e.start)
+	e.scripted = sim.Counts{}
+	if e.script == nil || e.window.recording != nil {
+		e.start.active = true
+		e.scheduler.wake(e.start)
+	} else if finished, err := e.runScript(ctx); err != nil {
+		return e.cutShort(), err
+	} else if finished {
+		return e.finishScript(results), nil
+	}
 	err := e.run(ctx)
 	e.closeWindow()
 	if err == nil {
@@ -195,15 +218,15 @@ func (e *Engine) checkCycles() error {
 func (e *Engine) overran(a *actor) bool { return max(a.clock, a.retiredAt) > e.maxCycles }
 
 // listTouched follows the tokens of a launch from its start, so that ending it costs
-// nothing for the actors that took no part. Of a small graph it is quicker to list them all.
+// nothing for the actors that took no part. Of a small graph it is quicker to list them all,
+// and a script leaves no tokens to follow.
 func (e *Engine) listTouched() {
-	if len(e.actors) <= groupSize {
-		for i := len(e.touched); i < len(e.actors); i++ {
-			e.touched = append(e.touched, &e.actors[i])
-		}
+	if len(e.actors) <= groupSize || e.scripted.Firings > 0 {
+		e.touched = e.everyActor
 		return
 	}
-	e.touched = append(e.touched[:0], e.start)
+	e.touched = append(e.reached[:0], e.start)
+	defer func() { e.reached = e.touched }()
 	for i := 0; i < len(e.touched); i++ {
 		a := e.touched[i]
 		for port := 0; a.firings > 0 && port < len(a.out); port++ {
@@ -234,7 +257,7 @@ func (e *Engine) finish(results []uint64) sim.Counts {
 	for i := range e.results {
 		results[i] = e.results[i].take().value & e.graph.Results[i].Type.Mask()
 	}
-	var counts sim.Counts
+	counts := e.scripted
 	for _, a := range e.touched {
 		counts.Cycles = max(counts.Cycles, a.clock, a.retiredAt)
 		counts.Firings += a.firings
@@ -243,22 +266,21 @@ func (e *Engine) finish(results []uint64) sim.Counts {
 		}
 		a.clock, a.retiredAt, a.firings, a.touched = 0, 0, 0, false
 	}
-	if e.ledger != nil {
-		e.ledger.cycles += counts.Cycles
-	}
-	return counts
+	return e.closeLaunch(counts)
 }
 
 // cutShort counts a launch that has failed, and leaves the actors as they are.
-func (e *Engine) cutShort() sim.Counts {
-	counts := e.countsSoFar()
+func (e *Engine) cutShort() sim.Counts { return e.closeLaunch(e.countsSoFar()) }
+
+func (e *Engine) closeLaunch(counts sim.Counts) sim.Counts {
 	if e.ledger != nil {
 		e.ledger.cycles += counts.Cycles
 	}
 	return counts
 }
 
-func (e *Engine) countsSoFar() (counts sim.Counts) {
+func (e *Engine) countsSoFar() sim.Counts {
+	counts := e.scripted
 	for i := range e.actors {
 		a := &e.actors[i]
 		counts.Cycles = max(counts.Cycles, a.clock, a.retiredAt)

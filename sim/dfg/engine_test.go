@@ -146,6 +146,9 @@ func TestLongChain(t *testing.T) {
 func TestSteadyStateDoesNotAllocate(t *testing.T) {
 	engine := newEngine(t, parse(t, triangle), nil, dfg.Options{})
 	params, results := []uint64{0, 100000}, []uint64{0}
+	for range 20 { // until all is written and compiled
+		mustLaunch(t, engine, 1, params...)
+	}
 	allocations := testing.AllocsPerRun(3, func() {
 		if _, err := engine.Launch(context.Background(), params, results); err != nil {
 			t.Fatal(err)
@@ -153,6 +156,14 @@ func TestSteadyStateDoesNotAllocate(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("a launch allocates %v times", allocations)
+	}
+}
+
+func TestScriptRunsALoopWhole(t *testing.T) {
+	space, array := newSpace(t, 1024)
+	engine := newEngine(t, parse(t, histogram), space, dfg.Options{Profile: true})
+	if _, counts := mustLaunch(t, engine, 1, array, 1_000_000); engine.ActorFirings() != 0 || counts.Firings < 8_000_000 {
+		t.Errorf("the script left %d of %d firings to the actors", engine.ActorFirings(), counts.Firings)
 	}
 }
 

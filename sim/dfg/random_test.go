@@ -192,33 +192,41 @@ func (g *generator) counter(limit ir.Input) (index, phase ir.Input) {
 // setup is a way to run an engine.
 type setup struct {
 	shuffled, ported, slow bool
+	grant                  int // if not 0, for a script that is compiled; if negative, there is no script
 }
 
 func TestAgreesWithReference(t *testing.T) {
 	for seed := range uint64(120) {
 		graph := generate(seed)
-		checkLaunches(t, graph, seed, false, setup{}, setup{shuffled: true}, setup{ported: true, shuffled: seed%2 == 1})
+		checkLaunches(t, graph, seed, false, setup{}, setup{grant: -1}, setup{grant: 1 + int(seed*37%400)}, setup{shuffled: true}, setup{ported: true, shuffled: seed%2 == 1})
 		if seed%4 == 0 {
 			checkLaunches(t, graph, seed, true, setup{ported: true, slow: true})
 		}
 	}
 }
 
-// checkLaunches runs the reference and each setup twice, and records the second launch.
+// checkLaunches runs the reference and each setup three times, and records the second launch.
 func checkLaunches(t *testing.T, graph *ir.Graph, seed uint64, slow bool, setups ...setup) {
 	wantSpace, array := newSpace(t, arrayBytes)
 	first := runReference(t, graph, wantSpace, []uint64{array, seed * 31}, conditions{from: math.MaxUint64, slow: slow})
 	from := seed * 7919 % first.counts.Cycles
 	second := runReference(t, graph, wantSpace, []uint64{array, seed*31 + 1}, conditions{from: from, to: from + 40, slow: slow})
+	third := runReference(t, graph, wantSpace, []uint64{array, seed*31 + 2}, conditions{from: math.MaxUint64, slow: slow})
 	for i := range second.usage {
 		second.usage[i].Add(first.usage[i])
+		third.usage[i].Add(second.usage[i])
 	}
 	for _, s := range setups {
 		space, _ := newSpace(t, arrayBytes)
 		options := s.options(space, seed)
 		engine := newEngine(t, graph, space, options)
+		if s.grant > 0 {
+			engine.UseScript(s.grant)
+		} else if s.grant < 0 {
+			engine.DropScript()
+		}
 		var cycles uint64
-		for launch, want := range []verdict{first, second} {
+		for launch, want := range []verdict{first, second, third} {
 			got := verdict{recording: sim.Recording{From: want.recording.From, To: want.recording.To}}
 			engine.Record(&got.recording, 0)
 			got.results, got.counts = mustLaunch(t, engine, len(want.results), array, seed*31+uint64(launch))

@@ -23,11 +23,14 @@ func (e *Engine) Usage() []sim.Usage {
 	}
 	ordered := orderedActors(e.graph)
 	usage := make([]sim.Usage, len(e.actors))
+	if e.script != nil {
+		e.script.AddUsage(usage)
+	}
 	for i := range usage {
 		u := &usage[i]
-		u.Firing = e.ledger.firings[i] + e.actors[i].firings
+		u.Firing += e.ledger.firings[i] + e.actors[i].firings
 		if ordered[i] {
-			u.OrderingWait = e.actors[i].orderingWaits
+			u.OrderingWait += e.actors[i].orderingWaits
 		}
 		u.Starved = e.ledger.cycles - u.Total()
 	}

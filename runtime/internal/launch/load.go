@@ -30,7 +30,7 @@ type Simulators struct {
 
 // DFG is a [GraphEngines].
 func (s *Simulators) DFG(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
-	return dfg.New(g, s.Space, dfg.Options{Seed: s.Seed, MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile})
+	return dfg.New(g, s.Space, dfg.Options{Seed: s.Seed, MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile, Interpret: s.Interpret})
 }
 
 // CGRA is a [NetlistEngines].
