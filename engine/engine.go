@@ -21,6 +21,10 @@ type CompileOptions struct {
 	// SingleStep leaves out the kernels for updates. The program is then quicker
 	// to map or build, but each instance takes only one step.
 	SingleStep bool
+	// Includes are the folders in which #include looks after that of the including file.
+	Includes []string
+	// Macros are defined before the program is read, each as NAME or NAME=VALUE.
+	Macros []string
 }
 
 // Program is a compiled Datalog program. It is safe for concurrent use.
@@ -34,7 +38,7 @@ type Program struct {
 // Compile checks and plans a program, and generates its kernels. A fault in the
 // source is an *ir.Error, whose position carries filename.
 func Compile(ctx context.Context, filename string, source []byte, options CompileOptions) (*Program, error) {
-	checked, err := check.Source(ctx, filename, source)
+	checked, err := check.Source(ctx, filename, source, check.Options{Includes: options.Includes, Macros: options.Macros})
 	if err != nil {
 		return nil, err
 	}

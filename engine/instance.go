@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/weft/weft/engine/internal/facts"
@@ -22,7 +23,7 @@ type Options struct {
 	Workers int
 	// MemoryLimit, unless 0, bounds the bytes of the program's storage.
 	MemoryLimit uint64
-	// TupleBudget bounds the rows of one join; 0 means 50,000,000.
+	// TupleBudget bounds the new tuples that one rule derives in one round; 0 means 50,000,000.
 	TupleBudget uint64
 
 	// Simulation chooses the simulator, the fabric and the memory model. The
@@ -33,6 +34,13 @@ type Options struct {
 	Native bool
 	// Clang is the compiler for Native, as in clang.Options.
 	Clang string
+
+	// Stdin is what Load reads for IO=stdin, and Stdout where Save writes for IO=stdout.
+	Stdin  io.Reader
+	Stdout io.Writer
+
+	// Tests set these, so that a few tuples take the paths of many.
+	grain, batchRows uint64
 }
 
 // Instance holds the relations of one running program. Calls on one instance
@@ -115,7 +123,7 @@ func (in *Instance) Load(ctx context.Context, dir string) error {
 	}
 	before := slices.Clone(in.queue.relations)
 	for _, r := range in.program.checked.Relations {
-		err := facts.Read(ctx, dir, r, func(tuple program.Tuple) error {
+		err := facts.Read(ctx, dir, in.options.Stdin, r, func(tuple program.Tuple) error {
 			in.queue.add(r, tuple, false)
 			return nil
 		})
@@ -148,7 +156,7 @@ func (in *Instance) step(ctx context.Context) (changes *Changes, err error) {
 	if in.machine == nil {
 		config := machine.Config{
 			Workers: in.options.Workers, MemoryLimit: in.options.MemoryLimit, TupleBudget: in.options.TupleBudget,
-			RealThreads: in.options.Native,
+			RealThreads: in.options.Native, Grain: in.options.grain, BatchRows: in.options.batchRows,
 		}
 		if in.machine, err = in.program.compiled.Start(ctx, in.launcher(), config); err != nil {
 			return nil, err
@@ -173,7 +181,7 @@ func (in *Instance) launcher() machine.Launcher {
 	if in.options.Native {
 		return in.program.compiled.Native(in.options.Clang, in.options.Simulation.CacheDir)
 	}
-	return in.program.compiled.Simulate(in.options.Simulation, func(stats *runtime.Stats) { in.stats.Stats = stats })
+	return in.program.compiled.Simulate(in.options.Simulation, in.options.Workers, func(stats *runtime.Stats) { in.stats.Stats = stats })
 }
 
 // Size is the number of tuples in a relation.
@@ -195,8 +203,8 @@ func (in *Instance) Sizes() []Size {
 }
 
 // Save writes the file of every output relation as the last step left it.
-// Relative names start from dir, which is made if need be. No file appears
-// until all are complete.
+// Relative names start from dir, which is made if need be; "-" sends all to
+// [Options.Stdout]. No file appears until all are complete.
 func (in *Instance) Save(ctx context.Context, dir string) error {
 	if in.ended != nil {
 		return in.ended
@@ -216,7 +224,7 @@ func (in *Instance) Save(ctx context.Context, dir string) error {
 		encoded := facts.Encoded{Count: decoded.rows.Count, Words: decoded.rows.Words, Decode: decoded.value}
 		outputs = append(outputs, facts.Output{Relation: r, Tuples: decoded.tuples, Encoded: encoded})
 	}
-	return facts.Write(ctx, dir, outputs)
+	return facts.Write(ctx, facts.Destination{Dir: dir, Stdout: in.options.Stdout}, outputs)
 }
 
 // Close stops the workers and waits for them. Calling it again does nothing.

@@ -211,3 +211,39 @@ func requireGoroutines(t *testing.T, want int) {
 		}
 	}
 }
+
+func TestInlineRelationsNeedNotBindTheirHeads(t *testing.T) {
+	requireSteps(t, `
+		.type Pair = [a: number, b: number]
+		.decl n, odd, first(x: number)
+		.decl near(x: number, y: number) inline
+		.decl starts(p: Pair, x: number) inline
+		.input n
+		.output odd, first
+		near(x, y) :- x - y = 1 ; y - x = 1.
+		starts([a, _b], a).
+		odd(x) :- n(x), !near(x, 3), near(x + 1, 7).
+		first(y) :- n(x), x < 5, starts([x * 2, 0], y).`,
+		[2]string{"+n 2, +n 5, +n 6", "+first 4, +odd 5"},
+		[2]string{"-n 5, +n 7", "-odd 5, +odd 7"},
+	)
+}
+
+func TestRecordsAndBranchesAsInput(t *testing.T) {
+	instance := requireSteps(t, `
+		.type List = [first: number, rest: List]
+		.type Option = None {} | Some {value: List}
+		.decl given(x: Option)
+		.decl first(x: number)
+		.input given
+		.output first
+		first(x) :- given($Some([x, _])).`,
+		[2]string{"+given $Some([1,[2,nil]]), +given $None, +given $Some(nil)", "+first 1"},
+	)
+	requireError(t, instance.Insert("given", engine.Nil()), "not a branch")
+	requireError(t, instance.Insert("given", engine.Branch("Some", engine.Record(engine.Number(1)))), "no record")
+	succeed(t, instance.Retract("given", engine.Branch("Some", engine.Record(engine.Number(1), engine.Record(engine.Number(2), engine.Nil())))))
+	if got := step(t, instance); !slices.Equal(got, []string{"-first\t1"}) {
+		t.Errorf("got %q", got)
+	}
+}

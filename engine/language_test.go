@@ -28,7 +28,7 @@ func TestLanguage(t *testing.T) {
 			if got, want := sortedRows(outputs), commentedRows(string(source)); !slices.Equal(got, want) {
 				t.Fatalf("the reference has wrong rows %q and lacks %q", without(got, want), without(want, got))
 			}
-			options := engine.Options{Workers: 2, Simulation: runtime.Options{On: runtime.DFG}}
+			options := engine.Options{Workers: 2, Simulation: runtime.Options{On: runtime.DFG}}.WithTinyBatches()
 			agreeWithReference(t, string(source), [][]enginetest.Update{nil}, options)
 		})
 	}

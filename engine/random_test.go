@@ -37,12 +37,15 @@ func TestRandomPrograms(t *testing.T) {
 				t.Parallel()
 				options := target.options
 				options.Workers, options.Simulation.Seed = []int{3, 4, 1, 2, 8}[seed%5], seed
+				if seed%3 != 2 {
+					options = options.WithTinyBatches()
+				}
 				if options.Native {
 					options.Clang = testenv.Clang(t)
 				}
 				random := enginetest.NewRandom(seed, enginetest.Full)
 				// A program for a single step is planned differently.
-				if seed%7 == 6 {
+				if seed%7 >= 5 {
 					random.Steps = random.Steps[:1]
 				}
 				agreeWithReference(t, random.Source, random.Steps, options)
@@ -69,7 +72,7 @@ func TestRandomUpdatesToTheCases(t *testing.T) {
 		}
 		options := onCore
 		options.Workers = 3
-		agreeWithReference(t, string(c.Source), append(steps, all), options)
+		agreeWithReference(t, string(c.Source), append(steps, all), options.WithTinyBatches())
 	})
 }
 

@@ -138,25 +138,31 @@ func (t table) tuples(yield func(program.Tuple) bool) {
 // proportion to the changes.
 type content struct {
 	arity int
-	base  machine.Rows
+	// count is all that is known of a relation without outputs.
+	count     int
+	isCounted bool
+	base      machine.Rows
 	// The rows that have since left base, and those that have joined it.
 	removed, added map[string][]uint64
 }
 
 func newContent(r *program.Relation) *content {
-	return &content{arity: len(r.Columns), removed: map[string][]uint64{}, added: map[string][]uint64{}}
+	return &content{arity: len(r.Columns), isCounted: len(r.Outputs) == 0, removed: map[string][]uint64{}, added: map[string][]uint64{}}
 }
 
-func (c *content) size() int { return c.base.Count - len(c.removed) + len(c.added) }
+func (c *content) size() int { return c.count }
 
 func (c *content) apply(delta machine.Delta) {
-	if c.size() == 0 {
+	switch {
+	case c.isCounted:
+	case c.count == 0:
 		c.base = delta.Added
 		clear(c.removed)
-		return
+	default:
+		c.move(delta.Removed, c.added, c.removed)
+		c.move(delta.Added, c.removed, c.added)
 	}
-	c.move(delta.Removed, c.added, c.removed)
-	c.move(delta.Added, c.removed, c.added)
+	c.count += delta.Added.Count - delta.Removed.Count
 }
 
 // move cancels each row against the opposite change, or else notes it.

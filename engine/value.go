@@ -25,7 +25,20 @@ func Symbol(text string) Value { return Value{program.SymbolValue(text)} }
 // Compound returns a value for a side compound column. An inline compound is
 // given as its arguments instead, one column each.
 func Compound(functor string, args ...Value) Value {
-	return Value{program.RecordValue(&program.Shape{Name: functor, Compound: true}, unwrap(args))}
+	return Value{program.RecordValue(&program.Shape{Name: functor, Form: program.CompoundForm}, unwrap(args))}
+}
+
+// Record returns a record, for a column of any record type with such fields.
+func Record(fields ...Value) Value {
+	return Value{program.RecordValue(&program.Shape{Form: program.RecordForm}, unwrap(fields))}
+}
+
+// Nil returns nil, for a column of any record type.
+func Nil() Value { return Value{program.RecordValue(nil, nil)} }
+
+// Branch returns a value of an algebraic type. The name has no dollar sign.
+func Branch(name string, fields ...Value) Value {
+	return Value{program.RecordValue(&program.Shape{Name: name, Form: program.BranchForm}, unwrap(fields))}
 }
 
 // Number returns the value of a number, and whether v is one.
@@ -40,7 +53,7 @@ func (v Value) Float() (float64, bool) { return v.value.Float(), v.value.Type ==
 // Symbol returns the text of a symbol, and whether v is one.
 func (v Value) Symbol() (string, bool) { return v.value.Text, v.value.Type == program.Symbol }
 
-// Fields returns the name of a record's type or a compound's functor, and its
+// Fields returns the name of a record's type, a branch or a compound's functor, and its
 // fields. For nil and all other values the name is empty.
 func (v Value) Fields() (name string, fields []Value) {
 	if v.value.Shape == nil {
@@ -75,39 +88,42 @@ func (p *Program) admit(r *program.Relation, values []Value) (program.Tuple, err
 	}
 	tuple := unwrap(values)
 	for i, column := range r.Columns {
-		err := p.admitValue(&tuple[i], column.Type, 1)
-		if err == nil && tuple[i].Shape != column.Shape {
-			err = fmt.Errorf("%.60s is not a compound %s/%d", tuple[i], column.Shape.Name, len(column.Shape.Fields))
-		}
-		if err != nil {
+		if err := p.admitValue(&tuple[i], column.Type, column.Shapes, 1); err != nil {
 			return nil, fmt.Errorf("column %s of %s: %w", column.Name, r.SourceName(), err)
 		}
 	}
 	return tuple, nil
 }
 
-// admitValue checks v's type, and gives compounds the program's own shapes.
-func (p *Program) admitValue(v *program.Value, t program.Type, depth int) error {
-	isCompound := v.Shape != nil && v.Shape.Compound
+// admitValue checks v's type, and gives it one of the program's own shapes. Without a list of
+// those that it may have, it is a field of a compound and may be any other.
+func (p *Program) admitValue(v *program.Value, t program.Type, allowed []*program.Shape, depth int) error {
+	form := program.CompoundForm
+	if allowed == nil {
+		allowed = p.checked.Shapes
+	} else {
+		form = allowed[0].Form
+	}
+	isNil := v.Type == program.Record && v.Shape == nil
 	switch {
-	case t == program.Record && !isCompound:
-		return fmt.Errorf("%.60q is not a compound", v)
-	case v.Type != t:
+	case t != program.Record && v.Type != t:
 		return fmt.Errorf("%.60q is not of type %s", v, t)
-	case !isCompound:
+	case t != program.Record || isNil && form == program.RecordForm:
 		return nil
-	case depth > program.MaxCompoundDepth:
+	case v.Shape == nil || v.Shape.Form != form:
+		return fmt.Errorf("%.60q is not a %s", v, form)
+	case form == program.CompoundForm && depth > program.MaxCompoundDepth:
 		return fmt.Errorf("compounds nest more than %d deep", program.MaxCompoundDepth)
 	}
-	known := slices.IndexFunc(p.checked.Shapes, func(s *program.Shape) bool {
-		return s.Compound && s.Name == v.Shape.Name && len(s.Fields) == len(v.Fields)
+	known := slices.IndexFunc(allowed, func(s *program.Shape) bool {
+		return s.Form == form && (form == program.RecordForm || s.Name == v.Shape.Name) && len(s.Fields) == len(v.Fields)
 	})
 	if known < 0 {
-		return fmt.Errorf("the program never mentions the compound %s/%d", v.Shape.Name, len(v.Fields))
+		return fmt.Errorf("no %s %s/%d belongs here", form, v.Shape.Name, len(v.Fields))
 	}
-	v.Shape, v.Fields = p.checked.Shapes[known], slices.Clone(v.Fields)
+	v.Shape, v.Fields = allowed[known], slices.Clone(v.Fields)
 	for i, fieldType := range v.Shape.Fields {
-		if err := p.admitValue(&v.Fields[i], fieldType, depth+1); err != nil {
+		if err := p.admitValue(&v.Fields[i], fieldType, v.Shape.Nested[i], depth+1); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,7 @@ type datalogCommand struct {
 	factsDir, outputDir   string
 	updatesFile, llvmFile string
 	explain               bool
+	compilation           engine.CompileOptions
 	options               engine.Options
 
 	fabric     fabricFlags
@@ -50,13 +51,15 @@ and the summary to standard error. The exit status is 66 after a data race, or 1
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&c.factsDir, "fact-dir", "F", ".", "read the input relations from `DIR`")
-	flags.StringVarP(&c.outputDir, "output-dir", "D", ".", "write the output relations to `DIR`")
+	flags.StringVarP(&c.outputDir, "output-dir", "D", ".", "write the output relations to `DIR`; - is standard output")
+	flags.StringArrayVarP(&c.compilation.Includes, "include", "I", nil, "add a `directory` to the include path")
+	flags.VarP((*macroList)(&c.compilation.Macros), "macro", "M", "define macros, each as `NAME[=VALUE]`, with spaces between them")
 	flags.StringVar(&c.updatesFile, "updates", "", "then insert and retract as `FILE` says, and print each step's changes")
 	flags.IntVar(&c.options.Workers, "workers", 1, "the `number` of worker threads, up to 512")
 	flags.Var(datalogTarget{&c.options.Native, &c.simulation.On}, "on", "where the program runs: `core|dfg|cgra|native`")
 	flags.StringVar(&c.options.Clang, "clang", "", "the `compiler` for --on native (default: $WEFT_CLANG, clang or clang-NN)")
 	flags.Var((*byteSize)(&c.options.MemoryLimit), "memory-limit", "fail if the program's storage would pass this `size`, such as 64M")
-	flags.Uint64Var(&c.options.TupleBudget, "tuple-budget", 0, "fail if one join yields more `rows` than this (default 50000000)")
+	flags.Uint64Var(&c.options.TupleBudget, "tuple-budget", 0, "fail if one rule derives more new `tuples` than this in a round (default 50000000)")
 	flags.BoolVar(&c.explain, "explain", false, "print the strata and plans instead of running")
 	flags.StringVar(&c.llvmFile, "emit-llvm", "", "write the whole program to `FILE` instead of running; - is standard output")
 	c.fabric.register(cmd, fabric.DefaultPreset)
@@ -77,7 +80,8 @@ func (c *datalogCommand) run(cmd *cobra.Command, args []string) error {
 	status.begin("compiling " + args[0])
 	started := time.Now()
 	program, err := parseFile(args[0], func(filename string, source []byte) (*engine.Program, error) {
-		return engine.Compile(ctx, filename, source, engine.CompileOptions{SingleStep: c.updatesFile == ""})
+		c.compilation.SingleStep = c.updatesFile == ""
+		return engine.Compile(ctx, filename, source, c.compilation)
 	})
 	if err != nil {
 		return err
@@ -90,6 +94,7 @@ func (c *datalogCommand) run(cmd *cobra.Command, args []string) error {
 		return c.describe(ctx, program, status.stdout)
 	}
 
+	c.options.Stdin, c.options.Stdout = cmd.InOrStdin(), status.stdout
 	simulation := c.simulation.Options
 	if simulation.Fabric, err = c.fabric.open(); err != nil {
 		return err
@@ -123,10 +128,7 @@ func (c *datalogCommand) checkFlags(cmd *cobra.Command) error {
 	if c.options.Workers < 1 {
 		return errors.New("--workers must be at least 1")
 	}
-	if c.outputDir == standardOutput {
-		return errors.New("relations are written to files, and not to standard output; give -D a folder")
-	}
-	if cmd.Flags().Changed("output-dir") {
+	if cmd.Flags().Changed("output-dir") && c.outputDir != standardOutput {
 		if err := checkWritableFolder(cmd.Context(), c.outputDir); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/weft/weft/runtime"
 )
@@ -31,5 +32,17 @@ func (t datalogTarget) Set(text string) error {
 	if err := t.simulator.UnmarshalText([]byte(text)); err != nil {
 		return fmt.Errorf("%w, %s", err, nativeTarget)
 	}
+	return nil
+}
+
+// macroList is the value of -M, which takes several definitions at once, as Souffle's does.
+type macroList []string
+
+func (l *macroList) Type() string { return "macros" }
+
+func (l *macroList) String() string { return strings.Join(*l, " ") }
+
+func (l *macroList) Set(text string) error {
+	*l = append(*l, strings.Fields(text)...)
 	return nil
 }

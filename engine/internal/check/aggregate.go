@@ -41,7 +41,7 @@ func (l *lowering) fold(pos ir.Position, name string, t program.Type, body func(
 	converted := func() program.Expr {
 		value := body()
 		if l.rule.TypeOf(value) != t {
-			return &program.Call{Pos: pos, Op: program.ToFloat, Type: t, Args: []program.Expr{value}}
+			return &program.Call{Pos: pos, Op: program.Convert, Type: t, Args: []program.Expr{value}}
 		}
 		return value
 	}
@@ -130,17 +130,21 @@ func (l *lowering) appendDistinguishing(row []program.Expr) []program.Expr {
 		if !ok {
 			continue
 		}
-		for i, arg := range atom.Args {
-			if v, ok := arg.(program.Var); ok && v == program.Any {
-				atom.Args[i] = l.fresh("", atom.Relation.Columns[i].Type)
-			}
-		}
 		present := program.VarsOf(row...)
-		for _, v := range program.Binds(atom) {
+		for _, v := range program.Binds(l.nameWildcards(atom)) {
 			if !slices.Contains(present, v) {
 				row = append(row, v)
 			}
 		}
 	}
 	return row
+}
+
+func (l *lowering) nameWildcards(atom *program.Atom) *program.Atom {
+	for i, arg := range atom.Args {
+		if v, ok := arg.(program.Var); ok && v == program.Any {
+			atom.Args[i] = l.fresh("", atom.Relation.Columns[i].Type)
+		}
+	}
+	return atom
 }

@@ -24,7 +24,7 @@ const declarations = `.decl n, m(x: number)
 func requireFault(t *testing.T, marked, cause string) {
 	t.Helper()
 	before, after, hasMark := strings.Cut(declarations+marked, "§")
-	_, err := check.Source(t.Context(), "test.dl", []byte(before+after))
+	_, err := check.Source(t.Context(), "test.dl", []byte(before+after), check.Options{})
 	fault, ok := errors.AsType[*ir.Error](err)
 	if !ok || !strings.Contains(err.Error(), cause) {
 		t.Errorf("%.80s\ngot %v, want %q", marked, err, cause)
@@ -65,30 +65,53 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`n(x) §<- m(x).`, "put :- between"},
 		{`s(§'a').`, "straight double quotes"},
 		{`s(§alice).`, "put a symbol in double quotes"},
-		{`.decl r§.s(x: number)`, "cannot hold a dot"},
-		{`.decl r(x: number) §output`, "write the directive .output r"},
+		{`n(1). r§.s(1).`, "no .init declares"},
 		{`.type A .decl a(x: A) a(§1).`, "symbol is needed"},
 		{`.symbol_type A .decl a(x: A) a(§x) :- s(x).`, "not a subtype of A"},
 		{`.number_type A .decl a(x: A) a(§"1").`, "number is needed"},
 
 		// What is not supported.
-		{`n(0 §lor 1).`, "logical operators"},
-		{`n(lnot §1).`, "logical operators"},
-		{`n(§$).`, "the counter $"},
-		{`n(§as(1, number)).`, "casts are not supported"},
-		{`n(1) :- s(x), !§match("a.*", x).`, "the constraint match"},
-		{`§#include "other.dl"`, "preprocessor"},
-		{`§#define N 1`, "preprocessor"},
-		{`§.comp Graph { }`, "components"},
-		{`.type §T = Leaf {} | Node {x: T}`, "algebraic"},
-		{`n(§$Leaf).`, "algebraic"},
-		{`.decl r(x: number, y: number) §eqrel`, "eqrel"},
-		{`.decl r(x: number) §choice-domain x`, "choice"},
-		{`§n(x) <= n(y) :- x < y.`, "subsumption"},
-		{`e(x, y) :- y = §max z : e(x, z).`, "witnesses"},
-		{`.input §p`, "records cannot be input"},
-		{`n(§ord("a")).`, "unknown function ord"},
 		{`n(§@mine(1)).`, "user-defined"},
+		{`.output n(§IO=sqlite)`, "not supported"},
+		{`n(1) :- s(x), match(§"(a)\\1", x).`, "back-references"},
+
+		// The preprocessor.
+		{`§#include "other.dl"`, "cannot find other.dl"},
+		{`§# if you like`, "start it with //"},
+		{`§#ifdef A`, "has no #endif"},
+		{`§# else`, "has no #if"},
+		{"#if 1\n#else\n§#elif 1\n#endif", "comes after #else"},
+		{"§#if 1 / 0\n#endif", "cannot evaluate"},
+		{`§#error not "ready"`, `not "ready"`},
+		{"#define F(a, b) a\nn(§F(1)).", "takes 2 arguments, not 1"},
+		{"#define F(a) a\nn(§F(1.", "no closing bracket"},
+		{"#define WRONG \"a\"\nn(§WRONG).", "type error"},
+		{"#define A0 1\n" + numbered("#define A%[2]d A%[1]d A%[1]d\n", 22) + "§A22", "expands to more than"},
+
+		// Components.
+		{`.init g = §Graph`, "unknown component Graph"},
+		{`.comp C<T> {} .init c = §C`, "has 1 parameters, not 0"},
+		{`.comp C { .init c = §C } .init c = C`, "holds or inherits itself"},
+		{`.comp C : §C {} .init c = C`, "holds or inherits itself"},
+		{`.comp B { .decl r() } .comp C : B { .override §r } .init c = C`, "no overridable relation r"},
+		{`.comp §C { n(1).`, "no closing brace"},
+		{`§}`, "unexpected '}'"},
+		{`.comp C {} .init c = C n(x) :- §c.r(x).`, "unknown relation c.r"},
+
+		// Qualifiers, branches and casts.
+		{`.decl §r(x: number, y: symbol) eqrel`, "two columns of one type"},
+		{`.decl r(x: number) choice-domain §y`, "has no column y"},
+		{`.decl §r(x: number) choice-domain x r(x) <= r(y) :- x < y.`, "only one of"},
+		{`n(x) <= §m(y) :- x < y.`, "tuples of one relation"},
+		{`n(x) :- x = count : { m(y), y = §$ }.`, "cannot hold autoinc"},
+		{`n(§$Leaf).`, "unknown branch Leaf"},
+		{`.type T = A {x: number} .decl t(x: T) t(§$A).`, "has 1 fields, not 0"},
+		{`.type T = A {} .decl t(x: T) t(§nil).`, "type error"},
+		{`.type T = A {} | §number`, "mixes branches and types"},
+		{`.type T = A {} .type U = §A {}`, "already a branch of T"},
+		{`s(as(§x, symbol)) :- n(x).`, "type error"},
+		{`m(y) :- n(x), x = §sum z : e(y, z).`, "only min and max have witnesses"},
+		{`.limitsize §n`, "needs a number of tuples"},
 
 		// Declarations and directives.
 		{`.decl §n(x: number)`, "already declared at line 1"},
@@ -101,8 +124,9 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`.decl r(x: §g/5 inline)`, "at most 4"},
 		{`.output §r`, "unknown relation r"},
 		{`.decl edge(x: number) .output §egde`, `did you mean "edge"`},
-		{`.output n(§IO=stdout)`, "not supported"},
-		{`.input n(§headers=true)`, "unknown parameter"},
+		{`.input n(§header=true)`, "unknown parameter"},
+		{`.input n(§headers=yes)`, "true or false"},
+		{`.input e(§columns="1")`, "a field for each"},
 		{`.input n(§delimiter="")`, "empty"},
 		{`.output n .output §m(filename="./n.csv")`, "already the output file of n"},
 
@@ -112,13 +136,13 @@ func TestFaultsPointAtTheSource(t *testing.T) {
 		{`n(§"a").`, `"a" has type symbol, but number is needed`},
 		{`n(§1.5).`, "type error"},
 		{`n(x) :- m(x), s(§x).`, "x has type number, but symbol is needed"},
-		{`s(x) :- s(y), x = §y + 1.`, "type error"},
+		{`s(x) :- s(y), x = §y * 2.`, "type error"},
 		{`n(1) :- p(x), p(y), §x < y.`, "type error"},
 		{`p(§[1]).`, "2 fields, not 1"},
-		{`n(1) :- x = §[1, 2].`, "ambiguous"},
+		{`n(1) :- x = [1, 2], x = §[_].`, "2 fields, not 1"},
 		{`n(§9223372036854775808).`, "out of range"},
 		{`.decl u(x: unsigned) u(§-1).`, "out of range"},
-		{`s(§cat("a")).`, "takes at least 2 arguments"},
+		{`s(§cat()).`, "takes at least 1 arguments"},
 		{`s(§substr("a", 1)).`, "takes 3 arguments"},
 		{`n(t) :- t = sum §x : s(x).`, "type error"},
 		{`.type A <: number .decl a(x: A) a(§x) :- n(x).`, "not a subtype of A"},
@@ -193,7 +217,7 @@ func TestLimits(t *testing.T) {
 		{"attributes", 128, func(size int) string { return ".decl r(" + numbered("x%d_%d: number, ", size-1) + "y: number)" }},
 		{"subtypes nest", 64, func(size int) string { return ".type T0 = number " + numbered(".type T%[2]d <: T%[1]d ", size) }},
 	} {
-		if _, err := check.Source(t.Context(), "test.dl", []byte(declarations+test.program(test.limit))); err != nil {
+		if _, err := check.Source(t.Context(), "test.dl", []byte(declarations+test.program(test.limit)), check.Options{}); err != nil {
 			t.Errorf("at the limit on %s: %v", test.cause, err)
 		}
 		requireFault(t, test.program(test.limit+1), test.cause)
@@ -207,17 +231,18 @@ func TestExpansionIsBounded(t *testing.T) {
 
 func TestLineEndsAndBOMChangeNothing(t *testing.T) {
 	const clean = ".decl n(x: number) // first\n\n# second\nn(x) :- n(x),\n  x > \"a\"."
-	_, want := check.Source(t.Context(), "test.dl", []byte(clean))
-	_, got := check.Source(t.Context(), "test.dl", []byte("\uFEFF"+strings.ReplaceAll(clean, "\n", "\r\n")))
-	if !strings.HasPrefix(fmt.Sprint(want), "test.dl:5:7: type error") || fmt.Sprint(got) != want.Error() {
-		t.Errorf("got %v and %v", got, want)
+	_, want := check.Source(t.Context(), "test.dl", []byte(clean), check.Options{})
+	_, got := check.Source(t.Context(), "test.dl", []byte("\uFEFF"+strings.ReplaceAll(clean, "\n", "\r\n")), check.Options{})
+	_, old := check.Source(t.Context(), "test.dl", []byte(strings.ReplaceAll(clean, "\n", "\r")), check.Options{})
+	if !strings.HasPrefix(fmt.Sprint(want), "test.dl:5:7: type error") || fmt.Sprint(got) != want.Error() || fmt.Sprint(old) != want.Error() {
+		t.Errorf("got %v, %v and %v", got, old, want)
 	}
 }
 
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := check.Source(ctx, "test.dl", []byte(declarations)); !errors.Is(err, context.Canceled) {
+	if _, err := check.Source(ctx, "test.dl", []byte(declarations), check.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -226,8 +251,10 @@ func FuzzSource(f *testing.F) {
 	f.Add(`n(x), m(y) :- e(x, y), !p([x, _]) ; c(f(x, g(y))), y = sum z : { e(x, z), z != nil }.`)
 	f.Add(`.decl r(a: h/2 inline, b: float) r(a, average(x)) :- r(a, x), a = h(_, "s"). .input r(filename="x")`)
 	f.Add(`.type A <: number .type U = A | number e(-x ^ 2, min(cat("a", to_string(x)))) :- x = mean y : n(y).`)
+	f.Add("#define F(a, ...) a##1(__VA_ARGS__)\n#if defined F && 1\n.comp C<T> { .decl r1(x: T) inline F(r, $). } .init c = C<number>\n#endif")
+	f.Add(`.type T = A {} | B {t: T} .decl t(x: T) magic t($B(x)) :- t(as(x, T)). n(x) <= n(y) :- x = min z : e(z, w), y < w. .plan 0: (2, 1)`)
 	f.Fuzz(func(t *testing.T, source string) {
-		_, err := check.Source(t.Context(), "test.dl", []byte(declarations+source))
+		_, err := check.Source(t.Context(), "test.dl", []byte(declarations+source), check.Options{})
 		if fault, ok := errors.AsType[*ir.Error](err); err != nil && (!ok || fault.Pos.Line == 0) {
 			t.Errorf("%v has no position", err)
 		}

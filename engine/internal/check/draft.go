@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/syntax"
@@ -16,6 +17,9 @@ type draft struct {
 	// head.args[foldColumn].
 	fold       *syntax.Term
 	foldColumn int
+	// subsumes says that the first two goals are a dominated and a dominant tuple, and that there is no head.
+	subsumes bool
+	plans    []syntax.Plan
 }
 
 // scope is the body of a rule or of an aggregate.
@@ -59,6 +63,7 @@ type drafter struct {
 	*checker
 	scope    *scope
 	bodyUses []use
+	records  []*node // literals, outer ones first
 }
 
 func (c *checker) draftClause(clause syntax.Clause) []*draft {
@@ -69,7 +74,8 @@ func (c *checker) draftClause(clause syntax.Clause) []*draft {
 			if c.err != nil {
 				return nil
 			}
-			d := (&drafter{checker: c}).rule(head, body)
+			d := (&drafter{checker: c}).rule(head, clause.Dominant, body)
+			d.plans = clause.Plans
 			if d.fold != nil && len(alternatives) > 1 && !keepsBest(d.fold) {
 				c.refuse(d.fold.Pos, "name the disjunction as a relation", "%s cannot range over a disjunction", d.fold.Text)
 			}
@@ -79,10 +85,30 @@ func (c *checker) draftClause(clause syntax.Clause) []*draft {
 	return drafts
 }
 
-func (d *drafter) rule(head *syntax.Term, body []signed) *draft {
-	result := &draft{body: d.enter(head.Args, body)}
-	headUses := d.head(result, head)
+func (d *drafter) rule(head, dominant *syntax.Term, body []signed) *draft {
+	if dominant != nil {
+		return d.subsumption(head, dominant, body)
+	}
+	heads, body := d.exposeWitnesses([]*syntax.Term{head}, body)
+	result := &draft{body: d.enter(heads, body)}
+	headUses := d.head(result, heads[0])
+	d.inferRecords()
 	d.checkSubtypes(d.bodyUses, headUses)
+	return result
+}
+
+func (d *drafter) subsumption(dominated, dominant *syntax.Term, body []signed) *draft {
+	if r := d.relationOf(dominated); r != d.relationOf(dominant) {
+		d.fail(dominant.Pos, "both sides of a subsumption must be tuples of one relation")
+	} else if r != nil {
+		r.isSubsumed = true
+	}
+	tuple := func(t *syntax.Term) signed {
+		return signed{Formula: &syntax.Formula{Pos: t.Pos, Kind: syntax.Atom, Terms: []*syntax.Term{t}}}
+	}
+	result := &draft{head: goal{pos: dominated.Pos}, subsumes: true}
+	result.body = d.enter(d.exposeWitnesses(nil, append([]signed{tuple(dominated), tuple(dominant)}, body...)))
+	d.inferRecords()
 	return result
 }
 
@@ -98,14 +124,17 @@ func (d *drafter) enter(terms []*syntax.Term, body []signed) *scope {
 	for _, literal := range body {
 		d.declare(literal.Terms)
 	}
-	if len(body) > maxLiterals {
+	if countLiterals(body) > maxLiterals {
 		d.refuse(body[0].Pos, "split the rule", "this body has more than %d literals", maxLiterals)
 	}
 	for _, literal := range body {
 		d.spend(literal.Pos)
-		if literal.Kind == syntax.Atom {
+		switch literal.Kind {
+		case syntax.Atom:
 			d.atom(literal.Terms[0], literal.negated)
-		} else {
+		case syntax.Signature:
+			d.arguments(literal.Terms[0])
+		default:
 			d.compare(literal)
 		}
 	}
@@ -124,6 +153,7 @@ func (d *drafter) declare(terms []*syntax.Term) {
 }
 
 func (d *drafter) newVariable(name string, pos ir.Position) *variable {
+	name, _, _ = strings.Cut(name, "'") // see newSuffix
 	v := &variable{name: name, pos: pos, class: &class{kinds: anyKind}, scope: d.scope}
 	d.scope.variables = append(d.scope.variables, v)
 	return v
@@ -139,27 +169,35 @@ func (d *drafter) find(name string) *variable {
 }
 
 // relationOf returns nil if the atom does not suit any relation.
-func (d *drafter) relationOf(atom *syntax.Term) *relation {
-	r := d.lookUp(syntax.Name{Pos: atom.Pos, Text: atom.Text})
+func (c *checker) relationOf(atom *syntax.Term) *relation {
+	r := c.lookUp(syntax.Name{Pos: atom.Pos, Text: atom.Text})
 	if r != nil && len(atom.Args) != len(r.attributes) {
-		d.fail(atom.Pos, "%s has %d columns, not %d", r.Name, len(r.attributes), len(atom.Args))
+		c.fail(atom.Pos, "%s has %d columns, not %d", r.Name, len(r.attributes), len(atom.Args))
 		return nil
 	}
 	return r
 }
 
+// arguments returns a goal without a relation if the atom suits none.
+func (d *drafter) arguments(atom *syntax.Term) goal {
+	g := goal{pos: atom.Pos, relation: d.relationOf(atom)}
+	if g.relation != nil {
+		for i, t := range atom.Args {
+			g.args = append(g.args, d.argument(t, g.relation.attributes[i], inPattern)...)
+		}
+	}
+	return g
+}
+
 func (d *drafter) atom(atom *syntax.Term, negated bool) {
-	r := d.relationOf(atom)
-	if r == nil {
+	if d.constraint(atom, negated) {
 		return
 	}
-	g := goal{pos: atom.Pos, relation: r, negated: negated}
-	for i, t := range atom.Args {
-		g.args = append(g.args, d.argument(t, r.attributes[i], inPattern)...)
-	}
+	g := d.arguments(atom)
+	g.negated = negated
 	if !negated && d.err == nil {
 		for i, n := range g.args {
-			d.bodyUses = append(d.bodyUses, use{n, r.columns[i], d.scope})
+			d.bodyUses = append(d.bodyUses, use{n, g.relation.columns[i], d.scope})
 		}
 	}
 	d.scope.goals = append(d.scope.goals, g)
@@ -266,7 +304,7 @@ func (d *drafter) compare(literal signed) {
 	}
 	left, right := d.term(literal.Terms[0], where), d.term(literal.Terms[1], where)
 	for _, side := range []*node{left, right} {
-		if side.kind == wildcardNode {
+		if side.kind == wildcardNode && comparison != program.Equal {
 			d.misplacedWildcard(side.pos)
 		}
 	}

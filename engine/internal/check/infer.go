@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"math/bits"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // kinds is a set of the representations that a term may still have. The bits
-// follow program.Type, with one more to tell compounds from records.
+// follow program.Type, with more to tell the forms of records apart.
 type kinds uint8
 
 const (
@@ -19,11 +20,12 @@ const (
 	symbol
 	record
 	compound
+	algebraic
 
 	integer = number | unsigned
 	numeric = integer | float
 	scalar  = numeric | symbol
-	anyKind = scalar | record | compound
+	anyKind = scalar | record | compound | algebraic
 )
 
 // class is the type shared by a set of terms: a union-find node whose root
@@ -55,10 +57,10 @@ func (c *class) settled() program.Type {
 
 func (c *class) String() string {
 	if c.record != nil {
-		return "record " + c.record.Name
+		return map[kinds]string{record: "record "}[c.kinds] + c.record.Name
 	}
 	var names []string
-	for i, name := range []string{"number", "unsigned", "float", "symbol", "record", "compound"} {
+	for i, name := range []string{"number", "unsigned", "float", "symbol", "record", "compound", "branch"} {
 		if c.kinds&(1<<i) != 0 {
 			names = append(names, name)
 		}
@@ -109,11 +111,26 @@ func (c *checker) typeRecord(literal *node, s *shape) {
 	}
 }
 
+// inferRecords gives a type of their own to the record literals of a rule that nothing relates to a declared one.
+func (d *drafter) inferRecords() {
+	// Outer literals come first, and may give the inner ones their types.
+	for _, literal := range d.records {
+		if literal.class.root().record != nil || d.err != nil {
+			continue
+		}
+		s := d.newShape(fmt.Sprintf("of %d fields", len(literal.args)), program.RecordForm)
+		for range literal.args {
+			s.fields = append(s.fields, &namedType{inferred: &class{kinds: anyKind}})
+		}
+		d.expect(literal, &class{kinds: record, record: s})
+	}
+}
+
 // settleTypes fixes the types that had to wait for the whole program.
 func (c *checker) settleTypes() {
 	for _, s := range c.shapes {
 		for _, field := range s.fields {
-			s.Fields = append(s.Fields, field.class().settled())
+			s.Fields, s.Nested = append(s.Fields, field.class().settled()), append(s.Nested, field.shapes())
 		}
 	}
 	for _, r := range c.declared {

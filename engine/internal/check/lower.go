@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/engine/internal/program"
+	"github.com/weft/weft/engine/internal/syntax"
 	"github.com/weft/weft/ir"
 )
 
@@ -19,6 +20,8 @@ type lowering struct {
 	sources map[program.Var]*variable
 	// pending is the body being built, in no particular order.
 	pending []requirement
+	// counters are the variables that stand for calls of autoinc().
+	counters []program.Expr
 }
 
 func (c *checker) newLowering(pos ir.Position) *lowering {
@@ -31,10 +34,22 @@ func (c *checker) newLowering(pos ir.Position) *lowering {
 func (c *checker) lower(d *draft) {
 	l := c.newLowering(d.head.pos)
 	l.body(d.body, false)
+	if d.subsumes {
+		if l.counters != nil {
+			l.fail(d.head.pos, "a subsumption cannot hold autoinc()")
+		}
+		l.emitSubsumption()
+		return
+	}
 	r := d.head.relation.Relation
 	args := make([]program.Expr, len(d.head.args))
 	for i, n := range d.head.args {
 		args[i] = l.simple(l.value(n))
+	}
+	if l.counters != nil {
+		l.numberMatches(r)
+	} else {
+		l.rule.Orders = l.orders(d.plans)
 	}
 	fact, isGround := constants(args)
 	switch {
@@ -48,6 +63,27 @@ func (c *checker) lower(d *draft) {
 	default:
 		l.emit(r, args)
 	}
+}
+
+// orders keeps the plans that name each positive atom of the pending body once.
+func (l *lowering) orders(plans []syntax.Plan) map[int][]int {
+	var written []int
+	for _, required := range l.pending {
+		if _, ok := required[0].literal.(*program.Atom); ok {
+			written = append(written, len(written)+1)
+		}
+	}
+	orders := map[int][]int{}
+	for _, plan := range plans {
+		if !slices.Equal(slices.Sorted(slices.Values(plan.Order)), written) {
+			l.warn(plan.Pos, "number them from 1", "this order is ignored, as it does not list the rule's %d positive atoms", len(written))
+			continue
+		}
+		for _, atom := range plan.Order {
+			orders[plan.Version] = append(orders[plan.Version], atom-1)
+		}
+	}
+	return orders
 }
 
 // emit completes the rule.
@@ -108,11 +144,15 @@ func (l *lowering) body(s *scope, dropWildcards bool) {
 }
 
 func hasWildcard(n *node) bool {
+	n = n.withoutCasts()
 	return n.kind == wildcardNode || n.kind == structureNode && slices.ContainsFunc(n.args, hasWildcard)
 }
 
 // cannotBeBuilt reports whether n is a structure that only a match can test.
-func cannotBeBuilt(n *node) bool { return n.kind == structureNode && (n.matchOnly || hasWildcard(n)) }
+func cannotBeBuilt(n *node) bool {
+	n = n.withoutCasts()
+	return n.kind == structureNode && (n.matchOnly || hasWildcard(n))
+}
 
 func (l *lowering) atom(g goal, project bool) *program.Atom {
 	r, args := g.relation.Relation, g.args
@@ -123,13 +163,18 @@ func (l *lowering) atom(g goal, project bool) *program.Atom {
 }
 
 func (l *lowering) comparison(g goal) {
-	left, right := g.args[0], g.args[1]
+	left, right := g.args[0].withoutCasts(), g.args[1].withoutCasts()
 	if left.kind == structureNode {
 		left, right = right, left // structures have no order, so the operator stays
 	}
 	switch {
 	case g.comparison != program.Equal:
 		l.require(&program.Compare{Op: g.comparison, Left: l.value(left), Right: l.value(right)})
+	case left.kind == wildcardNode || right.kind == wildcardNode:
+	case left.kind == structureNode && left.shape == right.shape && !left.matchOnly:
+		for i, field := range left.args {
+			l.comparison(goal{pos: g.pos, args: []*node{field, right.args[i]}})
+		}
 	case right.kind == structureNode:
 		l.structure(l.variable(l.pattern(left)), right)
 	default:
@@ -154,22 +199,12 @@ func (l *lowering) equate(left, right program.Expr) {
 // structure equates v with a record or a compound, by taking v apart or by
 // building it.
 func (l *lowering) structure(v program.Var, n *node) {
-	if !l.hasShape(n) {
-		return
-	}
 	fields := l.patterns(n.args)
 	ways := []program.Literal{&program.Match{Record: v, Shape: n.shape.Shape, Fields: fields}}
 	if !cannotBeBuilt(n) {
 		ways = append(ways, &program.Assign{Var: v, Value: makeRecord(n, fields)})
 	}
 	l.require(ways...)
-}
-
-func (l *lowering) hasShape(n *node) bool {
-	if n.shape == nil {
-		l.refuse(n.pos, "relate it to a column of a record type", "type error: the type of this record is ambiguous")
-	}
-	return n.shape != nil
 }
 
 func makeRecord(n *node, fields []program.Expr) program.Expr {
@@ -201,7 +236,7 @@ func (l *lowering) patterns(nodes []*node) []program.Expr {
 
 // pattern lowers an argument of an atom to a variable, a value or Any.
 func (l *lowering) pattern(n *node) program.Expr {
-	switch n.kind {
+	switch n = n.withoutCasts(); n.kind {
 	case wildcardNode:
 		return program.Any
 	case structureNode:
@@ -236,6 +271,9 @@ func (l *lowering) value(n *node) program.Expr {
 		return l.numbers[n.variable.root()]
 	case constantNode:
 		return l.constant(n)
+	case wildcardNode:
+		l.misplacedWildcard(n.pos)
+		return program.Value{Type: n.class.settled()}
 	case aggregateNode:
 		return l.aggregate(n)
 	}
@@ -244,20 +282,14 @@ func (l *lowering) value(n *node) program.Expr {
 		args[i] = l.value(arg)
 	}
 	if n.kind == structureNode {
-		if !l.hasShape(n) {
-			return program.RecordValue(nil, nil)
-		}
 		return makeRecord(n, args)
 	}
-	call := func(args ...program.Expr) program.Expr {
-		return &program.Call{Pos: n.pos, Op: n.op, Type: n.class.settled(), Args: args}
-	}
-	if n.op == program.Substring || len(args) == 1 {
-		return call(args...)
+	if !n.signature.variadic {
+		return n.signature.lower(l, n, args)
 	}
 	result := args[0]
 	for _, next := range args[1:] {
-		result = call(result, next)
+		result = n.signature.lower(l, n, []program.Expr{result, next})
 	}
 	return result
 }

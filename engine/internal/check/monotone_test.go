@@ -12,7 +12,7 @@ import (
 const leastCosts = ".input n, m, e .output d p([1, 2]). .decl d, via(x: number, cost: number) d(x, min(0)) :- n(x). "
 
 func warningsOf(t *testing.T, rules string) []*ir.Error {
-	checked, err := check.Source(t.Context(), "test.dl", []byte(declarations+rules))
+	checked, err := check.Source(t.Context(), "test.dl", []byte(declarations+rules), check.Options{})
 	if err != nil {
 		t.Fatalf("%s\n%v", rules, err)
 	}

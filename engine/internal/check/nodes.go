@@ -15,8 +15,9 @@ const (
 	constantNode nodeKind = iota
 	variableNode
 	wildcardNode
-	structureNode // a record or a compound
+	structureNode // a record, a branch or a compound
 	callNode
+	castNode
 	aggregateNode // text is its name, and args its value if it has one
 )
 
@@ -28,9 +29,9 @@ type node struct {
 	class *class
 	args  []*node
 
-	variable *variable
-	op       program.Op
-	shape    *shape
+	variable  *variable
+	signature signature
+	shape     *shape
 	// matchOnly marks a compound that the program spells out: it cannot be built.
 	matchOnly bool
 	body      *scope
@@ -42,7 +43,9 @@ func (n *node) describe() string {
 		return strconv.Quote(n.text)
 	case n.kind == callNode:
 		return "the result of " + n.text
-	case n.kind == structureNode && !n.matchOnly:
+	case n.kind == castNode:
+		return "this cast"
+	case n.kind == structureNode && n.text == "":
 		return "this record"
 	default:
 		return n.text
@@ -80,12 +83,17 @@ func (d *drafter) term(t *syntax.Term, where place) *node {
 	case syntax.Nil:
 		n.class.kinds = record
 	case syntax.Record:
+		d.records = append(d.records, n)
 		n.kind, n.args = structureNode, d.terms(t.Args, where)
 		n.class = &class{kinds: record, waiting: []*node{n}}
+	case syntax.Branch:
+		d.branch(n, t, where)
+	case syntax.Cast:
+		d.cast(n, t, where)
 	case syntax.Aggregate:
 		d.aggregate(n, t)
 	default:
-		if f := d.functors[functorKey{t.Text, len(t.Args)}]; f != nil && f.declared && !isFunction(t) {
+		if d.isCompound(t) {
 			return d.compound(t, where, 1)
 		}
 		d.call(n, t, max(where, inExpression))
@@ -105,6 +113,18 @@ func (c *checker) misplacedWildcard(pos ir.Position) {
 	c.refuse(pos, "use a variable that the body binds", "_ has no value here")
 }
 
+func (d *drafter) branch(n *node, t *syntax.Term, where place) {
+	switch b := d.branches[t.Text]; {
+	case b == nil:
+		d.refuse(t.Pos, closest(t.Text, d.branches), "unknown branch %s", t.Text)
+	case len(t.Args) != len(b.fields):
+		d.fail(t.Pos, "branch %s has %d fields, not %d", t.Text, len(b.fields), len(t.Args))
+	default:
+		n.kind, n.text, n.class, n.args = structureNode, "$"+t.Text, b.owner.class(), d.terms(t.Args, where)
+		d.typeRecord(n, b.shape)
+	}
+}
+
 func (d *drafter) compound(t *syntax.Term, where place, depth int) *node {
 	d.spend(t.Pos)
 	if where == inHead {
@@ -119,7 +139,7 @@ func (d *drafter) compound(t *syntax.Term, where place, depth int) *node {
 	n := &node{pos: t.Pos, kind: structureNode, text: t.Text, class: &class{kinds: compound}, matchOnly: true}
 	n.shape = d.functor(t.Text, len(t.Args)).shape
 	for i, arg := range t.Args {
-		if arg.Kind == syntax.Application && !isFunction(arg) {
+		if arg.Kind == syntax.Application && !d.isFunction(arg) {
 			n.args = append(n.args, d.compound(arg, where, depth+1))
 		} else {
 			n.args = append(n.args, d.term(arg, where))
@@ -140,8 +160,9 @@ func (d *drafter) aggregate(n *node, t *syntax.Term) {
 		d.refuse(t.Pos, "name the disjunction as a relation", "%s cannot range over a disjunction", t.Text)
 		return
 	}
-	n.body = d.enter(t.Args, alternatives[0])
-	n.args = d.terms(t.Args, inExpression)
+	value, body := d.exposeWitnesses(t.Args, alternatives[0])
+	n.body = d.enter(value, body)
+	n.args = d.terms(value, inExpression)
 	d.scope = d.scope.parent
 	switch t.Text {
 	case "count":

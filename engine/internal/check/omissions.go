@@ -12,7 +12,7 @@ import (
 func (c *checker) warnOfEmptyRelations() {
 	derived, read := map[*program.Relation]bool{}, map[*program.Relation]bool{}
 	for _, rule := range c.rules {
-		derived[rule.Head.Relation] = true
+		derived[rule.Head.Relation] = derived[rule.Head.Relation] || !rule.Subsumes
 		for atom := range program.Atoms(rule.Body) {
 			read[atom.Relation] = true
 		}

@@ -35,11 +35,11 @@ type projection struct {
 func (p *projection) parts(nodes []*node) []program.Expr {
 	args := make([]program.Expr, len(nodes))
 	for i, n := range nodes {
-		switch {
-		case n.kind == wildcardNode:
+		switch n = n.withoutCasts(); n.kind {
+		case wildcardNode:
 			p.key.WriteString(" _")
 			args[i] = program.Any
-		case n.kind == structureNode && p.hasShape(n):
+		case structureNode:
 			fmt.Fprintf(&p.key, " %d", n.shape.ID)
 			whole := p.fresh("", program.Record)
 			p.require(&program.Match{Record: whole, Shape: n.shape.Shape, Fields: p.parts(n.args)})

@@ -3,9 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/syntax"
@@ -18,6 +16,10 @@ type relation struct {
 	attributes []attribute
 	// columns has the fields of inline compounds in place of the compounds.
 	columns []*namedType
+
+	isEquivalence, isSubsumed, isInline, isMagic, refusesMagic bool
+	// domains are the lists of columns after choice-domain.
+	domains [][]int
 }
 
 type attribute struct {
@@ -46,14 +48,29 @@ func (c *checker) declareRelation(d syntax.RelationDeclaration) {
 		}
 	}
 	c.relations[r.Name], c.declared = r, append(c.declared, r)
+	c.qualify(r, d)
+}
+
+func (c *checker) qualify(r *relation, d syntax.RelationDeclaration) {
+	r.isEquivalence, r.isInline = d.Has(syntax.Equivalence), d.Has(syntax.Inline)
+	r.isMagic, r.refusesMagic = d.Has(syntax.Magic), d.Has(syntax.NoMagic)
+	if r.isEquivalence && (len(r.columns) != 2 || r.columns[0].kinds != r.columns[1].kinds || r.columns[0].shape != r.columns[1].shape) {
+		c.fail(r.Pos, "an eqrel has two columns of one type")
+	}
+	for _, names := range d.Domains {
+		var columns []int
+		for _, name := range names {
+			columns = append(columns, slices.IndexFunc(r.Columns, func(column program.Column) bool { return column.Name == name.Text }))
+			if columns[len(columns)-1] < 0 {
+				c.fail(name.Pos, "%s has no column %s", r.Name, name.Text)
+			}
+		}
+		r.domains = append(r.domains, columns)
+	}
 }
 
 func (r *relation) addColumn(name string, t *namedType) {
-	column := program.Column{Name: name}
-	if t.shape != nil {
-		column.Shape = t.shape.Shape
-	}
-	r.Columns, r.columns = append(r.Columns, column), append(r.columns, t)
+	r.Columns, r.columns = append(r.Columns, program.Column{Name: name, Shapes: t.shapes()}), append(r.columns, t)
 }
 
 func (c *checker) attributeType(a syntax.Attribute) *namedType {
@@ -71,79 +88,20 @@ func (c *checker) attributeType(a syntax.Attribute) *namedType {
 	return &namedType{name: fmt.Sprintf("%s/%d", a.Type.Text, a.Arity), kinds: compound, shape: f.shape}
 }
 
-func (c *checker) applyDirectives(directives []syntax.Directive) {
-	type destination struct {
-		relation  *relation
-		delimiter string
-	}
-	written := map[string]destination{}
-	for _, d := range directives {
-		r := c.lookUp(d.Relation)
-		if r == nil {
-			return
-		}
-		file := c.fileOf(d)
-		switch d.Kind {
-		case syntax.PrintSize:
-			r.PrintSize = true
-		case syntax.Input:
-			if slices.ContainsFunc(r.columns, func(t *namedType) bool { return t.kinds == record }) {
-				c.refuse(file.Pos, "read the fields as columns and build the record in a rule",
-					"%s has a record column, and records cannot be input", r.Name)
-			}
-			r.Inputs = append(r.Inputs, file)
-		case syntax.Output:
-			this := destination{r, file.Delimiter}
-			if earlier, taken := written[file.Name]; !taken {
-				written[file.Name], r.Outputs = this, append(r.Outputs, file)
-			} else if earlier != this {
-				c.fail(file.Pos, "%s is already the output file of %s", file.Name, earlier.relation.Name)
-			}
-		}
-	}
-}
-
 func (c *checker) lookUp(name syntax.Name) *relation {
 	r := c.relations[name.Text]
-	switch {
-	case r != nil || c.err != nil:
-	case name.Text == "match" || name.Text == "contains":
-		c.refuse(name.Pos, "compare the results of substr", "the constraint %s is not supported", name.Text)
-	default:
-		c.refuse(name.Pos, c.suggestRelation(name.Text), "unknown relation %s", name.Text)
+	if r == nil && c.err == nil {
+		c.refuse(name.Pos, "it has no .decl; "+closest(name.Text, c.relations), "unknown relation %s", name.Text)
 	}
 	return r
 }
 
-func (c *checker) suggestRelation(unknown string) string {
+func closest[T any](unknown string, known map[string]T) string {
 	const longest = 100 // comparing two names takes the product of their lengths
-	if len(c.declared) == 0 || len(unknown) > longest {
-		return "declare it with .decl"
+	if len(known) == 0 || len(unknown) > longest {
+		return "check its spelling"
 	}
-	return "it has no .decl; " + suggest.Instead(unknown, slices.Sorted(maps.Keys(c.relations)))
-}
-
-func (c *checker) fileOf(d syntax.Directive) program.File {
-	file := program.File{Name: d.Relation.Text + ".csv", Delimiter: "\t", Pos: d.Relation.Pos}
-	if d.Kind == syntax.Input {
-		file.Name = d.Relation.Text + ".facts"
-	}
-	for _, p := range d.Parameters {
-		switch key := p.Key.Text; {
-		case key == "IO" && p.Value == "file":
-		case key == "IO":
-			c.refuse(p.Key.Pos, "use IO=file", "IO=%s is not supported", p.Value)
-		case key != "filename" && key != "delimiter":
-			c.refuse(p.Key.Pos, "the parameters are IO, filename and delimiter", "unknown parameter %s", key)
-		case p.Value == "" || strings.ContainsAny(p.Value, "\r\n"):
-			c.fail(p.Key.Pos, "a %s can neither be empty nor hold a line break", key)
-		case key == "filename":
-			file.Name = filepath.Clean(p.Value)
-		default:
-			file.Delimiter = p.Value
-		}
-	}
-	return file
+	return suggest.Instead(unknown, slices.Sorted(maps.Keys(known)))
 }
 
 // separateBaseRelations leaves each relation one source of tuples: its inputs,
@@ -157,7 +115,7 @@ func (c *checker) separateBaseRelations() {
 	for _, r := range c.declared {
 		slices.SortFunc(r.Facts, program.Tuple.Compare)
 		r.Facts = slices.CompactFunc(r.Facts, func(a, b program.Tuple) bool { return a.Compare(b) == 0 })
-		if mixed := derived[r.Relation] || r.IsInput() && len(r.Facts) > 0; !mixed {
+		if mixed := derived[r.Relation] || r.isEquivalence || r.domains != nil || r.IsInput() && len(r.Facts) > 0; !mixed {
 			continue
 		}
 		if r.IsInput() {
@@ -173,9 +131,6 @@ func (c *checker) separateBaseRelations() {
 
 func (c *checker) copiedInto(r *program.Relation, role string) *program.Relation {
 	source := c.helper(r, role, r.Columns)
-	l := c.newLowering(r.Pos)
-	args := l.variablesFor(r.Columns)
-	l.require(&program.Atom{Pos: r.Pos, Relation: source, Args: args})
-	l.emit(r, args)
+	c.copyRule(r, source)
 	return source
 }

@@ -37,15 +37,20 @@ type scheduler struct {
 // fail comes as late as it can.
 func (l *lowering) schedule(firstLocal program.Var, results []program.Expr) []program.Literal {
 	s := scheduler{firstLocal: firstLocal, bound: map[program.Var]bool{}, pending: l.pending}
-	s.sweep(func(w way) bool {
-		_, isAtom := w.literal.(*program.Atom)
-		return isAtom
-	})
-	for progress := true; progress; {
-		progress = s.sweep(func(w way) bool { return !w.mayFail }) || s.placeFirst()
-	}
+	s.run(func(way) bool { return true })
 	l.reportUnbound(&s, program.VarsOf(results...))
 	return s.body
+}
+
+// run places all the requirements that it can in allowed ways.
+func (s *scheduler) run(allowed func(way) bool) {
+	s.sweep(func(w way) bool {
+		_, isAtom := w.literal.(*program.Atom)
+		return isAtom && allowed(w)
+	})
+	for progress := true; progress; {
+		progress = s.sweep(func(w way) bool { return !w.mayFail && allowed(w) }) || s.placeFirst(allowed)
+	}
 }
 
 func (s *scheduler) isUnbound(v program.Var) bool { return v >= s.firstLocal && !s.bound[v] }
@@ -58,9 +63,9 @@ func (s *scheduler) sweep(eligible func(way) bool) bool {
 	return len(s.pending) < before
 }
 
-func (s *scheduler) placeFirst() bool {
+func (s *scheduler) placeFirst(allowed func(way) bool) bool {
 	for i, r := range s.pending {
-		if s.place(r, func(way) bool { return true }) {
+		if s.place(r, allowed) {
 			s.pending = slices.Delete(s.pending, i, i+1)
 			return true
 		}
@@ -137,8 +142,8 @@ func (l *lowering) reportWitness(s *scheduler, literal program.Literal) {
 	for _, inner := range aggregate.Body {
 		for _, v := range program.Binds(inner) {
 			if slices.Contains(aggregate.Group, v) && s.isUnbound(v) {
-				l.refuse(aggregate.Pos, "bind it outside too, by joining with the aggregate's result",
-					"variable %s is bound only inside this aggregate, and witnesses are not supported", l.rule.Variables[v].Name)
+				l.refuse(aggregate.Pos, "bind it outside too, so that it groups, or give it another name inside",
+					"variable %s is bound only inside this aggregate, and only min and max have witnesses", l.rule.Variables[v].Name)
 			}
 		}
 	}

@@ -16,10 +16,14 @@ func (c *checker) stratify() {
 	strata := c.components()
 	for _, rule := range c.rules {
 		s := strata[rule.Head.Relation]
-		s.Rules = append(s.Rules, rule)
+		if rule.Subsumes {
+			s.Subsumptions = append(s.Subsumptions, rule)
+		} else {
+			s.Rules = append(s.Rules, rule)
+		}
 		for atom, literal := range program.Atoms(rule.Body) {
 			if strata[atom.Relation] == s {
-				s.Recursive = true
+				s.Recursive = s.Recursive || !rule.Subsumes
 				c.checkRecursion(rule, atom, literal)
 			}
 		}
@@ -33,7 +37,7 @@ func (c *checker) stratify() {
 			return
 		}
 		placed[s] = true
-		for _, rule := range s.Rules {
+		for _, rule := range slices.Concat(s.Rules, s.Subsumptions) {
 			for atom := range program.Atoms(rule.Body) {
 				place(strata[atom.Relation])
 			}

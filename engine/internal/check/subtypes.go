@@ -52,7 +52,7 @@ func (u use) eachVariable(visit func(*node, *namedType)) {
 	switch {
 	case u.node.kind == variableNode && len(u.column.members) > 0:
 		visit(u.node, u.column)
-	case u.node.kind == structureNode && u.node.shape != nil:
+	case u.node.kind == structureNode && u.node.shape != nil && len(u.node.shape.fields) == len(u.node.args):
 		for i, field := range u.node.args {
 			use{node: field, column: u.node.shape.fields[i]}.eachVariable(visit)
 		}

@@ -106,6 +106,9 @@ func (r *ruleTrends) of(e program.Expr) trend {
 }
 
 func (r *ruleTrends) ofCall(call *program.Call) trend {
+	if len(call.Args) == 0 {
+		return steady
+	}
 	first, rest := r.of(call.Args[0]), steady
 	for _, arg := range call.Args[1:] {
 		rest |= r.of(arg)
@@ -113,7 +116,7 @@ func (r *ruleTrends) ofCall(call *program.Call) trend {
 	switch op := call.Op; {
 	case first|rest == steady:
 		return steady
-	case op == program.Add, op == program.Min, op == program.Max, op == program.ToFloat:
+	case op == program.Add, op == program.Min, op == program.Max, op == program.Convert && call.Type == program.Float:
 		return first | rest
 	case op == program.Subtract:
 		return first | rest.reversed()

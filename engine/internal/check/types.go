@@ -13,7 +13,7 @@ type namedType struct {
 	kinds kinds // one of them
 	// members are the primitive types and subtypes that a scalar type unites.
 	members domain
-	shape   *shape // of a record or a compound
+	shape   *shape // of a record, an algebraic type or a compound
 	// inferred stands in for all of the above in a field of a compound.
 	inferred *class
 
@@ -26,16 +26,35 @@ func (t *namedType) class() *class {
 	switch {
 	case t.inferred != nil:
 		return t.inferred
-	case t.kinds == record:
-		return &class{kinds: record, record: t.shape}
+	case t.kinds == record || t.kinds == algebraic:
+		return &class{kinds: t.kinds, record: t.shape}
 	default:
 		return &class{kinds: t.kinds}
 	}
 }
 
+// shapes returns those that t's values may have.
+func (t *namedType) shapes() []*program.Shape {
+	switch {
+	case t.shape == nil:
+		return nil
+	case t.kinds == algebraic:
+		return t.shape.branches
+	default:
+		return []*program.Shape{t.shape.Shape}
+	}
+}
+
+// shape is a record type, a branch or a functor. An algebraic type has one too, which no value has.
 type shape struct {
 	*program.Shape
-	fields []*namedType
+	fields   []*namedType
+	branches []*program.Shape // of an algebraic type
+}
+
+type branch struct {
+	*shape
+	owner *namedType
 }
 
 type functorKey struct {
@@ -61,8 +80,8 @@ func primitiveTypes() map[string]*namedType {
 	}
 }
 
-func (c *checker) newShape(name string, isCompound bool) *shape {
-	s := &shape{Shape: &program.Shape{ID: program.ShapeID(len(c.shapes)), Name: name, Compound: isCompound}}
+func (c *checker) newShape(name string, form program.Form) *shape {
+	s := &shape{Shape: &program.Shape{ID: program.ShapeID(len(c.shapes)), Name: name, Form: form}}
 	c.shapes, c.result.Shapes = append(c.shapes, s), append(c.result.Shapes, s.Shape)
 	return s
 }
@@ -70,7 +89,7 @@ func (c *checker) newShape(name string, isCompound bool) *shape {
 func (c *checker) functor(name string, arity int) *functor {
 	key := functorKey{name, arity}
 	if c.functors[key] == nil {
-		f := &functor{shape: c.newShape(name, true)}
+		f := &functor{shape: c.newShape(name, program.CompoundForm)}
 		for range arity {
 			f.fields = append(f.fields, &namedType{inferred: &class{kinds: scalar | compound}})
 		}
@@ -81,25 +100,46 @@ func (c *checker) functor(name string, arity int) *functor {
 
 func (c *checker) declareTypes(declarations []syntax.TypeDeclaration) {
 	for i, d := range declarations {
-		if c.types[d.Name.Text] != nil {
+		// wirelog's names for the primitive types are free in Souffle's programs.
+		if earlier := c.types[d.Name.Text]; earlier != nil && earlier.name == d.Name.Text {
 			c.fail(d.Name.Pos, "type %s is already defined", d.Name.Text)
 			return
 		}
 		t := &namedType{name: d.Name.Text, declaration: &declarations[i]}
 		if d.IsRecord {
-			t.kinds, t.shape, t.declaration = record, c.newShape(t.name, false), nil
+			t.kinds, t.shape, t.declaration = record, c.newShape(t.name, program.RecordForm), nil
+		}
+		if d.Branches != nil {
+			c.declareBranches(t, d.Branches)
 		}
 		c.types[t.name] = t
 	}
 	for _, d := range declarations {
-		t := c.resolve(d.Name, 0)
-		c.checkAttributes(d.Name, d.Fields)
-		for _, field := range d.Fields {
-			if field.IsCompound {
-				c.fail(field.Type.Pos, "a record cannot hold a compound")
-			}
-			t.shape.fields = append(t.shape.fields, c.resolve(field.Type, 0))
+		c.defineFields(c.resolve(d.Name, 0).shape, d.Name, d.Fields)
+		for _, b := range d.Branches {
+			c.defineFields(c.branches[b.Name.Text].shape, b.Name, b.Fields)
 		}
+	}
+}
+
+func (c *checker) declareBranches(t *namedType, declarations []syntax.BranchDeclaration) {
+	t.kinds, t.shape, t.declaration = algebraic, &shape{Shape: &program.Shape{Name: t.name}}, nil
+	for _, d := range declarations {
+		if earlier := c.branches[d.Name.Text]; earlier != nil {
+			c.fail(d.Name.Pos, "%s is already a branch of %s", d.Name.Text, earlier.owner.name)
+		}
+		b := &branch{c.newShape(d.Name.Text, program.BranchForm), t}
+		c.branches[d.Name.Text], t.shape.branches = b, append(t.shape.branches, b.Shape)
+	}
+}
+
+func (c *checker) defineFields(s *shape, owner syntax.Name, fields []syntax.Attribute) {
+	c.checkAttributes(owner, fields)
+	for _, field := range fields {
+		if field.IsCompound {
+			c.fail(field.Type.Pos, "a record cannot hold a compound")
+		}
+		s.fields = append(s.fields, c.resolve(field.Type, 0))
 	}
 }
 
@@ -155,7 +195,7 @@ func (c *checker) defineUnion(t *namedType, names []syntax.Name, depth int) {
 	t.members = domain{}
 	for i, name := range names {
 		member := c.resolve(name, depth+1)
-		if i > 0 && (member.kinds != t.kinds || member.kinds == record) {
+		if i > 0 && (member.kinds != t.kinds || member.shape != nil) {
 			c.fail(name.Pos, "type error: the members of union %s must come from one primitive type", t.name)
 		}
 		t.kinds, t.shape = member.kinds, member.shape

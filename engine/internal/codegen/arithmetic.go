@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"math"
+
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
@@ -34,31 +36,75 @@ func (e *emitter) equals(v value.Value, n int) value.Value {
 	return e.NewICmp(enum.IPredEQ, v, word(n))
 }
 
-func (b *kernelBuilder) compute(op *plan.Op, args []value.Value) {
+func (b *kernelBuilder) compute(op *plan.Op) {
+	args := []value.Value{b.operand(op.Args[0])}
+	for _, arg := range op.Args[1:] {
+		// A division or a power is much quicker by a constant than by a parameter.
+		if slow := op.Operator == program.Divide || op.Operator == program.Remainder || op.Operator == program.Power; slow && arg.Slot == 0 {
+			args = append(args, word(arg.Bits))
+		} else {
+			args = append(args, b.operand(arg))
+		}
+	}
 	var result value.Value
 	switch {
 	case op.Operator == program.Min:
 		result = b.NewSelect(b.compare(program.Less, op.Type, args[0], args[1]), args[0], args[1])
 	case op.Operator == program.Max:
 		result = b.NewSelect(b.compare(program.Greater, op.Type, args[0], args[1]), args[0], args[1])
-	case op.Operator == program.ToFloat && op.Type == program.Number:
-		result = b.NewBitCast(b.NewSIToFP(args[0], types.Double), types.I64)
-	case op.Operator == program.ToFloat:
-		result = b.NewBitCast(b.NewUIToFP(args[0], types.Double), types.I64)
+	case op.Operator == program.Differs:
+		result = b.flag(b.NewICmp(enum.IPredNE, args[0], args[1]))
+	case op.Operator == program.Convert:
+		result = b.convert(args[0], op.Type, op.ResultType)
+	case op.Operator == program.Reinterpret && op.ResultType == program.Float:
+		result = b.canonical(b.NewBitCast(args[0], types.Double))
+	case op.Operator == program.Reinterpret:
+		result = args[0]
 	case op.Type == program.Float:
 		result = b.canonical(b.floatOperation(op.Operator, args))
 	default:
 		result = b.integerOperation(op.Operator, op.Type == program.Number, args[0], args[len(args)-1])
 	}
-	b.slots[op.Results[0]] = result
+	b.define(op.Results[0], result)
 
 	if len(op.Results) > 1 {
 		failed := b.equals(args[1], 0)
 		if op.Operator == program.Power {
 			failed = b.NewAnd(b.equals(args[0], 0), b.NewICmp(enum.IPredSLT, args[1], word(0)))
 		}
-		b.slots[op.Results[1]] = b.NewZExt(failed, types.I64)
+		b.define(op.Results[1], b.flag(failed))
 	}
+}
+
+func (e *emitter) convert(bits value.Value, from, to program.Type) value.Value {
+	switch {
+	case from == program.Float:
+		return e.truncate(e.NewBitCast(bits, types.Double), to == program.Number)
+	case to != program.Float:
+		return bits
+	case from == program.Number:
+		return e.NewBitCast(e.NewSIToFP(bits, types.Double), types.I64)
+	default:
+		return e.NewBitCast(e.NewUIToFP(bits, types.Double), types.I64)
+	}
+}
+
+// truncate saturates, and gives zero for NaN.
+func (e *emitter) truncate(f value.Value, signed bool) value.Value {
+	float := func(x float64) value.Value { return constant.NewFloat(types.Double, x) }
+	lowest, beyond, least, greatest := float(0), float(1<<64), word(0), word(-1)
+	if signed {
+		lowest, beyond, least, greatest = float(-1<<63), float(1<<63), word(int64(math.MinInt64)), word(int64(math.MaxInt64))
+	}
+	fits := e.NewAnd(e.NewFCmp(enum.FPredOGE, f, lowest), e.NewFCmp(enum.FPredOLT, f, beyond))
+	safe := e.NewSelect(fits, f, float(0))
+	var whole value.Value
+	if signed {
+		whole = e.NewFPToSI(safe, types.I64)
+	} else {
+		whole = e.NewFPToUI(safe, types.I64)
+	}
+	return e.NewSelect(e.NewFCmp(enum.FPredOGE, f, beyond), greatest, e.NewSelect(e.NewFCmp(enum.FPredOLT, f, lowest), least, whole))
 }
 
 func (b *kernelBuilder) floatOperation(op program.Op, args []value.Value) value.Value {

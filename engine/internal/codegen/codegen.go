@@ -5,6 +5,7 @@ package codegen
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -20,38 +21,54 @@ const PlanSymbol = "datalog_plan"
 // Output is a generated module.
 type Output struct {
 	Module  *ir.Module
-	Kernels []string
+	Kernels []*Kernel
+}
+
+// Kernel is a generated function.
+type Kernel struct {
+	Name string
+	// Rules are those that it serves, by their place in the plan. It is named after the first.
+	Rules []int
+	// NeedsWorkers says that one worker alone never calls it.
+	NeedsWorkers bool
+
+	function *ir.Func
 }
 
 type generator struct {
 	Output
-	ctx context.Context
-	// byText shares one function among kernels that differ only in what they are given.
-	byText          map[string]*ir.Func
-	merges          map[int]*ir.Func // by arity
+	ctx  context.Context
+	plan *plan.Plan
+	// kernels and lists hold one copy of each, by its text or its name.
+	kernels         map[string]*Kernel
+	lists           map[string]constant.Constant
 	power, prefetch *ir.Func
 
+	rule            int // whose task is being generated
 	longestPipeline int
 }
 
 // Generate returns the module for p. Its tables have the layout of the runtime's plan.h.
 func Generate(ctx context.Context, p *plan.Plan) (Output, error) {
-	g := &generator{ctx: ctx, Output: Output{Module: ir.NewModule()}, byText: map[string]*ir.Func{}, merges: map[int]*ir.Func{}}
+	g := &generator{ctx: ctx, plan: p, Output: Output{Module: ir.NewModule()}, kernels: map[string]*Kernel{}, lists: map[string]constant.Constant{}}
 	g.power = g.Module.NewFunc("llvm.pow.f64", types.Double, ir.NewParam("", types.Double), ir.NewParam("", types.Double))
 	g.prefetch = g.Module.NewFunc("llvm.prefetch.p0i8", types.Void,
 		ir.NewParam("", types.I8Ptr), ir.NewParam("", types.I32), ir.NewParam("", types.I32), ir.NewParam("", types.I32))
 	strata := list(g, p.Strata, g.stratum)
 	table := record(
-		list(g, p.Relations, g.relation), list(g, p.Arrangements, g.arrangement), list(g, p.Shapes, g.shape), strata,
-		word(len(p.Rules)), word(g.longestPipeline), flag(p.Incremental),
+		list(g, p.Relations, g.relation), list(g, p.Arrangements, g.arrangement), list(g, p.Statistics, g.statistic), list(g, p.Shapes, g.shape), strata,
+		word(len(p.Rules)), word(g.longestPipeline), word(p.Memos), flag(p.Incremental),
 	)
 	g.Module.NewGlobalDef(PlanSymbol, table).Immutable = true
 	return g.Output, ctx.Err()
 }
 
-func word[N ~int | ~uint8 | ~int64](n N) constant.Constant {
+func word[N ~int | ~uint8 | ~int64 | ~uint64](n N) constant.Constant {
 	return constant.NewInt(types.I64, int64(n))
 }
+
+// none stands for an ID where there is nothing to identify.
+const none = -1
 
 func flag(set bool) constant.Constant {
 	if set {
@@ -68,11 +85,13 @@ func record(fields ...constant.Constant) constant.Constant {
 	return constant.NewStruct(layout, fields...)
 }
 
+func null() constant.Constant { return constant.NewNull(types.I8Ptr) }
+
 // list returns a count and a pointer to the entries for items. Once the context has ended
 // every list is empty, and the module is thrown away.
 func list[T any](g *generator, items []T, entry func(T) constant.Constant) constant.Constant {
 	if len(items) == 0 || g.ctx.Err() != nil {
-		return record(word(0), constant.NewNull(types.I8Ptr))
+		return record(word(0), null())
 	}
 	var entries []constant.Constant
 	for _, item := range items {
@@ -84,36 +103,90 @@ func list[T any](g *generator, items []T, entry func(T) constant.Constant) const
 	return record(word(len(items)), constant.NewBitCast(global, types.I8Ptr))
 }
 
+// words is a list of numbers. Equal ones share their entries.
+func words[N ~int | ~uint8 | ~uint64](g *generator, numbers []N) constant.Constant {
+	text := fmt.Sprintf("%d", numbers)
+	if g.lists[text] == nil {
+		g.lists[text] = list(g, numbers, word[N])
+	}
+	return g.lists[text]
+}
+
 func relationID(r *program.Relation) constant.Constant { return word(r.ID) }
 
-func isRecord(t program.Type) constant.Constant { return flag(t == program.Record) }
+// How much of a relation the runtime reports, as plan.h numbers it.
+const (
+	reportsNothing = iota
+	reportsSize
+	reportsTuples
+)
 
 func (g *generator) relation(r *program.Relation) constant.Constant {
-	columns := list(g, r.Columns, func(c program.Column) constant.Constant { return isRecord(c.Type) })
-	return record(columns, flag(r.IsObserved()), constant.NewBitCast(g.merge(len(r.Columns)), types.I8Ptr))
-}
-
-func (g *generator) merge(arity int) *ir.Func {
-	if g.merges[arity] == nil {
-		g.merges[arity] = buildMerge(arity, g.prefetch)
-		g.addKernel(g.merges[arity])
+	var columns []program.Type
+	for _, column := range r.Columns {
+		columns = append(columns, column.Type)
 	}
-	return g.merges[arity]
+	reports := reportsNothing
+	if len(r.Outputs) > 0 {
+		reports = reportsTuples
+	} else if r.PrintSize {
+		reports = reportsSize
+	}
+	sift := null()
+	if known := g.kernels[fmt.Sprint("sift", len(columns))]; known != nil && !g.plan.Changing[r.ID] {
+		sift = known.pointer()
+	}
+	return record(words(g, columns), word(reports), flag(g.plan.Changing[r.ID]), flag(g.plan.Scratch[r.ID]), word(r.Limit), g.place(len(columns)).pointer(), sift)
 }
 
-func (g *generator) addKernel(f *ir.Func) {
-	g.Module.Funcs = append(g.Module.Funcs, f)
-	g.Kernels = append(g.Kernels, f.Name())
+func (k *Kernel) pointer() constant.Constant { return constant.NewBitCast(k.function, types.I8Ptr) }
+
+// share returns the kernel with a key, which build makes if there is none yet.
+func (g *generator) share(key string, build func() *ir.Func) *Kernel {
+	if g.kernels[key] == nil {
+		f := build()
+		g.kernels[key] = &Kernel{Name: f.Name(), function: f}
+		g.Module.Funcs, g.Kernels = append(g.Module.Funcs, f), append(g.Kernels, g.kernels[key])
+	}
+	return g.kernels[key]
 }
 
-func (g *generator) shape(s *program.Shape) constant.Constant { return list(g, s.Fields, isRecord) }
+// serve notes that the current rule uses a kernel.
+func (g *generator) serve(k *Kernel) *Kernel {
+	if !slices.Contains(k.Rules, g.rule) {
+		k.Rules = append(k.Rules, g.rule)
+	}
+	return k
+}
+
+func (g *generator) place(keys int) *Kernel {
+	return g.share(fmt.Sprint("merge", keys), func() *ir.Func { return buildPlace(keys, g.prefetch) })
+}
+
+// fill generates the kernels through which the current rule adds to a relation.
+func (g *generator) fill(r *program.Relation) {
+	keys := len(r.Columns)
+	if g.serve(g.place(keys)); !g.plan.Changing[r.ID] && keys > 0 {
+		g.serve(g.share(fmt.Sprint("sift", keys), func() *ir.Func { return buildSift(keys, g.prefetch) })).NeedsWorkers = true
+	}
+}
+
+func (g *generator) shape(s *program.Shape) constant.Constant { return words(g, s.Fields) }
 
 func (g *generator) arrangement(a *plan.Arrangement) constant.Constant {
-	return record(relationID(a.Relation), list(g, a.Key, word[int]), flag(a.Sorted))
+	place := null()
+	if a.Form != plan.SortedForm {
+		place = g.place(len(a.Key)).pointer()
+	}
+	return record(relationID(a.Relation), word(a.Form), word(len(a.Key)), words(g, slices.Concat(a.Key, a.Stored)), word(a.EntryWords), place)
+}
+
+func (g *generator) statistic(s *plan.Statistic) constant.Constant {
+	return record(relationID(s.Relation), words(g, s.Key))
 }
 
 func (g *generator) stratum(s *plan.Stratum) constant.Constant {
-	fields := []constant.Constant{list(g, s.Relations, relationID), list(g, s.Reads, relationID)}
+	fields := []constant.Constant{list(g, s.Relations, relationID), list(g, s.Reads, relationID), list(g, s.Scratch, relationID), flag(s.Counts)}
 	for _, phase := range [][]*plan.Task{s.Initial, s.Pruning, s.Rounds, s.Removal, s.Support, s.RemovalRounds, s.Insertion} {
 		fields = append(fields, list(g, phase, g.task))
 	}
@@ -121,58 +194,88 @@ func (g *generator) stratum(s *plan.Stratum) constant.Constant {
 }
 
 func (g *generator) task(t *plan.Task) constant.Constant {
-	branches := list(g, t.Branches, func(p *plan.Pipeline) constant.Constant { return g.pipeline(p, t.Head) })
-	return record(word(t.Rule), relationID(t.Head), word(t.Effect), branches)
+	g.rule = t.Rule
+	g.fill(t.Head)
+	branches := list(g, t.Branches, func(b *plan.Branch) constant.Constant {
+		return record(relationID(b.Trigger), word(b.Rows), list(g, b.Orders, g.pipeline))
+	})
+	domains := list(g, t.Domains, func(d plan.Domain) constant.Constant { return record(relationID(d.Taken), words(g, d.Columns)) })
+	return record(word(t.Rule), relationID(t.Head), word(t.Effect), branches, domains)
 }
 
-func (g *generator) pipeline(p *plan.Pipeline, head *program.Relation) constant.Constant {
+func (g *generator) pipeline(p *plan.Pipeline) constant.Constant {
 	g.longestPipeline = max(g.longestPipeline, len(p.Steps))
-	driver := p.Driver
-	if driver == nil {
-		driver = p.Leapfrog[0].Relation
+	var ways, arrangements []int
+	var scanned []program.RelationID
+	for _, a := range p.Leapfrog {
+		ways = append(ways, a.ID)
 	}
-	ways := list(g, p.Leapfrog, func(a *plan.Arrangement) constant.Constant { return word(a.ID) })
-	steps := list(g, p.Steps, func(s *plan.Step) constant.Constant { return g.step(s, head) })
-	return record(relationID(driver), word(p.Rows), ways, steps, flag(p.CanFail))
+	for _, a := range p.Accesses() {
+		if a.Kind == plan.EntriesAccess {
+			arrangements = append(arrangements, a.Arrangement.ID)
+		} else if a.Kind == plan.ShardsAccess {
+			scanned = append(scanned, a.Relation.ID)
+		}
+	}
+	return record(relationID(p.Driver), word(p.Rows), words(g, ways), words(g, arrangements), words(g, scanned),
+		list(g, p.Steps, g.step), list(g, p.Estimates, estimate), flag(p.CanFail))
 }
 
-func (g *generator) step(s *plan.Step, head *program.Relation) constant.Constant {
-	var function constant.Constant = constant.NewNull(types.I8Ptr)
-	kernel, op := &plan.Kernel{}, &plan.Op{}
-	if s.Kind == plan.KernelStep {
-		kernel = s.Kernel
-		function = constant.NewBitCast(g.kernel(kernel, head), types.I8Ptr)
-	} else {
-		op = s.Op
+func estimate(e plan.Estimate) constant.Constant {
+	statistic, domain, arrangement := none, none, none
+	if e.Statistic != nil {
+		statistic = e.Statistic.ID
 	}
-	var shape program.ShapeID
-	if op.Shape != nil {
-		shape = op.Shape.ID
+	if e.Domain != nil {
+		domain = e.Domain.ID
+	}
+	if e.Arrangement != nil {
+		arrangement = e.Arrangement.ID
+	}
+	return record(word(e.Kind), word(statistic), word(domain), word(arrangement), word(e.Bounds), word(e.Step))
+}
+
+func (g *generator) step(s *plan.Step) constant.Constant {
+	function, kernel, op, detail := null(), &plan.Kernel{}, s.Op, 0
+	var parameters []uint64
+	switch s.Kind {
+	case plan.KernelStep:
+		kernel, op = s.Kernel, &plan.Op{}
+		function, parameters = g.kernel(kernel)
+	case plan.AggregateStep:
+		function, detail = g.serve(g.place(len(op.Args))).pointer(), s.Memo
+	case plan.DistinctStep:
+		detail = int(s.Store.ID)
+		g.fill(s.Store)
+	default:
+		detail = op.Detail
 	}
 	return record(
-		word(s.Kind), word(s.Input),
-		function, word(len(kernel.Outputs)), list(g, kernel.Accesses(), access),
-		word(op.Service), word(shape), word(len(op.Args)),
-		word(op.Fold), word(op.Type),
+		word(s.Kind), word(s.Next), word(s.Back),
+		function, flag(kernel.Expands()), word(max(len(kernel.Outputs), 1)), words(g, parameters), words(g, accessWordsOf(kernel)),
+		word(op.Service), word(detail), word(len(op.Args)), word(op.Fold), word(op.Type),
 	)
 }
 
-func access(op *plan.Op) constant.Constant {
-	arrangement := -1
-	if op.Arrangement != nil {
-		arrangement = op.Arrangement.ID
+// accessWordsOf returns the words of an access_plan for each access.
+func accessWordsOf(k *plan.Kernel) []int {
+	var all []int
+	for _, a := range k.Accesses() {
+		source := int(a.Relation.ID)
+		if a.Kind == plan.EntriesAccess {
+			source = a.Arrangement.ID
+		}
+		all = append(all, int(a.Kind), source, int(a.View))
 	}
-	return record(relationID(op.Relation), word(arrangement), word(op.View))
+	return all
 }
 
-// kernel returns the function for k, named after the first relation that it serves.
-func (g *generator) kernel(k *plan.Kernel, head *program.Relation) *ir.Func {
-	f := buildKernel(k, g.power)
-	text := f.LLString()
-	if g.byText[text] == nil {
-		f.SetName(fmt.Sprintf("rule%d.%s", len(g.Kernels)+1, head.Name))
-		g.addKernel(f)
-		g.byText[text] = f
-	}
-	return g.byText[text]
+// kernel returns the function for k and its parameters. A new one is named after the head and the line of the current rule.
+func (g *generator) kernel(k *plan.Kernel) (constant.Constant, []uint64) {
+	f, parameters := buildKernel(k, g.power)
+	return g.serve(g.share(f.LLString(), func() *ir.Func {
+		rule := g.plan.Rules[g.rule]
+		f.SetName(fmt.Sprintf("%s.line%d.%d", rule.Head.Relation.SourceName(), rule.Pos.Line, len(g.Kernels)+1))
+		return f
+	})).pointer(), parameters
 }

@@ -27,14 +27,7 @@ func (e *emitter) loadPointer(pointer, index value.Value) value.Value {
 	return e.NewLoad(types.I64Ptr, e.NewBitCast(e.at(pointer, index), types.NewPointer(types.I64Ptr)))
 }
 
-func (e *emitter) storePointer(stored, pointer, index value.Value) {
-	e.NewStore(stored, e.NewBitCast(e.at(pointer, index), types.NewPointer(types.I64Ptr)))
-}
-
 func (e *emitter) isSet(v value.Value) value.Value {
-	if pointer, ok := v.Type().(*types.PointerType); ok {
-		return e.NewICmp(enum.IPredNE, v, constant.NewNull(pointer))
-	}
 	return e.NewICmp(enum.IPredNE, v, word(0))
 }
 
@@ -43,6 +36,31 @@ func (e *emitter) both(a, b value.Value) value.Value {
 		return b
 	}
 	return e.NewAnd(a, b)
+}
+
+func (e *emitter) flag(condition value.Value) value.Value { return e.NewZExt(condition, types.I64) }
+
+func (e *emitter) pointer(address value.Value) value.Value {
+	return e.NewIntToPtr(address, types.I64Ptr)
+}
+
+func (e *emitter) least(a, b value.Value) value.Value {
+	return e.NewSelect(e.NewICmp(enum.IPredULT, a, b), a, b)
+}
+
+// when returns what body does if the condition holds, and otherwise the given values.
+func (e *emitter) when(condition value.Value, otherwise []value.Value, body func() []value.Value) []value.Value {
+	before, inside := e.Block, e.function.NewBlock("")
+	e.Block = inside
+	results := body()
+	last, after := e.Block, e.function.NewBlock("")
+	before.NewCondBr(condition, inside, after)
+	last.NewBr(after)
+	e.Block = after
+	for i, result := range results {
+		results[i] = after.NewPhi(ir.NewIncoming(otherwise[i], before), ir.NewIncoming(result, last))
+	}
+	return results
 }
 
 // loopBody takes the carried values, and returns their next values and whether to go on.
@@ -61,13 +79,18 @@ func (e *emitter) loop(enter value.Value, initial []value.Value, body loopBody) 
 	e.Block = header
 	next, again := body(carried)
 	latch, after := e.Block, e.function.NewBlock("")
-	before.NewCondBr(enter, header, after)
 	latch.NewCondBr(again, header, after)
-
-	e.Block = after
-	var final []value.Value
 	for i, phi := range phis {
 		phi.Incs = append(phi.Incs, ir.NewIncoming(next[i], latch))
+	}
+
+	if e.Block = after; enter == constant.True {
+		before.NewBr(header)
+		return next
+	}
+	before.NewCondBr(enter, header, after)
+	var final []value.Value
+	for i := range phis {
 		final = append(final, after.NewPhi(ir.NewIncoming(initial[i], before), ir.NewIncoming(next[i], latch)))
 	}
 	return final

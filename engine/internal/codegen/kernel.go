@@ -1,6 +1,9 @@
 package codegen
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
@@ -15,6 +18,10 @@ import (
 // Its only branches are loops, which keeps the dataflow graph small. A binding that
 // fails a test goes on with a false guard: it enters no further loop, and its output
 // row is written but not counted.
+//
+// Constants, and the places of words in rows, are parameters that the function loads. Words are
+// loaded in the order in which they are used, and stored in the order in which they were made. So
+// a few functions serve all the rules of a program, in all their orders.
 type kernelBuilder struct {
 	emitter
 	kernel *plan.Kernel
@@ -22,37 +29,51 @@ type kernelBuilder struct {
 
 	input, count, output, room, frame *ir.Param
 
-	workers  value.Value
-	accesses map[*plan.Op]accessFrame
-	read     map[plan.Slot]bool
-	slots    map[plan.Slot]value.Value
+	// prologue is where what does not change is loaded.
+	prologue   emitter
+	table      value.Value // of the parameters
+	parameters []uint64
+	accesses   int
+
+	slots map[plan.Slot]value.Value
+	// made numbers the slots that have values. The words of the others are still in memory.
+	made     map[plan.Slot]int
+	unloaded map[plan.Slot]place
+}
+
+// place is a word in a row, and the block that may load it.
+type place struct {
+	block  *ir.Block
+	row    value.Value
+	offset int
+	// depth numbers the rows of a kernel.
+	depth int
 }
 
 // binding is the state of the operations so far.
 type binding struct {
 	guard    value.Value
-	produced value.Value // rows, including those that found no room
-	joins    int         // the loops around it, beyond the one over the input
+	produced value.Value // words
 }
 
-func buildKernel(k *plan.Kernel, power *ir.Func) *ir.Func {
+func buildKernel(k *plan.Kernel, power *ir.Func) (f *ir.Func, parameters []uint64) {
 	b := &kernelBuilder{
-		kernel: k, power: power, read: slotsRead(k), slots: map[plan.Slot]value.Value{},
+		kernel: k, power: power, slots: map[plan.Slot]value.Value{}, made: map[plan.Slot]int{}, unloaded: map[plan.Slot]place{},
 		input: unaliased("input"), count: ir.NewParam("count", types.I64),
 		output: unaliased("output"), room: ir.NewParam("room", types.I64), frame: unaliased("frame"),
 	}
-	b.function = ir.NewFunc("kernel", types.I64, b.input, b.count, b.output, b.room, b.frame)
+	b.function = ir.NewFunc("kernel", types.Void, b.input, b.count, b.output, b.room, b.frame)
 	b.Block = b.function.NewBlock("")
-	b.loadFrame()
-
-	final := b.loop(b.isSet(b.count), []value.Value{word(0), word(0)}, func(carried []value.Value) ([]value.Value, value.Value) {
-		index := carried[0]
-		produced := b.inputRow(index, binding{guard: constant.True, produced: carried[1]})
-		next := b.NewAdd(index, word(1))
-		return []value.Value{next, produced}, b.NewICmp(enum.IPredNE, next, b.count)
-	})
-	b.NewRet(final[1])
-	return b.function
+	b.prologue = b.emitter
+	b.table = b.loadPointer(b.frame, word(frameParameters))
+	stride := b.loadWord(b.frame, frameStride)
+	if k.Expands() {
+		b.expandRows(stride)
+	} else {
+		b.mapRows(stride)
+	}
+	b.NewRet(nil)
+	return b.function, b.parameters
 }
 
 func unaliased(name string) *ir.Param {
@@ -61,98 +82,156 @@ func unaliased(name string) *ir.Param {
 	return param
 }
 
-func slotsRead(k *plan.Kernel) map[plan.Slot]bool {
-	read := map[plan.Slot]bool{}
-	for _, op := range k.Ops {
-		for _, arg := range op.Args {
-			read[arg.Slot] = true
-		}
+func (b *kernelBuilder) parameter(n uint64) value.Value {
+	b.parameters = append(b.parameters, n)
+	return b.prologue.loadWord(b.table, len(b.parameters)-1)
+}
+
+func (b *kernelBuilder) define(slot plan.Slot, v value.Value) {
+	b.slots[slot], b.made[slot] = v, len(b.made)+1
+}
+
+func (b *kernelBuilder) defineAll(op *plan.Op, values ...value.Value) {
+	for i, v := range values {
+		b.define(op.Results[i], v)
 	}
-	for _, output := range k.Outputs {
-		read[output.Slot] = true
+}
+
+// open says that some slots are the words of a row.
+func (b *kernelBuilder) open(slots []plan.Slot, row value.Value) {
+	depth := 0
+	for _, other := range b.unloaded {
+		depth = max(depth, other.depth+1)
 	}
-	delete(read, 0)
-	return read
+	for offset, slot := range slots {
+		b.unloaded[slot] = place{b.Block, row, offset, depth}
+	}
+}
+
+func (b *kernelBuilder) operand(o plan.Operand) value.Value {
+	switch {
+	case o == plan.Operand{}:
+		return word(0)
+	case o.Slot == 0:
+		return b.parameter(o.Bits)
+	case b.slots[o.Slot] == nil:
+		at := b.unloaded[o.Slot]
+		there := emitter{at.block, b.function}
+		b.define(o.Slot, there.NewLoad(types.I64, there.at(at.row, b.parameter(uint64(at.offset)))))
+	}
+	return b.slots[o.Slot]
 }
 
 func (b *kernelBuilder) operands(operands []plan.Operand) []value.Value {
 	values := make([]value.Value, len(operands))
 	for i, operand := range operands {
-		if values[i] = b.slots[operand.Slot]; operand.Slot == 0 {
-			values[i] = word(int64(operand.Bits))
-		}
+		values[i] = b.operand(operand)
 	}
 	return values
 }
 
-// loadSlots loads those of slots that are read, from consecutive words.
-func (b *kernelBuilder) loadSlots(slots []plan.Slot, pointer value.Value, first int) {
-	for i, slot := range slots {
-		if b.read[slot] {
-			b.slots[slot] = b.loadWord(pointer, first+i)
-		}
-	}
-}
-
-func (b *kernelBuilder) loadRow(op *plan.Op, row value.Value) {
-	b.loadSlots([]plan.Slot{op.Stamp}, row, rowState)
-	b.loadSlots(op.Results, row, rowColumns)
-}
-
-func (b *kernelBuilder) inputRow(index value.Value, at binding) (produced value.Value) {
-	ops := b.kernel.Ops
-	if len(ops) > 0 && ops[0].Kind == plan.Drive {
-		row := b.loadPointer(b.input, index)
-		at.guard = b.isVisible(ops[0], row)
-		b.loadRow(ops[0], row)
-		return b.run(ops[1:], at)
-	}
-	row := b.at(b.input, b.NewMul(index, word(len(b.kernel.Inputs))))
+func (b *kernelBuilder) openInput(offset value.Value) {
+	row := b.at(b.input, offset)
 	if b.kernel.Address != 0 {
-		b.slots[b.kernel.Address] = b.NewPtrToInt(row, types.I64)
+		b.define(b.kernel.Address, b.NewPtrToInt(row, types.I64))
 	}
-	b.loadSlots(b.kernel.Inputs, row, 0)
-	return b.run(ops, at)
+	b.open(b.kernel.Inputs, row)
 }
 
-// run generates ops and the output, and returns the number of rows produced after them.
+// mapRows generates a kernel that yields at most one row for each that it reads.
+func (b *kernelBuilder) mapRows(stride value.Value) {
+	final := b.loop(constant.True, []value.Value{b.count, word(0), word(0)}, func(carried []value.Value) ([]value.Value, value.Value) {
+		left, offset := b.NewSub(carried[0], word(1)), carried[1]
+		b.openInput(offset)
+		produced := b.run(b.kernel.Ops, binding{constant.True, carried[2]})
+		return []value.Value{left, b.NewAdd(offset, stride), produced}, b.isSet(left)
+	})
+	b.NewStore(final[2], b.at(b.frame, word(frameProduced)))
+}
+
+// expandRows generates a kernel that visits the entries of each row's span, until it has visited as
+// many as there is room for. The frame says how many entries of the last row it has left.
+func (b *kernelBuilder) expandRows(stride value.Value) {
+	expand, entryStride := b.kernel.Ops[0], b.parameter(uint64(b.kernel.Ops[0].Stride))
+	initial := []value.Value{word(0), word(0), word(0), b.room, b.loadWord(b.frame, frameSkipped), word(0)}
+	final := b.loop(constant.True, initial, func(carried []value.Value) ([]value.Value, value.Value) {
+		rows, offset, room, skipped := b.NewAdd(carried[0], word(1)), carried[1], carried[3], carried[4]
+		b.openInput(offset)
+		first := b.at(b.pointer(b.operand(expand.Args[0])), b.NewMul(skipped, entryStride))
+		available := b.NewSub(b.operand(expand.Args[1]), skipped)
+		taken := b.least(available, room)
+		produced := b.loop(constant.True, []value.Value{taken, first, carried[2]}, func(inner []value.Value) ([]value.Value, value.Value) {
+			left, entry := b.NewSub(inner[0], word(1)), inner[1]
+			b.open(expand.Results, entry)
+			produced := b.run(b.kernel.Ops[1:], binding{constant.True, inner[2]})
+			return []value.Value{left, b.at(entry, entryStride), produced}, b.isSet(left)
+		})[2]
+		room = b.NewSub(room, taken)
+		visited := b.NewSelect(b.NewICmp(enum.IPredEQ, taken, available), word(0), b.NewAdd(skipped, taken))
+		again := b.NewAnd(b.NewICmp(enum.IPredNE, rows, b.count), b.isSet(room))
+		return []value.Value{rows, b.NewAdd(offset, stride), produced, room, word(0), visited}, again
+	})
+	b.NewStore(final[0], b.at(b.frame, word(frameBegun)))
+	b.NewStore(final[2], b.at(b.frame, word(frameProduced)))
+	b.NewStore(final[5], b.at(b.frame, word(frameSkipped)))
+}
+
+// run generates ops and the output, and returns the number of words produced after them.
 func (b *kernelBuilder) run(ops []*plan.Op, at binding) (produced value.Value) {
-	for i, op := range ops {
-		args := b.operands(op.Args)
+	for _, op := range ops {
 		switch op.Kind {
-		case plan.Probe:
-			return b.probe(op, args, ops[i+1:], at)
-		case plan.Scan:
-			return b.scan(op, args, ops[i+1:], at)
-		case plan.Exists:
-			b.slots[op.Results[0]] = b.NewZExt(b.exists(op, args, at.guard), types.I64)
 		case plan.Test:
-			at.guard = b.both(at.guard, b.test(op, args))
+			at.guard = b.both(at.guard, b.test(op))
 		case plan.Compute:
-			b.compute(op, args)
+			b.compute(op)
 		case plan.Choose:
-			b.slots[op.Results[0]] = b.NewSelect(b.isSet(args[0]), args[1], args[2])
+			args := b.operands(op.Args)
+			b.defineAll(op, b.NewSelect(b.isSet(args[0]), args[1], args[2]))
 		case plan.Hash:
-			b.slots[op.Results[0]] = b.hash(args)
+			b.defineAll(op, b.hash(b.operands(op.Args)))
+		case plan.Fetch:
+			b.open(op.Results, b.pointer(b.operand(op.Args[0])))
+		case plan.Narrow:
+			b.narrow(op, at.guard)
+		default:
+			b.read(op, at.guard)
 		}
 	}
 	return b.emit(at)
 }
 
-func (b *kernelBuilder) test(op *plan.Op, args []value.Value) value.Value {
-	holds := b.compare(op.Comparison, op.Type, args[0], args[1])
+func (b *kernelBuilder) test(op *plan.Op) value.Value {
+	holds := b.compare(op.Comparison, op.Type, b.operand(op.Args[0]), b.operand(op.Args[1]))
 	if op.Args[2].Slot == 0 {
 		return holds
 	}
-	return b.NewOr(holds, b.isSet(args[2]))
+	return b.NewOr(holds, b.isSet(b.operand(op.Args[2])))
 }
 
-// emit writes an output row. The buffer has a spare row for those beyond its room.
+// emit writes an output row.
 func (b *kernelBuilder) emit(at binding) (produced value.Value) {
-	index := b.NewSelect(b.NewICmp(enum.IPredULT, at.produced, b.room), at.produced, b.room)
-	row := b.at(b.output, b.NewMul(index, word(len(b.kernel.Outputs))))
-	for i, output := range b.operands(b.kernel.Outputs) {
-		b.NewStore(output, b.at(row, word(i)))
+	outputs := b.kernel.Outputs
+	offsets := make([]int, len(outputs))
+	for i := range offsets {
+		offsets[i] = i
 	}
-	return b.NewAdd(at.produced, b.NewZExt(at.guard, types.I64))
+	slices.SortStableFunc(offsets, func(i, j int) int {
+		first, second := outputs[i].Slot, outputs[j].Slot
+		return cmp.Or(b.made[second]-b.made[first], b.depthOf(first)-b.depthOf(second))
+	})
+	for _, offset := range offsets {
+		column := b.prologue.at(b.output, b.parameter(uint64(offset)))
+		b.NewStore(b.operand(outputs[offset]), b.at(column, at.produced))
+	}
+	if at.guard == constant.True {
+		return b.NewAdd(at.produced, word(max(len(outputs), 1)))
+	}
+	return b.NewAdd(at.produced, b.NewSelect(at.guard, word(max(len(outputs), 1)), word(0)))
+}
+
+func (b *kernelBuilder) depthOf(slot plan.Slot) int {
+	if slot == 0 {
+		return -1
+	}
+	return b.unloaded[slot].depth
 }

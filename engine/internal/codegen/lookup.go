@@ -7,120 +7,128 @@ import (
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/weft/weft/engine/internal/plan"
+	"github.com/weft/weft/engine/internal/program"
 )
 
-// The layouts of the runtime's layout.h, in words.
-const (
-	linkNext   = 0
-	linkHash   = 1
-	entryRow   = 2
-	rowState   = 2
-	rowColumns = 3
+// reader generates an operation that has an access.
+type reader struct {
+	*kernelBuilder
+	op   *plan.Op
+	args []value.Value
+	// first is where the frame has the access.
+	first int
+}
 
-	tableBuckets = 0
-	tableMask    = 1
-	tableWords   = 4
-
-	sortedRow   = 1
-	sortedWords = 2
-
-	frameAccesses = 1
-	accessWords   = 3
-)
-
-// rowDead is layout.h's ROW_DEAD.
-const rowDead = 0
-
-// hashFactor is layout.h's HASH_FACTOR, as a signed word.
-const hashFactor int64 = 0x9e3779b97f4a7c15 - 1<<64
-
-// accessFrame is what the runtime passes for one access.
-type accessFrame struct{ tables, firstState, states value.Value }
-
-func (b *kernelBuilder) loadFrame() {
-	b.workers = b.loadWord(b.frame, 0)
-	b.accesses = map[*plan.Op]accessFrame{}
-	for i, op := range b.kernel.Accesses() {
-		at := frameAccesses + i*accessWords
-		b.accesses[op] = accessFrame{b.loadPointer(b.frame, word(at)), b.loadWord(b.frame, at+1), b.loadWord(b.frame, at+2)}
+func (b *kernelBuilder) read(op *plan.Op, guard value.Value) {
+	r := reader{b, op, b.operands(op.Args), frameAccesses + b.accesses*accessWords}
+	b.accesses++
+	switch op.Kind {
+	case plan.Find:
+		r.find(guard)
+	case plan.Locate:
+		r.locate(guard)
+	case plan.Shards:
+		b.defineAll(op, b.NewPtrToInt(r.tables(), types.I64), r.field(accessParts))
+	case plan.Visible:
+		b.defineAll(op, b.flag(r.isVisible(r.args[0])))
+	case plan.StateOf:
+		state := r.stateOf(r.args[0])
+		b.defineAll(op, b.flag(r.isVisible(state)), state)
+	default:
+		r.anyVisible(guard)
 	}
 }
 
-func (b *kernelBuilder) isVisible(op *plan.Op, row value.Value) value.Value {
-	view := b.accesses[op]
-	return b.NewICmp(enum.IPredULT, b.NewSub(b.loadWord(row, rowState), view.firstState), view.states)
+func (r reader) field(offset int) value.Value { return r.prologue.loadWord(r.frame, r.first+offset) }
+
+func (r reader) tables() value.Value {
+	return r.prologue.loadPointer(r.frame, word(r.first+accessTables))
 }
 
-func (b *kernelBuilder) hash(words []value.Value) value.Value {
-	var hash value.Value = word(0)
-	for i, w := range words {
-		if i > 0 {
-			w = b.NewXor(hash, w)
+func (r reader) isVisible(state value.Value) value.Value {
+	return r.NewICmp(enum.IPredULT, r.NewSub(state, r.field(accessFirstState)), r.field(accessStates))
+}
+
+// stateOf follows a reference, which has a row's part in its high half and its number in the low one.
+func (r reader) stateOf(reference value.Value) value.Value {
+	rows := r.loadPointer(r.at(r.tables(), r.NewMul(r.highHalf(reference), word(tableWords))), word(tableRows))
+	end := r.NewMul(r.NewAdd(r.lowHalf(reference), word(1)), r.parameter(uint64(r.op.Stride)))
+	return r.loadWord(r.at(rows, end), -1)
+}
+
+// lookUp searches the table that owns the arguments, whose rows have some more words after them.
+func (r reader) lookUp(guard value.Value, width int) (address, row, id value.Value) {
+	hash := r.hash(r.args)
+	address = r.ownerTable(r.tables(), r.field(accessParts), hash)
+	t := r.loadTable(address, word(width))
+	id, _ = r.search(guard, t, hash, r.args)
+	return address, r.at(r.rowAt(t, id), word(len(r.args))), id
+}
+
+func (r reader) find(guard value.Value) {
+	address, rest, id := r.lookUp(guard, r.op.Stride)
+	if r.op.Access.HasStates {
+		state := r.loadWord(rest, 0) // the blank row is dead
+		r.defineAll(r.op, r.flag(r.isVisible(state)), state)
+		return
+	}
+	// Rows are numbered in the order of their coming.
+	var before value.Value = word(0)
+	last := tableCurrent
+	if r.op.Access.View == plan.JustAdded {
+		before = r.loadWord(address, tableEarlier)
+	} else if r.op.Access.View == plan.Earlier {
+		last = tableEarlier
+	}
+	r.defineAll(r.op, r.flag(r.NewAnd(r.NewICmp(enum.IPredUGT, id, before), r.NewICmp(enum.IPredULE, id, r.loadWord(address, last)))))
+}
+
+func (r reader) locate(guard value.Value) {
+	address, group, _ := r.lookUp(guard, len(r.args)+groupWords)
+	span := r.loadWord(group, groupSpan) // the blank group is empty
+	begin, count := r.lowHalf(span), r.highHalf(span)
+	if view := r.op.Access.View; view == plan.Earlier || view == plan.JustAdded {
+		mark := r.loadWord(group, groupMark)
+		hasGrown := r.NewICmp(enum.IPredEQ, r.highHalf(mark), r.field(accessFirstState))
+		earlier := r.NewSelect(hasGrown, r.lowHalf(mark), count)
+		if view == plan.Earlier {
+			count = earlier
+		} else {
+			begin, count = r.NewAdd(begin, earlier), r.NewSub(count, earlier)
 		}
-		product := b.NewMul(w, word(hashFactor))
-		hash = b.NewXor(product, b.NewLShr(product, word(32)))
 	}
-	return hash
+	first := r.at(r.loadPointer(address, word(tableEntries)), r.NewMul(begin, r.parameter(uint64(r.op.Stride))))
+	r.defineAll(r.op, r.NewPtrToInt(first, types.I64), count)
 }
 
-// chain returns the first link of the bucket for a key, in the table of the key's owner.
-func (b *kernelBuilder) chain(op *plan.Op, key []value.Value) value.Value {
-	hash := b.hash(key)
-	owner := b.NewLShr(b.NewMul(b.NewLShr(hash, word(32)), b.workers), word(32))
-	table := b.at(b.accesses[op].tables, b.NewMul(owner, word(tableWords)))
-	return b.loadPointer(b.loadPointer(table, word(tableBuckets)), b.NewAnd(hash, b.loadWord(table, tableMask)))
+func (r reader) anyVisible(guard value.Value) {
+	count, stride := r.args[1], r.args[2]
+	enter := r.both(guard, r.isSet(count))
+	final := r.loop(enter, []value.Value{r.pointer(r.args[0]), count, constant.False}, func(carried []value.Value) ([]value.Value, value.Value) {
+		next, left := r.at(carried[0], stride), r.NewSub(carried[1], word(1))
+		visible := r.isVisible(r.stateOf(r.loadWord(next, -1)))
+		return []value.Value{next, left, visible}, r.NewAnd(r.isSet(left), r.NewXor(visible, constant.True))
+	})
+	r.defineAll(r.op, r.flag(final[2]))
 }
 
-// visit returns the row of a link, and whether it is visible and has the key.
-func (b *kernelBuilder) visit(op *plan.Op, key []value.Value, link value.Value) (row, matches value.Value) {
-	row = link
-	if op.Arrangement != nil {
-		row = b.loadPointer(link, word(entryRow))
+// narrow finds by bisection how many entries of a span come before a bound.
+func (b *kernelBuilder) narrow(op *plan.Op, guard value.Value) {
+	args, stride := b.operands(op.Args), b.parameter(uint64(op.Stride))
+	begin, count, bound := b.pointer(args[0]), args[1], args[2]
+	precedes := program.Less
+	if op.Comparison == program.LessEqual || op.Comparison == program.Greater {
+		precedes = program.LessEqual
 	}
-	matches = b.isVisible(op, row)
-	for i, column := range op.Key {
-		matches = b.NewAnd(matches, b.NewICmp(enum.IPredEQ, b.loadWord(row, rowColumns+column), key[i]))
+	before := b.loop(b.both(guard, b.isSet(count)), []value.Value{word(0), count}, func(carried []value.Value) ([]value.Value, value.Value) {
+		middle := b.NewLShr(b.NewAdd(carried[0], carried[1]), word(1))
+		passes := b.compare(precedes, op.Type, b.NewLoad(types.I64, b.at(begin, b.NewMul(middle, stride))), bound)
+		low, high := b.NewSelect(passes, b.NewAdd(middle, word(1)), carried[0]), b.NewSelect(passes, carried[1], middle)
+		return []value.Value{low, high}, b.NewICmp(enum.IPredNE, low, high)
+	})[0]
+	if op.Comparison == program.Less || op.Comparison == program.LessEqual {
+		b.defineAll(op, args[0], before)
+		return
 	}
-	return row, matches
-}
-
-// mayJoin returns whether a binding enters a join. Nested joins stop once the output
-// is full, which bounds the work of a batch that must be repeated anyway.
-func (b *kernelBuilder) mayJoin(at binding) value.Value {
-	if at.joins == 0 {
-		return at.guard
-	}
-	return b.both(at.guard, b.NewICmp(enum.IPredULE, at.produced, b.room))
-}
-
-func (b *kernelBuilder) probe(op *plan.Op, key []value.Value, rest []*plan.Op, at binding) (produced value.Value) {
-	first := b.chain(op, key)
-	enter := b.both(b.mayJoin(at), b.isSet(first))
-	return b.loop(enter, []value.Value{first, at.produced}, func(carried []value.Value) ([]value.Value, value.Value) {
-		next := b.loadPointer(carried[0], word(linkNext))
-		row, matches := b.visit(op, key, carried[0])
-		b.loadRow(op, row)
-		return []value.Value{next, b.run(rest, binding{matches, carried[1], at.joins + 1})}, b.isSet(next)
-	})[1]
-}
-
-func (b *kernelBuilder) exists(op *plan.Op, key []value.Value, guard value.Value) value.Value {
-	first := b.chain(op, key)
-	enter := b.both(guard, b.isSet(first))
-	return b.loop(enter, []value.Value{first, constant.False}, func(carried []value.Value) ([]value.Value, value.Value) {
-		next := b.loadPointer(carried[0], word(linkNext))
-		_, matches := b.visit(op, key, carried[0])
-		return []value.Value{next, matches}, b.NewAnd(b.isSet(next), b.NewXor(matches, constant.True))
-	})[1]
-}
-
-// scan visits a range of a sorted arrangement, which is never empty.
-func (b *kernelBuilder) scan(op *plan.Op, bounds []value.Value, rest []*plan.Op, at binding) (produced value.Value) {
-	begin, end := b.NewIntToPtr(bounds[0], types.I64Ptr), b.NewIntToPtr(bounds[1], types.I64Ptr)
-	return b.loop(b.mayJoin(at), []value.Value{begin, at.produced}, func(carried []value.Value) ([]value.Value, value.Value) {
-		next := b.at(carried[0], word(sortedWords))
-		b.loadSlots(op.Results, b.loadPointer(carried[0], word(sortedRow)), rowColumns)
-		produced := b.run(rest, binding{constant.True, carried[1], at.joins + 1})
-		return []value.Value{next, produced}, b.NewICmp(enum.IPredNE, next, end)
-	})[1]
+	b.defineAll(op, b.NewPtrToInt(b.at(begin, b.NewMul(before, stride)), types.I64), b.NewSub(count, before))
 }

@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/engine/internal/check"
@@ -19,7 +20,9 @@ type Oracle struct {
 // NewOracle returns an oracle whose inputs are empty.
 func NewOracle(t testing.TB, source string) *Oracle {
 	t.Helper()
-	p, err := check.Source(t.Context(), "test.dl", []byte(source))
+	// What these qualifiers do happens before the reference sees a program, so it goes without them.
+	source = strings.NewReplacer(") magic\n", ")\n", ") inline\n", ")\n").Replace(source)
+	p, err := check.Source(t.Context(), "test.dl", []byte(source), check.Options{})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, source)
 	}
@@ -31,7 +34,7 @@ func (o *Oracle) ReadFacts(t testing.TB, dir string) []Update {
 	t.Helper()
 	var insertions []Update
 	for _, r := range o.program.Relations {
-		err := facts.Read(t.Context(), dir, r, func(tuple program.Tuple) error {
+		err := facts.Read(t.Context(), dir, nil, r, func(tuple program.Tuple) error {
 			insertions = append(insertions, Update{Relation: r.SourceName(), Tuple: slices.Clone(tuple)})
 			return nil
 		})

@@ -32,7 +32,7 @@ type Dialect uint8
 const (
 	// Portable keeps to what gringo has too: small integers, symbols and records.
 	Portable Dialect = iota
-	// Full adds the other types, string functions, recursive aggregates and calls that fail.
+	// Full adds the other types, string functions, recursive aggregates, calls that fail, and the rest of the language.
 	Full
 )
 
@@ -45,11 +45,13 @@ const (
 	float    columnType = "float"
 	pair     columnType = "Pair"
 	list     columnType = "List"
+	figure   columnType = "Figure"
 )
 
-const recordTypes = ".type Pair = [n: number, s: symbol]\n.type List = [first: number, rest: List]\n"
+const recordTypes = ".type Pair = [n: number, s: symbol]\n.type List = [first: number, rest: List]\n" +
+	".type Figure = Dot {} | Line {n: number} | Label {s: symbol, n: number}\n"
 
-func (t columnType) isRecord() bool { return t == pair || t == list }
+func (t columnType) isRecord() bool { return t == pair || t == list || t == figure }
 
 type relation struct {
 	name    string
@@ -100,6 +102,9 @@ func (g *generator) scalarType() columnType {
 }
 
 func (g *generator) anyType() columnType {
+	if g.exotic(8) {
+		return figure
+	}
 	if g.chance(15) {
 		return pick(g, pair, list)
 	}
@@ -114,14 +119,17 @@ func (g *generator) columns(next func() columnType) []columnType {
 	return columns
 }
 
-func (g *generator) declare(columns ...columnType) relation {
+func (g *generator) declare(columns ...columnType) relation { return g.declareAs("", columns...) }
+
+func (g *generator) declareAs(qualifier string, columns ...columnType) relation {
 	r := relation{g.name("r"), columns}
 	attributes := make([]string, len(columns))
 	for i, t := range columns {
 		attributes[i] = fmt.Sprintf("c%d: %s", i, t)
 	}
-	fmt.Fprintf(&g.source, ".decl %s(%s)\n", r.name, strings.Join(attributes, ", "))
-	if g.chance(90) {
+	fmt.Fprintf(&g.source, ".decl %s(%s)%s\n", r.name, strings.Join(attributes, ", "), qualifier)
+	// These two take effect only where the relation is not output.
+	if isHidden := qualifier == " magic" || qualifier == " inline"; !isHidden && g.chance(90) {
 		fmt.Fprintf(&g.source, ".output %s\n", r.name)
 	}
 	return r
@@ -141,12 +149,14 @@ func (g *generator) stratum() []relation {
 	switch {
 	case g.exotic(15):
 		return g.recursiveBest()
+	case g.exotic(25):
+		return []relation{pick(g, g.equivalence, g.choice, g.subsumed, g.numbered, g.limited, g.component)()}
 	case g.chance(15):
 		return []relation{g.headAggregate()}
 	}
 	var members []relation
 	for range pick(g, 1, 1, 2) {
-		members = append(members, g.declare(g.columns(g.anyType)...))
+		members = append(members, g.declareAs(g.qualifier(), g.columns(g.anyType)...))
 	}
 	for _, r := range members {
 		g.rule(r, nil)

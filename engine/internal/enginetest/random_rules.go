@@ -12,6 +12,7 @@ type body struct {
 	*generator
 	recursive bool
 	literals  []text
+	atoms     int
 	bound     map[columnType][]text
 	// named and anonymous are gringo's variables for what the body's own atoms bind.
 	named, anonymous []text
@@ -34,7 +35,9 @@ func (b *body) bind(t columnType) text {
 // pattern is an argument of a positive atom.
 func (b *body) pattern(t columnType) text {
 	switch {
-	case t.isRecord() && b.chance(50):
+	case t == figure && b.chance(50):
+		return b.branch(b.pattern)
+	case t.isRecord() && t != figure && b.chance(50):
 		fields := each(fieldsOf(t), b.pattern)
 		return record(fields[0], fields[1])
 	case b.chance(12):
@@ -50,6 +53,7 @@ func (b *body) pattern(t columnType) text {
 
 // atom adds an atom whose first columns of type number hold keys.
 func (b *body) atom(r relation, keys ...text) {
+	b.atoms++
 	b.add(apply(r.name, each(r.columns, func(t columnType) text {
 		if t != number || len(keys) == 0 {
 			return b.pattern(t)
@@ -102,7 +106,7 @@ func (b *body) negation() text {
 		switch {
 		case b.chance(15):
 			return both("_")
-		case t.isRecord() && b.chance(30):
+		case t.isRecord() && t != figure && b.chance(30):
 			return record(b.operand(number), both("_"))
 		default:
 			return b.term(t)
@@ -111,6 +115,9 @@ func (b *body) negation() text {
 }
 
 func (b *body) test() text {
+	if b.exotic(12) {
+		return b.constraint()
+	}
 	if b.chance(50) {
 		return b.negation()
 	}
@@ -118,6 +125,15 @@ func (b *body) test() text {
 }
 
 func (b *body) extras() {
+	if b.exotic(8) {
+		b.sequence()
+	}
+	if b.exotic(8) {
+		b.witness()
+	}
+	if b.exotic(15) {
+		b.inequality()
+	}
 	if b.chance(25) {
 		b.aggregate()
 	}
@@ -177,6 +193,9 @@ func (g *generator) rule(r relation, members []relation) {
 	head := apply(r.name, each(r.columns, b.term)...)
 	if g.chance(88) {
 		g.write(both("%s :- %s").fill(head, commas(b.literals)))
+		if g.exotic(15) {
+			g.plan(b.atoms)
+		}
 		return
 	}
 	either, or := b.test(), b.test()

@@ -39,6 +39,8 @@ func fieldsOf(t columnType) []columnType {
 
 func (g *generator) constant(t columnType) text {
 	switch t {
+	case figure:
+		return g.branch(g.constant)
 	case list:
 		return both("nil")
 	case pair:
@@ -71,6 +73,10 @@ func (b *body) expression(t columnType) text {
 		return b.integer(t)
 	case t == symbol && b.dialect == Full:
 		return b.symbolic()
+	case t == figure:
+		return b.branch(b.operand)
+	case t == float && !b.recursive && b.chance(30):
+		return apply(pick(b.generator, "floor", "abs", "sqrt", "round"), apply("to_float", b.operand(pick(b.generator, number, unsigned, float))))
 	case t == float && !b.recursive:
 		return both("(%s "+pick(b.generator, "+", "-", "*")+" %s)").fill(b.operand(t), b.operand(t))
 	case t == pair, t == list && !b.recursive:
@@ -86,6 +92,12 @@ func (b *body) integer(t columnType) text {
 	switch {
 	case t == number && b.exotic(8):
 		return apply("strlen", b.operand(symbol))
+	case b.exotic(8):
+		return apply("to_"+string(t), b.operand(pick(b.generator, number, unsigned, float)))
+	case b.exotic(4):
+		return apply("as", b.operand(pick(b.generator, number, unsigned, figure)), both(string(t)))
+	case b.exotic(8):
+		return both(pick(b.generator, "(%s land %s)", "(%s lor %s)", "(%s lxor lnot %s)", "abs(%s - %s)")).fill(left, right)
 	case b.exotic(20):
 		pattern := pick(b.generator, "(%s bshl %s)", "(%s bshr %s)", "(%s bshru %s)", "(%s ^ (%s band 7))", "min(%s, %s)", "max(%s, %s)")
 		return both(pattern).fill(left, right)
@@ -103,7 +115,7 @@ func (b *body) integer(t columnType) text {
 
 func (b *body) symbolic() text {
 	left, right := b.operand(symbol), b.operand(symbol)
-	whole := pick(b.generator, apply("cat", left, right), apply("max", left, right), apply("to_string", b.operand(number)))
+	whole := pick(b.generator, apply("cat", left, right), both("(%s + %s)").fill(left, right), apply("max", left, right), apply("to_string", b.operand(number)))
 	if b.recursive {
 		return apply("substr", whole, both("1"), both("1"))
 	}

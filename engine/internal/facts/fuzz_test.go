@@ -33,14 +33,16 @@ func FuzzFacts(f *testing.F) {
 		if delimiter == "" {
 			t.Skip("the checker refuses an empty delimiter")
 		}
-		requirePosition(t, eachLine(t.Context(), "r.facts", strings.NewReader(text), func(l line) error {
-			tuple, err := l.appendTuple(nil, 0, r, delimiter)
+		requirePosition(t, eachLine(t.Context(), "r.facts", strings.NewReader(text), len(text)%2 == 0, func(l line) error {
+			reader := tupleReader{relation: r, file: program.File{Delimiter: delimiter, IsQuoted: len(text)%2 == 0}}
+			tuple, err := reader.read(nil, l, 0)
 			if err != nil {
 				return err
 			}
-			const absent = "\n" // from every field
+			const absent = "\n\x00\n" // from every field
+			reader.file = program.File{Delimiter: absent}
 			printed := line{text: string(tuple.Append(nil, absent))}
-			if again, err := printed.appendTuple(nil, 0, r, absent); err != nil || again.Compare(tuple) != 0 {
+			if again, err := reader.read(nil, printed, 0); err != nil || again.Compare(tuple) != 0 {
 				t.Fatalf("%v prints as %q, which reads as %v, %v", tuple, printed.text, again, err)
 			}
 			return nil

@@ -12,15 +12,22 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-// Read passes each tuple in the input files of r to visit, which must copy it to
+// Read passes each tuple in the inputs of r to visit, which must copy it to
 // keep it. Relative names start from dir.
-func Read(ctx context.Context, dir string, r *program.Relation, visit func(program.Tuple) error) error {
+func Read(ctx context.Context, dir string, stdin io.Reader, r *program.Relation, visit func(program.Tuple) error) (err error) {
 	for _, file := range r.Inputs {
-		if slices.ContainsFunc(r.Columns, func(c program.Column) bool { return c.Type == program.Record }) {
-			return ir.Errorf(file.Pos, "%s has a side compound, which cannot be read from a file", r.SourceName()).
+		switch {
+		case slices.ContainsFunc(r.Columns, isCompound):
+			err = ir.Errorf(file.Pos, "%s has a side compound, which cannot be read from a file", r.SourceName()).
 				WithRemedy("declare it inline, or insert the tuples from Go")
+		case file.Name != "":
+			err = readFile(ctx, locate(dir, file), file, r, visit)
+		case stdin == nil:
+			err = ir.Errorf(file.Pos, "%s is read from standard input, but there is none", r.SourceName())
+		default:
+			err = readTuples(ctx, "standard input", stdin, file, r, visit)
 		}
-		if err := readFile(ctx, locate(dir, file), file, r, visit); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -41,9 +48,25 @@ func readFile(ctx context.Context, path string, file program.File, r *program.Re
 			WithRemedy("choose their folder with -F, or make an empty file for an empty relation")
 	}
 	defer func() { _ = source.Close() }() // it was only read
+	return readTuples(ctx, path, source, file, r, visit)
+}
+
+func readTuples(ctx context.Context, name string, source io.Reader, file program.File, r *program.Relation, visit func(program.Tuple) error) error {
+	source, err := unpacked(source)
+	if err != nil {
+		return ir.Errorf(ir.Position{File: name, Line: 1}, "cannot unpack the file: %w", err)
+	}
 	var tuple program.Tuple
-	return eachLine(ctx, path, source, func(l line) error {
-		if tuple, err = l.appendTuple(tuple[:0], 0, r, file.Delimiter); err != nil {
+	reader, awaitsHeader := tupleReader{relation: r, file: file}, file.HasHeader
+	return eachLine(ctx, name, source, file.IsQuoted, func(l line) error {
+		switch {
+		case l.text == "" && len(r.Columns) > 0:
+			return nil
+		case awaitsHeader:
+			awaitsHeader = false
+			return nil
+		}
+		if tuple, err = reader.read(tuple[:0], l, 0); err != nil {
 			return err
 		}
 		return visit(tuple)
@@ -60,9 +83,9 @@ const updatesVersion = "version 1"
 func ReadUpdates(ctx context.Context, filename string, source io.Reader, inputs map[string]*program.Relation) ([][]program.Change, error) {
 	var steps [][]program.Change
 	var current []program.Change
-	err := eachLine(ctx, filename, source, func(l line) error {
+	err := eachLine(ctx, filename, source, false, func(l line) error {
 		switch {
-		case l.text[0] == '#':
+		case l.text == "" || l.text[0] == '#':
 			return nil
 		case l.text == "step":
 			steps, current = append(steps, current), nil
@@ -97,7 +120,8 @@ func (l line) change(inputs map[string]*program.Relation) (change program.Change
 	case !hasFields:
 		err = l.errorAt(len(l.text), "the tuple is missing").WithRemedy("put a tab after the name")
 	default:
-		change.Tuple, err = l.appendTuple(nil, len("+\t")+len(name), change.Relation, "\t")
+		reader := tupleReader{relation: change.Relation, file: program.File{Delimiter: "\t"}}
+		change.Tuple, err = reader.read(nil, l, len("+\t")+len(name))
 	}
 	return change, err
 }

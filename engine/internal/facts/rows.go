@@ -4,20 +4,18 @@ package facts
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/ir"
 )
 
 const (
 	maxLineBytes = 16 << 20
+	bufferBytes  = 64 << 10
 	// emptyTuple is the line for a true relation without columns.
 	emptyTuple = "()"
 	// pollInterval is the number of lines between looks at the context.
@@ -36,27 +34,29 @@ func (l line) errorAt(offset int, format string, args ...any) *ir.Error {
 	return ir.Errorf(l.pos, format, args...)
 }
 
-// eachLine visits the lines that are not empty.
-func eachLine(ctx context.Context, filename string, source io.Reader, visit func(line) error) error {
+// eachLine visits all lines, the empty ones too. With isQuoted a line goes on for as long as a quote is open.
+func eachLine(ctx context.Context, filename string, source io.Reader, isQuoted bool, visit func(line) error) error {
 	scanner := bufio.NewScanner(source)
-	scanner.Buffer(nil, maxLineBytes)
+	scanner.Buffer(make([]byte, bufferBytes), maxLineBytes)
+	scanner.Split(splitLines(isQuoted))
 	pos := ir.Position{File: filename, Line: 1}
-	for ; scanner.Scan(); pos.Line++ {
+	for count := 1; scanner.Scan(); count++ {
 		text := scanner.Bytes()
-		if pos.Line == 1 {
-			if err := refuseEncoding(pos, text); err != nil {
-				return err
+		if count == 1 {
+			// A symbol may hold any bytes, so nothing else would notice.
+			if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+				return ir.Errorf(pos, "the file is in UTF-16").WithRemedy("save it as UTF-8")
 			}
 			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 		}
-		if pos.Line%pollInterval == 0 && ctx.Err() != nil {
+		if count%pollInterval == 0 && ctx.Err() != nil {
 			return ctx.Err()
-		}
-		if len(text) == 0 {
-			continue
 		}
 		if err := visit(line{string(text), pos}); err != nil {
 			return err
+		}
+		if pos.Line++; isQuoted {
+			pos.Line += int32(bytes.Count(text, []byte("\n")))
 		}
 	}
 	switch err := scanner.Err(); {
@@ -68,69 +68,41 @@ func eachLine(ctx context.Context, filename string, source io.Reader, visit func
 	return nil
 }
 
-// refuseEncoding knows a file that is not plain text by its start. A symbol may hold any
-// bytes, so nothing else would notice.
-func refuseEncoding(pos ir.Position, start []byte) error {
-	switch string(start[:min(len(start), 2)]) {
-	case "\xff\xfe", "\xfe\xff":
-		return ir.Errorf(pos, "the file is in UTF-16").WithRemedy("save it as UTF-8")
-	case "\x1f\x8b":
-		return ir.Errorf(pos, "the file is compressed").WithRemedy("unpack it with gunzip")
-	default:
-		return nil
+// splitLines ends a line at LF or CRLF, or at CR in a file that has no LF.
+func splitLines(isQuoted bool) bufio.SplitFunc {
+	var end byte
+	return func(data []byte, atEOF bool) (advance int, text []byte, err error) {
+		switch {
+		case end != 0:
+		case bytes.IndexByte(data, '\n') >= 0:
+			end = '\n'
+		case atEOF || len(data) == maxLineBytes:
+			end = '\r'
+		default:
+			return 0, nil, nil
+		}
+		for quotes := 0; advance == 0 || quotes%2 == 1; {
+			length := bytes.IndexByte(data[advance:], end)
+			switch {
+			case length < 0 && atEOF && len(data) > 0:
+				return len(data), bytes.TrimSuffix(data, []byte("\r")), nil
+			case length < 0:
+				return 0, nil, nil
+			case isQuoted:
+				quotes += bytes.Count(data[advance:advance+length], []byte(`"`))
+			}
+			advance += length + 1
+		}
+		return advance, bytes.TrimSuffix(data[:advance-1], []byte("\r")), nil
 	}
 }
 
-// appendTuple parses the line from offset on as a tuple of r.
-func (l line) appendTuple(tuple program.Tuple, offset int, r *program.Relation, delimiter string) (program.Tuple, error) {
-	if len(r.Columns) == 0 && l.text[offset:] != emptyTuple {
-		return nil, l.errorAt(offset, "%s has no columns", r.SourceName()).WithRemedy("write its one tuple as %s", emptyTuple)
+// unpacked returns the content of a file that may be compressed with gzip.
+func unpacked(source io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(source)
+	// Whatever stops this also stops the first line.
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
 	}
-	for i, column := range r.Columns {
-		field, _, more := strings.Cut(l.text[offset:], delimiter)
-		if isLast := i == len(r.Columns)-1; more == isLast {
-			found := i + 1 + strings.Count(l.text[offset:], delimiter)
-			return nil, l.errorAt(offset+len(field), "%s has %d columns, but the line has %d: %.60q",
-				r.SourceName(), len(r.Columns), found, l.text).WithRemedy("the delimiter is %q", delimiter)
-		}
-		value, err := parseValue(field, column.Type)
-		if err != nil {
-			return nil, l.errorAt(offset, "column %s of %s: %w", column.Name, r.SourceName(), err).
-				WithRemedy("numbers are decimal, of 64 bits, and a file has no header, quotes or padding")
-		}
-		tuple, offset = append(tuple, value), offset+len(field)+len(delimiter)
-	}
-	return tuple, nil
-}
-
-func parseValue(field string, t program.Type) (program.Value, error) {
-	switch t {
-	case program.Number:
-		n, err := strconv.ParseInt(field, 10, 64)
-		return program.NumberValue(n), explain(err, field, t)
-	case program.Unsigned:
-		n, err := strconv.ParseUint(field, 10, 64)
-		return program.UnsignedValue(n), explain(err, field, t)
-	case program.Float:
-		f, err := strconv.ParseFloat(field, 64)
-		if strings.Contains(field, "_") { // Go's digit separator
-			err = strconv.ErrSyntax
-		}
-		return program.FloatValue(f), explain(err, field, t)
-	case program.Symbol:
-		return program.SymbolValue(field), nil
-	default:
-		return program.Value{}, errors.New("a side compound cannot be read from a file")
-	}
-}
-
-func explain(err error, field string, t program.Type) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Errorf("%.40q is out of range for type %s", field, t)
-	default:
-		return fmt.Errorf("%.40q is not of type %s", field, t)
-	}
+	return buffered, nil
 }

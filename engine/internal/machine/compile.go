@@ -25,8 +25,8 @@ import (
 
 // Compiled is a program for any number of workers. It never changes.
 type Compiled struct {
-	plan        *plan.Plan
-	ruleKernels []string
+	plan      *plan.Plan
+	generated []*codegen.Kernel
 	// text is the generated module. Instances cannot share llir's form, which printing changes.
 	text string
 }
@@ -41,7 +41,7 @@ func Compile(ctx context.Context, p *program.Program, incremental bool) (*Compil
 	if err != nil {
 		return nil, err
 	}
-	return &Compiled{plan: planned, ruleKernels: generated.Kernels, text: generated.Module.String()}, nil
+	return &Compiled{plan: planned, generated: generated.Kernels, text: generated.Module.String()}, nil
 }
 
 // Explain describes the strata and their joins.
@@ -65,14 +65,14 @@ func (c *Compiled) Native(clang, cacheDir string) Launcher {
 
 // Simulate returns a launcher that runs the program through the ordinary pipeline. When
 // the program has ended well, done receives its statistics.
-func (c *Compiled) Simulate(options runtime.Options, done func(*runtime.Stats)) Launcher {
+func (c *Compiled) Simulate(options runtime.Options, workers int, done func(*runtime.Stats)) Launcher {
 	return func(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		linked, err := c.link()
 		if err != nil {
 			return fmt.Errorf("internal error: the compiled program is faulty: %w", err)
 		}
 		options := options
-		options.Kernels, options.Stdin, options.Stdout = c.kernels(), stdin, stdout
+		options.Kernels, options.Stdin, options.Stdout = c.kernels(workers), stdin, stdout
 		stats, err := runtime.Run(ctx, linked, options)
 		if err == nil {
 			done(stats)
@@ -97,26 +97,35 @@ func (c *Compiled) link() (*ssa.Program, error) {
 	return llvm.Link(shared, rules)
 }
 
-// kernels names the generated kernels and those of the runtime that the plan needs.
-func (c *Compiled) kernels() []string {
-	kernels := append([]string{"admit", "exchange", "rehash", "gather"}, c.ruleKernels...)
-	if slices.ContainsFunc(c.plan.Arrangements, func(a *plan.Arrangement) bool { return !a.Sorted }) {
-		kernels = append(kernels, "hash_keys", "enlist")
+// kernels names those of the generated kernels and of the runtime's that so many workers may call.
+func (c *Compiled) kernels(workers int) []string {
+	hasArrangement := func(sorted bool) bool {
+		return slices.ContainsFunc(c.plan.Arrangements, func(a *plan.Arrangement) bool { return (a.Form == plan.SortedForm) == sorted })
 	}
-	if slices.ContainsFunc(c.plan.Arrangements, func(a *plan.Arrangement) bool { return a.Sorted }) {
-		kernels = append(kernels, "collect", "merge_runs", "leapfrog")
+	services := c.plan.Services
+	var kernels []string
+	for _, group := range []struct {
+		isNeeded bool
+		names    []string
+	}{
+		{true, []string{"admit", "rehash"}},
+		{workers > 1, []string{"exchange"}},
+		{slices.Contains(c.plan.Changing, true), []string{"gather", "restamp"}},
+		{hasArrangement(false), []string{"project", "enlist"}},
+		{hasArrangement(true), []string{"collect", "merge_runs", "leapfrog"}},
+		{c.plan.Memos > 0, []string{"fold", "recall"}},
+		{services[plan.Pack], []string{"pack_records"}},
+		{services[plan.Unpack], []string{"unpack_records"}},
+		{services[plan.Concat] || services[plan.Substring], []string{"splice_symbols"}},
+	} {
+		if group.isNeeded {
+			kernels = append(kernels, group.names...)
+		}
 	}
-	if c.plan.Aggregates {
-		kernels = append(kernels, "fold")
-	}
-	if c.plan.Services[plan.Pack] {
-		kernels = append(kernels, "pack_records")
-	}
-	if c.plan.Services[plan.Unpack] {
-		kernels = append(kernels, "unpack_records")
-	}
-	if c.plan.Services[plan.Concat] || c.plan.Services[plan.Substring] {
-		kernels = append(kernels, "splice_symbols")
+	for _, k := range c.generated {
+		if workers > 1 || !k.NeedsWorkers {
+			kernels = append(kernels, k.Name)
+		}
 	}
 	return kernels
 }

@@ -49,6 +49,7 @@ const (
 	frameData = iota
 	frameDone
 	frameFailed
+	framePattern
 )
 
 // failure is what the program reports before it gives up.
@@ -125,6 +126,11 @@ func (c *connection) readReply(receive func(message)) error {
 		switch header.word(0) {
 		case frameData:
 			receive(frame)
+		case framePattern:
+			// The program has read the whole request by now, and waits for this.
+			if _, err := c.requests.Write(compilePattern(string(frame))); err != nil {
+				return err
+			}
 		case frameDone:
 			return nil
 		case frameFailed:

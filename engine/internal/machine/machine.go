@@ -12,7 +12,16 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-const defaultTupleBudget = 50_000_000
+const (
+	defaultTupleBudget = 50_000_000
+	// A real thread takes far longer to wake than a tile does.
+	simulatedGrain = 512
+	threadedGrain  = 16384
+	// Batches shrink under a memory limit, so that each worker's buffers stay a small part of it.
+	mostBatchRows         = 2048
+	fewestBatchRows       = 32
+	limitBytesPerBatchRow = 4096
+)
 
 // The errors of a run that passes a limit.
 var (
@@ -25,10 +34,13 @@ type Config struct {
 	Workers int // at least one
 	// MemoryLimit bounds the bytes of all storage. By default there is no limit.
 	MemoryLimit uint64
-	// TupleBudget bounds the rows that one rule derives in one round.
+	// TupleBudget bounds the new tuples that one rule derives in one round.
 	TupleBudget uint64
 	// RealThreads says that the launcher is not a simulator.
 	RealThreads bool
+	// Grain is the least work, in rows through one step, that is worth another worker.
+	// BatchRows is how many rows a step handles at once.
+	Grain, BatchRows uint64
 }
 
 // Machine is a running program. Its methods must not be called at the same time, and
@@ -52,11 +64,13 @@ func (c *Compiled) Start(ctx context.Context, launch Launcher, config Config) (*
 		plan: c.plan, config: config, connection: connect(ctx, launch),
 		symbols: map[string]uint64{}, texts: map[uint64]string{},
 	}
-	var realThreads uint64
+	realThreads, grain := uint64(0), uint64(simulatedGrain)
 	if config.RealThreads {
-		realThreads = 1
+		realThreads, grain = 1, threadedGrain
 	}
-	request := message{}.with(requestStart, uint64(config.Workers), config.MemoryLimit, config.TupleBudget, realThreads)
+	batchRows := min(max(config.MemoryLimit/uint64(config.Workers)/limitBytesPerBatchRow, fewestBatchRows), mostBatchRows)
+	request := message{}.with(requestStart, uint64(config.Workers), config.MemoryLimit, config.TupleBudget, realThreads,
+		cmp.Or(config.Grain, grain), cmp.Or(config.BatchRows, batchRows))
 	if err := m.ask(ctx, request, nil); err != nil {
 		return nil, err
 	}
@@ -110,10 +124,14 @@ func (m *Machine) describe(f *failure) error {
 }
 
 func describeFault(call *program.Call) error {
-	if call.Op == program.ToNumber {
-		return &ir.Error{Pos: call.Pos, Cause: errors.New("to_number is given a symbol that is not a number"), Remedy: "reject such symbols in the rule's body"}
+	switch call.Op {
+	case program.Parse:
+		return ir.Errorf(call.Pos, "to_%s is given a symbol that is not a number", call.Type).WithRemedy("reject such symbols in the rule's body")
+	case program.Matches:
+		return ir.Errorf(call.Pos, "match is given a pattern that it cannot use").WithRemedy("check its brackets, and write it without back-references and look-around")
+	default:
+		return ir.Errorf(call.Pos, "division by zero").WithRemedy("reject a zero divisor in the rule's body")
 	}
-	return &ir.Error{Pos: call.Pos, Cause: errors.New("division by zero"), Remedy: "reject a zero divisor in the rule's body"}
 }
 
 // Stats is the runtime's own counters, over all steps.

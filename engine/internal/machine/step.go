@@ -20,7 +20,8 @@ type Delta struct {
 }
 
 // Step applies changes of input relations, of which none may be both added and removed.
-// It returns the net changes of the observed relations, their rows in any order.
+// It returns the net changes of the observed relations, their rows in any order. Of a relation
+// without outputs it returns only how many there are.
 func (m *Machine) Step(ctx context.Context, changes []Delta) ([]Delta, error) {
 	if !m.stepped {
 		facts, err := m.encodeFacts(ctx)
@@ -72,7 +73,9 @@ func (r *stepResults) receive(frame message) {
 	} else {
 		r.filling = &r.deltas[len(r.deltas)-1].Added
 	}
-	r.missing = count * len(relation.Columns)
+	if len(relation.Outputs) > 0 {
+		r.missing = count * len(relation.Columns)
+	}
 	*r.filling = Rows{count, make([]uint64, 0, r.missing)}
 }
 

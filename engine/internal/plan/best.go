@@ -70,11 +70,12 @@ func (pl *planner) planBestOnce(r *program.Relation, rules []numberedRule) {
 // last round has added to.
 func (pl *planner) pruning(r *program.Relation, number int) []*Task {
 	b := pl.newBestRules(r, r)
+	pl.makeScratch(b.groups.Relation)
 	list := b.rule(number, b.groups)
 	worse := &program.Compare{Op: program.NotEqual, Left: program.Var(r.Best.Column), Right: b.best.Result}
 	remove := b.rule(number, b.tuple, b.best, b.tuple, worse)
 	return []*Task{
-		pl.task(list, Replace, pl.pipeline(variant{rule: list.Rule, driver: b.tuple, rows: JustAddedRows})),
-		pl.task(remove, Prune, pl.pipeline(variant{rule: remove.Rule, driver: b.groups, anyDriver: true, aggregatesFirst: true})),
+		pl.task(list, Replace, pl.branch(1, variant{rule: list.Rule, driver: b.tuple, rows: JustAddedRows})),
+		pl.task(remove, Prune, pl.branch(1, variant{rule: remove.Rule, driver: b.groups, anyDriver: true, aggregatesFirst: true})),
 	}
 }

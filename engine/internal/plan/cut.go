@@ -7,89 +7,148 @@ import (
 )
 
 // Weights estimate actors, so that a kernel fits one configuration of the default fabric. The runtime's
-// MAX_ACCESSES must hold a driver and maxWeight/loopWeight look-ups.
+// MAX_ACCESSES must be at least maxWeight/accessWeight.
 const (
-	maxWeight   = 300
-	loopWeight  = 80
-	plainWeight = 6
+	maxWeight    = 240
+	loopWeight   = 80
+	accessWeight = 30
+	plainWeight  = 6
 )
 
 func (op *Op) weight() int {
-	looksUp := op.Kind == Probe || op.Kind == Exists || op.Kind == Scan
-	if looksUp || (op.Kind == Compute && op.Operator == program.Power) {
+	switch {
+	case slices.Contains([]OpKind{Find, Locate, Narrow, Expand, AnyVisible}, op.Kind), op.Kind == Compute && op.Operator == program.Power:
 		return loopWeight
+	case op.Access != nil:
+		return accessWeight
+	default:
+		return plainWeight
 	}
-	return plainWeight
 }
 
-// cutter divides operations into steps. It ends a kernel before each service and each
-// aggregate, and when the kernel is full.
+// cutter divides operations into steps. It ends a kernel before what the runtime does, when the
+// kernel is full, and before an Expand, which is then the one place where a kernel must resume.
 type cutter struct {
+	*planner
 	steps []*Step
 	slots Slot
 }
 
 // cut returns the steps that run ops over rows of inputs and yield outputs.
-func cut(inputs []Slot, ops []*Op, outputs []Operand, slots Slot) []*Step {
-	c := &cutter{slots: slots}
-	c.cut(&Step{Input: FromDriver, Kernel: &Kernel{Inputs: inputs}}, ops, outputs)
+func (pl *planner) cut(inputs []Slot, ops []*Op, outputs []Operand, slots Slot) []*Step {
+	c := &cutter{planner: pl, slots: slots}
+	c.cut(&Kernel{Inputs: inputs}, ops, outputs)
+	for i, step := range c.steps {
+		if step.Kind != AggregateStep {
+			step.Next = i + 1
+		}
+		if step.Kind != FoldStep && step.Next < len(c.steps) {
+			c.steps[step.Next].Back = i
+		}
+		if step.Kind == AggregateStep {
+			c.steps[i+1].Back = i
+		}
+	}
 	return c.steps
 }
 
-// cut continues an open kernel, and returns the number of the step that yields outputs.
-func (c *cutter) cut(open *Step, ops []*Op, outputs []Operand) int {
+// cut continues an open kernel, and closes the one that yields outputs.
+func (c *cutter) cut(open *Kernel, ops []*Op, outputs []Operand) {
 	lastUse := lastUses(ops, outputs)
+	liveAfter := func(at int) []Slot {
+		return slices.DeleteFunc(open.defined(), func(s Slot) bool { return s == 0 || lastUse[s] <= at })
+	}
 	weight := 0
 	for at, op := range ops {
-		standsAlone := op.Kind == Call || op.Kind == Aggregate
-		if !standsAlone && weight+op.weight() > maxWeight {
-			open, weight = c.pause(open, nil, nil, func(s Slot) bool { return lastUse[s] > at }), 0
+		if op.Kind >= Call {
+			open, weight = c.handOver(open, op, liveAfter(at+1)), 0
+			continue
 		}
-		switch op.Kind {
-		case Call:
-			open = c.pause(open, op.Args, op.Results, func(s Slot) bool { return lastUse[s] > at+1 })
-			c.steps = append(c.steps, &Step{Kind: ServiceStep, Input: open.Input, Op: op})
-		case Aggregate:
-			open = c.pause(open, nil, op.Results, func(s Slot) bool { return lastUse[s] > at })
-			c.cutAggregate(open, op)
-		default:
-			open.Kernel.Ops = append(open.Kernel.Ops, op)
+		if weight+op.weight() > maxWeight || op.Kind == Expand && len(open.Ops) > 0 {
+			live := liveAfter(at)
+			c.close(open, operandsOf(live))
+			open, weight = &Kernel{Inputs: live}, 0
 		}
-		if weight += op.weight(); standsAlone {
-			weight = 0
+		open.Ops, weight = append(open.Ops, op), weight+op.weight()
+	}
+	c.close(open, outputs)
+}
+
+// handOver ends a kernel with rows for the runtime: an operation's arguments, room for its results,
+// the live slots and perhaps a hash. It opens the kernel that reads these rows afterwards.
+func (c *cutter) handOver(open *Kernel, op *Op, live []Slot) *Kernel {
+	outputs := slices.Concat(op.Args, make([]Operand, len(op.Results)), operandsOf(live))
+	step := &Step{Op: op}
+	switch op.Kind {
+	case Call:
+		step.Kind = ServiceStep
+	case Range:
+		step.Kind = RangeStep
+	case Distinct:
+		step.Kind, step.Store = DistinctStep, c.distinctStore(len(live))
+		outputs = append(outputs, c.hash(open, outputs))
+	default:
+		step.Kind, step.Memo = AggregateStep, c.Memos
+		c.Memos++
+		outputs = append(outputs, c.hash(open, op.Args))
+	}
+	c.close(open, outputs)
+	if c.steps = append(c.steps, step); step.Kind == AggregateStep {
+		c.cutAggregate(op)
+		step.Next = len(c.steps)
+	}
+	return &Kernel{Inputs: slices.Concat(make([]Slot, len(op.Args)), op.Results, live)}
+}
+
+// distinctStore returns the relation for the next DistinctStep. Two steps of one pipeline never share one.
+func (c *cutter) distinctStore(arity int) *program.Relation {
+	key := storeKey{arity: arity}
+	for _, step := range c.steps {
+		if step.Kind == DistinctStep {
+			key.depth++
 		}
 	}
-	return c.close(open, outputs)
+	if c.stores[key] == nil {
+		c.stores[key] = c.addScratch("#distinct", make([]program.Column, arity))
+	}
+	return c.stores[key]
 }
 
-func (c *cutter) cutAggregate(outer *Step, op *Op) {
+type storeKey struct{ arity, depth int }
+
+func (c *cutter) newSlot() Slot {
 	c.slots++
-	inner := &Step{Input: outer.Input, Kernel: &Kernel{Inputs: outer.Kernel.Inputs, Address: c.slots}}
-	contributions := c.cut(inner, op.Body, append([]Operand{{Slot: c.slots}}, op.Contribution...))
-	c.steps = append(c.steps, &Step{Kind: FoldStep, Input: contributions, Op: op})
+	return c.slots
 }
 
-// pause ends a kernel with rows that hold args, zeros for results, and the live slots.
-// It opens a kernel that reads these rows.
-func (c *cutter) pause(open *Step, args []Operand, results []Slot, isLive func(Slot) bool) *Step {
-	live := slices.DeleteFunc(open.Kernel.defined(), func(s Slot) bool { return s == 0 || !isLive(s) })
-	outputs := slices.Concat(args, make([]Operand, len(results)), operandsOf(live))
-	inputs := slices.Concat(make([]Slot, len(args)), results, live)
-	return &Step{Input: c.close(open, outputs), Kernel: &Kernel{Inputs: inputs}}
+func (c *cutter) hash(open *Kernel, words []Operand) Operand {
+	op := &Op{Kind: Hash, Args: slices.Clone(words), Results: []Slot{c.newSlot()}}
+	open.Ops = append(open.Ops, op)
+	return Operand{Slot: op.Results[0]}
 }
 
-func (c *cutter) close(open *Step, outputs []Operand) int {
-	open.Kernel.Outputs = outputs
-	c.steps = append(c.steps, open)
-	return len(c.steps) - 1
+// cutAggregate adds the steps that read the groups that are new, and fold their contributions.
+func (c *cutter) cutAggregate(op *Op) {
+	inner := &Kernel{Address: c.newSlot()}
+	for _, arg := range op.Args {
+		inner.Inputs = append(inner.Inputs, arg.Slot)
+	}
+	c.cut(inner, op.Body, append([]Operand{{Slot: inner.Address}}, op.Contribution...))
+	c.steps = append(c.steps, &Step{Kind: FoldStep, Op: op})
+}
+
+func (c *cutter) close(open *Kernel, outputs []Operand) {
+	open.Outputs = outputs
+	c.steps = append(c.steps, &Step{Kind: KernelStep, Kernel: open})
 }
 
 func (k *Kernel) defined() []Slot {
 	slots := append([]Slot{k.Address}, k.Inputs...)
 	for _, op := range k.Ops {
-		slots = append(append(slots, op.Stamp), op.Results...)
+		slots = append(slots, op.Results...)
 	}
-	return slots
+	slices.Sort(slots)
+	return slices.Compact(slots)
 }
 
 // lastUses returns the position of the last operation that reads each slot, counting from one.

@@ -18,7 +18,7 @@ func (p *Plan) Explain() string {
 		text.WriteString("\n")
 		p.explainPhase(&text, "once", s.Initial)
 		p.explainPhase(&text, "each round", s.Rounds)
-		p.explainPhase(&text, "after each round, keep the best", s.Pruning)
+		p.explainPhase(&text, "after each round, drop what is beaten", s.Pruning)
 		p.explainPhase(&text, "on an update, remove", s.Removal)
 		p.explainPhase(&text, "on an update, remove each round", s.RemovalRounds)
 		p.explainPhase(&text, "on an update, keep what older tuples support", s.Support)
@@ -39,7 +39,12 @@ func (p *Plan) explainPhase(text *strings.Builder, phase string, tasks []*Task) 
 			fmt.Fprintf(text, "      K-fusion of %d branches:\n", len(task.Branches))
 		}
 		for _, branch := range task.Branches {
-			fmt.Fprintf(text, "      %s → %s\n", branch.explain(), task.Head.Name)
+			if task.Effect == Select {
+				fmt.Fprintf(text, "      %s%s → sort → select → %s\n", rowsNames[branch.Rows], branch.Trigger.Name, task.Head.Name)
+			}
+			for i, order := range branch.Orders {
+				fmt.Fprintf(text, "      %s%s → %s\n", strings.Repeat("  or ", min(i, 1)), order.explain(), task.Head.Name)
+			}
 		}
 	}
 }
@@ -47,6 +52,7 @@ func (p *Plan) explainPhase(text *strings.Builder, phase string, tasks []*Task) 
 var rowsNames = [...]string{
 	AllRows: "scan ", AddedRows: "added to ", RemovedRows: "removed from ",
 	JustAddedRows: "delta of ", JustRemovedRows: "delta of ", DoubtedRows: "doubted in ",
+	CurrentRows: "scan ", EarlierRows: "scan ",
 }
 
 func (p *Pipeline) explain() string {
@@ -68,7 +74,7 @@ func (p *Pipeline) explain() string {
 
 var serviceNames = [...]string{
 	Pack: "pack", Unpack: "unpack", Order: "order symbols", Concat: "cat", Length: "strlen", Substring: "substr",
-	NumberText: "to_string", UnsignedText: "to_string", FloatText: "to_string", ToNumber: "to_number",
+	Print: "to_string", Parse: "read a number", Ordinal: "ord", Contains: "contains", Matches: "match", Math: "mathematics",
 }
 
 func (s *Step) explain() []string {
@@ -77,17 +83,19 @@ func (s *Step) explain() []string {
 		return []string{s.Op.Fold.String()}
 	case ServiceStep:
 		return []string{serviceNames[s.Op.Service]}
+	case RangeStep:
+		return []string{"range"}
+	case AggregateStep:
+		return []string{"new groups"}
+	case DistinctStep:
+		return []string{"distinct if it pays"}
 	}
 	var parts []string
 	for i, op := range s.Kernel.Ops {
 		switch {
-		case op.Kind == Probe:
-			parts = append(parts, "join "+keyName(op.Relation, op.Key))
-		case op.Kind == Exists:
-			parts = append(parts, "look up "+keyName(op.Relation, op.Key))
-		case op.Kind == Scan:
-			parts = append(parts, "range of "+op.Relation.Name)
-		case op.Kind == Test && (i == 0 || s.Kernel.Ops[i-1].Kind != Test):
+		case op.Note != "":
+			parts = append(parts, op.Note)
+		case op.Kind == Test && op.Args[1] != zero && (i == 0 || s.Kernel.Ops[i-1].Kind != Test):
 			parts = append(parts, "filter")
 		}
 	}

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/weft/weft/engine/internal/program"
+import (
+	"slices"
+
+	"github.com/weft/weft/engine/internal/program"
+)
 
 // evaluateAll returns the values of expressions, and a fault word if any is unknown.
 func (b *builder) evaluateAll(expressions []program.Expr) (operands []Operand, fault Operand) {
@@ -39,7 +43,7 @@ func (b *builder) constant(v program.Value) Operand {
 		for _, field := range v.Fields {
 			fields = append(fields, b.constant(field))
 		}
-		return b.call(Pack, v.Shape, fields)[1]
+		return b.call(Pack, int(v.Shape.ID), fields)[1]
 	default:
 		return Operand{Bits: v.Bits}
 	}
@@ -51,20 +55,20 @@ func (b *builder) apply(call *program.Call, args []Operand) (result, failed Oper
 	if len(call.Args) > 0 {
 		operands = b.rule.TypeOf(call.Args[0])
 	}
-	if service, ok := serviceFor(call.Op, operands); ok {
-		results := b.call(service, call.Shape, args)
+	if service, detail, ok := serviceFor(call, operands); ok {
+		results := b.call(service, detail, args)
 		if call.CanFail() {
 			failed = b.choose(results[0], zero, Operand{Bits: 1})
 		}
 		return results[1], failed
 	}
-	if operands == program.Symbol {
+	if operands == program.Symbol && call.Op != program.Differs {
 		// The least or greatest of the order and zero is not zero if the first symbol wins.
-		order := b.call(Order, nil, args)[1]
+		order := b.call(Order, 0, args)[1]
 		firstWins := b.add(&Op{Kind: Compute, Operator: call.Op, Type: program.Number, Args: []Operand{order, zero}}, 1)[0]
 		return b.choose(firstWins, args[0], args[1]), zero
 	}
-	op := &Op{Kind: Compute, Operator: call.Op, Type: operands, Args: args}
+	op := &Op{Kind: Compute, Operator: call.Op, Type: operands, ResultType: call.Type, Args: args}
 	if call.CanFail() {
 		results := b.add(op, 2)
 		return results[0], results[1]
@@ -72,21 +76,33 @@ func (b *builder) apply(call *program.Call, args []Operand) (result, failed Oper
 	return b.add(op, 1)[0], zero
 }
 
-func serviceFor(op program.Op, operands program.Type) (Service, bool) {
-	if op == program.ToString {
-		return map[program.Type]Service{program.Number: NumberText, program.Unsigned: UnsignedText, program.Float: FloatText}[operands], true
+func serviceFor(call *program.Call, operands program.Type) (service Service, detail int, ok bool) {
+	switch call.Op {
+	case program.MakeRecord:
+		return Pack, int(call.Shape.ID), true
+	case program.ToString:
+		return Print, int(operands), true
+	case program.Ordinal:
+		return Ordinal, int(operands), true
+	case program.Parse:
+		return Parse, int(call.Type), true
+	case program.Math:
+		return Math, slices.Index(program.Functions(), call.Function), true
 	}
-	service, ok := map[program.Op]Service{
-		program.MakeRecord: Pack, program.Concat: Concat, program.Length: Length,
-		program.Substring: Substring, program.ToNumber: ToNumber,
-	}[op]
-	return service, ok
+	service, ok = map[program.Op]Service{
+		program.Concat: Concat, program.Length: Length, program.Substring: Substring, program.Contains: Contains, program.Matches: Matches,
+	}[call.Op]
+	return service, 0, ok
 }
 
 // call returns whether a service succeeded, and its one result.
-func (b *builder) call(service Service, shape *program.Shape, args []Operand) []Operand {
+func (b *builder) call(service Service, detail int, args []Operand) []Operand {
+	return b.callWith(service, detail, args, 1)
+}
+
+func (b *builder) callWith(service Service, detail int, args []Operand, results int) []Operand {
 	b.planner.Services[service] = true
-	return b.add(&Op{Kind: Call, Service: service, Shape: shape, Args: args}, 2)
+	return b.add(&Op{Kind: Call, Service: service, Detail: detail, Args: args}, 1+results)
 }
 
 func (b *builder) choose(condition, whenSet, whenZero Operand) Operand {

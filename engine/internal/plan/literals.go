@@ -18,16 +18,6 @@ func atomOf(literal program.Literal) *program.Atom {
 	}
 }
 
-func positiveAtoms(body []program.Literal) []*program.Atom {
-	var atoms []*program.Atom
-	for _, literal := range body {
-		if atom, ok := literal.(*program.Atom); ok {
-			atoms = append(atoms, atom)
-		}
-	}
-	return atoms
-}
-
 // variablesOf lists each occurrence of a variable among an atom's arguments.
 func variablesOf(args []program.Expr) []program.Var {
 	var variables []program.Var
@@ -57,6 +47,9 @@ func isConstant(e program.Expr) bool {
 // inverses returns literals that mean the same as assign but read its variable, so
 // that a join can run backwards through a record or an offset.
 func inverses(assign *program.Assign) []program.Literal {
+	if source, ok := assign.Value.(program.Var); ok {
+		return []program.Literal{&program.Assign{Var: source, Value: assign.Var}}
+	}
 	call, ok := assign.Value.(*program.Call)
 	switch {
 	case !ok || slices.ContainsFunc(call.Args, isCall):

@@ -13,7 +13,7 @@ import (
 func (s *Stratum) improvesStrictly(rules []numberedRule) bool {
 	first := s.Relations[0].Best
 	for _, r := range s.Relations {
-		if r.Best == nil || r.Best.Fold != first.Fold {
+		if r.Best == nil || r.Limit > 0 || r.Best.Fold != first.Fold {
 			return false
 		}
 	}

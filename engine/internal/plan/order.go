@@ -21,7 +21,7 @@ type star struct {
 // findStar returns the largest star of a rule, or nil.
 func findStar(rule *program.Rule) *star {
 	sharing := make([][]*program.Atom, len(rule.Variables))
-	for _, atom := range positiveAtoms(rule.Body) {
+	for _, atom := range program.PositiveAtoms(rule.Body) {
 		for _, v := range variablesOf(atom.Args) {
 			if len(sharing[v]) < maxStar && !slices.Contains(sharing[v], atom) {
 				sharing[v] = append(sharing[v], atom)
@@ -37,21 +37,19 @@ func findStar(rule *program.Rule) *star {
 	return largest
 }
 
-// chooseDriver returns the atom that a rule's join starts from: the first with a
-// constant, or else the first that binds anything. It returns nil if there is none, or
-// if the rule has an aggregate without a group, which should be computed only once.
-func chooseDriver(rule *program.Rule) *program.Atom {
-	for _, literal := range rule.Body {
-		if aggregate, ok := literal.(*program.Aggregate); ok && len(aggregate.Group) == 0 && !program.MayFail(aggregate) {
-			return nil
+// possibleDrivers returns the atoms that a rule's join may start from: those that bind anything, and of them first those with a constant.
+func possibleDrivers(rule *program.Rule) []*program.Atom {
+	var selective, others []*program.Atom
+	for _, atom := range program.PositiveAtoms(rule.Body) {
+		switch {
+		case len(variablesOf(atom.Args)) == 0:
+		case slices.ContainsFunc(atom.Args, isConstant):
+			selective = append(selective, atom)
+		default:
+			others = append(others, atom)
 		}
 	}
-	binding := slices.DeleteFunc(positiveAtoms(rule.Body), func(atom *program.Atom) bool { return len(variablesOf(atom.Args)) == 0 })
-	if len(binding) == 0 {
-		return nil
-	}
-	selective := slices.IndexFunc(binding, func(atom *program.Atom) bool { return slices.ContainsFunc(atom.Args, isConstant) })
-	return binding[max(selective, 0)]
+	return append(selective, others...)
 }
 
 // urgency ranks the literals that could come next, from the first to the last.
@@ -71,30 +69,49 @@ const (
 // rank orders literals: by urgency, and then joins by how few rows they are likely to yield.
 type rank [4]int
 
+// option is a pending literal or an inverse of it.
+type option struct {
+	form program.Literal
+	rank rank
+	at   int
+}
+
 // takeNext removes the literal that should come next, and returns it or an inverse of it.
 func (b *builder) takeNext(pending *[]program.Literal) program.Literal {
-	var best program.Literal
-	bestRank, bestAt := rank{int(notReady)}, -1
+	var options []option
 	for at, literal := range *pending {
 		forms := []program.Literal{literal}
 		if assign, ok := literal.(*program.Assign); ok && !b.canFail && !b.isReady(assign) {
 			forms = inverses(assign)
 		}
 		for _, form := range forms {
-			if r := b.rankOf(form); slices.Compare(r[:], bestRank[:]) < 0 {
-				best, bestRank, bestAt = form, r, at
-			}
+			options = append(options, option{form, b.rankOf(form, *pending), at})
 		}
 	}
-	*pending = slices.Delete(*pending, bestAt, bestAt+1)
-	return best
+	slices.SortStableFunc(options, func(a, b option) int { return slices.Compare(a.rank[:], b.rank[:]) })
+	best := options[b.decide(options)]
+	*pending = slices.Delete(*pending, best.at, best.at+1)
+	return best.form
+}
+
+// decide picks among the joins that are equally urgent as the variant's choices say, and notes how many there were.
+func (b *builder) decide(options []option) int {
+	first := urgency(options[0].rank[0])
+	if first != joins && first != multiplies || b.aggregate != nil {
+		return 0
+	}
+	equals := len(slices.DeleteFunc(slices.Clone(options), func(o option) bool { return urgency(o.rank[0]) != first }))
+	if b.options = append(b.options, equals); len(b.options) > len(b.choices) {
+		return 0
+	}
+	return b.choices[len(b.options)-1]
 }
 
 func (b *builder) isReady(literal program.Literal) bool {
 	return !slices.ContainsFunc(program.Reads(literal), b.isFree)
 }
 
-func (b *builder) rankOf(literal program.Literal) rank {
+func (b *builder) rankOf(literal program.Literal, pending []program.Literal) rank {
 	if !b.isReady(literal) {
 		return rank{int(notReady)}
 	}
@@ -104,7 +121,12 @@ func (b *builder) rankOf(literal program.Literal) rank {
 	}
 	switch literal := literal.(type) {
 	case *program.Atom:
-		return b.rankOfAtom(literal)
+		return b.rankOfAtom(literal, pending)
+	case *program.Range:
+		if binds {
+			return rank{int(aggregates)} // a join may yet bind its variable
+		}
+		return rank{int(rejects), 2}
 	case *program.Aggregate:
 		if len(literal.Group) == 0 || b.aggregatesFirst {
 			return rank{int(computes)}
@@ -118,14 +140,20 @@ func (b *builder) rankOf(literal program.Literal) rank {
 	}
 }
 
-func (b *builder) rankOfAtom(atom *program.Atom) rank {
+func (b *builder) rankOfAtom(atom *program.Atom, pending []program.Literal) rank {
+	if place := slices.Index(b.order, atom); place > 0 {
+		if slices.Contains(pending, program.Literal(b.order[place-1])) {
+			return rank{int(notReady)}
+		}
+		return rank{int(joins)}
+	}
 	if b.onlyTests(atom) {
 		return rank{int(rejects), 1}
 	}
 	variables := variablesOf(atom.Args)
 	free := len(slices.DeleteFunc(slices.Clone(variables), b.isBound))
 	urgency := joins
-	if free == len(variables) {
+	if _, bounds := b.boundsOf(atom, pending); free == len(variables) && len(bounds) == 0 {
 		urgency = multiplies
 	}
 	// A recursive relation is usually larger than those that it is derived from.
@@ -138,7 +166,7 @@ func (b *builder) rankOfAtom(atom *program.Atom) rank {
 
 // onlyTests reports whether one matching row is as good as many.
 func (b *builder) onlyTests(atom *program.Atom) bool {
-	if b.aggregateDepth > 0 {
+	if b.aggregate != nil && b.aggregate.Fold == program.FoldSum {
 		return len(b.keyOf(atom)) == len(atom.Args)
 	}
 	return !slices.ContainsFunc(variablesOf(atom.Args), func(v program.Var) bool { return b.isFree(v) && b.uses[v] > 1 })

@@ -22,6 +22,12 @@ type variant struct {
 	anyDriver bool
 	earlier   []*program.Atom
 
+	// order is that of .plan, or nil. If it starts elsewhere, delta is the atom that sees only the last round's rows.
+	order []*program.Atom
+	delta *program.Atom
+	// choices say which join to take at each point where there are several, counting from the most promising.
+	choices []int
+
 	aggregatesFirst bool
 	// supports keeps only the derivations of a doubted driver from older tuples of the stratum.
 	supports bool
@@ -35,10 +41,18 @@ type builder struct {
 	variant
 	planner *planner
 	canFail bool
-	uses    map[program.Var]int
 
 	// driverStamp is set if the variant supports.
 	driverStamp Operand
+
+	// options has the number of joins to choose from at each point so far.
+	options   []int
+	estimates []Estimate
+	origins   map[program.Var]origin
+	// joined counts the joins. forgotten is how many variables were no longer needed at the last Distinct,
+	// and hasSkipped says that a wildcard has matched since.
+	joined, forgotten int
+	hasSkipped        bool
 
 	slots Slot
 	scope
@@ -46,49 +60,58 @@ type builder struct {
 
 // scope is the state of the rule's body or of an aggregate's.
 type scope struct {
-	ops            []*Op
-	bound          map[program.Var]value
-	fault          Operand // of the binding so far
-	aggregateDepth int
+	ops       []*Op
+	bound     map[program.Var]value
+	uses      map[program.Var]int
+	fault     Operand // of the binding so far
+	aggregate *program.Aggregate
 }
 
-// pipeline returns nil once the context has ended, and the plan is then thrown away.
-func (pl *planner) pipeline(v variant) *Pipeline {
-	if pl.ctx.Err() != nil {
-		return nil
-	}
-	b := &builder{variant: v, planner: pl, canFail: slices.ContainsFunc(v.rule.Body, program.MayFail), uses: countUses(v.rule)}
-	b.bound = map[program.Var]value{}
+// pipeline also returns the number of joins that there were to choose from at each point.
+func (pl *planner) pipeline(v variant) (*Pipeline, []int) {
+	b := &builder{variant: v, planner: pl, canFail: slices.ContainsFunc(v.rule.Body, program.MayFail), origins: map[program.Var]origin{}}
+	b.bound, b.uses = map[program.Var]value{}, countUses(v.rule.Head.Args, v.rule.Body)
 	p := &Pipeline{Rows: v.rows, CanFail: b.canFail}
 
 	var inputs []Slot
 	var joined []*program.Atom
 	if v.star != nil {
 		joined = v.star.atoms
+		p.Driver = joined[0].Relation
 		p.Leapfrog, inputs = b.startFromStar()
 	} else {
 		joined = []*program.Atom{v.driver}
-		p.Driver = v.driver.Relation
-		b.startFromDriver()
+		p.Driver, inputs = v.driver.Relation, b.startFromDriver()
 	}
 	b.addBody(slices.DeleteFunc(slices.Clone(v.rule.Body), func(literal program.Literal) bool {
 		atom, ok := literal.(*program.Atom)
 		return ok && slices.Contains(joined, atom)
 	}))
 
-	columns, _ := b.evaluateAll(v.rule.Head.Args)
-	hash := b.add(&Op{Kind: Hash, Args: columns}, 1)[0]
-	candidate := append([]Operand{hash}, columns...)
+	candidate, _ := b.evaluateAll(v.rule.Head.Args)
+	hash := b.add(&Op{Kind: Hash, Args: slices.Clone(candidate)}, 1)[0]
 	if b.canFail {
 		candidate = append(candidate, b.fault)
 	}
-	p.Steps = cut(inputs, b.ops, candidate, b.slots)
-	return p
+	p.Steps, p.Estimates = pl.cut(inputs, b.ops, append(candidate, hash), b.slots), b.estimates
+	p.linkCuts()
+	return p, b.options
 }
 
-func countUses(rule *program.Rule) map[program.Var]int {
-	variables := variablesOf(rule.Head.Args)
-	for _, literal := range rule.Body {
+// linkCuts tells each CutEstimate its step.
+func (p *Pipeline) linkCuts() {
+	step := -1
+	for i := range p.Estimates {
+		if p.Estimates[i].Kind == CutEstimate {
+			step += 1 + slices.IndexFunc(p.Steps[step+1:], func(s *Step) bool { return s.Kind == DistinctStep })
+			p.Estimates[i].Step = step
+		}
+	}
+}
+
+func countUses(results []program.Expr, body []program.Literal) map[program.Var]int {
+	variables := variablesOf(results)
+	for _, literal := range body {
 		if atom, ok := literal.(*program.Atom); ok {
 			variables = append(variables, variablesOf(atom.Args)...)
 		} else {
@@ -126,41 +149,52 @@ func (b *builder) add(op *Op, results int) []Operand {
 	return operandsOf(op.Results)
 }
 
-func (b *builder) startFromDriver() {
-	view := b.view
+func (b *builder) startFromDriver() (inputs []Slot) {
+	view := b.viewOf(b.driver)
 	if b.anyDriver {
 		view = Ever
 	}
-	op := &Op{Kind: Drive, Relation: b.driver.Relation, View: view}
-	b.matchAll(b.driver.Args, b.add(op, len(b.driver.Args)), zero)
+	if constants := b.keyOf(b.driver); len(constants) > 0 {
+		b.estimate(Estimate{Kind: SelectEstimate, Statistic: b.planner.statistic(b.driver.Relation, constants)})
+	}
+	inputs = b.newSlots(b.planner.rowWords(b.driver.Relation))
+	state := b.takeRow(b.driver, operandsOf(inputs), view)
+	b.hasSkipped = slices.ContainsFunc(b.driver.Args, isWildcard)
 	if b.supports {
 		// An earlier rule may have acquitted the row already.
-		state := b.stampOf(op)
-		b.driverStamp = b.add(&Op{Kind: Compute, Operator: program.BitAnd, Type: program.Unsigned, Args: []Operand{state, {Bits: ^uint64(1)}}}, 1)[0]
+		b.driverStamp = b.compute(program.BitAnd, state, Operand{Bits: ^uint64(1)})
 		b.test(program.NotEqual, program.Unsigned, state, b.driverStamp, zero)
 	}
-}
-
-func (b *builder) stampOf(op *Op) Operand {
-	op.Stamp = b.newSlots(1)[0]
-	return Operand{Slot: op.Stamp}
+	return inputs
 }
 
 func (b *builder) startFromStar() (arrangements []*Arrangement, inputs []Slot) {
+	const sortedWords = 2
 	inputs = b.newSlots(1 + 2*len(b.star.atoms))
 	b.bound[b.star.key] = value{Operand: Operand{Slot: inputs[0]}}
 	for i, atom := range b.star.atoms {
-		column := slices.IndexFunc(atom.Args, func(arg program.Expr) bool { return isVariable(arg, b.star.key) })
-		arrangements = append(arrangements, b.planner.arrangement(atom.Relation, []int{column}, true))
+		key := []int{slices.IndexFunc(atom.Args, func(arg program.Expr) bool { return isVariable(arg, b.star.key) })}
+		arrangement := b.planner.arrangement(atom.Relation, key, SortedForm, 0)
+		arrangements = append(arrangements, arrangement)
 
-		rest := withoutColumns(atom.Args, []int{column})
-		if slices.ContainsFunc(rest, b.matters) {
-			scan := &Op{Kind: Scan, Relation: atom.Relation, Args: operandsOf(inputs[1+2*i : 3+2*i])}
-			b.matchAll(rest, b.add(scan, len(rest)), zero)
+		estimate := Estimate{Kind: CheckEstimate, Arrangement: arrangement}
+		if slices.ContainsFunc(withoutColumns(atom.Args, key), b.matters) {
+			estimate.Kind, estimate.Statistic, estimate.Domain = JoinEstimate, b.planner.statistic(atom.Relation, key), b.domainOf(atom, key)
+			entry := b.expand(span{Operand{Slot: inputs[1+2*i]}, Operand{Slot: inputs[2+2*i]}}, sortedWords)
+			columns := b.add(&Op{Kind: Fetch, Args: entry[1:], Note: "range of " + atom.Relation.Name}, len(atom.Args))
+			b.takeColumns(atom, arrangement.Stored, slices.Delete(columns, key[0], key[0]+1))
+		}
+		if i == 0 {
+			b.origins[b.star.key] = origin{atom.Relation, key[0]}
+		} else {
+			b.estimate(estimate)
 		}
 	}
+	b.joined++
 	return arrangements, inputs
 }
+
+func isWildcard(e program.Expr) bool { return isVariable(e, program.Any) }
 
 func isVariable(e program.Expr, v program.Var) bool {
 	found, ok := e.(program.Var)
@@ -185,73 +219,101 @@ func (b *builder) addBody(pending []program.Literal) {
 	for len(pending) > 0 {
 		switch literal := b.takeNext(&pending).(type) {
 		case *program.Atom:
-			b.addAtom(literal)
+			b.addAtom(literal, &pending)
 		case *program.Negation:
-			op, fault := b.lookup(Exists, &literal.Atom)
-			if op.View == Kept {
-				op.View = Ever // the tuple must have been absent throughout
+			view := b.view
+			if view == Kept {
+				view = Ever // the tuple must have been absent throughout
 			}
-			b.test(program.Equal, program.Unsigned, b.add(op, 1)[0], zero, fault)
+			found, _, fault := b.exists(&literal.Atom, view)
+			b.test(program.Equal, program.Unsigned, found, zero, fault)
 		case *program.Compare:
 			b.addCompare(literal)
 		case *program.Assign:
 			b.match(literal.Var, b.evaluate(literal.Value))
 		case *program.Match:
 			record := b.bound[literal.Record]
-			b.planner.Services[Unpack] = true
-			results := b.add(&Op{Kind: Call, Service: Unpack, Shape: literal.Shape, Args: []Operand{record.Operand}}, 1+len(literal.Fields))
-			b.test(program.NotEqual, program.Unsigned, results[0], zero, record.fault)
+			results := b.callWith(Unpack, int(literal.Shape.ID), []Operand{record.Operand}, len(literal.Fields))
+			b.require(results[0], record.fault)
 			b.matchAll(literal.Fields, results[1:], record.fault)
+		case *program.Range:
+			b.addRange(literal)
 		case *program.Aggregate:
 			b.addAggregate(literal)
 		}
 	}
 }
 
-func (b *builder) addAtom(atom *program.Atom) {
+func (b *builder) addAtom(atom *program.Atom, pending *[]program.Literal) {
 	mustBeOlder := b.supports && b.stratum.holds(atom.Relation)
-	if b.onlyTests(atom) && !mustBeOlder {
-		op, fault := b.lookup(Exists, atom)
-		b.test(program.NotEqual, program.Unsigned, b.add(op, 1)[0], zero, fault)
-		return
+	var state Operand
+	if len(b.keyOf(atom)) == len(atom.Args) || b.onlyTests(atom) && !mustBeOlder {
+		var found, fault Operand
+		found, state, fault = b.exists(atom, b.viewOf(atom))
+		b.require(found, fault)
+	} else {
+		b.offerDistinct(append([]program.Literal{atom}, *pending...))
+		state = b.join(atom, pending)
+		b.joined, b.hasSkipped = b.joined+1, b.hasSkipped || slices.ContainsFunc(atom.Args, isWildcard)
 	}
-	op, _ := b.lookup(Probe, atom)
-	b.matchAll(withoutColumns(atom.Args, op.Key), b.add(op, len(atom.Args)), zero)
 	if mustBeOlder {
-		b.test(program.Less, program.Unsigned, b.stampOf(op), b.driverStamp, zero)
+		b.test(program.Less, program.Unsigned, state, b.driverStamp, zero)
 	}
 }
 
-// lookup returns an operation that finds the rows of atom by its known columns.
-func (b *builder) lookup(kind OpKind, atom *program.Atom) (op *Op, fault Operand) {
-	op = &Op{Kind: kind, Relation: atom.Relation, View: b.view, Key: b.keyOf(atom)}
-	if slices.Contains(b.earlier, atom) {
-		op.View = Earlier
+// offerDistinct lets the runtime drop duplicates before a join, if those so far have bound something that the rest does not need.
+func (b *builder) offerDistinct(rest []program.Literal) {
+	needed, forgotten := countUses(b.rule.Head.Args, rest), 0
+	for v := range b.bound {
+		if needed[v] == 0 {
+			forgotten++
+		}
 	}
-	if len(op.Key) < len(atom.Args) {
-		op.Arrangement = b.planner.arrangement(atom.Relation, op.Key, false)
+	const widest = 16
+	if b.aggregate == nil && b.joined > 0 && (forgotten > b.forgotten || b.hasSkipped) && len(b.bound)-forgotten <= widest {
+		b.add(&Op{Kind: Distinct}, 0)
+		b.estimate(Estimate{Kind: CutEstimate})
+		b.forgotten, b.hasSkipped = forgotten, false
 	}
-	var key []program.Expr
-	for _, column := range op.Key {
-		key = append(key, atom.Args[column])
+}
+
+func (b *builder) addRange(r *program.Range) {
+	bounds, fault := b.evaluateAll(r.Bounds)
+	op := &Op{Kind: Range, Type: b.rule.TypeOf(r.Var), Args: make([]Operand, 4)}
+	if len(bounds) == 3 {
+		op.Detail |= RangeHasStep
 	}
-	op.Args, fault = b.evaluateAll(key)
-	return op, fault
+	// Unknown bounds give one unknown value: these are from 0 to 1 by 1.
+	for i, bound := range bounds {
+		if op.Args[i] = bound; fault != zero {
+			op.Args[i] = b.choose(fault, constantWord(min(i, 1)), bound)
+		}
+	}
+	if b.isBound(r.Var) && !b.isDoubtful(r.Var) && fault == zero {
+		op.Detail, op.Args[3] = op.Detail|RangeHasWanted, b.bound[r.Var].Operand
+	} else {
+		b.estimate(Estimate{Kind: RangeEstimate})
+	}
+	b.match(r.Var, value{b.add(op, 1)[0], fault})
 }
 
 func (b *builder) addCompare(compare *program.Compare) {
 	sides, fault := b.evaluateAll([]program.Expr{compare.Left, compare.Right})
 	operands := b.rule.TypeOf(compare.Left)
 	if operands == program.Symbol && compare.Op != program.Equal && compare.Op != program.NotEqual {
-		operands, sides = program.Number, []Operand{b.call(Order, nil, sides)[1], zero}
+		operands, sides = program.Number, []Operand{b.call(Order, 0, sides)[1], zero}
 	}
 	b.test(compare.Op, operands, sides[0], sides[1], fault)
 }
 
 func (b *builder) addAggregate(aggregate *program.Aggregate) {
-	b.planner.Aggregates = true
+	estimate := Estimate{Kind: FoldEstimate}
+	if atoms := program.PositiveAtoms(aggregate.Body); len(atoms) > 0 {
+		estimate.Statistic = b.planner.statistic(atoms[0].Relation, nil)
+	}
+	b.estimate(estimate)
 	outer := b.scope
-	b.scope = scope{bound: maps.Clone(outer.bound), aggregateDepth: outer.aggregateDepth + 1}
+	b.scope = scope{bound: maps.Clone(outer.bound), uses: countUses([]program.Expr{aggregate.Value}, aggregate.Body), aggregate: aggregate}
 	op := &Op{Kind: Aggregate, Fold: aggregate.Fold, Type: b.rule.TypeOf(aggregate.Value)}
 	for _, v := range aggregate.Group {
 		op.Args = append(op.Args, outer.bound[v].Operand)
@@ -272,7 +334,7 @@ func (b *builder) addAggregate(aggregate *program.Aggregate) {
 		result.fault = b.eitherFault(b.bound[v].fault, result.fault)
 	}
 	if aggregate.Fold != program.FoldSum {
-		b.test(program.NotEqual, program.Unsigned, results[1], zero, result.fault)
+		b.require(results[1], result.fault)
 	}
 	b.match(aggregate.Result, result)
 }

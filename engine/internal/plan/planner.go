@@ -16,6 +16,11 @@ type planner struct {
 	symbols      map[string]int
 	faults       map[*program.Call]int
 	arrangements map[string]*Arrangement
+	statistics   map[string]*Statistic
+	stores       map[storeKey]*program.Relation
+	// mostOrders bounds the orders of each branch, so that a large program's plan stays small.
+	mostOrders int
+	current    *Stratum
 }
 
 // numberedRule is a rule, or one that the planner made for it, and its place in Plan.Rules.
@@ -26,29 +31,37 @@ type numberedRule struct {
 
 // New plans p. Only an incremental plan can take updates after its first step.
 func New(ctx context.Context, p *program.Program, incremental bool) (*Plan, error) {
-	if err := checkSize(p, incremental); err != nil {
+	literals, err := countPlannedLiterals(p, incremental)
+	if err != nil {
 		return nil, err
 	}
 	pl := &planner{
 		ctx:          ctx,
-		Plan:         &Plan{Relations: slices.Clone(p.Relations), Shapes: p.Shapes, Incremental: incremental, Services: map[Service]bool{}},
+		Plan:         &Plan{Shapes: p.Shapes, Incremental: incremental, Services: map[Service]bool{}},
 		symbols:      map[string]int{},
 		faults:       map[*program.Call]int{},
 		arrangements: map[string]*Arrangement{},
+		statistics:   map[string]*Statistic{},
+		stores:       map[storeKey]*program.Relation{},
+		mostOrders:   literalsOfAllOrders / max(literals, 1),
 	}
-	pl.symbol("")
+	for _, text := range append([]string{""}, p.Symbols...) {
+		pl.symbol(text)
+	}
+	for _, r := range p.Relations {
+		pl.register(r)
+	}
 	pl.unit = pl.addRelation("#true", nil)
-	pl.unit.Facts = []program.Tuple{{}}
+	pl.unit.Facts, pl.Changing[pl.unit.ID] = []program.Tuple{{}}, false
 
 	for _, stratum := range p.Strata {
-		var rules []numberedRule
-		for _, rule := range stratum.Rules {
-			rules = append(rules, numberedRule{rule, len(pl.Rules)})
-			pl.Rules = append(pl.Rules, rule)
-		}
-		if !stratum.Recursive && len(rules) > 0 && stratum.Relations[0].Best != nil {
+		rules := pl.number(stratum.Rules)
+		switch {
+		case stratum.DependsOnRounds():
+			pl.planByRounds(stratum, rules)
+		case stratum.Relations[0].Best != nil:
 			pl.planBestOnce(stratum.Relations[0], rules)
-		} else {
+		default:
 			pl.planTraceable(stratum.Relations, rules, stratum.Recursive)
 		}
 	}
@@ -58,9 +71,31 @@ func New(ctx context.Context, p *program.Program, incremental bool) (*Plan, erro
 	return pl.Plan, nil
 }
 
+func (pl *planner) number(rules []*program.Rule) []numberedRule {
+	var numbered []numberedRule
+	for _, rule := range rules {
+		numbered = append(numbered, numberedRule{rule, len(pl.Rules)})
+		pl.Rules = append(pl.Rules, rule)
+	}
+	return numbered
+}
+
+func (pl *planner) register(r *program.Relation) *program.Relation {
+	pl.Relations, pl.Changing, pl.Scratch = append(pl.Relations, r), append(pl.Changing, pl.Incremental), append(pl.Scratch, false)
+	return r
+}
+
 func (pl *planner) addRelation(name string, columns []program.Column) *program.Relation {
-	r := &program.Relation{ID: program.RelationID(len(pl.Relations)), Name: name, Columns: columns}
-	pl.Relations = append(pl.Relations, r)
+	return pl.register(&program.Relation{ID: program.RelationID(len(pl.Relations)), Name: name, Columns: columns})
+}
+
+func (pl *planner) addScratch(name string, columns []program.Column) *program.Relation {
+	return pl.makeScratch(pl.addRelation(name, columns))
+}
+
+func (pl *planner) makeScratch(r *program.Relation) *program.Relation {
+	pl.Changing[r.ID], pl.Scratch[r.ID] = false, true
+	pl.current.Scratch = append(pl.current.Scratch, r)
 	return r
 }
 
@@ -80,41 +115,81 @@ func (pl *planner) faultWord(call *program.Call) Operand {
 	return Operand{Bits: uint64(pl.faults[call])}
 }
 
-func (pl *planner) arrangement(r *program.Relation, key []int, sorted bool) *Arrangement {
-	name := fmt.Sprint(r.ID, key, sorted)
+// arrangement returns the one with a key and a form. An ordered one ascends by the column first.
+func (pl *planner) arrangement(r *program.Relation, key []int, form Form, first int) *Arrangement {
+	a := &Arrangement{ID: len(pl.Arrangements), Relation: r, Key: key, Form: form}
+	if form == OrderedForm {
+		a.Stored = []int{first}
+	}
+	for column := range r.Columns {
+		if !slices.Contains(key, column) && !slices.Contains(a.Stored, column) {
+			a.Stored = append(a.Stored, column)
+		}
+	}
+	a.EntryWords = pl.rowWords(r) - len(key)
+	name := fmt.Sprint(r.ID, key, form, a.Stored)
 	if pl.arrangements[name] == nil {
-		pl.arrangements[name] = &Arrangement{ID: len(pl.Arrangements), Relation: r, Key: key, Sorted: sorted}
-		pl.Arrangements = append(pl.Arrangements, pl.arrangements[name])
+		pl.arrangements[name], pl.Arrangements = a, append(pl.Arrangements, a)
 	}
 	return pl.arrangements[name]
 }
 
-func (pl *planner) planStratum(relations []*program.Relation, rules []numberedRule) {
+// planFirstStep begins a stratum with the tasks that evaluate it from scratch.
+func (pl *planner) planFirstStep(relations []*program.Relation, rules []numberedRule) *Stratum {
 	s := &Stratum{Relations: relations}
-	pl.Strata = append(pl.Strata, s)
+	pl.Strata, pl.current = append(pl.Strata, s), s
 	for _, rule := range rules {
 		s.noteReads(rule.Body)
-		if recursive := s.recursiveAtoms(rule.Body); len(recursive) > 0 {
+		switch recursive := s.recursiveAtoms(rule.Body); {
+		case rule.Selection != nil && len(recursive) > 0:
+			s.Rounds = append(s.Rounds, pl.selection(s, rule))
+		case rule.Selection != nil:
+			s.Initial = append(s.Initial, pl.selection(s, rule))
+		case len(recursive) > 0:
 			s.Rounds = append(s.Rounds, pl.round(s, rule, recursive, Insert))
-		} else {
+		default:
 			s.Initial = append(s.Initial, pl.task(rule, Insert, pl.fromScratch(rule.Rule)))
 		}
 	}
-	for _, r := range relations {
-		// The cost of pruning goes to the first recursive rule for r.
-		derives := slices.IndexFunc(s.Rounds, func(task *Task) bool { return task.Head == r })
-		if r.Best != nil && derives >= 0 {
-			s.Pruning = append(s.Pruning, pl.pruning(r, s.Rounds[derives].Rule)...)
+	return s
+}
+
+func (pl *planner) planStratum(relations []*program.Relation, rules []numberedRule) {
+	s := pl.planFirstStep(relations, rules)
+	for _, rule := range rules {
+		if pl.Incremental {
+			pl.planUpdates(s, rule)
 		}
+	}
+}
+
+// planByRounds plans a stratum whose rounds must be exactly those that its rules say.
+func (pl *planner) planByRounds(stratum *program.Stratum, rules []numberedRule) {
+	subsumptions := pl.number(stratum.Subsumptions)
+	for _, r := range stratum.Relations {
+		isSubsumed := slices.ContainsFunc(subsumptions, func(rule numberedRule) bool { return rule.Head.Relation == r })
+		pl.Changing[r.ID] = pl.Changing[r.ID] || r.Best != nil || isSubsumed
+	}
+	s := pl.planFirstStep(stratum.Relations, rules)
+	for _, r := range stratum.Relations {
+		if r.Best != nil {
+			// The cost of pruning goes to the last rule for r.
+			tasks := slices.DeleteFunc(slices.Concat(s.Initial, s.Rounds), func(task *Task) bool { return task.Head != r })
+			s.Pruning = append(s.Pruning, pl.pruning(r, tasks[len(tasks)-1].Rule)...)
+		}
+	}
+	s.Pruning = append(s.Pruning, pl.subsumption(s, subsumptions)...)
+	for _, rule := range subsumptions {
+		s.noteReads(rule.Body)
 	}
 	switch {
 	case !pl.Incremental:
-	case len(s.Pruning) > 0 && !s.improvesStrictly(rules):
-		pl.planRecomputation(s, rules[0].number)
-	default:
+	case s.improvesStrictly(rules):
 		for _, rule := range rules {
 			pl.planUpdates(s, rule)
 		}
+	default:
+		pl.planRecomputation(s, len(pl.Rules)-1)
 	}
 }
 
@@ -129,35 +204,59 @@ func (s *Stratum) noteReads(body []program.Literal) {
 }
 
 func (s *Stratum) recursiveAtoms(body []program.Literal) []*program.Atom {
-	return slices.DeleteFunc(positiveAtoms(body), func(atom *program.Atom) bool { return !s.holds(atom.Relation) })
+	return slices.DeleteFunc(program.PositiveAtoms(body), func(atom *program.Atom) bool { return !s.holds(atom.Relation) })
 }
 
 // round plans one branch for each recursive atom. When inserting, the atoms after the
 // delta see only earlier rows, so that no two branches make the same derivation.
 func (pl *planner) round(s *Stratum, rule numberedRule, recursive []*program.Atom, effect Effect) *Task {
-	var branches []*Pipeline
+	var branches []*Branch
 	for i, atom := range recursive {
-		v := variant{rule: rule.Rule, stratum: s, driver: atom, rows: JustRemovedRows, view: Old}
+		v, most := variant{rule: rule.Rule, stratum: s, driver: atom, rows: JustRemovedRows, view: Old}, ordersOfUpdate
 		if effect == Insert {
-			v.rows, v.view, v.earlier = JustAddedRows, Current, recursive[i+1:]
+			v.rows, v.view, v.earlier, most = JustAddedRows, Current, recursive[i+1:], ordersOfRound
+			v.obey(rule.Orders[i])
 		}
-		branches = append(branches, pl.pipeline(v))
+		branches = append(branches, pl.branch(most, v))
 	}
 	return pl.task(rule, effect, branches...)
 }
 
-func (pl *planner) task(rule numberedRule, effect Effect, branches ...*Pipeline) *Task {
+// obey makes a variant join its atoms in an order from .plan, unless that is nil.
+func (v *variant) obey(order []int) {
+	atoms := program.PositiveAtoms(v.rule.Body)
+	for _, index := range order {
+		v.order = append(v.order, atoms[index])
+	}
+	if order == nil || v.order[0] == v.driver {
+		return
+	}
+	v.delta, v.driver, v.rows = v.driver, v.order[0], CurrentRows
+	if slices.Contains(v.earlier, v.driver) {
+		v.rows = EarlierRows
+	}
+}
+
+func (pl *planner) task(rule numberedRule, effect Effect, branches ...*Branch) *Task {
 	return &Task{Rule: rule.number, Head: rule.Head.Relation, Effect: effect, Branches: branches}
 }
 
 // fromScratch plans a rule that reads only complete relations.
-func (pl *planner) fromScratch(rule *program.Rule) *Pipeline {
-	v := variant{rule: rule}
-	if v.star = findStar(rule); v.star == nil {
-		v.driver = chooseDriver(rule)
+func (pl *planner) fromScratch(rule *program.Rule) *Branch {
+	if order := rule.Orders[0]; order != nil {
+		v := variant{rule: rule}
+		v.obey(order)
+		return pl.branch(1, v)
 	}
-	if v.star == nil && v.driver == nil {
-		v.driver = &program.Atom{Relation: pl.unit}
+	var starts []variant
+	if star := findStar(rule); star != nil {
+		starts = append(starts, variant{rule: rule, star: star})
 	}
-	return pl.pipeline(v)
+	for _, driver := range possibleDrivers(rule) {
+		starts = append(starts, variant{rule: rule, driver: driver})
+	}
+	if starts == nil {
+		starts = append(starts, variant{rule: rule, driver: &program.Atom{Relation: pl.unit}})
+	}
+	return pl.branch(ordersFromScratch, starts...)
 }

@@ -10,9 +10,7 @@ import (
 // A head such as r(x * x) gives no key into the body, so its rule goes through a helper
 // relation that also holds what the head is computed from.
 func (pl *planner) planTraceable(relations []*program.Relation, rules []numberedRule, recursive bool) {
-	// A helper would add rounds, on which the best tuples may depend.
-	keepsBest := slices.ContainsFunc(relations, func(r *program.Relation) bool { return r.Best != nil })
-	if !pl.Incremental || keepsBest {
+	if !pl.Incremental {
 		pl.planStratum(relations, rules)
 		return
 	}
@@ -25,7 +23,7 @@ func (pl *planner) planTraceable(relations []*program.Relation, rules []numbered
 			continue
 		}
 		helper := pl.addHelper(rule.Head.Relation.Name+"#origins", rule.Rule, distinct(origins, variablesOf(rule.Head.Args)))
-		computes := numberedRule{&program.Rule{Head: *helper, Body: rule.Body, Variables: rule.Variables}, rule.number}
+		computes := numberedRule{&program.Rule{Head: *helper, Body: rule.Body, Variables: rule.Variables, Orders: rule.Orders}, rule.number}
 		projects := numberedRule{&program.Rule{Head: rule.Head, Body: []program.Literal{helper}, Variables: rule.Variables}, rule.number}
 		planned = append(planned, projects)
 		if recursive {

@@ -15,11 +15,11 @@ func (pl *planner) planUpdates(s *Stratum, rule numberedRule) {
 	}
 	removal := func(driver *program.Atom, rows Rows) {
 		v := variant{rule: rule.Rule, stratum: s, driver: driver, rows: rows, view: Old, anyDriver: true}
-		s.Removal = append(s.Removal, pl.task(rule, loss, pl.pipeline(v)))
+		s.Removal = append(s.Removal, pl.task(rule, loss, pl.branch(ordersOfUpdate, v)))
 	}
 	insertion := func(driver *program.Atom, rows Rows) {
 		v := variant{rule: rule.Rule, stratum: s, driver: driver, rows: rows, view: Current, anyDriver: true}
-		s.Insertion = append(s.Insertion, pl.task(rule, Insert, pl.pipeline(v)))
+		s.Insertion = append(s.Insertion, pl.task(rule, Insert, pl.branch(ordersOfUpdate, v)))
 	}
 
 	// A removed tuple comes back if what remains still derives it, or else its group's next best.
@@ -58,7 +58,7 @@ func (pl *planner) planSupport(s *Stratum, rule numberedRule) {
 		return
 	}
 	v := variant{rule: rule.Rule, stratum: s, driver: &rule.Head, rows: DoubtedRows, view: Kept, supports: true}
-	s.Support = append(s.Support, pl.task(rule, Acquit, pl.pipeline(v)))
+	s.Support = append(s.Support, pl.task(rule, Acquit, pl.branch(ordersOfUpdate, v)))
 }
 
 // planTouchedGroups adds, for each atom in body, a task that lists the groups of an
@@ -67,7 +67,7 @@ func (pl *planner) planSupport(s *Stratum, rule numberedRule) {
 func (pl *planner) planTouchedGroups(
 	s *Stratum, rule numberedRule, aggregate *program.Aggregate, body []program.Literal, around []*program.Atom,
 ) []*program.Atom {
-	around = slices.Concat(around, positiveAtoms(body))
+	around = slices.Concat(around, program.PositiveAtoms(body))
 	var lists []*program.Atom
 	for _, literal := range body {
 		if nested, ok := literal.(*program.Aggregate); ok {
@@ -80,8 +80,9 @@ func (pl *planner) planTouchedGroups(
 		path, reached := pathToGroup(changed, around, aggregate.Group)
 		head := pl.addHelper(rule.Head.Relation.Name+"#touched", rule.Rule, reached)
 		touch := numberedRule{&program.Rule{Head: *head, Body: path, Variables: rule.Variables}, rule.number}
-		from := func(rows Rows) *Pipeline {
-			return pl.pipeline(variant{rule: touch.Rule, driver: changed, rows: rows, view: Ever})
+		pl.makeScratch(head.Relation)
+		from := func(rows Rows) *Branch {
+			return pl.branch(1, variant{rule: touch.Rule, driver: changed, rows: rows, view: Ever})
 		}
 		s.Removal = append(s.Removal, pl.task(touch, Replace, from(RemovedRows), from(AddedRows)))
 		lists = append(lists, head)
@@ -121,12 +122,12 @@ func (pl *planner) addHelper(name string, rule *program.Rule, variables []progra
 }
 
 // planRecomputation updates a stratum by removing everything and starting again. It serves
-// where the best tuple of a group may rest on a worse one that has gone.
+// where the result depends on the rounds, as when a best tuple may rest on a worse one that has gone.
 func (pl *planner) planRecomputation(s *Stratum, number int) {
 	for _, r := range s.Relations {
 		everything := numberedRule{ruleOver(r), number}
 		v := variant{rule: everything.Rule, driver: &everything.Head, view: Old}
-		s.Removal = append(s.Removal, pl.task(everything, Remove, pl.pipeline(v)))
+		s.Removal = append(s.Removal, pl.task(everything, Remove, pl.branch(1, v)))
 	}
 	s.Insertion = s.Initial
 }

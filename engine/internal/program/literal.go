@@ -2,8 +2,8 @@ package program
 
 import "github.com/weft/weft/ir"
 
-// Literal is an [*Atom], [*Negation], [*Compare], [*Assign], [*Match] or
-// [*Aggregate]. A literal that would bind a variable that is already bound
+// Literal is an [*Atom], [*Negation], [*Compare], [*Assign], [*Match],
+// [*Range] or [*Aggregate]. A literal that would bind a variable that is already bound
 // tests it for equality instead.
 type Literal interface{ isLiteral() }
 
@@ -39,6 +39,14 @@ type Match struct {
 	Fields []Expr
 }
 
+// Range binds Var to From, From + Step and so on, for as long as that has not reached To. A step
+// of zero gives only From, unless that is To. The sequence also ends where it would wrap or stall.
+type Range struct {
+	Var Var
+	// Bounds are From, To and perhaps Step: variables and values. By default the step is one, towards To.
+	Bounds []Expr
+}
+
 // Aggregate binds Result to the fold of Value over Body. Every combination of
 // tuples that satisfies Body contributes once, even if it differs from another
 // only under Any. Without any, a sum is zero and the other folds do not hold.
@@ -58,6 +66,7 @@ func (*Negation) isLiteral()  {}
 func (*Compare) isLiteral()   {}
 func (*Assign) isLiteral()    {}
 func (*Match) isLiteral()     {}
+func (*Range) isLiteral()     {}
 func (*Aggregate) isLiteral() {}
 
 // Comparison is a relational operator.
@@ -99,11 +108,12 @@ const Any Var = -1
 // only it can bind. That is an error at Pos if all the literals that read
 // nothing unknown hold; otherwise the binding is just rejected.
 type Call struct {
-	Pos   ir.Position
-	Op    Op
-	Type  Type // of the result
-	Args  []Expr
-	Shape *Shape // of MakeRecord
+	Pos      ir.Position
+	Op       Op
+	Type     Type // of the result
+	Args     []Expr
+	Shape    *Shape   // of MakeRecord
+	Function Function // of Math
 }
 
 func (Var) isExpr()   {}
@@ -134,14 +144,44 @@ const (
 	ShiftRightUnsigned // logical
 	Min                // of any type but Record
 	Max
-	Concat     // of two symbols
-	Length     // of a symbol in bytes, as a Number
-	Substring  // (symbol, from, length): empty if from is outside; a negative length takes the rest
-	ToString   // of a Number, Unsigned or Float, as Value.String prints it
-	ToNumber   // of a symbol: fails unless it is an optional sign and decimal digits, in range
-	ToFloat    // of a Number or Unsigned
-	MakeRecord // from its fields
+	Concat    // of two symbols
+	Length    // of a symbol in bytes, as a Number
+	Substring // (symbol, from, length): empty if from is outside; a negative length takes the rest
+	ToString  // of a Number, Unsigned or Float, as Value.String prints it
+	// Convert gives a number of the result's type. Integers wrap into each other, and floats are
+	// truncated and saturate, with NaN as zero.
+	Convert
+	Parse       // a symbol as a number of the result's type; fails if [ParseNumeral] does
+	Reinterpret // the bits of a Number, Unsigned or Float as another of those
+	MakeRecord  // from its fields
+	Math        // Function of one or two floats
+	// Ordinal is an integer that stands for a symbol or a record. Symbols that the program and its first
+	// facts spell out count from zero, in order of appearance. The others, and records, get [Value.Digest].
+	Ordinal
+	// These give the integer 1 or 0.
+	Differs  // of two values of any type
+	Contains // (part, whole)
+	Matches  // (pattern, symbol): fails if [CompilePattern] refuses the pattern
 )
+
+// Function is a function of C's math.h. The runtime's mathematics.h numbers them in the order of [Functions].
+type Function string
+
+// Functions lists those that a program may call. The last two take two arguments.
+func Functions() []Function {
+	return []Function{
+		"sqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan",
+		"sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "floor", "ceil", "round", "trunc", "atan2", "hypot",
+	}
+}
+
+// Arity is the number of f's arguments.
+func (f Function) Arity() int {
+	if f == "atan2" || f == "hypot" {
+		return 2
+	}
+	return 1
+}
 
 // CanFail reports whether c itself, leaving aside its operands, may fail.
 func (c *Call) CanFail() bool {
@@ -152,7 +192,10 @@ func (c *Call) CanFail() bool {
 	case Power:
 		exponent, constant := c.Args[1].(Value)
 		return c.Type == Number && (!constant || exponent.Int() < 0)
+	case Matches:
+		_, constant := c.Args[0].(Value)
+		return !constant
 	default:
-		return c.Op == ToNumber
+		return c.Op == Parse
 	}
 }

@@ -16,12 +16,16 @@ func (o Op) String() string {
 		BitAnd: "band", BitOr: "bor", BitXor: "bxor", BitNot: "bnot",
 		ShiftLeft: "bshl", ShiftRight: "bshr", ShiftRightUnsigned: "bshru", Min: "min", Max: "max",
 		Concat: "cat", Length: "strlen", Substring: "substr",
-		ToString: "to_string", ToNumber: "to_number", ToFloat: "to_float", MakeRecord: "record",
+		ToString: "to_string", Convert: "convert", Parse: "parse", Reinterpret: "as", MakeRecord: "record",
+		Math: "math", Ordinal: "ord", Differs: "differs", Contains: "contains", Matches: "match",
 	}[o]
 }
 
 // String shows r much as it would be written.
 func (r *Rule) String() string {
+	if r.Subsumes {
+		return r.formatLiteral(r.Body[0]) + " <= " + r.formatLiteral(r.Body[1]) + " :- " + r.formatBody(r.Body[2:]) + "."
+	}
 	if len(r.Body) == 0 {
 		return r.formatLiteral(&r.Head) + "."
 	}
@@ -48,6 +52,8 @@ func (r *Rule) formatLiteral(l Literal) string {
 		return r.formatExpr(l.Var) + " = " + r.formatExpr(l.Value)
 	case *Match:
 		return r.formatRecord(l.Shape, l.Fields) + " = " + r.formatExpr(l.Record)
+	case *Range:
+		return r.formatExpr(l.Var) + " = range(" + r.formatList(l.Bounds) + ")"
 	default:
 		a := l.(*Aggregate)
 		return fmt.Sprintf("%s = %s %s : { %s }", r.formatExpr(a.Result), a.Fold, r.formatExpr(a.Value), r.formatBody(a.Body))
@@ -75,6 +81,10 @@ func (r *Rule) formatCall(c *Call) string {
 	switch {
 	case c.Op == MakeRecord:
 		return r.formatRecord(c.Shape, c.Args)
+	case c.Op == Math:
+		return string(c.Function) + "(" + r.formatList(c.Args) + ")"
+	case c.Op == Convert || c.Op == Parse:
+		return "to_" + c.Type.String() + "(" + r.formatList(c.Args) + ")"
 	case c.Op <= Power:
 		return fmt.Sprintf("(%s %s %s)", r.formatExpr(c.Args[0]), c.Op, r.formatExpr(c.Args[1]))
 	default:
@@ -83,10 +93,8 @@ func (r *Rule) formatCall(c *Call) string {
 }
 
 func (r *Rule) formatRecord(shape *Shape, fields []Expr) string {
-	if shape.Compound {
-		return shape.Name + "(" + r.formatList(fields) + ")"
-	}
-	return "[" + r.formatList(fields) + "]"
+	opening, closing := shape.Brackets()
+	return opening + r.formatList(fields) + closing
 }
 
 func (r *Rule) formatList(exprs []Expr) string {

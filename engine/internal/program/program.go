@@ -3,10 +3,12 @@
 //
 // Whatever the language offers beyond this form is expanded into it, with
 // helper relations where needed: disjunction, multiple heads, inline
-// compounds, patterns under negation, count, mean and most head aggregates.
+// compounds and relations, eqrel, magic, witnesses, patterns under negation,
+// count, mean and most head aggregates.
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/ir"
@@ -19,6 +21,8 @@ type Program struct {
 	// Strata holds every derived relation once. A stratum reads only base
 	// relations, earlier strata and itself.
 	Strata []*Stratum
+	// Symbols are those that the text spells out, in order of appearance.
+	Symbols []string
 	// Warnings are about rules that may not mean what their author expects.
 	Warnings []*ir.Error
 }
@@ -47,6 +51,8 @@ type Relation struct {
 
 	// Best, if not nil, makes a derived relation keep one tuple per group.
 	Best *Best
+	// Limit, unless zero, ends the relation's stratum after the round in which it has so many tuples.
+	Limit int
 }
 
 // SourceName is the name of the declared relation that r is or helps with.
@@ -65,15 +71,22 @@ func (r *Relation) IsObserved() bool { return len(r.Outputs) > 0 || r.PrintSize 
 type Column struct {
 	Name string
 	Type Type
-	// Shape is the declared shape of a Record column.
-	Shape *Shape
+	// Shapes are those that the values of a declared Record column may have.
+	Shapes []*Shape
 }
 
 // File is where a relation is read from or written to.
 type File struct {
+	// Name is empty for standard input or output.
 	Name      string
 	Delimiter string
 	Pos       ir.Position
+
+	HasHeader    bool
+	IsQuoted     bool // as in RFC 4180
+	IsCompressed bool // of an output; an input says so itself
+	// Fields, if not nil, has the field of a line that each column is read from.
+	Fields []int
 }
 
 // Best says that of the tuples that agree outside Column, only the one with
@@ -88,8 +101,19 @@ type Best struct {
 type Stratum struct {
 	Relations []*Relation
 	Rules     []*Rule
+	// Subsumptions apply after each round: first to the tuples that it has added, all at once,
+	// and then to the older ones that the survivors dominate.
+	Subsumptions []*Rule
 	// Recursive says that some rule reads a relation of the stratum.
 	Recursive bool
+}
+
+// DependsOnRounds reports whether the result may depend on the round in which each tuple is derived.
+// A round applies every rule to the state at its start.
+func (s *Stratum) DependsOnRounds() bool {
+	return len(s.Subsumptions) > 0 ||
+		slices.ContainsFunc(s.Rules, func(r *Rule) bool { return r.Selection != nil }) ||
+		s.Recursive && slices.ContainsFunc(s.Relations, func(r *Relation) bool { return r.Best != nil || r.Limit > 0 })
 }
 
 // Rule derives Head for each binding of its variables that satisfies Body.
@@ -101,6 +125,23 @@ type Rule struct {
 	// literal finds its inputs bound; any other such order means the same.
 	Body      []Literal
 	Variables []Variable // by Var, including those local to aggregates
+
+	// Orders holds what .plan asks for: the order of Body's positive atoms, by their index, for the
+	// version of the rule that each recursive atom's changes drive. Without such an atom there is only version 0.
+	Orders map[int][]int
+	// Subsumes says that the rule removes Head, which is also the first literal. The second is the tuple that dominates it.
+	Subsumes  bool
+	Selection *Selection
+}
+
+// Selection belongs to the only rule of a relation, which copies one other relation. In each round it
+// takes the tuples that are new there one at a time, in the order of [Tuple.Compare].
+type Selection struct {
+	// Domains are lists of columns. A tuple is passed over if one taken earlier agrees with it in all of one list.
+	Domains [][]int
+	// Numbers is how many more columns the head has. They get the next values of a counter that
+	// starts at zero and runs on through all strata.
+	Numbers int
 }
 
 // Variable describes a [Var].

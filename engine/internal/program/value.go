@@ -17,7 +17,7 @@ const (
 	Unsigned
 	Float
 	Symbol
-	Record // a record, nil or a compound
+	Record // a record, nil, a branch of an algebraic type or a compound
 )
 
 func (t Type) String() string {
@@ -30,14 +30,41 @@ const MaxCompoundDepth = 64
 // ShapeID numbers the shapes of a program from zero.
 type ShapeID int
 
-// Shape is a record type or a compound's functor. A field of a compound that
+// Form tells the kinds of [Shape] apart.
+type Form uint8
+
+// The forms.
+const (
+	RecordForm Form = iota
+	BranchForm
+	CompoundForm
+)
+
+func (f Form) String() string { return [...]string{"record", "branch", "compound"}[f] }
+
+// Shape is a record type, a branch or a compound's functor. A field of a compound that
 // has type Record may hold any compound, so values carry their shape.
 type Shape struct {
-	ID   ShapeID
-	Name string
-	// Compound values print as Name(a, b), the others as [a, b].
-	Compound bool
-	Fields   []Type
+	ID     ShapeID
+	Name   string
+	Form   Form
+	Fields []Type
+	// Nested has, for each Record field of a declared record or branch, the shapes that it may hold.
+	Nested [][]*Shape
+}
+
+// Brackets returns what is written before and after the fields: [a, b], $Name(a, b), $Name or Name(a, b).
+func (s *Shape) Brackets() (opening, closing string) {
+	switch {
+	case s.Form == RecordForm:
+		return "[", "]"
+	case s.Form == CompoundForm:
+		return s.Name + "(", ")"
+	case len(s.Fields) == 0:
+		return "$" + s.Name, ""
+	default:
+		return "$" + s.Name + "(", ")"
+	}
 }
 
 // Value is one field of a tuple. The zero Value is the number 0.
@@ -129,11 +156,41 @@ func (v Value) Append(text []byte) []byte {
 		return append(text, v.Text...)
 	case v.Shape == nil:
 		return append(text, "nil"...)
-	case v.Shape.Compound:
-		text = append(append(text, v.Shape.Name...), '(')
-		return append(v.Fields.Append(text, ", "), ')')
 	default:
-		return append(v.Fields.Append(append(text, '['), ", "), ']')
+		opening, closing := v.Shape.Brackets()
+		return append(v.Fields.Append(append(text, opening...), ", "), closing...)
+	}
+}
+
+// Digest returns a number from 2⁶² to 2⁶³ that depends only on a symbol's or a record's content, or
+// 0 for nil. The runtime's ordinals.h computes the same.
+func (v Value) Digest() int64 {
+	if v.Type == Record && v.Shape == nil {
+		return 0
+	}
+	return int64(v.mixInto(0)>>2 | 1<<62)
+}
+
+func (v Value) mixInto(state uint64) uint64 {
+	mix := func(word uint64) uint64 {
+		state = ((state ^ word) + 1) * 0x9e3779b97f4a7c15
+		state ^= state >> 32
+		return state
+	}
+	switch v.Type {
+	case Symbol:
+		for _, b := range []byte(v.Text) {
+			mix(uint64(b))
+		}
+		return mix(^uint64(len(v.Text)))
+	case Record:
+		mix(uint64(v.shapeRank()))
+		for _, field := range v.Fields {
+			state = field.mixInto(state)
+		}
+		return state
+	default:
+		return mix(v.Bits)
 	}
 }
 

@@ -33,6 +33,8 @@ func Reads(l Literal) []Var {
 		return VarsOf(l.Value)
 	case *Match:
 		return []Var{l.Record}
+	case *Range:
+		return VarsOf(l.Bounds...)
 	case *Aggregate:
 		return l.Group
 	default:
@@ -46,6 +48,8 @@ func Binds(l Literal) []Var {
 	case *Atom:
 		return VarsOf(l.Args...)
 	case *Assign:
+		return []Var{l.Var}
+	case *Range:
 		return []Var{l.Var}
 	case *Match:
 		return VarsOf(l.Fields...)
@@ -101,4 +105,15 @@ func eachAtom(l Literal, visit func(*Atom) bool) bool {
 		}
 	}
 	return true
+}
+
+// PositiveAtoms returns the atoms that body itself asserts, in its order.
+func PositiveAtoms(body []Literal) []*Atom {
+	var atoms []*Atom
+	for _, literal := range body {
+		if atom, ok := literal.(*Atom); ok {
+			atoms = append(atoms, atom)
+		}
+	}
+	return atoms
 }

@@ -3,26 +3,26 @@ package reference
 import (
 	"math"
 	"math/big"
-	"strconv"
+	"strings"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/ir"
 )
 
-func (b binding) evaluateAll(exprs []program.Expr) (program.Tuple, error) {
+func (e *evaluator) evaluateAll(b binding, exprs []program.Expr) (program.Tuple, error) {
 	values := make(program.Tuple, len(exprs))
-	for i, e := range exprs {
-		switch e := e.(type) {
+	for i, expr := range exprs {
+		switch expr := expr.(type) {
 		case program.Value:
-			values[i] = e
+			values[i] = expr
 		case program.Var:
-			values[i] = *b.values[e]
+			values[i] = *b.values[expr]
 		case *program.Call:
-			args, err := b.evaluateAll(e.Args)
+			args, err := e.evaluateAll(b, expr.Args)
 			if err != nil {
 				return nil, err
 			}
-			if values[i], err = apply(e, args); err != nil {
+			if values[i], err = e.apply(expr, args); err != nil {
 				return nil, err
 			}
 		}
@@ -30,7 +30,7 @@ func (b binding) evaluateAll(exprs []program.Expr) (program.Tuple, error) {
 	return values, nil
 }
 
-func apply(call *program.Call, args program.Tuple) (program.Value, error) {
+func (e *evaluator) apply(call *program.Call, args program.Tuple) (program.Value, error) {
 	switch call.Op {
 	case program.MakeRecord:
 		return program.RecordValue(call.Shape, args), nil
@@ -46,15 +46,26 @@ func apply(call *program.Call, args program.Tuple) (program.Value, error) {
 		return program.SymbolValue(substring(args[0].Text, args[1].Int(), args[2].Int())), nil
 	case program.ToString:
 		return program.SymbolValue(args[0].String()), nil
-	case program.ToNumber:
-		n, err := strconv.ParseInt(args[0].Text, 10, 64)
+	case program.Parse:
+		value, err := program.ParseNumeral(args[0].Text, call.Type)
 		if err != nil {
 			return program.Value{}, ir.Errorf(call.Pos, "%q is not a number", args[0].Text)
 		}
-		return program.NumberValue(n), nil
-	case program.ToFloat:
-		f, _ := exact(args[0]).Float64()
-		return program.FloatValue(f), nil
+		return value, nil
+	case program.Convert:
+		return convert(args[0], call.Type), nil
+	case program.Reinterpret:
+		return reinterpret(args[0], call.Type), nil
+	case program.Math:
+		return mathematical(call.Function, args), nil
+	case program.Ordinal:
+		return program.Value{Type: call.Type, Bits: uint64(e.ordinal(args[0]))}, nil
+	case program.Differs:
+		return truth(call.Type, args[0].Compare(args[1]) != 0), nil
+	case program.Contains:
+		return truth(call.Type, strings.Contains(args[1].Text, args[0].Text)), nil
+	case program.Matches:
+		return matches(call, args[0].Text, args[1].Text)
 	case program.Negate:
 		return arithmetic(program.Subtract, program.Value{Type: call.Type}, args[0]), nil
 	case program.BitNot:

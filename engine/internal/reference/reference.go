@@ -17,31 +17,35 @@ type Database map[*program.Relation][]program.Tuple
 
 type table = btree.BTreeG[program.Tuple]
 
+func newTable() *table {
+	const degree = 16
+	return btree.NewG(degree, func(a, b program.Tuple) bool { return a.Compare(b) < 0 })
+}
+
 type evaluator struct {
-	ctx    context.Context
-	tables []*table      // by relation
-	rule   *program.Rule // being applied
+	ctx     context.Context
+	symbols []string
+	tables  []*table      // by relation
+	rule    *program.Rule // being applied
+	// taken holds the offers that each selection has taken, and counter the next number.
+	taken   map[*program.Rule]*table
+	counter int64
 }
 
 // Evaluate returns the tuples of every relation, in the order of
 // [program.Tuple.Compare].
 func Evaluate(ctx context.Context, p *program.Program, inputs Database) (Database, error) {
-	const degree = 16
-	e := evaluator{ctx: ctx}
+	e := evaluator{ctx: ctx, symbols: p.Symbols}
 	for _, r := range p.Relations {
-		t := btree.NewG(degree, func(a, b program.Tuple) bool { return a.Compare(b) < 0 })
+		t := newTable()
 		for _, tuple := range slices.Concat(r.Facts, inputs[r]) {
 			t.ReplaceOrInsert(tuple)
 		}
 		e.tables = append(e.tables, t)
 	}
 	for _, s := range p.Strata {
-		for again := true; again; {
-			changed, err := e.round(s)
-			if err != nil {
-				return nil, err
-			}
-			again = changed && s.Recursive
+		if err := e.run(s); err != nil {
+			return nil, err
 		}
 	}
 	result := Database{}
@@ -49,32 +53,6 @@ func Evaluate(ctx context.Context, p *program.Program, inputs Database) (Databas
 		result[r] = e.startingWith(r, nil)
 	}
 	return result, nil
-}
-
-// round applies every rule to the state at its start.
-func (e *evaluator) round(s *program.Stratum) (changed bool, err error) {
-	derived := Database{}
-	for _, rule := range s.Rules {
-		e.rule = rule
-		head := rule.Head
-		err := e.solve(rule.Body, binding{values: make([]*program.Value, len(rule.Variables))}, func(b binding) error {
-			if b.failure != nil {
-				return b.failure
-			}
-			tuple, _ := b.evaluateAll(head.Args)
-			derived[head.Relation] = append(derived[head.Relation], tuple)
-			return nil
-		})
-		if err != nil {
-			return false, err
-		}
-	}
-	for r, tuples := range derived {
-		for _, tuple := range tuples {
-			changed = e.insert(r, tuple) || changed
-		}
-	}
-	return changed, nil
 }
 
 func (e *evaluator) insert(r *program.Relation, tuple program.Tuple) bool {

@@ -13,13 +13,13 @@ import (
 
 func TestCases(t *testing.T) {
 	enginetest.EachCase(t, "../../testdata", func(t *testing.T, c enginetest.Case) {
-		p, err := check.Source(t.Context(), c.Path, c.Source)
+		p, err := check.Source(t.Context(), c.Path, c.Source, check.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		inputs := reference.Database{}
 		for _, r := range p.Relations {
-			err := facts.Read(t.Context(), c.Facts, r, func(tuple program.Tuple) error {
+			err := facts.Read(t.Context(), c.Facts, nil, r, func(tuple program.Tuple) error {
 				inputs[r] = append(inputs[r], slices.Clone(tuple))
 				return nil
 			})
@@ -36,7 +36,7 @@ func TestCases(t *testing.T) {
 			outputs = append(outputs, facts.Output{Relation: r, Tuples: slices.Values(tuples)})
 		}
 		dir := t.TempDir()
-		if err := facts.Write(t.Context(), dir, outputs); err != nil {
+		if err := facts.Write(t.Context(), facts.Destination{Dir: dir}, outputs); err != nil {
 			t.Fatal(err)
 		}
 		c.RequireOutput(t, dir)

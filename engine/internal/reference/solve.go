@@ -65,13 +65,13 @@ func (e *evaluator) extend(literal program.Literal, b binding) ([]binding, error
 	case *program.Negation:
 		return only(b, len(e.matches(&l.Atom, b)) == 0), nil
 	case *program.Compare:
-		sides, err := b.evaluateAll([]program.Expr{l.Left, l.Right})
+		sides, err := e.evaluateAll(b, []program.Expr{l.Left, l.Right})
 		if err != nil {
 			return []binding{b.failed(err)}, nil
 		}
 		return only(b, holds(l.Op, sides[0].Compare(sides[1]))), nil
 	case *program.Assign:
-		value, err := b.evaluateAll([]program.Expr{l.Value})
+		value, err := e.evaluateAll(b, []program.Expr{l.Value})
 		if err != nil {
 			return []binding{b.failed(err)}, nil
 		}
@@ -81,6 +81,13 @@ func (e *evaluator) extend(literal program.Literal, b binding) ([]binding, error
 			return only(b.unify(l.Fields, record.Fields)), nil
 		}
 		return nil, nil
+	case *program.Range:
+		var extensions []binding
+		bounds, _ := e.evaluateAll(b, l.Bounds)
+		for _, value := range sequence(bounds) {
+			extensions = append(extensions, only(b.unify([]program.Expr{l.Var}, program.Tuple{value}))...)
+		}
+		return extensions, nil
 	default:
 		return e.aggregate(l.(*program.Aggregate), b)
 	}
@@ -101,7 +108,7 @@ func (e *evaluator) matches(atom *program.Atom, b binding) []binding {
 	if known < 0 {
 		known = len(atom.Args)
 	}
-	prefix, _ := b.evaluateAll(atom.Args[:known])
+	prefix, _ := e.evaluateAll(b, atom.Args[:known])
 	var result []binding
 	for _, tuple := range e.startingWith(atom.Relation, prefix) {
 		result = append(result, only(b.unify(atom.Args, tuple))...)
@@ -117,7 +124,7 @@ func (e *evaluator) aggregate(a *program.Aggregate, b binding) ([]binding, error
 			failure = inner.failure
 			return nil
 		}
-		value, _ := inner.evaluateAll([]program.Expr{a.Value})
+		value, _ := e.evaluateAll(inner, []program.Expr{a.Value})
 		contributions = append(contributions, value...)
 		return nil
 	})

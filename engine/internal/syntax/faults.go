@@ -17,17 +17,8 @@ import (
 func (s *scanner) refuse(token lexer.Token) error {
 	pos := position(token.Pos)
 	switch token.Value {
-	case ".comp", ".init", ".override":
-		return ir.Errorf(pos, "components are not supported").WithRemedy("declare the relations at the top level")
-	case ".functor", "@":
+	case ".functor", ".lattice", "@":
 		return ir.Errorf(pos, "user-defined functions are not supported").WithRemedy("give the results as an .input relation")
-	case ".include":
-		return ir.Errorf(pos, ".include is not supported").WithRemedy("join the files into one")
-	case ".limitsize":
-		return ir.Errorf(pos, ".limitsize is not supported").WithRemedy("bound the recursion with a comparison")
-	case "$":
-		return ir.Errorf(pos, "algebraic data types and the counter $ are not supported").
-			WithRemedy("use a record with a tag field, or number tuples by a count of the lesser ones")
 	case "/*":
 		return ir.Errorf(pos, "this comment never ends")
 	case `"`:
@@ -35,24 +26,10 @@ func (s *scanner) refuse(token lexer.Token) error {
 	case "'", "“", "”", "‘", "’":
 		return ir.Errorf(pos, "unexpected character %q", token.Value).WithRemedy("write a symbol between straight double quotes")
 	}
-	switch token.Type {
-	case s.types["Choice"]:
-		return ir.Errorf(pos, "choice domains are not supported").WithRemedy("pick a tuple with min or max")
-	case s.types["Preprocessor"]:
-		return ir.Errorf(pos, "preprocessor lines such as #include and #define are not supported").
-			WithRemedy("run the program through cpp -P first")
-	case s.types["Stray"]:
+	if token.Type == s.types["Stray"] {
 		return ir.Errorf(pos, "unexpected character %q", token.Value)
 	}
 	return nil
-}
-
-func algebraicTypeError(pos ir.Position) error {
-	return ir.Errorf(pos, "algebraic data types are not supported").WithRemedy("use a record with a tag field")
-}
-
-func subsumptionError(pos ir.Position) error {
-	return ir.Errorf(pos, "subsumption is not supported").WithRemedy("keep the best value with min(x) or max(x) in a head")
 }
 
 // badStart looks at the start of a statement, the only place where a dot
@@ -63,7 +40,7 @@ func badStart(ahead lexer.PeekingLexer) error {
 	switch {
 	case first.Value == "." && touches(*first, *next):
 		return ir.Errorf(pos, "unknown directive .%.40s", next.Value).
-			WithRemedy("the directives are .decl, .type, .input, .output and .printsize")
+			WithRemedy("the directives are .decl, .type, .input, .output, .printsize, .limitsize, .plan, .comp, .init and .override")
 	case first.Value == ".":
 		return ir.Errorf(pos, "syntax error: unexpected '.'").WithRemedy("only facts and rules end in a dot")
 	case first.Value == "%":
@@ -105,14 +82,12 @@ func otherDialect(previous, found, next lexer.Token) string {
 	switch {
 	case previous.Value == "not":
 		return "negate with !"
-	case previous.Value == "lnot" || slices.Contains([]string{"land", "lor", "lxor"}, found.Value):
-		return "logical operators are not supported, so use comparisons or the bit operators"
 	case previous.Value+found.Value == "==" || previous.Value+found.Value == "<>":
 		return "the comparisons are = != < <= > >="
 	case found.Value+next.Value == "<-":
 		return "put :- between the head and the body"
 	case found.Value == "." && isName(previous) && isName(next) && touches(previous, found) && touches(found, next):
-		return "a name cannot hold a dot, so use _"
+		return "a name can hold a dot only after the name of an instance, and no .init declares this one"
 	default:
 		return ""
 	}
@@ -120,5 +95,5 @@ func otherDialect(previous, found, next lexer.Token) string {
 
 func isName(token lexer.Token) bool {
 	first, _ := utf8.DecodeRuneInString(token.Value)
-	return unicode.IsLetter(first)
+	return unicode.IsLetter(first) || first == '_'
 }

@@ -11,10 +11,31 @@ type statement struct {
 	Type      *typeSyntax      `parser:"| '.type' @@"`
 	OldType   *oldTypeSyntax   `parser:"| @@"`
 	Directive *directiveSyntax `parser:"| @@"`
-	Plan      bool             `parser:"| @'.plan' (Integer ':' '(' (Integer ','?)* ')' ','?)*"`
+	Plans     []planSyntax     `parser:"| '.plan' (@@ ','?)+"`
 	Pragma    bool             `parser:"| @'.pragma' String String?"`
 	Query     bool             `parser:"| @'.query' Ident ('(' (~')')* ')')? '.'?"`
-	Clause    *clauseSyntax    `parser:"| @@"`
+	// What a component holds are the statements up to its closing brace.
+	Component []componentUseSyntax `parser:"| '.comp' @@ ((':' | ',') @@)* '{'"`
+	Closing   *lexer.Token         `parser:"| @'}'"`
+	Instance  *instanceSyntax      `parser:"| '.init' @@"`
+	Override  *identifier          `parser:"| '.override' @@"`
+	Clause    *clauseSyntax        `parser:"| @@"`
+}
+
+type planSyntax struct {
+	Pos     lexer.Position
+	Version int   `parser:"@Integer ':'"`
+	Order   []int `parser:"'(' (@Integer ','?)* ')'"`
+}
+
+type componentUseSyntax struct {
+	Name      identifier   `parser:"@@"`
+	Arguments []identifier `parser:"('<' @@ (',' @@)* '>')?"`
+}
+
+type instanceSyntax struct {
+	Name identifier         `parser:"@@ '='"`
+	Use  componentUseSyntax `parser:"@@"`
 }
 
 type identifier struct {
@@ -26,6 +47,11 @@ type relationSyntax struct {
 	Names      []identifier      `parser:"@@ (',' @@)*"`
 	Columns    []attributeSyntax `parser:"'(' (@@ (',' @@)*)? ')'"`
 	Qualifiers []identifier      `parser:"((?! Ident '(') @@)*"`
+	Domains    []domainSyntax    `parser:"(Choice @@ (',' @@)*)?"`
+}
+
+type domainSyntax struct {
+	Columns []identifier `parser:"@@ | '(' @@ (',' @@)* ')'"`
 }
 
 type attributeSyntax struct {
@@ -40,8 +66,14 @@ type typeSyntax struct {
 	Parent   *identifier       `parser:"( '<:' @@"`
 	IsRecord bool              `parser:"| '=' ( @'['"`
 	Fields   []attributeSyntax `parser:"        (@@ (',' @@)*)? ']'"`
-	Members  []identifier      `parser:"      | @@ ('|' @@)*"`
-	Branches bool              `parser:"        @'{'? ))?"`
+	Members  []memberSyntax    `parser:"      | @@ ('|' @@)* ))?"`
+}
+
+// memberSyntax is a member of a union or a branch of an algebraic type.
+type memberSyntax struct {
+	Name     identifier        `parser:"@@"`
+	IsBranch bool              `parser:"(@'{'"`
+	Fields   []attributeSyntax `parser:" (@@ (',' @@)*)? '}')?"`
 }
 
 // oldTypeSyntax is how Souffle 1 declares a subtype, as is a .type with only a name.
@@ -51,7 +83,7 @@ type oldTypeSyntax struct {
 }
 
 type directiveSyntax struct {
-	Kind       string            `parser:"@('.input' | '.output' | '.printsize')"`
+	Kind       string            `parser:"@('.input' | '.output' | '.printsize' | '.limitsize')"`
 	Names      []identifier      `parser:"@@ (',' @@)*"`
 	Parameters []parameterSyntax `parser:"('(' (@@ (',' @@)*)? ')')?"`
 }
@@ -63,8 +95,8 @@ type parameterSyntax struct {
 
 type clauseSyntax struct {
 	Heads    []*atomSyntax `parser:"@@ (',' @@)*"`
-	Subsumes bool          `parser:"( @'<='"`
-	Body     *bodySyntax   `parser:"| (':-' @@)? '.' )"`
+	Dominant *atomSyntax   `parser:"('<=' @@)?"`
+	Body     *bodySyntax   `parser:"(':-' @@)? '.'"`
 }
 
 type atomSyntax struct {
@@ -96,16 +128,20 @@ type expression struct {
 
 type infix struct {
 	Pos      lexer.Position
-	Operator string   `parser:"@('+' | '-' | '*' | '/' | '%' | '^' | 'band' | 'bor' | 'bxor' | 'bshl' | 'bshr' | 'bshru')"`
+	Operator string   `parser:"@('+' | '-' | '*' | '/' | '%' | '^' | 'band' | 'bor' | 'bxor' | 'bshl' | 'bshr' | 'bshru' | 'land' | 'lor' | 'lxor')"`
 	Operand  *operand `parser:"@@"`
 }
 
 type operand struct {
 	Pos       lexer.Position
-	Prefixes  []string         `parser:"@('-' | 'bnot')*"`
+	Prefixes  []string         `parser:"@('-' | 'bnot' | 'lnot')*"`
 	Name      string           `parser:"( @Ident"`
 	Applied   bool             `parser:"  (@'('"`
 	Args      []*expression    `parser:"   (@@ (',' @@)*)? ')')?"`
+	Dollar    bool             `parser:"| @'$'"`
+	Branch    string           `parser:"  (@Ident"`
+	Members   []*expression    `parser:"   ('(' (@@ (',' @@)*)? ')')?)?"`
+	Address   string           `parser:"| @Address"`
 	Integer   string           `parser:"| @Integer"`
 	Real      string           `parser:"| @Real"`
 	String    string           `parser:"| @String"`

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,15 +12,16 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-// Parse reads a program. A fault in it is an [*ir.Error].
-func Parse(ctx context.Context, filename string, text []byte) (*File, error) {
-	if len(text) > maxSourceBytes {
-		return nil, ir.Errorf(ir.Position{File: filename}, "the program is longer than %d bytes", maxSourceBytes).
-			WithRemedy("move its facts to .input files")
-	}
+// Parse reads a program and the files that it includes, and replaces the instances of
+// components by what they hold. A fault in it is an [*ir.Error].
+func Parse(ctx context.Context, filename string, text []byte, options Options) (*File, error) {
 	definition := newLexer()
 	parser := participle.MustBuild[statement](participle.Lexer(definition), participle.UseLookahead(0))
-	tokens, err := scan(definition, filename, strings.TrimPrefix(string(text), "\uFEFF"))
+	preprocessed, err := preprocess(ctx, definition, filename, text, options)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := scan(preprocessed.types, preprocessed.output)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +29,7 @@ func Parse(ctx context.Context, filename string, text []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c converter
+	c := converter{file: &component{}}
 	for c.err == nil && !source.Peek().EOF() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -41,13 +43,21 @@ func Parse(ctx context.Context, filename string, text []byte) (*File, error) {
 		}
 		c.statement(parsed)
 	}
-	return &c.file, c.err
+	if c.file.enclosing != nil {
+		c.fail(ir.Errorf(c.file.name.Pos, "component %s has no closing brace", c.file.name.Text))
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	file := (&flattener{converter: &c}).collect(c.file, nil)
+	file.Warnings = preprocessed.warnings
+	return &file, c.err
 }
 
 // converter builds the tree from what the grammar matched, and keeps the first
 // error.
 type converter struct {
-	file File
+	file *component // the innermost that is open
 	err  error
 }
 
@@ -69,31 +79,62 @@ func (c *converter) statement(s *statement) {
 		c.directive(s.Directive)
 	case s.Clause != nil:
 		c.clause(s.Clause)
+	case s.Plans != nil:
+		c.plans(s.Plans)
+	case s.Component != nil:
+		c.openComponent(mapped(s.Component, componentUseSyntax.use))
+	case s.Closing != nil && c.file.enclosing == nil:
+		c.fail(ir.Errorf(position(s.Closing.Pos), "syntax error: unexpected '}'"))
+	case s.Closing != nil:
+		c.file = c.file.enclosing
+	case s.Instance != nil:
+		c.file.instances = append(c.file.instances, instance{s.Instance.Name.name(), s.Instance.Use.use()})
+	case s.Override != nil:
+		c.file.overrides = append(c.file.overrides, s.Override.name())
 	}
+}
+
+func (u componentUseSyntax) use() componentUse {
+	return componentUse{u.Name.name(), mapped(u.Arguments, identifier.name)}
+}
+
+// openComponent takes a component's name and parameters, and then its bases.
+func (c *converter) openComponent(heading []componentUse) {
+	opened := &component{name: heading[0].name, parameters: heading[0].arguments, bases: heading[1:], enclosing: c.file}
+	if slices.ContainsFunc(c.file.nested, func(other *component) bool { return other.name.Text == opened.name.Text }) {
+		c.fail(ir.Errorf(opened.name.Pos, "component %s is already declared", opened.name.Text))
+	}
+	c.file.nested = append(c.file.nested, opened)
+	c.file = opened
+}
+
+func (c *converter) plans(parsed []planSyntax) {
+	if len(c.file.Clauses) == 0 {
+		c.fail(ir.Errorf(position(parsed[0].Pos), ".plan must follow a rule"))
+		return
+	}
+	c.file.Clauses[len(c.file.Clauses)-1].Plans = mapped(parsed, func(p planSyntax) Plan { return Plan{position(p.Pos), p.Version, p.Order} })
 }
 
 func (i identifier) name() Name { return Name{Pos: position(i.Pos), Text: i.Text} }
 
 func (c *converter) relation(r *relationSyntax) {
+	declaration := RelationDeclaration{Columns: attributes(r.Columns)}
 	for _, qualifier := range r.Qualifiers {
-		pos := position(qualifier.Pos)
-		switch qualifier.Text {
-		case "btree", "brie", "inline", "no_inline", "magic", "no_magic":
-		case "eqrel":
-			c.fail(ir.Errorf(pos, "eqrel is not supported").
-				WithRemedy("write rules for reflexivity, symmetry and transitivity"))
+		switch q := Qualifier(qualifier.Text); q {
+		case "btree", "btree_delete", "brie", "no_inline":
+		case Equivalence, Inline, Magic, NoMagic, Overridable:
+			declaration.Qualifiers = append(declaration.Qualifiers, q)
 		case "input", "output", "printsize":
-			c.fail(ir.Errorf(pos, "%s is not a qualifier", qualifier.Text).
-				WithRemedy("write the directive .%s %s", qualifier.Text, r.Names[0].Text))
-		case "btree_delete":
-			c.fail(subsumptionError(pos))
+			c.directive(&directiveSyntax{Kind: "." + qualifier.Text, Names: r.Names})
 		default:
-			c.fail(ir.Errorf(pos, "unknown qualifier %s", qualifier.Text))
+			c.fail(ir.Errorf(position(qualifier.Pos), "unknown qualifier %s", qualifier.Text))
 		}
 	}
-	columns := attributes(r.Columns)
+	declaration.Domains = mapped(r.Domains, func(d domainSyntax) []Name { return mapped(d.Columns, identifier.name) })
 	for _, name := range r.Names {
-		c.file.Relations = append(c.file.Relations, RelationDeclaration{Name: name.name(), Columns: columns})
+		declaration.Name = name.name()
+		c.file.Relations = append(c.file.Relations, declaration)
 	}
 }
 
@@ -119,15 +160,19 @@ func (c *converter) typeDeclaration(t *typeSyntax) {
 		c.oldType(t.Name, "symbol")
 		return
 	}
-	if t.Branches {
-		c.fail(algebraicTypeError(position(t.Name.Pos)))
-	}
 	declaration := TypeDeclaration{Name: t.Name.name(), IsRecord: t.IsRecord, Fields: attributes(t.Fields)}
 	if t.Parent != nil {
 		declaration.Parent = new(t.Parent.name())
 	}
 	for _, member := range t.Members {
-		declaration.Members = append(declaration.Members, member.name())
+		switch name := member.Name.name(); {
+		case member.IsBranch != t.Members[0].IsBranch:
+			c.fail(ir.Errorf(name.Pos, "type %s mixes branches and types", t.Name.Text).WithRemedy("write a branch without fields as Name {}"))
+		case member.IsBranch:
+			declaration.Branches = append(declaration.Branches, BranchDeclaration{name, attributes(member.Fields)})
+		default:
+			declaration.Members = append(declaration.Members, name)
+		}
 	}
 	c.file.Types = append(c.file.Types, declaration)
 }
@@ -148,10 +193,10 @@ func (c *converter) directive(d *directiveSyntax) {
 }
 
 func (c *converter) clause(parsed *clauseSyntax) {
-	if parsed.Subsumes {
-		c.fail(subsumptionError(position(parsed.Heads[0].Pos)))
-	}
 	var clause Clause
+	if parsed.Dominant != nil {
+		clause.Dominant = c.atom(parsed.Dominant)
+	}
 	for _, head := range parsed.Heads {
 		clause.Heads = append(clause.Heads, c.atom(head))
 	}
@@ -162,13 +207,17 @@ func (c *converter) clause(parsed *clauseSyntax) {
 }
 
 func (c *converter) unquote(pos ir.Position, quoted string) string {
-	const escapes, meanings = `"\'tnr`, "\"\\'\t\n\r"
+	const escapes, meanings = `"\'abfnrtv`, "\"\\'\a\b\f\n\r\t\v"
 	var text strings.Builder
 	for rest := quoted[1 : len(quoted)-1]; ; {
 		plain, escaped, found := strings.Cut(rest, `\`)
 		text.WriteString(plain)
 		if !found {
 			return text.String()
+		}
+		if escaped[0] == '\n' {
+			rest = escaped[1:] // the string goes on in the next line
+			continue
 		}
 		which := strings.IndexByte(escapes, escaped[0])
 		if which < 0 {
@@ -178,4 +227,8 @@ func (c *converter) unquote(pos ir.Position, quoted string) string {
 		text.WriteByte(meanings[which])
 		rest = escaped[1:]
 	}
+}
+
+func quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }

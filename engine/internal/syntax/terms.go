@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/ir"
@@ -45,19 +46,32 @@ func (c *converter) positiveLiteral(l *literal) *Formula {
 		return c.body(first.Bracketed)
 	}
 	term := c.expression(l.Left)
+	if term.Kind == Variable && (term.Text == "true" || term.Text == "false") {
+		return Truth(term.Pos, term.Text == "true")
+	}
 	if term.Kind != Application {
 		c.fail(ir.Errorf(position(l.Pos), "syntax error: expected an atom or a comparison").
-			WithRemedy("write r() for an atom without columns, and 0 = 0 for true"))
+			WithRemedy("write r() for an atom without columns"))
 	}
 	return atomFormula(term)
 }
 
+// Truth returns a formula that always holds, or never.
+func Truth(pos ir.Position, holds bool) *Formula {
+	zero, operator := &Term{Pos: pos, Kind: Integer, Text: "0"}, "!="
+	if holds {
+		operator = "="
+	}
+	return &Formula{Pos: pos, Kind: Comparison, Operator: operator, Terms: []*Term{zero, zero}}
+}
+
 func atomFormula(application *Term) *Formula {
+	application.Kind = Predicate
 	return &Formula{Pos: application.Pos, Kind: Atom, Terms: []*Term{application}}
 }
 
 func (c *converter) atom(a *atomSyntax) *Term {
-	return &Term{Pos: position(a.Pos), Kind: Application, Text: a.Name, Args: c.expressions(a.Args)}
+	return &Term{Pos: position(a.Pos), Kind: Predicate, Text: a.Name, Args: c.expressions(a.Args)}
 }
 
 func (c *converter) expressions(parsed []*expression) []*Term {
@@ -82,20 +96,10 @@ type climber struct {
 // precedence is higher for operators that bind more tightly. Power, which binds
 // more tightly than the prefixes, is not ranked here.
 func precedence(operator string) int {
-	switch operator {
-	case "bor":
-		return 0
-	case "bxor":
-		return 1
-	case "band":
-		return 2
-	case "bshl", "bshr", "bshru":
-		return 3
-	case "+", "-":
-		return 4
-	default:
-		return 5
+	loosestFirst := [][]string{
+		{"lor"}, {"lxor"}, {"land"}, {"bor"}, {"bxor"}, {"band"}, {"bshl", "bshr", "bshru"}, {"+", "-"}, {"*", "/", "%"},
 	}
+	return slices.IndexFunc(loosestFirst, func(level []string) bool { return slices.Contains(level, operator) })
 }
 
 func (c *climber) take() *infix {
@@ -138,6 +142,14 @@ func (c *climber) unary(o *operand) *Term {
 func (c *converter) primary(o *operand) *Term {
 	pos := position(o.Pos)
 	switch {
+	case o.Applied && o.Name == "as":
+		return c.cast(pos, c.expressions(o.Args))
+	case o.Dollar && o.Branch == "":
+		return &Term{Pos: pos, Kind: Application, Text: "autoinc"}
+	case o.Dollar:
+		return &Term{Pos: pos, Kind: Branch, Text: o.Branch, Args: c.expressions(o.Members)}
+	case o.Address != "":
+		return c.address(pos, o.Address)
 	case o.Applied:
 		return &Term{Pos: pos, Kind: Application, Text: o.Name, Args: c.expressions(o.Args)}
 	case o.Name == "_":
@@ -159,6 +171,27 @@ func (c *converter) primary(o *operand) *Term {
 	default:
 		return c.aggregate(pos, o.Aggregate)
 	}
+}
+
+func (c *converter) cast(pos ir.Position, args []*Term) *Term {
+	if len(args) != 2 || args[1].Kind != Variable {
+		c.fail(ir.Errorf(pos, "syntax error: as takes a value and the name of a type"))
+		return &Term{Pos: pos}
+	}
+	return &Term{Pos: pos, Kind: Cast, Text: args[1].Text, Args: args[:1]}
+}
+
+// address reads an IPv4 address as the integer of its four bytes.
+func (c *converter) address(pos ir.Position, text string) *Term {
+	var number uint64
+	for part := range strings.SplitSeq(text, ".") {
+		octet, err := strconv.ParseUint(part, 10, 8)
+		if err != nil {
+			c.fail(ir.Errorf(pos, "%.40s is not an IP address", text))
+		}
+		number = number<<8 | octet
+	}
+	return &Term{Pos: pos, Kind: Integer, Text: strconv.FormatUint(number, 10)}
 }
 
 func (c *converter) bracketed(pos ir.Position, inside *bodySyntax) *Term {

@@ -3,7 +3,6 @@ package syntax
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -18,23 +17,37 @@ const (
 )
 
 func newLexer() *lexer.StatefulDefinition {
-	return lexer.MustSimple([]lexer.SimpleRule{
-		{Name: "Space", Pattern: `[ \t\r\n\f]+`},
-		{Name: "Bracket", Pattern: `[()\[\]{}]`},
-		{Name: "Choice", Pattern: `choice-domain\b`},
-		{Name: "Ident", Pattern: `[\pL_?][\pL\pM\pN_?]*`},
-		{Name: "Real", Pattern: `\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+)`},
-		{Name: "Integer", Pattern: `(?:0x[\da-fA-F]+|0b[01]+|\d+)u?`},
-		{Name: "String", Pattern: `"(?:\\.|[^"\\\n])*"`},
-		{Name: "Directive", Pattern: `\.(?:decl|type|number_type|symbol_type|input|output|printsize|plan|pragma|query|` +
-			`comp|init|override|functor|include|limitsize)\b`},
-		{Name: "Preprocessor", Pattern: `#(?:include|define|ifdef|ifndef|if)\b|#[ \t]+include[ \t]*["<]`},
-		{Name: "Comment", Pattern: `(?://|#)[^\n]*|/\*(?s:.*?)\*/`},
-		{Name: "Unclosed", Pattern: `/\*|"`},
-		{Name: "Punct", Pattern: `:-|<:|<=|>=|!=|[-+*/%^=<>!,;:.|]`},
-		{Name: "Stray", Pattern: `.`},
-		// Never matched: markAggregates gives this type to identifiers.
-		{Name: "Fold", Pattern: `\x00`},
+	return lexer.MustStateful(lexer.Rules{
+		"Root": {
+			{Name: "Break", Pattern: `\n\s*`},
+			{Name: "Control", Pattern: `#[ \t]*(?:define|undef|include|if|ifdef|ifndef|elif|else|endif|error|warning|pragma)\b`, Action: lexer.Push("Line")},
+			{Name: "HashComment", Pattern: `#[^\n]*`},
+			lexer.Include("Text"),
+		},
+		// The rest of a line for the preprocessor.
+		"Line": {
+			{Name: "End", Pattern: `\n`, Action: lexer.Pop()},
+			{Name: "Operator", Pattern: `##|&&|\|\||==|<<|>>|\.\.\.`},
+			lexer.Include("Text"),
+		},
+		"Text": {
+			{Name: "Space", Pattern: `[ \t\f\v]+|\\[ \t]*\n`},
+			{Name: "Bracket", Pattern: `[()\[\]{}]`},
+			{Name: "Choice", Pattern: `choice-domain\b`},
+			{Name: "Ident", Pattern: `[\pL_?][\pL\pM\pN_?]*`},
+			{Name: "Address", Pattern: `\d+\.\d+\.\d+\.\d+`},
+			{Name: "Real", Pattern: `\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+)`},
+			{Name: "Integer", Pattern: `(?:0x[\da-fA-F]+|0b[01]+|\d+)u?`},
+			{Name: "String", Pattern: `"(?:\\(?s:.)|[^"\\\n])*"`},
+			{Name: "Directive", Pattern: `\.(?:decl|type|number_type|symbol_type|input|output|printsize|plan|pragma|query|` +
+				`comp|init|override|functor|lattice|include|once|limitsize)\b`},
+			{Name: "Comment", Pattern: `//[^\n]*|/\*(?s:.*?)\*/`},
+			{Name: "Unclosed", Pattern: `/\*|"`},
+			{Name: "Punct", Pattern: `:-|<:|<=|>=|!=|[-+*/%^=<>!,;:.|$]`},
+			{Name: "Stray", Pattern: `.`},
+			// Never matched: markAggregates gives this type to identifiers.
+			{Name: "Fold", Pattern: `\x00`},
+		},
 	})
 }
 
@@ -57,29 +70,50 @@ type scanner struct {
 	depth, length int
 }
 
-func scan(definition lexer.Definition, filename, text string) ([]lexer.Token, error) {
-	source, err := definition.Lex(filename, strings.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	s := scanner{types: definition.Symbols()}
-	var tokens []lexer.Token
-	for {
-		token, err := source.Next()
-		if err != nil {
-			return nil, err
-		}
-		if token.Type == s.types["Space"] || token.Type == s.types["Comment"] {
-			continue
-		}
+func scan(types map[string]lexer.TokenType, preprocessed []token) ([]lexer.Token, error) {
+	s := scanner{types: types}
+	tokens := s.joinNames(preprocessed)
+	for _, token := range tokens {
 		if err := errors.Join(s.refuse(token), s.measure(token)); err != nil {
 			return nil, err
 		}
-		tokens = append(tokens, token)
-		if token.EOF() {
-			s.markAggregates(tokens)
-			return tokens, nil
+	}
+	s.markAggregates(tokens)
+	return tokens, nil
+}
+
+// joinNames makes one token of each qualified name. A dot also ends a rule, so it is part of a
+// name only if it touches both sides and the first is something that the program declares.
+func (s *scanner) joinNames(tokens []token) []lexer.Token {
+	qualifiers := map[string]bool{}
+	for i, t := range tokens {
+		if t.Value == ".init" || t.Value == ".decl" || t.Value == ".type" {
+			qualifiers[tokens[i+1].Value] = qualifiers[tokens[i+1].Value] || t.Value == ".init" || s.continuation(tokens[i+2:]) > 0
 		}
+	}
+	var joined []lexer.Token
+	for len(tokens) > 0 {
+		first, length := tokens[0].Token, 1
+		for qualifiers[first.Value] && s.continuation(tokens[length:]) > 0 {
+			length += s.continuation(tokens[length:])
+		}
+		first.Value = spell(tokens[:length])
+		joined, tokens = append(joined, first), tokens[length:]
+	}
+	return joined
+}
+
+// continuation returns how many tokens make the next part of a qualified name.
+func (s *scanner) continuation(rest []token) int {
+	switch {
+	case len(rest) < 2 || rest[0].spaced:
+		return 0
+	case rest[0].Type == s.types["Directive"]:
+		return 1
+	case rest[0].Value == "." && rest[1].Type == s.types["Ident"] && !rest[1].spaced:
+		return 2
+	default:
+		return 0
 	}
 }
 

@@ -1,7 +1,11 @@
 // Package syntax parses Datalog text into a tree that keeps every position.
 package syntax
 
-import "github.com/weft/weft/ir"
+import (
+	"slices"
+
+	"github.com/weft/weft/ir"
+)
 
 // File is a parsed program, without the directives that have no effect.
 type File struct {
@@ -9,6 +13,7 @@ type File struct {
 	Relations  []RelationDeclaration
 	Directives []Directive
 	Clauses    []Clause
+	Warnings   []*ir.Error
 }
 
 // Name is an identifier and its place.
@@ -24,6 +29,13 @@ type TypeDeclaration struct {
 	Members  []Name
 	IsRecord bool
 	Fields   []Attribute
+	Branches []BranchDeclaration // of an algebraic type
+}
+
+// BranchDeclaration is one form of an algebraic type.
+type BranchDeclaration struct {
+	Name   Name
+	Fields []Attribute
 }
 
 // Attribute is a column of a relation or a field of a record.
@@ -38,9 +50,27 @@ type Attribute struct {
 
 // RelationDeclaration is one name of a .decl directive.
 type RelationDeclaration struct {
-	Name    Name
-	Columns []Attribute
+	Name       Name
+	Columns    []Attribute
+	Qualifiers []Qualifier
+	// Domains are the lists of columns after choice-domain.
+	Domains [][]Name
 }
+
+// Qualifier is a word after a relation's columns.
+type Qualifier string
+
+// The qualifiers that have an effect.
+const (
+	Equivalence Qualifier = "eqrel"
+	Inline      Qualifier = "inline"
+	Magic       Qualifier = "magic"
+	NoMagic     Qualifier = "no_magic"
+	Overridable Qualifier = "overridable"
+)
+
+// Has reports whether the declaration has a qualifier.
+func (d RelationDeclaration) Has(q Qualifier) bool { return slices.Contains(d.Qualifiers, q) }
 
 // DirectiveKind says what a [Directive] asks for.
 type DirectiveKind string
@@ -50,9 +80,10 @@ const (
 	Input     DirectiveKind = ".input"
 	Output    DirectiveKind = ".output"
 	PrintSize DirectiveKind = ".printsize"
+	LimitSize DirectiveKind = ".limitsize"
 )
 
-// Directive is one name of an .input, .output or .printsize directive.
+// Directive is one name of an .input, .output, .printsize or .limitsize directive.
 type Directive struct {
 	Kind       DirectiveKind
 	Relation   Name
@@ -67,8 +98,18 @@ type Parameter struct {
 
 // Clause is a rule, or a fact if Body is nil.
 type Clause struct {
-	Heads []*Term // applications
-	Body  *Formula
+	Heads []*Term // predicates
+	// Dominant, if not nil, makes the clause a subsumption: Heads <= Dominant :- Body.
+	Dominant *Term
+	Body     *Formula
+	Plans    []Plan
+}
+
+// Plan is one order of a .plan directive. It numbers the positive atoms of a body from one.
+type Plan struct {
+	Pos     ir.Position
+	Version int
+	Order   []int
 }
 
 // FormulaKind tells the forms of a [Formula] apart.
@@ -76,11 +117,13 @@ type FormulaKind uint8
 
 // The kinds of formula.
 const (
-	Atom       FormulaKind = iota // Terms[0] is an application
+	Atom       FormulaKind = iota // Terms[0] is a predicate
 	Comparison                    // Terms[0] Operator Terms[1]
 	Not                           // of Parts[0]
 	And
 	Or
+	// Signature only gives the arguments of the predicate Terms[0] their types. It stands where an inline relation was used.
+	Signature
 )
 
 // Formula is the body of a rule or an aggregate, or a part of one.
@@ -105,8 +148,11 @@ const (
 	Nil
 	Record      // [Args]
 	Operation   // the operator Text on one or two Args
-	Application // Text(Args): an atom, a function or a compound
+	Application // Text(Args): a function or a compound
 	Aggregate   // Text Args : Body, with no Args for count
+	Predicate   // Text(Args), where Text is a relation or a constraint
+	Branch      // $Text(Args)
+	Cast        // as(Args, Text)
 )
 
 // Term is an argument or an expression.

@@ -1,13 +1,15 @@
 /* The state of a run. During a sub-pass the coordinator only reads its rings, and a worker
- * writes only what is its own: its struct, and its shard of each relation and index. */
+ * writes only what is its own: its struct, and its part of each relation and index. */
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "../mechanisms/budget.h"
 #include "../mechanisms/cancel.h"
 #include "../mechanisms/dispatch.h"
 #include "../mechanisms/fan_in.h"
+#include "../mechanisms/fusion.h"
 #include "../mechanisms/pin.h"
 #include "../mechanisms/probe.h"
 #include "plan.h"
@@ -26,38 +28,53 @@ typedef struct {
     u64 kind, detail;
 } failure;
 
-/* The rows that this step has changed in one direction. */
+/* A part's new tuples, as places in its table or, if it has states, in one of its logs. */
 typedef struct {
-    row_list rows;
-    u64 delta_begin, delta_end; /* the last round's part */
-} change_log;
+    u64 first, count;
+} stretch;
 
-/* The rows of a relation whose hashes one worker owns. */
+/* The changes of one kind that the rings have handed over. */
 typedef struct {
-    pool memory;
-    row_list all;
-    change_log added, removed;
-    u64 revived; /* rows that follow the removed ones in their list, once the shard has settled */
-    row_list doubted;
+    stretch arriving, delta; /* in this round, and in the last */
+} handover;
+
+/* What a relation keeps for the rows whose hashes one worker owns, beyond its table. */
+typedef struct {
+    /* The coordinator's. */
+    handover added_rows, removed_rows;
+
+    /* The rest is for rows with states. These logs hold what this step has changed. */
+    id_list added, removed;
+    u64 revived; /* rows that follow the removed ones in their log, once the part has settled */
+    id_list doubted;
+    u64 live;
 } shard;
 
+/* A relation starts in one part, and is spread over more once it is worth many workers. */
 typedef struct relation {
-    u64 arity;
-    merge_kernel *merge;
+    const relation_plan *plan;
+    table_form form;
+    u64 parts;
+    table *tables;
     shard *shards;
-    table *tables; /* by whole tuple, one for each shard */
+    span *spans; /* the parts that have rows, while a join scans them */
+    u64 span_count;
+
     source_owner owner;
     source source;
     struct relation_index *indexes;
 
-    u64 alive; /* before this step */
-    /* How many changes the rings have announced in this step, and when its last round began. */
-    u64 announced, announced_before_round;
+    u64 size;  /* rows, the dead ones too */
+    double crowded_work; /* that more workers have shared than it has parts */
+    u64 epoch; /* counts its deltas from one */
+    bool has_changed, has_arrivals; /* in this step, and in this round */
+    bool had_tuples;                /* before this step */
 } relation;
 
+/* One owner's progress in building an arrangement. */
 typedef struct {
-    pool memory; /* the entries whose keys this worker owns */
-    u64 rows;    /* of the relation's shard that have an entry */
+    u64 sent;         /* rows of the relation's part */
+    id_list unsorted; /* groups */
 } index_shard;
 
 /* An arrangement. It is a cache: built when a join needs it, and evicted under pressure. */
@@ -65,10 +82,12 @@ typedef struct relation_index {
     const arrangement_plan *plan;
     struct relation_index *next; /* of the same relation */
     u64 last_round;              /* in which a join held it */
+    u64 size;                    /* rows that have entries */
 
     arrangement pin;
-    index_shard *shards;
+    u64 parts; /* or zero while it is not built */
     table *tables;
+    index_shard *shards;
 
     sorted_copy copy;
     bool needs_sorting;
@@ -76,38 +95,78 @@ typedef struct relation_index {
     u64 count;
 } relation_index;
 
+typedef struct {
+    u64 sampled; /* the relation's size then */
+    double fan_out;
+} statistic;
+
+/* Some steps of a pipeline, and the rows that drive them. */
+typedef struct {
+    const pipeline_plan *pipeline;
+    u64 first_step, end_step;
+    relation *driver;
+    u64 rows;
+    double work; /* as estimated */
+    u64 next_estimate;
+} segment;
+
+/* One part's driving rows for a segment. Each ticket is for a chunk of them. */
+typedef struct {
+    const segment *segment;
+    u64 part;
+    const id_list *log; /* or NULL if the rows lie together */
+    stretch rows;
+    u64 chunk, first_ticket;
+} piece;
+
+typedef struct {
+    piece *pieces;
+    u64 count;
+    ticket_queue tickets;
+    bool is_closed; /* the workers only finish their chunks */
+} join_queue;
+
+/* The input of one step, and how far the step has come with it. */
+typedef struct {
+    batch input;
+    u64 next;    /* row */
+    u64 skipped; /* entries of that row; or whether a range or an aggregate has begun */
+    u64 value;   /* of a range */
+    buffer output;
+    id_list ids;
+} stage;
+
+/* The groups of an aggregate that a worker has computed. */
+typedef struct memo {
+    table groups;
+    struct memo *next; /* of those that hold any */
+    bool is_listed;
+} memo;
+
 typedef struct engine engine;
 typedef struct worker worker;
 typedef void job(worker *w);
-
-/* Where a worker's part of a join resumes. */
-typedef struct {
-    u64 branch, shard, shard_end, offset;
-} join_cursor;
 
 struct worker {
     engine *engine;
     u64 id;
     pthread_t thread;
-    pthread_cond_t wakes;
-    job *assigned; /* under the engine's lock */
+    sem_t wakes;
     failure failure;
 
-    join_cursor cursor;
-    bool needs_room;   /* for symbols or records */
-    buffer *steps;     /* the output of each kernel of a pipeline */
-    buffer keys;       /* from a leapfrog */
-    buffer tuples;     /* on their way in or out */
-    buffer candidates;
-    buffer outbox; /* sorted by owner */
-    u64 *outbox_ends;
-};
+    /* Where its part of a join resumes. It has no piece between chunks. */
+    const piece *piece;
+    u64 first_row, step;
+    stage *stages;
+    memo *memos, *used_memos;
+    bool needs_room; /* for symbols, records or patterns */
+    u64 unsifted;    /* batches to send on unchecked */
 
-/* A set of workers. */
-typedef struct {
-    worker **at;
-    u64 count;
-} crew;
+    buffer tuples; /* that drive a join, or are on their way in or out */
+    id_list ids;
+    buffer candidates;
+    buffer outbox, outbox_ends; /* the candidates by their owners */
+};
 
 /* For changes that no rule gets the credit for. */
 #define NO_RULE UINT32_MAX
@@ -116,26 +175,33 @@ typedef struct {
 typedef struct {
     relation *relation;
     relation_index *index;
+    join_queue *queue;
     u64 effect, rule;
-    u64 rows, first_row; /* to copy out */
-
-    const pipeline_plan **branches;
-    u64 branch_count, branch_stride;
-    u64 slice; /* the most rows that a worker should handle at once */
+    u64 parts;   /* among which the candidates are divided */
+    u64 senders; /* the first so many workers have candidates */
+    u64 slice;   /* the most candidates that a worker should send at once */
+    bool sifts;
+    bool sends_earlier; /* only the rows from before the last round get entries */
+    u64 epoch;
 } orders;
 
 typedef struct {
     u64 cycles, tuples;
 } rule_counters;
 
+/* The values of the counter before and after a stratum. */
+typedef struct {
+    u64 first, end;
+} counted;
+
 struct engine {
     account account;
-    values values;
     bool holds_values;
     failure failure;
 
     relation *relations;
     relation_index *indexes;
+    statistic *statistics;
     arrangement_registry registry;
     /* What the join that is running holds. */
     arrangement **pinned;
@@ -145,19 +211,18 @@ struct engine {
     /* As stamps, which count on through all strata and steps. */
     u64 round, step_round, stratum_round;
     u64 steps;
+    u64 counter;
+    counted *counted; /* by stratum */
 
-    u64 worker_count, started;
-    worker *workers;
-    crew crew;    /* of the next sub-pass */
-    crew senders; /* whose outboxes hold something */
+    u64 batch_rows; /* that a step handles at once */
+    u64 grain;      /* the least work that is worth another worker */
+    bool has_real_threads;
+    /* Workers are hired, and their threads started, only when there is work for them. */
+    u64 worker_limit, hired, started;
     orders orders;
-    pthread_mutex_t lock;
-    pthread_cond_t all_done;
-    u64 running;
-    bool closing;
-    /* Waking a real thread costs more than most small jobs, so there the coordinator does the
-     * job of a crew of one itself. */
-    bool stands_in;
+    job *assigned; /* NULL ends a thread */
+    _Atomic u32 running;
+    sem_t all_done;
 
     fan_in announcements;
     u64 unread; /* the most announcements that may be waiting in a ring */
@@ -167,6 +232,10 @@ struct engine {
     dispatch_table dispatch;
     rule_counters *rules;
     pool permanent; /* all that lives as long as the engine */
+
+    values values;
+    worker *workers[MAX_WORKERS];
+    delta_ring rings[MAX_WORKERS];
 };
 
 static bool is_sound(const engine *e) { return e->failure.kind == FAILED_NOT; }
@@ -188,10 +257,25 @@ static bool give_up(worker *w, u64 kind, u64 detail) {
 
 static bool has_memory(worker *w, bool granted) { return granted || give_up(w, FAILED_MEMORY, 0); }
 
+static bool is_granted(engine *e, bool granted) { return granted || fail(e, FAILED_MEMORY, 0); }
+
+/* Returns zeroed memory that lasts until the engine is destroyed, or NULL after a failure. */
+__attribute__((noinline)) static void *permanent(engine *e, u64 count, u64 size) {
+    void *taken = is_sound(e) ? pool_take(&e->permanent, &e->account, count * size / sizeof(u64) + 1) : NULL;
+    is_granted(e, taken != NULL);
+    return taken;
+}
+
+#define NEW_ARRAY(e, pointer, count) ((pointer) = permanent(e, count, sizeof *(pointer)))
+
 /* Sub-passes keep readers and writers apart, so a busy gate is a fault of the runtime. */
 #define NOT_BUSY(e, entered) ((entered) || fail(e, FAILED_INTERNAL, __LINE__))
 
 static u64 id_of(const engine *e, const relation *r) { return r - e->relations; }
+
+static bool has_states(const relation *r) { return r->form.width > r->form.keys; }
+
+static u64 *state_of(const relation *r, u64 part, u64 id) { return row_of(&r->tables[part], r->form.width, id) + r->form.keys; }
 
 static view view_named(const engine *e, u64 name) {
     switch (name) {
@@ -199,6 +283,8 @@ static view view_named(const engine *e, u64 name) {
         return states_between(ROW_LIVE, e->round);
     case VIEW_EARLIER:
         return states_between(ROW_LIVE, e->round - STAMP_STEP);
+    case VIEW_JUST_ADDED:
+        return states_between(e->round - STAMP_STEP, e->round);
     case VIEW_KEPT:
         return states_between(ROW_LIVE, e->step_round);
     case VIEW_OLD:
@@ -208,35 +294,39 @@ static view view_named(const engine *e, u64 name) {
     }
 }
 
-typedef struct {
-    row **at;
-    u64 count;
-} row_span;
-
-static row_span part_of(const row_list *list, u64 begin, u64 end) {
-    return (row_span){begin == end ? NULL : list->at + begin, end - begin};
-}
-
-static row_span rows_of(const shard *s, u64 rows) {
+/* Returns a piece that has only its part and its rows. */
+__attribute__((noinline)) static piece rows_of(const relation *r, u64 part, u64 rows) {
+    const table *t = &r->tables[part];
+    const shard *s = &r->shards[part];
+    const id_list *added = has_states(r) ? &s->added : NULL;
     switch (rows) {
     case ROWS_ALL:
-        return part_of(&s->all, 0, s->all.count);
+        return (piece){.part = part, .rows.count = t->count};
+    case ROWS_CURRENT:
+        return (piece){.part = part, .rows.count = t->current};
+    case ROWS_EARLIER:
+        return (piece){.part = part, .rows.count = t->earlier};
     case ROWS_ADDED:
-        return part_of(&s->added.rows, 0, s->added.rows.count);
+        return (piece){.part = part, .log = added, .rows.count = added ? added->count : t->count};
     case ROWS_REMOVED:
-        return part_of(&s->removed.rows, 0, s->removed.rows.count);
+        return (piece){.part = part, .log = &s->removed, .rows.count = s->removed.count};
     case ROWS_JUST_ADDED:
-        return part_of(&s->added.rows, s->added.delta_begin, s->added.delta_end);
+        return (piece){.part = part, .log = added, .rows = s->added_rows.delta};
     case ROWS_JUST_REMOVED:
-        return part_of(&s->removed.rows, s->removed.delta_begin, s->removed.delta_end);
+        return (piece){.part = part, .log = &s->removed, .rows = s->removed_rows.delta};
     default:
-        return part_of(&s->doubted, 0, s->doubted.count);
+        return (piece){.part = part, .log = &s->doubted, .rows.count = s->doubted.count};
     }
 }
 
-static u64 count_rows(const engine *e, const relation *r, u64 rows) {
+/* The number of a piece's row in its table. */
+static u64 id_in(const piece *p, u64 index) { return p->log ? p->log->at[p->rows.first + index] : p->rows.first + index + 1; }
+
+static u64 count_rows(const relation *r, u64 rows) {
+    if (rows == ROWS_ALL)
+        return r->size;
     u64 count = 0;
-    for (u64 i = 0; i < e->worker_count; i++)
-        count += rows_of(&r->shards[i], rows).count;
+    for (u64 part = 0; part < r->parts; part++)
+        count += rows_of(r, part, rows).rows.count;
     return count;
 }

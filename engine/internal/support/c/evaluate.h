@@ -3,9 +3,8 @@
 
 #include <time.h>
 
-#include "../mechanisms/fusion.h"
-#include "pipeline.h"
-#include "relations.h"
+#include "joins.h"
+#include "selection.h"
 
 /* The simulated clock ticks once a cycle. */
 static u64 cycles_now(void) {
@@ -14,130 +13,88 @@ static u64 cycles_now(void) {
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-static bool is_joining(const engine *e, const worker *w) { return w->cursor.branch < e->orders.branch_count; }
+/* K-fusion puts the chunks of all branches in one queue, which the whole crew shares. */
+static void run_branches(engine *e, const task_plan *task, const segment *live, u64 count, bool is_fused) {
+    for (u64 i = 0; i < count; i += is_fused ? count : 1)
+        run_segments(e, task, &live[i], is_fused ? count : 1);
+}
 
-static bool is_anyone_joining(const engine *e) {
-    for (u64 i = 0; i < e->worker_count; i++)
-        if (is_joining(e, &e->workers[i]))
+static void dispatch_branches(engine *e, const task_plan *task, const segment *live, u64 count, u64 crew, u64 rows) {
+    fusion_mode mode = fusion_choose(count, crew);
+    if (mode != FUSION_ADAPTIVE) {
+        run_branches(e, task, live, count, mode == FUSION_PARALLEL);
+        return;
+    }
+    dispatch_record *record = dispatch_find(&e->dispatch, (uintptr_t)task, count, crew, rows);
+    u64 start = cycles_now();
+    run_branches(e, task, live, count, dispatch_in_parallel(record));
+    dispatch_observe(record, cycles_now() - start, !is_sound(e));
+}
+
+static void run_joins(engine *e, const task_plan *task) {
+    /* The branches that run in one piece fill this from the front, and those that drop duplicates on the way from the back. */
+    segment live[task->branches.count];
+    u64 whole = 0, first_cut = task->branches.count, rows = 0;
+    double work = 0;
+    EACH(branch_plan, branch, task->branches) {
+        u64 triggers = count_rows(&e->relations[branch->trigger], branch->rows);
+        segment s;
+        double own = triggers > 0 ? choose_order(e, branch, &s) : 0;
+        if (own == 0)
+            continue;
+        live[s.end_step == s.pipeline->steps.count ? whole++ : --first_cut] = s;
+        rows += triggers;
+        work += own;
+    }
+    u64 crew = crew_for(e, work);
+    spread(e, &e->relations[task->head], crew, work);
+    dispatch_branches(e, task, live, whole, crew, rows);
+    run_branches(e, task, live + first_cut, task->branches.count - first_cut, false);
+}
+
+static bool is_triggered(const engine *e, const task_plan *task) {
+    EACH(branch_plan, branch, task->branches)
+        if (count_rows(&e->relations[branch->trigger], branch->rows) > 0)
             return true;
     return false;
 }
 
-static void grant_room(engine *e) {
-    bool needed = false;
-    for (u64 i = 0; i < e->worker_count; i++) {
-        needed |= e->workers[i].needs_room;
-        e->workers[i].needs_room = false;
+__attribute__((noinline)) static void run_tasks(engine *e, task_list tasks) {
+    EACH(task_plan, task, tasks) {
+        if (task->effect == EFFECT_REPLACE)
+            reuse(e, &e->relations[task->head]);
+        if (!is_sound(e) || !is_triggered(e, task))
+            continue;
+        u64 start = cycles_now();
+        budget_reset(&e->budget, e->budget_limit);
+        (task->effect == EFFECT_SELECT ? run_selection : run_joins)(e, task);
+        e->rules[task->rule].cycles += cycles_now() - start;
     }
-    if (needed && !values_grant(&e->values))
-        fail(e, FAILED_MEMORY, 0);
-}
-
-/* Alternates joins and merges until every cursor is at its end. What a merge adds carries
- * this round's number, so the joins that follow it do not see it. */
-static void run_joins(engine *e, const task_plan *task) {
-    while (is_sound(e) && is_anyone_joining(e)) {
-        if (account_pressed(&e->account))
-            evict_idle(e);
-        choose_slice(e);
-        hold_indexes(e);
-        for (u64 i = 0; i < e->worker_count; i++)
-            if (is_joining(e, &e->workers[i]))
-                enrol(&e->crew, &e->workers[i]);
-        e->orders.relation = &e->relations[task->head];
-        sub_pass(e, join);
-        release_indexes(e);
-
-        if (budget_exceeded(&e->budget))
-            fail(e, FAILED_BUDGET, task->rule);
-        if (budget_write_error(&e->budget))
-            fail(e, budget_write_error(&e->budget), 0);
-        grant_room(e);
-        merge_into(e, &e->relations[task->head], task->effect, task->rule);
-    }
-}
-
-/* One branch after another, each worker driving from its own shard. */
-static void run_serially(engine *e, const task_plan *task, const pipeline_plan **live, u64 count) {
-    e->orders.branch_count = e->orders.branch_stride = 1;
-    for (const pipeline_plan **p = live; p < live + count; p++) {
-        e->orders.branches = p;
-        const shard *shards = e->relations[(*p)->driver].shards;
-        for (u64 i = 0; i < e->worker_count; i++) {
-            bool idle = (*p)->leapfrog.count == 0 && rows_of(&shards[i], (*p)->rows).count == 0;
-            e->workers[i].cursor = (join_cursor){.branch = idle ? 1 : 0, .shard = i, .shard_end = i + 1};
-        }
-        run_joins(e, task);
-    }
-}
-
-/* K-fusion: the branches side by side, each on one worker that drives from every shard. */
-static void run_fused(engine *e, const task_plan *task, const pipeline_plan **live, u64 count) {
-    u64 width = fusion_width(count, e->worker_count);
-    e->orders.branches = live;
-    e->orders.branch_count = count;
-    e->orders.branch_stride = width;
-    for (u64 i = 0; i < e->worker_count; i++)
-        e->workers[i].cursor = (join_cursor){.branch = count};
-    for (u64 branch = 0; branch < width; branch++)
-        e->workers[fusion_worker(branch, count, e->worker_count)].cursor = (join_cursor){.branch = branch, .shard_end = e->worker_count};
-    run_joins(e, task);
-}
-
-static void dispatch_branches(engine *e, const task_plan *task, const pipeline_plan **live, u64 count, u64 rows) {
-    fusion_mode mode = fusion_choose(count, e->worker_count);
-    if (mode != FUSION_ADAPTIVE) {
-        (mode == FUSION_PARALLEL ? run_fused : run_serially)(e, task, live, count);
-        return;
-    }
-    dispatch_record *record = dispatch_find(&e->dispatch, (uintptr_t)task, count, e->worker_count, rows);
-    u64 start = cycles_now();
-    (dispatch_in_parallel(record) ? run_fused : run_serially)(e, task, live, count);
-    dispatch_observe(record, cycles_now() - start, !is_sound(e));
-}
-
-static void run_task(engine *e, const task_plan *task) {
-    relation *head = &e->relations[task->head];
-    if (task->effect == EFFECT_REPLACE && count_rows(e, head, ROWS_ALL) > 0)
-        clear_relation(e, head);
-
-    const pipeline_plan *live[task->branches.count];
-    u64 count = 0, rows = 0;
-    for (u64 i = 0; i < task->branches.count; i++) {
-        const pipeline_plan *p = &task->branches.at[i];
-        u64 driving = count_rows(e, &e->relations[p->driver], p->rows);
-        rows += driving;
-        if (driving > 0)
-            live[count++] = p;
-    }
-    if (count == 0)
-        return;
-
-    u64 start = cycles_now();
-    budget_reset(&e->budget, e->budget_limit);
-    dispatch_branches(e, task, live, count, rows);
-    e->rules[task->rule].cycles += cycles_now() - start;
-}
-
-static void run_tasks(engine *e, task_list tasks) {
-    for (u64 i = 0; i < tasks.count && is_sound(e); i++)
-        run_task(e, &tasks.at[i]);
 }
 
 /* Starts a round, and reports whether the last one has changed anything. */
 static bool next_round(engine *e, const stratum_plan *s) {
     read_announcements(e);
     bool changed = false;
-    for (u64 i = 0; i < s->relations.count; i++)
-        changed |= take_delta(e, &e->relations[s->relations.at[i]]);
+    EACH(u64, id, s->relations)
+        changed |= take_delta(&e->relations[*id]);
     e->round += STAMP_STEP;
     return changed && is_sound(e);
 }
 
 static bool has_changed_input(const engine *e, const stratum_plan *s) {
-    for (u64 i = 0; i < s->reads.count; i++) {
-        const relation *r = &e->relations[s->reads.at[i]];
-        if (r->announced > 0 && count_rows(e, r, ROWS_ADDED) + count_rows(e, r, ROWS_REMOVED) > 0)
+    EACH(u64, id, s->reads) {
+        const relation *r = &e->relations[*id];
+        if (r->has_changed && count_rows(r, ROWS_ADDED) + count_rows(r, ROWS_REMOVED) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_full(const engine *e, const stratum_plan *s) {
+    EACH(u64, id, s->relations) {
+        const relation *r = &e->relations[*id];
+        if (r->plan->limit != 0 && count_live(r) >= r->plan->limit)
             return true;
     }
     return false;
@@ -148,55 +105,86 @@ static void remove_unsupported(engine *e, const stratum_plan *s) {
     do {
         run_tasks(e, tasks);
         run_tasks(e, s->support);
-        for (u64 i = 0; i < s->relations.count; i++)
-            condemn(e, &e->relations[s->relations.at[i]]);
+        EACH(u64, id, s->relations)
+            condemn(e, &e->relations[*id]);
         tasks = s->removal_rounds;
     } while (next_round(e, s));
 }
 
-static void evaluate_stratum(engine *e, const stratum_plan *s) {
+static void run_rounds(engine *e, const stratum_plan *s) {
+    while (next_round(e, s)) {
+        if (s->pruning.count > 0) {
+            run_tasks(e, s->pruning);
+            forget_groups(e); /* pruning aggregates over what is still changing */
+        }
+        if (!is_full(e, s))
+            run_tasks(e, s->rounds);
+    }
+}
+
+static void evaluate_stratum(engine *e, const stratum_plan *s, counted *numbers) {
     bool updates = e->steps > 0;
-    if (updates && !has_changed_input(e, s))
+    if (updates && !has_changed_input(e, s) && (!s->counts || numbers->first == e->counter)) {
+        e->counter += numbers->end - numbers->first;
         return;
+    }
     e->stratum_round = e->round;
+    numbers->first = e->counter;
     if (updates)
         remove_unsupported(e, s);
     run_tasks(e, updates ? s->insertion : s->initial);
-    while (next_round(e, s)) {
-        run_tasks(e, s->pruning);
-        run_tasks(e, s->rounds);
-    }
-    for (u64 i = 0; i < s->relations.count; i++)
-        settle(e, &e->relations[s->relations.at[i]], s->pruning.count > 0);
+    run_rounds(e, s);
+    numbers->end = e->counter;
+    forget_groups(e);
+    EACH(u64, id, s->relations)
+        settle(e, &e->relations[*id], s->pruning.count > 0);
+    EACH(u64, id, s->scratch)
+        empty_parts(e, &e->relations[*id]);
 }
 
 /* Derives the consequences of what has been loaded in this step. */
 static void evaluate(engine *e) {
     read_announcements(e);
+    for (relation *r = e->relations; r < e->relations + datalog_plan.relations.count; r++)
+        if (r->has_arrivals)
+            take_delta(r);
     e->round += STAMP_STEP;
+    e->counter = 0;
     for (u64 i = 0; i < datalog_plan.strata.count && is_sound(e); i++)
-        evaluate_stratum(e, &datalog_plan.strata.at[i]);
+        evaluate_stratum(e, &datalog_plan.strata.at[i], &e->counted[i]);
     e->steps++;
 }
 
-/* Completes the hash arrangements too, so that no step pays for an earlier one's rows. */
+/* Completes the hash arrangements of the planner's first choices too, so that no step pays for an earlier one's rows. */
+static void prepare_tasks(engine *e, task_list tasks) {
+    EACH(task_plan, task, tasks)
+        EACH(branch_plan, branch, task->branches)
+            for (u64 i = 0; branch->orders.count > 0 && i < branch->orders.at->arrangements.count && !account_pressed(&e->account); i++)
+                catch_up(e, &e->indexes[branch->orders.at->arrangements.at[i]]);
+}
+
 static void prepare_next_step(engine *e) {
     for (relation *r = e->relations; r < e->relations + datalog_plan.relations.count; r++) {
-        if (r->announced > 0) {
-            forget_changes(e, r);
-            compact_if_sparse(e, r);
+        if (r->has_changed && has_states(r)) {
+            forget_changes(r);
+            tidy(e, r);
         }
+        r->has_changed = false;
     }
-    for (u64 i = 0; i < datalog_plan.arrangements.count && !account_pressed(&e->account); i++)
-        if (!e->indexes[i].plan->sorted)
-            catch_up(e, &e->indexes[i]);
+    if (e->steps > 1)
+        return;
+    EACH(stratum_plan, s, datalog_plan.strata) {
+        const task_list phases[] = {s->rounds, s->removal, s->support, s->removal_rounds, s->insertion};
+        for (u64 i = 0; i < sizeof phases / sizeof *phases; i++)
+            prepare_tasks(e, phases[i]);
+    }
 }
 
 static void mark_records(engine *e, const relation *r, u64 column) {
-    for (const shard *s = r->shards; s < r->shards + e->worker_count; s++)
-        for (u64 i = 0; i < s->all.count; i++)
-            if (s->all.at[i]->state != ROW_DEAD)
-                values_mark(&e->values, s->all.at[i]->columns[column]);
+    for (u64 part = 0; part < r->parts; part++)
+        for (u64 id = 1; id <= r->tables[part].count; id++)
+            if (!has_states(r) || *state_of(r, part, id) != ROW_DEAD)
+                values_mark(&e->values, row_of(&r->tables[part], r->form.width, id)[column]);
 }
 
 /* Lets go of the last step's results, and reclaims the records that no tuple refers to. */
@@ -207,11 +195,9 @@ static void release_results(engine *e) {
     values_unhold(&e->values);
     if (!values_begin_collection(&e->values))
         return;
-    for (u64 id = 0; id < datalog_plan.relations.count; id++) {
-        word_list is_record = datalog_plan.relations.at[id].is_record;
-        for (u64 column = 0; column < is_record.count; column++)
-            if (is_record.at[column])
-                mark_records(e, &e->relations[id], column);
-    }
+    for (const relation *r = e->relations; r < e->relations + datalog_plan.relations.count; r++)
+        for (u64 column = 0; column < r->form.keys; column++)
+            if (r->plan->types.at[column] == TYPE_RECORD)
+                mark_records(e, r, column);
     values_sweep(&e->values);
 }

@@ -8,18 +8,16 @@
 #include "layout.h"
 
 /* Makes unsorted entries for the visible rows, and returns their number. */
-WEFT_KERNEL u64 collect(row *const *restrict rows, u64 count, u64 column, view visible, sorted_entry *restrict entries) {
+WEFT_KERNEL u64 collect(const u64 *restrict rows, u64 count, u64 width, u64 column, bool has_states, view visible,
+                        sorted_entry *restrict entries) {
     u64 collected = 0;
     for (u64 i = 0; i < count; i++) {
-        entries[collected].key = rows[i]->columns[column];
-        entries[collected].row = rows[i];
-        collected += is_visible(rows[i], visible);
+        entries[collected].key = rows[i * width + column];
+        entries[collected].row = &rows[i * width];
+        collected += !has_states | is_visible(rows[(i + 1) * width - 1], visible);
     }
     return collected;
 }
-
-static inline u64 least(u64 a, u64 b) { return a < b ? a : b; }
-static inline u64 greatest(u64 a, u64 b) { return a > b ? a : b; }
 
 /* One pass of a merge sort: joins each pair of sorted runs of length `run`. */
 WEFT_KERNEL void merge_runs(const sorted_entry *restrict from, sorted_entry *restrict to, u64 count, u64 run) {
@@ -56,7 +54,7 @@ static inline const sorted_entry *seek(sorted_range range, u64 key, bool beyond)
 }
 
 /* Finds the keys from `key` to `last` that all the ways share, and returns their number.
- * For each it writes the key and its range in every way. */
+ * For each it writes the key and its span in every way. */
 WEFT_KERNEL u64 leapfrog(sorted_range *restrict ways, u64 count, u64 key, u64 last, u64 *restrict output) {
     u64 found = 0, agreeing = 0;
     for (u64 way = 0;; way = way + 1 == count ? 0 : way + 1) {
@@ -68,12 +66,12 @@ WEFT_KERNEL u64 leapfrog(sorted_range *restrict ways, u64 count, u64 key, u64 la
         if (agreeing < count)
             continue;
 
-        u64 *written = &output[found++ * (1 + count * WORDS(sorted_range))];
-        sorted_range *ranges = (sorted_range *)(written + 1);
+        u64 *written = &output[found++ * (1 + count * WORDS(span))];
+        span *spans = (span *)(written + 1);
         *written = key;
         for (u64 i = 0; i < count; i++) {
-            ranges[i].begin = ways[i].begin;
-            ranges[i].end = seek(ways[i], key, true);
+            spans[i].first = ways[i].begin;
+            spans[i].count = seek(ways[i], key, true) - ways[i].begin;
         }
         if (key == last)
             return found;

@@ -1,213 +1,245 @@
-/* A worker's part of a join: batches of driving rows through the steps of a pipeline. */
+/* A worker's part of a join. It claims a chunk of driving rows, and takes it through the steps depth
+ * first, a batch at a time. All its progress is in its stages, so it can pause between any two batches. */
 #pragma once
 
 #include <sched.h>
-#include <stdlib.h>
 
+#include "aggregates.h"
+#include "ranges.h"
 #include "services.h"
-#include "workers.h"
-
-enum { BATCH_ROWS = CANCEL_POLL_UNITS };
-
-#define SIGN_BIT (UINT64_C(1) << 63)
-#define CANONICAL_NAN UINT64_C(0x7ff8000000000000)
 
 static void fill_frame(const engine *e, const step_plan *step, frame *f) {
-    f->workers = e->worker_count;
-    for (u64 i = 0; i < step->accesses.count; i++) {
-        const access_plan *access = &step->accesses.at[i];
-        bool whole = access->arrangement == BY_WHOLE_TUPLE;
-        f->accesses[i].tables = whole ? e->relations[access->relation].tables : e->indexes[access->arrangement].tables;
-        f->accesses[i].view = view_named(e, access->view);
+    const access_plan *accesses = (const access_plan *)step->accesses.at;
+    for (u64 i = 0; i * WORDS(access_plan) < step->accesses.count; i++) {
+        if (accesses[i].kind == ACCESS_ENTRIES) {
+            const relation_index *index = &e->indexes[accesses[i].source];
+            f->accesses[i].tables = index->tables;
+            f->accesses[i].parts = index->parts;
+            f->accesses[i].view.first = (u32)e->relations[index->plan->relation].epoch;
+            continue;
+        }
+        const relation *r = &e->relations[accesses[i].source];
+        f->accesses[i].tables = accesses[i].kind == ACCESS_ROWS ? (const void *)r->tables : r->spans;
+        f->accesses[i].parts = accesses[i].kind == ACCESS_ROWS ? r->parts : r->span_count;
+        f->accesses[i].view = view_named(e, accesses[i].view);
     }
 }
 
-/* Appends a kernel's rows to a buffer, running it again for as long as it runs out of room. */
-static bool run_kernel(worker *w, const step_plan *step, const buffer *input, buffer *output) {
+/* Runs a kernel on what is left of its input, or on as much as yields one batch. It returns the
+ * rows, which it writes after the first `kept` of a buffer. */
+static batch run_kernel(worker *w, const step_plan *step, stage *s, buffer *output, u64 kept) {
     engine *e = w->engine;
-    output->width = step->width;
-    if (input->rows == 0)
-        return true;
+    batch input = part_of(s->input, s->next, e->batch_rows);
+    u64 room = step->expands ? e->batch_rows : input.count;
+    if (!has_memory(w, buffer_reserve(output, &e->account, (kept + room) * step->width)))
+        return (batch){0};
     frame f;
+    f.stride = input.stride;
+    f.parameters = step->parameters.at;
+    f.skipped = s->skipped;
+    f.begun = input.count;
     fill_frame(e, step, &f);
-    /* A width of zero still counts rows. */
-    u64 width = greatest(step->width, 1);
-    for (u64 wanted = input->rows;;) {
-        if (!buffer_reserve(output, &e->account, (output->rows + wanted + 1) * width)) {
-            budget_fail(&e->budget, FAILED_MEMORY);
-            return false;
-        }
-        u64 room = output->capacity / width - output->rows - 1;
-        wanted = step->kernel(input->words, input->rows, output->words + output->rows * width, room, &f);
-        if (wanted > e->budget.limit)
-            return budget_charge(&e->budget, wanted);
-        if (wanted <= room) {
-            output->rows += wanted;
-            return true;
+    u64 *rows = output->words + kept * step->width;
+    step->kernel(input.words, input.count, rows, room, &f);
+    s->skipped = f.skipped;
+    s->next += f.begun - (f.skipped != 0);
+    return (batch){rows, f.produced / step->width, step->width};
+}
+
+static void check_faults(worker *w, batch candidates) {
+    for (u64 i = 0; i < candidates.count; i++) {
+        u64 fault = candidates.words[(i + 1) * candidates.stride - 2];
+        if (fault) {
+            give_up(w, FAILED_CALL, fault);
+            return;
         }
     }
 }
 
-static bool run_service(worker *w, const step_plan *step, buffer *b) {
-    if (b->rows == 0)
-        return true;
-    service_call call = {w->id, step->service, step->shape, step->arguments, b->width, b->words, b->words + b->rows * b->width};
+/* After a batch that was mostly new, a worker sends so many without sifting. */
+enum { UNSIFTED_BATCHES = 15 };
+
+/* Runs a segment's last kernel. In a crew, it pays to drop the tuples that are known before they are sent. */
+static void yield_candidates(worker *w, const step_plan *step, stage *s) {
+    engine *e = w->engine;
+    const relation *r = e->orders.relation;
+    const segment *whole = w->piece->segment;
+    buffer *candidates = &w->candidates;
+    candidates->width = step->width;
+    if (!e->orders.sifts || w->unsifted > 0) {
+        batch made = run_kernel(w, step, s, candidates, candidates->rows);
+        candidates->rows += made.count;
+        w->unsifted -= w->unsifted > 0;
+        if (whole->pipeline->can_fail && whole->end_step == whole->pipeline->steps.count)
+            check_faults(w, made);
+        return;
+    }
+    batch made = run_kernel(w, step, s, &s->output, 0);
+    if (made.count == 0 || !has_memory(w, buffer_reserve(candidates, &e->account, (candidates->rows + made.count + 1) * made.stride)))
+        return;
+    u64 kept = r->plan->sift(made.words, made.count, made.stride, r->tables, r->parts, candidates->words + candidates->rows * made.stride);
+    candidates->rows += kept;
+    if (kept > made.count / 3)
+        w->unsifted = UNSIFTED_BATCHES;
+}
+
+/* Returns no rows if the worker must wait for room first. */
+static batch run_service(worker *w, const step_plan *step, stage *s) {
+    u64 *rows = (u64 *)s->input.words, stride = s->input.stride;
+    service_call call = {w->id, step->service, step->detail, step->arguments, stride, rows + s->next * stride, rows + s->input.count * stride};
     value_status status;
     while ((status = run_service_call(&w->engine->values, &call)) == VALUE_BUSY)
         sched_yield();
+    s->next = (call.next - rows) / stride;
     w->needs_room = status == VALUE_NEEDS_ROOM;
-    return !w->needs_room;
+    return w->needs_room ? (batch){0} : s->input;
 }
 
-typedef union {
-    u64 bits;
-    double real;
-} float_word;
-
-/* Canonical floats rank like signed integers once a negative one's magnitude is inverted. */
-static int64_t float_rank(u64 bits) { return bits & SIGN_BIT ? bits ^ ~SIGN_BIT : bits; }
-
-static int compare_floats(const void *a, const void *b) {
-    int64_t left = float_rank(((const contribution *)a)->value), right = float_rank(((const contribution *)b)->value);
-    return (left > right) - (left < right);
-}
-
-static u64 add_floats(u64 a, u64 b) {
-    float_word sum = {.real = (float_word){a}.real + (float_word){b}.real};
-    return sum.real != sum.real ? CANONICAL_NAN : sum.bits;
-}
-
-static bool precedes(worker *w, u64 type, u64 a, u64 b) {
-    if (type == TYPE_FLOAT)
-        return float_rank(a) < float_rank(b);
-    const symbol_store *symbols = &w->engine->values.symbols;
-    return text_order(symbol_entry(symbols, a), symbol_entry(symbols, b)) < 0;
-}
-
-/* Floats are summed in ascending order, so that the number of workers cannot change a sum. */
-static void fold_on_host(worker *w, const step_plan *step, contribution *all, u64 count) {
-    if (step->fold == FOLD_SUM)
-        qsort(all, count, sizeof *all, compare_floats);
-    for (const contribution *c = all; c < all + count; c++) {
-        total *t = c->total;
-        if (step->fold == FOLD_SUM)
-            t->value = add_floats(t->value, c->value);
-        else if (!t->found || precedes(w, step->type, c->value, t->value) == (step->fold == FOLD_MIN))
-            t->value = c->value;
-        t->found = true;
-        if (c->fault)
-            t->fault = c->fault;
+static batch run_range(worker *w, const step_plan *step, stage *s) {
+    u64 stride = s->input.stride, count = 0, room = w->engine->batch_rows;
+    if (!has_memory(w, buffer_reserve(&s->output, &w->engine->account, room * stride)))
+        return (batch){0};
+    bool looks_up = (step->detail & RANGE_HAS_WANTED) && step->type != TYPE_FLOAT;
+    while (s->next < s->input.count && count < room) {
+        const range_row *row = (const range_row *)(s->input.words + s->next * stride);
+        range r = range_of(step, row);
+        if (!s->skipped) {
+            s->value = looks_up ? row->wanted : row->from;
+            s->skipped = is_before_end(&r, row->from) && (!looks_up || range_has(&r, row->from, row->wanted));
+        }
+        for (; s->skipped && count < room; s->skipped = !looks_up && range_advance(&r, &s->value)) {
+            u64 *copy = s->output.words + count++ * stride;
+            copy_row(copy, (const u64 *)row, stride);
+            ((range_row *)copy)->value = s->value;
+        }
+        s->next += !s->skipped;
     }
+    return (batch){s->output.words, count, stride};
 }
 
-static void run_fold(worker *w, const step_plan *step, buffer *b) {
-    if (b->rows == 0)
+static void feed(worker *w, u64 step, batch rows) {
+    if (rows.count == 0)
         return;
-    if (step->type == TYPE_FLOAT || step->type == TYPE_SYMBOL) {
-        fold_on_host(w, step, (contribution *)b->words, b->rows);
+    stage *s = &w->stages[w->step = step];
+    s->input = rows;
+    s->next = s->skipped = 0;
+}
+
+/* Does one batch's worth of the step that the worker is at, and moves on if that yields anything. */
+static void run_step(worker *w, const step_plan *step, stage *s) {
+    switch (step->kind) {
+    case STEP_KERNEL:
+        if (step->next == w->piece->segment->end_step)
+            yield_candidates(w, step, s);
+        else
+            feed(w, step->next, run_kernel(w, step, s, &s->output, 0));
         return;
+    case STEP_SERVICE:
+        feed(w, step->next, run_service(w, step, s));
+        return;
+    case STEP_RANGE:
+        feed(w, step->next, run_range(w, step, s));
+        return;
+    case STEP_FOLD:
+        run_fold(w, step, s);
+        s->next = s->input.count;
+        return;
+    case STEP_AGGREGATE:
+        if (!s->skipped) {
+            s->skipped = true;
+            feed(w, w->step + 1, open_groups(w, step, s));
+            return;
+        }
+        close_groups(w, step, s);
+        __attribute__((fallthrough));
+    default:
+        s->next = s->input.count;
+        feed(w, step->next, s->input);
     }
-    u64 flip = step->type == TYPE_NUMBER ? SIGN_BIT : 0;
-    fold((contribution *)b->words, b->rows, step->fold == FOLD_SUM, step->fold == FOLD_MAX ? ~flip : flip);
-}
-
-static bool check_faults(worker *w, u64 first) {
-    const buffer *b = &w->candidates;
-    for (u64 i = first; i < b->rows; i++) {
-        u64 fault = b->words[(i + 1) * b->width - 1];
-        if (fault)
-            return give_up(w, FAILED_CALL, fault);
-    }
-    return true;
-}
-
-/* Adds a batch's candidates to the worker's. If it returns false for want of room, it has added none. */
-static bool run_batch(worker *w, const pipeline_plan *p, buffer *driver) {
-    u64 before = w->candidates.rows;
-    for (u64 i = 0; i < p->steps.count; i++) {
-        const step_plan *step = &p->steps.at[i];
-        buffer *input = step->input == FROM_DRIVER ? driver : &w->steps[step->input];
-        buffer *output = i + 1 == p->steps.count ? &w->candidates : &w->steps[i];
-        w->steps[i].rows = 0;
-        if (step->kind == STEP_FOLD)
-            run_fold(w, step, input);
-        else if (!(step->kind == STEP_KERNEL ? run_kernel(w, step, input, output) : run_service(w, step, input)))
-            return false;
-    }
-    return budget_charge(&w->engine->budget, w->candidates.rows - before) && (!p->can_fail || check_faults(w, before));
 }
 
 /* Leapfrogs over the keys that start among some entries of the first way. */
-static bool run_leapfrog(worker *w, const pipeline_plan *p, u64 begin, u64 end) {
+static batch leap(worker *w, const pipeline_plan *p, u64 begin, u64 end) {
     engine *e = w->engine;
-    const sorted_entry *leading = e->indexes[p->leapfrog.at[0]].entries;
-    u64 last = leading[end - 1].key;
-    if (begin > 0 && leading[begin - 1].key == last)
-        return true;
+    const relation_index *leading = &e->indexes[p->leapfrog.at[0]];
+    end = least(end, leading->count);
+    if (begin >= end || (begin > 0 && leading->entries[begin - 1].key == leading->entries[end - 1].key))
+        return (batch){0};
 
     sorted_range ways[MAX_WAYS];
     for (u64 i = 0; i < p->leapfrog.count; i++) {
         const relation_index *index = &e->indexes[p->leapfrog.at[i]];
         ways[i] = (sorted_range){index->entries, index->entries + index->count};
     }
-    u64 width = 1 + p->leapfrog.count * WORDS(sorted_range);
-    if (!has_memory(w, buffer_reserve(&w->keys, &e->account, (end - begin) * width)))
+    u64 width = 1 + p->leapfrog.count * WORDS(span), first = begin > 0 ? leading->entries[begin - 1].key + 1 : 0;
+    if (!has_memory(w, buffer_reserve(&w->tuples, &e->account, (end - begin) * width)))
+        return (batch){0};
+    return (batch){w->tuples.words, leapfrog(ways, p->leapfrog.count, first, leading->entries[end - 1].key, w->tuples.words), width};
+}
+
+static bool leaps(const segment *s) { return s->first_step == 0 && s->pipeline->leapfrog.count > 0; }
+
+static const u64 *rows_in_place(const worker *w) {
+    const relation *r = w->piece->segment->driver;
+    return row_of(&r->tables[w->piece->part], r->form.width, w->first_row + 1);
+}
+
+static batch driving_rows(worker *w, u64 count) {
+    const piece *p = w->piece;
+    const relation *r = p->segment->driver;
+    if (leaps(p->segment))
+        return leap(w, p->segment->pipeline, w->first_row, w->first_row + count);
+    if (!p->log)
+        return (batch){rows_in_place(w), count, r->form.width};
+    if (!has_memory(w, buffer_reserve(&w->tuples, &w->engine->account, count * r->form.width)))
+        return (batch){0};
+    gather(r->tables[p->part].rows, r->form.width, p->log->at + w->first_row, count, r->form.width, w->tuples.words);
+    return (batch){w->tuples.words, count, r->form.width};
+}
+
+/* Takes the next chunk, and returns false if there is none. */
+static bool claim(worker *w) {
+    join_queue *queue = w->engine->orders.queue;
+    u64 ticket, low = 0;
+    w->piece = NULL;
+    if (queue->is_closed || !ticket_take(&queue->tickets, &ticket))
         return false;
-    w->keys.rows = leapfrog(ways, p->leapfrog.count, begin > 0 ? leading[begin - 1].key + 1 : 0, last, w->keys.words);
-    return run_batch(w, p, &w->keys);
+    for (u64 high = queue->count; high - low > 1;) {
+        u64 middle = (low + high) / 2;
+        *(queue->pieces[middle].first_ticket <= ticket ? &low : &high) = middle;
+    }
+    const piece *p = w->piece = &queue->pieces[low];
+    u64 before = (ticket - p->first_ticket) * p->chunk;
+    w->first_row = p->rows.first + before;
+    w->step = p->segment->first_step;
+    w->stages[w->step].input.count = w->stages[w->step].next = 0;
+    feed(w, w->step, driving_rows(w, least(p->rows.count - before, p->chunk)));
+    return true;
 }
 
 static bool may_go_on(const worker *w) {
     const engine *e = w->engine;
-    return w->candidates.rows < e->orders.slice && !budget_stopped(&e->budget) && !cancel_requested(e->cancellation);
+    return w->candidates.rows < e->orders.slice && !w->needs_room && !cancel_requested(e->cancellation);
 }
 
-/* Returns false if the worker pauses or stops before the end of its cursor's shard. */
-static bool join_shard(worker *w, const pipeline_plan *p) {
-    engine *e = w->engine;
-    join_cursor *at = &w->cursor;
-    row_span rows = rows_of(&e->relations[p->driver].shards[at->shard], p->rows);
-    u64 first = 0;
-    if (p->leapfrog.count > 0) {
-        u64 entries = e->indexes[p->leapfrog.at[0]].count;
-        first = entries * at->shard / e->worker_count;
-        rows.count = entries * (at->shard + 1) / e->worker_count - first;
-    }
-    while (at->offset < rows.count) {
-        u64 count = least(rows.count - at->offset, BATCH_ROWS), begin = first + at->offset;
-        if (!may_go_on(w))
-            return false;
-        if (p->leapfrog.count > 0 ? !run_leapfrog(w, p, begin, begin + count)
-                                  : !run_batch(w, p, &(buffer){.words = (u64 *)(rows.at + begin), .rows = count}))
-            return false;
-        at->offset += count;
-    }
-    return true;
-}
-
-static bool join_branch(worker *w, const pipeline_plan *p) {
-    source *driver = &w->engine->relations[p->driver].source;
-    if (!source_read_begin(driver))
-        return give_up(w, FAILED_INTERNAL, __LINE__);
-    join_cursor *at = &w->cursor;
-    while (at->shard < at->shard_end && join_shard(w, p)) {
-        at->shard++;
-        at->offset = 0;
-    }
-    source_read_end(driver);
-    return at->shard == at->shard_end;
-}
-
-/* Joins from the worker's cursor until it is done or must pause, and sends the candidates. */
+/* Joins until the queue is empty or the worker must pause, and sends the candidates. */
 static void join(worker *w) {
     engine *e = w->engine;
-    join_cursor *at = &w->cursor;
     w->candidates.rows = 0;
+    /* A merge may have moved the driving rows. */
+    if (w->piece && !w->piece->log && !leaps(w->piece->segment))
+        w->stages[w->piece->segment->first_step].input.words = rows_in_place(w);
     values_begin(&e->values, w->id);
-    while (at->branch < e->orders.branch_count && join_branch(w, e->orders.branches[at->branch])) {
-        at->branch += e->orders.branch_stride;
-        at->shard = 0;
+    for (bool has_work = w->piece || claim(w); has_work && may_go_on(w);) {
+        const step_plan *step = &w->piece->segment->pipeline->steps.at[w->step];
+        stage *s = &w->stages[w->step];
+        if (s->next < s->input.count)
+            run_step(w, step, s);
+        else if (w->step > w->piece->segment->first_step)
+            w->step = step->back;
+        else
+            has_work = claim(w);
     }
     values_end(&e->values, w->id);
-    send_candidates(w, WORDS(candidate) + e->orders.relation->arity);
+    send_candidates(w);
 }

@@ -4,6 +4,7 @@
 #include "../mechanisms/arena.h"
 #include "../mechanisms/lock.h"
 #include "account.h"
+#include "layout.h"
 
 enum {
   FIRST_CHUNK_CELLS = 64,
@@ -14,7 +15,7 @@ enum {
 
 typedef struct {
   u64 arity;
-  const u64 *is_record; /* for each field */
+  const u64 *types; /* of the fields */
 } shape;
 
 typedef struct {
@@ -154,7 +155,7 @@ static inline void records_mark(record_store *store, u64 handle) {
     pending = record->next;
     const shape *fields = &store->shapes[record->shape];
     for (u64 i = 0; i < fields->arity; i++) {
-      if (fields->is_record[i])
+      if (fields->types[i] == TYPE_RECORD)
         record_reach(store, arena_fields(record)[i], &pending);
     }
   }

@@ -1,14 +1,16 @@
-/* Operations on symbols and records, over a buffer of rows. Each row holds the arguments, a
+/* Operations on symbols, records and floats, over a buffer of rows. Each row holds the arguments, a
  * word that receives whether the operation succeeded, and room for the results. */
 #pragma once
 
 #include <weft.h>
 
-#include "values.h"
+#include "mathematics.h"
+#include "numerals.h"
+#include "ordinals.h"
 
 typedef struct {
     u64 worker;
-    u64 op, shape, arguments, width;
+    u64 op, detail, arguments, width;
     u64 *next, *end; /* the rows that are left */
 } service_call;
 
@@ -30,11 +32,11 @@ __attribute__((always_inline)) static inline value_status serve_rows(values *v, 
 }
 
 static inline value_status serve_pack_row(values *v, const service_call *call, const u64 *in, u64 *out) {
-    return values_pack(v, call->worker, call->shape, in, out);
+    return values_pack(v, call->worker, call->detail, in, out);
 }
 
 static inline value_status serve_unpack_row(values *v, const service_call *call, const u64 *in, u64 *out) {
-    return values_unpack(v, call->shape, in[0], out);
+    return values_unpack(v, call->detail, in[0], out);
 }
 
 static inline value_status serve_symbol_row(values *v, const service_call *call, const u64 *in, u64 *out) {
@@ -42,7 +44,34 @@ static inline value_status serve_symbol_row(values *v, const service_call *call,
 }
 
 static inline value_status serve_host_row(values *v, const service_call *call, const u64 *in, u64 *out) {
-    return values_apply(v, call->worker, call->op, in, out);
+    u64 length, whole_length;
+    const char *text, *whole;
+    switch (call->op) {
+    case VALUE_ORDER:
+        *out = (int64_t)values_compare(v, TYPE_SYMBOL, in[0], in[1]);
+        return VALUE_OK;
+    case VALUE_LENGTH:
+        values_text(v, in[0], out);
+        return VALUE_OK;
+    case VALUE_PRINT:
+        return values_print(v, call->worker, call->detail, in[0], out);
+    case VALUE_PARSE:
+        text = values_text(v, in[0], &length);
+        return parse_numeral(text, length, call->detail, out) ? VALUE_OK : VALUE_NO;
+    case VALUE_ORDINAL:
+        *out = values_ordinal(v, call->detail, in[0]);
+        return VALUE_OK;
+    case VALUE_CONTAINS:
+        text = values_text(v, in[0], &length);
+        whole = values_text(v, in[1], &whole_length);
+        *out = length == 0 || memmem(whole, whole_length, text, length) != NULL;
+        return VALUE_OK;
+    case VALUE_MATCHES:
+        return values_match(v, call->worker, in, out);
+    default:
+        *out = apply_function(call->detail, in);
+        return VALUE_OK;
+    }
 }
 
 WEFT_KERNEL value_status pack_records(values *v, service_call *restrict call) { return serve_rows(v, call, serve_pack_row); }

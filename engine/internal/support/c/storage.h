@@ -1,5 +1,5 @@
 /* Containers that grow on the engine's account. A function returns false if the account
- * refuses, and leaves its container as it was. */
+ * refuses, and leaves its container fit to be cleared. */
 #pragma once
 
 #include "account.h"
@@ -8,6 +8,20 @@
 
 enum { FIRST_CAPACITY = 64 };
 
+/* Grows a block to at least `wanted` units, and keeps its contents. */
+__attribute__((noinline)) static bool grow(account *a, ledger_part part, void *pointer, u64 *capacity, u64 wanted, u64 unit_bytes) {
+    void **block = pointer;
+    u64 units = greatest(greatest(wanted, *capacity + *capacity / 2), FIRST_CAPACITY);
+    void *grown = account_resize(a, *capacity != 0 ? *block : NULL, part, units * unit_bytes);
+    if (!grown)
+        return false;
+    *block = grown;
+    *capacity = units;
+    return true;
+}
+
+#define RESERVE(a, part, block, capacity, wanted) ((wanted) < (capacity) || grow(a, part, &(block), &(capacity), (wanted) + 1, sizeof *(block)))
+
 /* Rows of one width in a block that moves as it grows. */
 typedef struct {
     u64 *words;
@@ -15,59 +29,120 @@ typedef struct {
     u64 rows, width;
 } buffer;
 
-static bool buffer_reserve(buffer *b, account *a, u64 words) {
-    if (words <= b->capacity && b->words)
-        return true;
-    u64 capacity = greatest(greatest(words, 2 * b->capacity), FIRST_CAPACITY);
-    u64 *grown = account_resize(a, b->words, PART_CACHE, capacity * sizeof(u64));
-    if (!grown)
+static bool buffer_reserve(buffer *b, account *a, u64 words) { return RESERVE(a, PART_CACHE, b->words, b->capacity, words); }
+
+/* The numbers of some rows. */
+typedef struct {
+    u32 *at;
+    u64 count, capacity;
+} id_list;
+
+static bool id_list_reserve(id_list *list, account *a, ledger_part part, u64 more) {
+    return RESERVE(a, part, list->at, list->capacity, list->count + more);
+}
+
+/* An empty table owns nothing. Its one slot and its blank row are these, which nobody writes. */
+enum { WIDEST_ROW = 512 };
+static const u64 nothing[WIDEST_ROW];
+
+/* Also initialises a table that is all zeros. */
+__attribute__((noinline)) static void table_clear(table *t, account *a) {
+    if (t->mask != 0)
+        account_free(a, t->slots);
+    if (t->capacity != 0)
+        account_free(a, t->rows);
+    if (t->entry_capacity != 0)
+        account_free(a, t->entries);
+    *t = (table){.slots = (u32 *)nothing, .rows = (u64 *)nothing};
+}
+
+static u64 *row_of(const table *t, u64 width, u64 id) { return t->rows + id * width; }
+
+/* Makes room for more rows, but not for their slots. */
+static bool table_reserve_rows(table *t, account *a, ledger_part part, u64 width, u64 more) {
+    bool is_new = t->capacity == 0;
+    if (!RESERVE(a, part, t->rows, t->capacity, (t->count + more + 1) * width))
         return false;
-    b->words = grown;
-    b->capacity = capacity;
+    if (is_new)
+        memset(t->rows, 0, width * sizeof(u64));
     return true;
 }
 
-typedef struct {
-    row **at;
-    u64 count, capacity;
-} row_list;
+/* A small table is sparse and grows in great strides, for speed. A large one is dense. */
+enum { SMALL_TABLE_SLOTS = 1 << 20, REHASH_ROWS = 256 };
 
-static bool row_list_reserve(row_list *list, account *a, ledger_part part, u64 more) {
-    if (list->count + more <= list->capacity)
-        return true;
-    u64 capacity = greatest(greatest(list->count + more, 2 * list->capacity), FIRST_CAPACITY);
-    row **grown = account_resize(a, list->at, part, capacity * sizeof(row *));
-    if (!grown)
-        return false;
-    list->at = grown;
-    list->capacity = capacity;
+static u64 most_rows(u64 slots) { return slots < SMALL_TABLE_SLOTS ? slots / 2 : slots / 4 * 3; }
+
+/* The old slots go first, as the rows alone say what belongs in the new ones. */
+__attribute__((noinline)) static bool table_rehash(table *t, account *a, ledger_part part, u64 width, u64 keys, u64 more) {
+    u64 size = greatest(t->mask + 1, FIRST_CAPACITY);
+    while (most_rows(size) < t->count + more)
+        size *= size < SMALL_TABLE_SLOTS / 2 && t->count > 0 ? 4 : 2;
+    if (t->mask != 0)
+        account_free(a, t->slots);
+    t->slots = size - 1 <= UINT32_MAX ? account_allocate(a, part, size * sizeof(u32)) : NULL;
+    t->mask = t->slots ? size - 1 : 0;
+    u32 hashes[REHASH_ROWS];
+    for (u64 done = 0; done < t->count && t->slots; done += REHASH_ROWS)
+        rehash(t->rows, done + 1, least(t->count - done, REHASH_ROWS), width, keys, hashes, t->slots, (u32)t->mask);
+    return t->slots != NULL;
+}
+
+/* How the rows of a table are laid out, booked and found. */
+typedef struct {
+    u64 keys, width;
+    ledger_part part;
+    place_kernel *place;
+} table_form;
+
+/* Some items. */
+typedef struct {
+    const u64 *words;
+    u64 count, stride;
+} batch;
+
+static batch part_of(batch whole, u64 first, u64 most) {
+    return (batch){whole.words + first * whole.stride, least(whole.count - first, most), whole.stride};
+}
+
+/* Finds the rows of some items, and perhaps creates them. New rows have zeros after their keys. */
+__attribute__((noinline)) static bool table_place(table *t, account *a, const table_form *form, batch items, bool creates, u32 *ids) {
+    if (creates) {
+        if (!table_reserve_rows(t, a, form->part, form->width, items.count))
+            return false;
+        if (t->count + items.count > most_rows(t->mask + 1) && !table_rehash(t, a, form->part, form->width, form->keys, items.count))
+            return false;
+        if (form->width > form->keys)
+            memset(row_of(t, form->width, t->count + 1), 0, items.count * form->width * sizeof(u64));
+    }
+    t->count = form->place(items.words, items.count, items.stride, t, t->slots, t->rows, form->width, creates, ids);
     return true;
 }
 
 typedef struct pool_chunk {
     struct pool_chunk *previous;
-    u64 *previous_end; /* of the words that were taken there */
     u64 words[];
 } pool_chunk;
 
-/* Memory that never moves. Its user takes words by advancing `vacant`. */
+/* Zeroed memory that never moves, and is freed all at once. */
 typedef struct {
     pool_chunk *newest;
     u64 *vacant, *end;
-    u64 total; /* words */
 } pool;
 
-static bool pool_reserve(pool *p, account *a, ledger_part part, u64 words) {
-    if ((u64)(p->end - p->vacant) >= words)
-        return true;
-    u64 size = greatest(words, greatest(p->total / 2, 4 * FIRST_CAPACITY));
-    pool_chunk *chunk = account_resize(a, NULL, part, sizeof(pool_chunk) + size * sizeof(u64));
-    if (!chunk)
-        return false;
-    chunk->previous = p->newest;
-    chunk->previous_end = p->vacant;
-    *p = (pool){chunk, chunk->words, chunk->words + size, p->total + size};
-    return true;
+enum { POOL_CHUNK_WORDS = 512 };
+
+static void *pool_take(pool *p, account *a, u64 words) {
+    if ((u64)(p->end - p->vacant) < words) {
+        u64 size = greatest(words, POOL_CHUNK_WORDS);
+        pool_chunk *chunk = account_allocate(a, PART_CACHE, sizeof(pool_chunk) + size * sizeof(u64));
+        if (!chunk)
+            return NULL;
+        chunk->previous = p->newest;
+        *p = (pool){chunk, chunk->words, chunk->words + size};
+    }
+    p->vacant += words;
+    return p->vacant - words;
 }
 
 static void pool_clear(pool *p, account *a) {
@@ -76,31 +151,4 @@ static void pool_clear(pool *p, account *a) {
         account_free(a, chunk);
     }
     *p = (pool){0};
-}
-
-/* Also initialises a table that is all zeros. */
-static void table_clear(table *t, account *a) {
-    if (t->mask)
-        account_free(a, t->buckets);
-    *t = (table){.buckets = &t->only_bucket};
-}
-
-/* Keeps as many buckets as items, counting `more` that may come. The items fill a pool. */
-static bool table_reserve(table *t, account *a, ledger_part part, const pool *items, u64 width, u64 more) {
-    u64 count = t->count;
-    if (count + more <= t->mask)
-        return true;
-    u64 size = FIRST_CAPACITY;
-    while (size <= 2 * count + more)
-        size *= 2;
-    chain_link **buckets = account_allocate(a, part, size * sizeof(chain_link *));
-    if (!buckets)
-        return false;
-    const u64 *end = items->vacant;
-    for (pool_chunk *chunk = items->newest; chunk; end = chunk->previous_end, chunk = chunk->previous)
-        if (end > chunk->words)
-            rehash(chunk->words, (end - chunk->words) / width, width, buckets, size - 1);
-    table_clear(t, a);
-    *t = (table){.buckets = buckets, .mask = size - 1, .count = count};
-    return true;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "../mechanisms/hold.h"
+#include "patterns.h"
 #include "records.h"
 #include "symbols.h"
 
@@ -12,7 +13,11 @@ typedef struct {
   lease lease;
   text_chunk text;
   record_chunk records;
+  u64 wanted_pattern; /* one more than a symbol that has not been compiled, or 0 */
 } value_worker;
+
+/* To the store of values, the coordinator is one more worker. */
+enum { MAX_WORKERS = 512, COORDINATOR = MAX_WORKERS };
 
 typedef struct values {
   account *account;
@@ -20,9 +25,12 @@ typedef struct values {
   hold_count holds;
   symbol_store symbols;
   record_store records;
-  value_worker *workers;
-  u64 coordinator; /* its number as a worker, which is the last */
+  u64 given_symbols;  /* how many there were before the first evaluation */
+  pattern **patterns; /* by symbol */
+  u64 pattern_capacity;
   bool lease_lent; /* the coordinator's own lease is put aside for a mutation */
+  u64 hired;
+  value_worker workers[MAX_WORKERS + 1];
 } values;
 
 typedef enum {
@@ -39,25 +47,28 @@ typedef enum {
   VALUE_CONCAT,
   VALUE_LENGTH,
   VALUE_SUBSTRING,
-  VALUE_NUMBER_TEXT,
-  VALUE_UNSIGNED_TEXT,
-  VALUE_FLOAT_TEXT,
-  VALUE_TO_NUMBER,
+  VALUE_PRINT,
+  VALUE_PARSE,
+  VALUE_ORDINAL,
+  VALUE_CONTAINS,
+  VALUE_MATCHES,
+  VALUE_MATH,
 } value_op;
 
-static inline bool values_init(values *v, account *a, u64 workers, const shape *shapes) {
-  memset(v, 0, sizeof *v);
+/* The store starts as zeros. */
+static inline bool values_init(values *v, account *a, const shape *shapes) {
   v->account = a;
-  v->coordinator = workers;
   v->records.shapes = shapes;
   u64 identity = identity_next(&a->identities);
   if (!arena_init(&v->records.arena, identity) || !slab_init(a, &v->symbols.blocks))
     return false;
   v->records.arena.frozen = true;
   insist(token_transfer(v->symbols.blocks.token, identity) == GOVERNOR_OK);
-  v->workers = account_allocate(a, PART_CACHE, (workers + 1) * sizeof *v->workers);
-  return v->workers != NULL;
+  return true;
 }
+
+/* Counts through the hired workers and then the coordinator. */
+static inline value_worker *values_worker(values *v, u64 index) { return &v->workers[index < v->hired ? index : COORDINATOR]; }
 
 static inline void values_begin(values *v, u64 worker) {
   insist(lease_borrow(&v->workers[worker].lease, &v->gate));
@@ -155,70 +166,37 @@ static inline value_status values_splice(values *v, u64 worker, value_op op, con
   return values_join(v, worker, head->text + from, length, tail, tail_length, id);
 }
 
-static inline value_status values_print(values *v, u64 worker, value_op op, u64 bits, u64 *id) {
+static inline value_status values_print(values *v, u64 worker, u64 type, u64 bits, u64 *id) {
   char text[32];
   int length;
-  if (op == VALUE_NUMBER_TEXT) {
+  if (type == TYPE_NUMBER) {
     length = snprintf(text, sizeof text, "%lld", (long long)bits);
-  } else if (op == VALUE_UNSIGNED_TEXT) {
+  } else if (type == TYPE_UNSIGNED) {
     length = snprintf(text, sizeof text, "%llu", (unsigned long long)bits);
   } else {
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    length = snprintf(text, sizeof text, "%.17g", real);
+    length = snprintf(text, sizeof text, "%.17g", real_of(bits));
   }
   return values_intern(v, worker, text, (u64)length, id);
 }
 
-/* Takes an optional sign and decimal digits, in range. */
-static inline value_status text_number(const intern_entry *symbol, u64 *number) {
-  const char *next = symbol->text;
-  const char *end = next + symbol->length;
-  bool negative = next < end && *next == '-';
-  if (negative || (next < end && *next == '+'))
-    next++;
-  if (next == end)
-    return VALUE_NO;
-  u64 most = (u64)INT64_MAX + negative;
-  u64 magnitude = 0;
-  for (; next < end; next++) {
-    u64 digit = (u64)(*next - '0');
-    if (digit > 9 || magnitude > (most - digit) / 10)
-      return VALUE_NO;
-    magnitude = magnitude * 10 + digit;
+static inline value_status values_match(values *v, u64 worker, const u64 *in, u64 *matches) {
+  const pattern *p = in[0] < v->pattern_capacity ? v->patterns[in[0]] : NULL;
+  if (p == NULL) {
+    v->workers[worker].wanted_pattern = in[0] + 1;
+    return VALUE_NEEDS_ROOM;
   }
-  *number = negative ? -magnitude : magnitude;
-  return VALUE_OK;
-}
-
-/* The operations that run on a host core. */
-static inline value_status values_apply(values *v, u64 worker, value_op op, const u64 *in, u64 *out) {
-  const symbol_store *symbols = &v->symbols;
-  switch (op) {
-  case VALUE_ORDER:
-    *out = (u64)text_order(symbol_entry(symbols, in[0]), symbol_entry(symbols, in[1]));
-    return VALUE_OK;
-  case VALUE_LENGTH:
-    *out = symbol_entry(symbols, in[0])->length;
-    return VALUE_OK;
-  case VALUE_NUMBER_TEXT:
-  case VALUE_UNSIGNED_TEXT:
-  case VALUE_FLOAT_TEXT:
-    return values_print(v, worker, op, in[0], out);
-  case VALUE_TO_NUMBER:
-    return text_number(symbol_entry(symbols, in[0]), out);
-  default:
-    abort();
-  }
+  const intern_entry *symbol = symbol_entry(&v->symbols, in[1]);
+  *matches = p->count > 0 && pattern_matches(p, (const unsigned char *)symbol->text, symbol->length);
+  return p->count > 0 ? VALUE_OK : VALUE_NO;
 }
 
 static inline void values_lend_lease(values *v) {
-  v->lease_lent = lease_return(&v->workers[v->coordinator].lease);
+  v->lease_lent = lease_return(&v->workers[COORDINATOR].lease);
 }
 
 static inline void values_regain_lease(values *v) {
   if (v->lease_lent)
-    values_begin(v, v->coordinator);
+    values_begin(v, COORDINATOR);
 }
 
 static inline void values_end_mutation(values *v) {
@@ -231,8 +209,8 @@ static inline void values_end_mutation(values *v) {
 
 static inline bool values_grant_all(values *v) {
   bool table_full = false;
-  for (u64 i = 0; i <= v->coordinator; i++) {
-    value_worker *worker = &v->workers[i];
+  for (u64 i = 0; i <= v->hired; i++) {
+    value_worker *worker = values_worker(v, i);
     table_full |= worker->text.table_full;
     worker->text.table_full = false;
     if (worker->text.wanted != 0 && !symbols_grant_text(&v->symbols, &worker->text))
@@ -271,8 +249,8 @@ static inline void values_mark(values *v, u64 handle) { records_mark(&v->records
 
 static inline void values_sweep(values *v) {
   records_sweep(&v->records);
-  for (u64 i = 0; i <= v->coordinator; i++)
-    v->workers[i].records = (record_chunk){0};
+  for (u64 i = 0; i <= v->hired; i++)
+    values_worker(v, i)->records = (record_chunk){0};
   values_end_mutation(v);
 }
 
@@ -281,6 +259,8 @@ static inline void values_destroy(values *v) {
   insist(collection_begin(&v->holds, &v->gate));
   symbols_destroy(&v->symbols, v->account);
   records_destroy(&v->records, v->account);
-  account_free(v->account, v->workers);
+  for (u64 i = 0; i < v->pattern_capacity; i++)
+    account_free(v->account, v->patterns[i]);
+  account_free(v->account, v->patterns);
   ledger_set_gauge(&v->account->ledger, PART_ARENA, 0);
 }

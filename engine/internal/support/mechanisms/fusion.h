@@ -18,10 +18,24 @@ static inline fusion_mode fusion_choose(u32 live, u32 workers) {
   return live >= FUSION_PARALLEL_BRANCHES ? FUSION_PARALLEL : FUSION_ADAPTIVE;
 }
 
-/* How many workers a parallel run takes. */
-static inline u32 fusion_width(u32 live, u32 workers) { return live < workers ? live : workers; }
+/* The deltas are cut into chunks, with a ticket for each. Every worker takes the next one, whatever its
+ * branch. The chunks were published before the workers began, so a ticket orders nothing. */
+typedef struct {
+  _Atomic u64 next;
+  u64 count;
+} ticket_queue;
 
-/* Which worker runs a live branch, counting the live ones from 0. */
-static inline u32 fusion_worker(u32 branch, u32 live, u32 workers) {
-  return branch % fusion_width(live, workers);
+static inline void tickets_issue(ticket_queue *queue, u64 count) {
+  atomic_init(&queue->next, 0);
+  queue->count = count;
+}
+
+static inline bool ticket_take(ticket_queue *queue, u64 *ticket) {
+  *ticket = atomic_fetch_add_explicit(&queue->next, 1, memory_order_relaxed);
+  return *ticket < queue->count;
+}
+
+/* Only while no worker runs. */
+static inline bool tickets_remain(const ticket_queue *queue) {
+  return atomic_load_explicit(&queue->next, memory_order_relaxed) < queue->count;
 }

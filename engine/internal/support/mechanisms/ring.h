@@ -1,14 +1,14 @@
-/* The delta ring carries messages from one producer to one consumer. */
+/* The delta ring carries batches from one producer to one consumer. */
 #pragma once
 
 #include "base.h"
 
 enum { CACHE_LINE = 64 };
 
+/* A batch of tuples. */
 typedef struct {
-  u32 kind;
-  u32 relation;
-  u64 rows;
+  u32 kind, relation, rule;
+  u64 first, rows; /* in the producer's storage, which the consumer may read from now on */
 } delta_message;
 
 /* The cursors wrap. The gaps give each a line of its own, however the ring is aligned. */
