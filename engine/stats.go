@@ -32,30 +32,42 @@ type Counters struct {
 // expands to.
 type RuleStats struct {
 	Head   string `json:"head"`
+	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
 	// Cycles are nanoseconds in a native run.
 	Cycles uint64 `json:"cycles"`
 	// Tuples counts those that the rule has inserted.
 	Tuples uint64 `json:"tuples"`
+	// Kernels names the generated kernels that the rule may use. Other rules share them.
+	Kernels []string `json:"kernels"`
 }
 
 func newCounters(workers int, stats machine.Stats) Counters {
 	c := Counters{Workers: workers, RingPeak: stats.RingPeak, RingCapacity: stats.RingCapacity, PeakMemory: stats.PeakMemory}
-	indices := map[ir.Position]int{}
+	// A component or a macro gives several rules one position.
+	type identity struct {
+		pos  ir.Position
+		head string
+	}
+	indices := map[identity]int{}
 	for _, counted := range stats.Rules {
 		pos, head := counted.Rule.Pos, counted.Rule.Head.Relation
-		if _, seen := indices[pos]; !seen {
-			indices[pos] = len(c.Rules)
-			c.Rules = append(c.Rules, RuleStats{Head: head.SourceName(), Line: int(pos.Line), Column: int(pos.Column)})
+		key := identity{pos, head.SourceName()}
+		if _, seen := indices[key]; !seen {
+			indices[key] = len(c.Rules)
+			c.Rules = append(c.Rules, RuleStats{Head: key.head, File: pos.File, Line: int(pos.Line), Column: int(pos.Column)})
 		}
-		rule := &c.Rules[indices[pos]]
+		rule := &c.Rules[indices[key]]
+		rule.Kernels = slices.Compact(slices.Sorted(slices.Values(append(rule.Kernels, counted.Kernels...))))
 		rule.Cycles += counted.Cycles
-		if isHelper := head.Name != head.SourceName(); !isHelper {
+		if head.StandsForSource() {
 			rule.Tuples += counted.Tuples
 		}
 	}
-	slices.SortFunc(c.Rules, func(a, b RuleStats) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	slices.SortStableFunc(c.Rules, func(a, b RuleStats) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
 	return c
 }
 
@@ -80,7 +92,7 @@ func (s Stats) Summary() string {
 	return text.String()
 }
 
-// simulationSummary adds the kernels up, as they are many and none is the user's.
+// simulationSummary adds the kernels up, as they are many and rules share them.
 func simulationSummary(s *runtime.Stats) string {
 	var launches, firings uint64
 	for _, k := range s.Kernels {

@@ -196,7 +196,7 @@ func (m *magician) restrict(wanted request) *restriction {
 		return m.copies[wanted]
 	}
 	r := wanted.relation
-	to := &restriction{m.helper(r, wanted.pattern, r.Columns), m.helper(r, "demand", known(r.Columns, wanted.pattern))}
+	to := &restriction{m.helper(r, "copy", r.Columns), m.helper(r, "demand", known(r.Columns, wanted.pattern))}
 	m.copies[wanted] = to
 	for _, rule := range m.rulesOf[r] {
 		guard := &program.Atom{Pos: rule.Pos, Relation: to.demand, Args: known(rule.Head.Args, wanted.pattern)}

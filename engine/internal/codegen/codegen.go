@@ -27,7 +27,7 @@ type Output struct {
 // Kernel is a generated function.
 type Kernel struct {
 	Name string
-	// Rules are those that it serves, by their place in the plan. It is named after the first.
+	// Rules are those that it serves, by their place in the plan.
 	Rules []int
 	// NeedsWorkers says that one worker alone never calls it.
 	NeedsWorkers bool
@@ -270,12 +270,11 @@ func accessWordsOf(k *plan.Kernel) []int {
 	return all
 }
 
-// kernel returns the function for k and its parameters. A new one is named after the head and the line of the current rule.
+// kernel returns the function for k and its parameters.
 func (g *generator) kernel(k *plan.Kernel) (constant.Constant, []uint64) {
 	f, parameters := buildKernel(k, g.power)
 	return g.serve(g.share(f.LLString(), func() *ir.Func {
-		rule := g.plan.Rules[g.rule]
-		f.SetName(fmt.Sprintf("%s.line%d.%d", rule.Head.Relation.SourceName(), rule.Pos.Line, len(g.Kernels)+1))
+		f.SetName(fmt.Sprint("join", len(g.Kernels)+1))
 		return f
 	})).pointer(), parameters
 }

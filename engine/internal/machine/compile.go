@@ -71,15 +71,15 @@ func (c *Compiled) Simulate(options runtime.Options, workers int, done func(*run
 		if err != nil {
 			return fmt.Errorf("internal error: the compiled program is faulty: %w", err)
 		}
+		c.attribute(linked)
 		options := options
 		options.Kernels, options.Stdin, options.Stdout = c.kernels(workers), stdin, stdout
 		stats, err := runtime.Run(ctx, linked, options)
 		if err == nil {
 			done(stats)
 		}
-		if located, ok := errors.AsType[*ir.Error](err); ok && located.Pos.File != "" {
-			// Its place is in C that the user has never seen.
-			return fmt.Errorf("in weft's Datalog runtime: %w", err)
+		if located, ok := errors.AsType[*ir.Error](err); ok && located.Pos.File == runtimeName {
+			return fmt.Errorf("in weft's %w", err)
 		}
 		return err
 	}
@@ -124,7 +124,7 @@ func (c *Compiled) kernels(workers int) []string {
 	}
 	for _, k := range c.generated {
 		if workers > 1 || !k.NeedsWorkers {
-			kernels = append(kernels, k.Name)
+			kernels = append(kernels, c.displayName(k))
 		}
 	}
 	return kernels

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/weft/weft/engine/internal/plan"
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/ir"
 )
@@ -46,7 +45,7 @@ type Config struct {
 // Machine is a running program. Its methods must not be called at the same time, and
 // after an error only Close works.
 type Machine struct {
-	plan       *plan.Plan
+	*Compiled
 	config     Config
 	connection *connection
 	stepped    bool
@@ -61,7 +60,7 @@ func (c *Compiled) Start(ctx context.Context, launch Launcher, config Config) (*
 	config.MemoryLimit = cmp.Or(config.MemoryLimit, math.MaxInt64)
 	config.TupleBudget = cmp.Or(config.TupleBudget, defaultTupleBudget)
 	m := &Machine{
-		plan: c.plan, config: config, connection: connect(ctx, launch),
+		Compiled: c, config: config, connection: connect(ctx, launch),
 		symbols: map[string]uint64{}, texts: map[uint64]string{},
 	}
 	realThreads, grain := uint64(0), uint64(simulatedGrain)
@@ -148,7 +147,8 @@ type RuleStats struct {
 	// Cycles pass on the coordinator's clock. In a native run they are nanoseconds.
 	Cycles uint64
 	// Tuples counts those that the rule has inserted.
-	Tuples uint64
+	Tuples  uint64
+	Kernels []string
 }
 
 // Stats returns the counters so far.
@@ -158,8 +158,9 @@ func (m *Machine) Stats(ctx context.Context) (Stats, error) {
 		return Stats{}, err
 	}
 	stats, perRule := Stats{RingPeak: words[0], RingCapacity: words[1], PeakMemory: words[2]}, words[3:]
+	kernels := m.kernelsByRule()
 	for i, rule := range m.plan.Rules {
-		stats.Rules = append(stats.Rules, RuleStats{rule, perRule[2*i], perRule[2*i+1]})
+		stats.Rules = append(stats.Rules, RuleStats{rule, perRule[2*i], perRule[2*i+1], kernels[i]})
 	}
 	return stats, nil
 }

@@ -61,6 +61,12 @@ func (r *Relation) SourceName() string {
 	return name
 }
 
+// StandsForSource reports whether r holds tuples of the declared relation, rather than some step towards them.
+func (r *Relation) StandsForSource() bool {
+	_, role, _ := strings.Cut(r.Name, "#")
+	return slices.Contains([]string{"", "copy", "offers", "pairs"}, strings.TrimRight(role, "0123456789"))
+}
+
 // IsInput reports whether r's tuples come from outside.
 func (r *Relation) IsInput() bool { return len(r.Inputs) > 0 }
 

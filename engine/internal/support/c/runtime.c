@@ -2,6 +2,9 @@
  * with a generated plan, it serves requests until its input ends or one fails. */
 #define _GNU_SOURCE
 
+/* Users have never seen this C, so nothing that they read should point into it. */
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
+
 #include "lifetime.h"
 #include "protocol.h"
 
@@ -20,3 +23,5 @@ int main(void) {
         destroy_engine(&e);
     return 0;
 }
+
+#pragma clang attribute pop
