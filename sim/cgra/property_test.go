@@ -34,6 +34,7 @@ type variant struct {
 	pollInterval uint64 // zero for the usual one
 	ported       bool
 	delayed      bool // its port makes some accesses retire late
+	leads        bool // its port lets it make plain accesses itself
 	unprofiled   bool
 }
 

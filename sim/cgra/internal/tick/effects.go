@@ -127,9 +127,7 @@ func (f *firing) listChanges() (list changes) {
 			continue
 		}
 		spend(own.credits[i])
-		if !mayBeLate(f.wheel, s) {
-			arrive(f.tokensOf(ed), ed.TokenDelay)
-		}
+		arrive(f.tokensOf(ed), ed.TokenDelay)
 	}
 	if f.loopsOn && own.feedback != (gauge{}) {
 		spend(own.feedback)
@@ -144,9 +142,6 @@ func (f *firing) listChanges() (list changes) {
 	}
 	return list
 }
-
-// mayBeLate reports whether only Go knows when the tokens of s arrive.
-func mayBeLate(w *wheel.Wheel, s *wheel.Slot) bool { return w.Port != nil && s.Calls() }
 
 // applyChanges makes those first that the next cycle will read.
 func (f *firing) applyChanges(list changes) {

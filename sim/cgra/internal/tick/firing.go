@@ -195,28 +195,48 @@ func (f firing) giveWith(flag code.Register) {
 }
 
 func (f *firing) access() {
-	s, of, scratch := f.slot, f.slot.Source.Instruction.Access, f.Variable()
+	s, scratch := f.slot, f.Variable()
 	address, product := f.Address(s, &f.in, scratch)
 	if address.Index == scratch {
 		f.Append(product)
 	}
 	if f.wheel.Port == nil {
-		claim := address.Access(code.Claim, of)
-		claim.Dst, claim.C = f.granted, f.granted
-		f.AppendTo(f.coldLabel(f.refuse), claim)
+		f.claim(address, f.refuse)
 	}
 	switch {
+	case mayLead(f.wheel, s):
+		f.lead(address)
 	case s.Calls():
-		f.Move(f.gate, f.in[fabric.Gate])
-		f.mayStopAt(f.Append(translate.Call(s, address, &f.in)))
+		f.call(address)
 		f.rarelyIf(arith.Ne, f.refused, f.refuse)
 		f.word = f.value
-	case s.Kind == fabric.Load:
-		f.word = f.Variable()
-		f.mayStopAt(f.Load(f.word, of, address))
 	default:
+		f.word = f.Variable()
+		f.transfer(address)
+	}
+	if s.Kind == fabric.Store {
+		f.word = code.Zero
+	}
+}
+
+func (f *firing) claim(address code.Address, writeRefusal func()) {
+	claim := address.Access(code.Claim, f.slot.Source.Instruction.Access)
+	claim.Dst, claim.C = f.granted, f.granted
+	f.AppendTo(f.coldLabel(writeRefusal), claim)
+}
+
+// transfer is a load into f.word, or a store.
+func (f *firing) transfer(address code.Address) {
+	if of := f.slot.Source.Instruction.Access; f.slot.Kind == fabric.Load {
+		f.mayStopAt(f.Load(f.word, of, address))
+	} else {
 		f.mayStopAt(f.Store(of, address, f.in[fabric.C]))
 	}
+}
+
+func (f *firing) call(address code.Address) {
+	f.Move(f.gate, f.in[fabric.Gate])
+	f.mayStopAt(f.Append(translate.Call(f.slot, address, &f.in)))
 }
 
 func (f *firing) mayStopAt(pc code.PC) { f.slotAt[pc] = f.slot }

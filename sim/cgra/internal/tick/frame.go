@@ -20,6 +20,7 @@ const (
 type registers struct {
 	*translate.Program
 	layout
+	leadCells
 
 	now, pause code.Register
 	// retiring has bit i set if a firing gives its result in cycle now + i. It was last not zero in cycle busyAt.
@@ -96,6 +97,7 @@ func newRegisters(w *wheel.Wheel, l layout) *registers {
 		r.logLength = logBatch + int(w.CreditDelay) + 1
 		r.log = r.array(logColumns * len(l.shapes) * r.logLength)
 	}
+	r.addLeadCells(w)
 	r.cells = make([]slotCells, len(w.Slots))
 	for i := range w.Slots {
 		r.addCells(&w.Slots[i])

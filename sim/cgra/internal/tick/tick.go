@@ -32,6 +32,7 @@ type Tick struct {
 
 	handover
 	account
+	leading
 
 	// The turn that is under way, or has just ended.
 	running bool
@@ -62,12 +63,14 @@ func New(w *wheel.Wheel, mode native.Mode) *Tick {
 	t.routine, t.frame, t.step = native.NewRoutine(t.Program.Program, mode), t.NewFrame(), t.resume
 	t.prepareHandover()
 	t.openAccount()
+	t.prepareToLead()
 	return t
 }
 
 // Turn runs the cycles before until, or the rest of the launch, and then hands back to the wheel.
 func (t *Tick) Turn(until uint64) error {
 	t.takeOver()
+	t.frame[t.leadUntil] = 0
 	t.running, t.until, t.pc, t.failure = true, until, t.ends.paused, nil
 	var stopped error
 	if port := t.wheel.Port; port != nil {
@@ -84,13 +87,12 @@ func (t *Tick) Turn(until uint64) error {
 func (t *Tick) resume() (next uint64, more bool) {
 	w, instrs := t.wheel, t.Instrs()
 	for t.pc != t.ends.idle {
-		w.Now = t.frame[t.now]
 		in, from := &instrs[t.pc], t.pc+1
 		switch {
 		case t.pc == t.ends.paused && w.Now >= t.until:
 			return 0, false
-		case w.Port != nil && (w.Reached == wheel.Never || w.Reached != w.Now && in.Kind == code.Exit && translate.Caller(w, in).Calls()):
-			w.Reached = w.Now
+		case w.Port != nil && w.Reached != w.Now && (w.Reached == wheel.Never || in.Kind == code.Exit && translate.Caller(w, in).Calls()):
+			w.Reached, t.frame[t.leadUntil] = w.Now, 0
 			return w.ThreadCycle(), true
 		case t.pc == t.ends.paused:
 			t.setPause()
@@ -102,6 +104,9 @@ func (t *Tick) resume() (next uint64, more bool) {
 			}
 		}
 		t.pc = t.routine.Run(t.frame, w.Space, from)
+		if w.Now = t.frame[t.now]; t.frame[t.requestsEnd] != 0 {
+			t.report()
+		}
 	}
 	return 0, false
 }
@@ -110,6 +115,9 @@ func (t *Tick) resume() (next uint64, more bool) {
 func (t *Tick) setPause() {
 	now := t.frame[t.now]
 	t.frame[t.pause] = min(t.until, now+t.makeRoomInLog())
+	if t.leader != nil {
+		t.pauseBy(now + leadCycles)
+	}
 	for len(t.late) > 0 && t.late[len(t.late)-1].at < now+uint64(t.horizon) {
 		due := t.late[len(t.late)-1]
 		t.late = t.late[:len(t.late)-1]
@@ -154,26 +162,13 @@ func (t *Tick) complete(in *code.Instr) error {
 	case fabric.Result:
 		return w.WriteResult(s.Source.Instruction.Result, in.Address(t.frame))
 	}
+	if t.leader != nil && t.leavesToCode(s, in.Address(t.frame)) {
+		return nil
+	}
 	answer, err := translate.Access(w, in, t.frame)
 	t.frame[t.refused], t.frame[t.success], t.frame[t.value] = arith.Bool(answer.Refused), arith.Bool(answer.Success), answer.Value
-	if err == nil && mayBeLate(w, s) {
-		t.deliver(s, answer)
+	if err == nil {
+		t.heed(s, answer)
 	}
 	return err
-}
-
-// deliver sends the tokens of an access that went through the port.
-func (t *Tick) deliver(s *wheel.Slot, answer wheel.Answer) {
-	now, busyUntil := t.frame[t.now], &t.frame[t.busyUntil]
-	if answer.Refused {
-		*busyUntil = max(*busyUntil, now+1)
-		return
-	}
-	*busyUntil = max(*busyUntil, now+answer.Late+s.Latency)
-	given := wheel.Gives(answer.Success || t.frame[t.gate] != 0)
-	for i := range s.Outputs {
-		if ed := &s.Outputs[i]; ed.Carries&given != 0 {
-			t.send(arrival{now + answer.Late + uint64(ed.TokenDelay), ed})
-		}
-	}
 }

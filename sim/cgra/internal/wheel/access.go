@@ -61,6 +61,9 @@ type Answer struct {
 // Calls reports whether another engine must leave the access of s to [Wheel.Access].
 func (s *Slot) Calls() bool { return s.access != nil }
 
+// Asked notes a request that another engine has made by itself.
+func (s *Slot) Asked(address, cycle uint64) { s.address, s.askedAt = address, cycle }
+
 // LatestAnswer is for a slot that has just fired.
 func (s *Slot) LatestAnswer() Answer {
 	return Answer{Value: s.access.outcome.Value, Late: s.late, Success: s.access.outcome.Success}
@@ -69,7 +72,7 @@ func (s *Slot) LatestAnswer() Answer {
 // Access makes the access of s in cycle Now, for another engine. With a port it asks for the
 // banks first; without one, the caller has got them.
 func (w *Wheel) Access(s *Slot, address, expected, operand uint64) (Answer, error) {
-	s.address, s.askedAt = address, w.Now
+	s.Asked(address, w.Now)
 	if w.Port != nil && s.UsesBanks && !w.claimShared(s.access, w.Banks.Touched(address, s.size)) {
 		return Answer{Refused: true}, nil
 	}
