@@ -1,29 +1,14 @@
 package sim
 
-import (
-	"math/bits"
+// BankSet has a bit for each bank of memory.
+type BankSet uint64
 
-	"github.com/weft/weft/sim/memory"
-)
-
-// Banks maps addresses to sets of banks, as [Strand.Claim] takes them. The zero
-// value is one bank.
-type Banks struct {
-	shift, last uint64
-}
-
-// NewBanks describes at most 64 banks that take turns every interleave bytes.
-// Both numbers are powers of two.
-func NewBanks(count, interleave int) Banks {
-	return Banks{shift: uint64(bits.TrailingZeros(uint(interleave))), last: uint64(count - 1)}
-}
-
-// Touched returns the banks under an access that is no wider than the interleave.
-func (b Banks) Touched(address memory.Address, size uint64) uint64 {
-	return b.Of(address) | b.Of(address+size-1)
-}
-
-// Of returns the bank of a byte, which is that of its whole aligned word.
-func (b Banks) Of(address memory.Address) uint64 {
-	return 1 << (address >> (b.shift & 63) & b.last & 63)
+// Claim is the rule of arbitration. It adds the wanted banks to those taken in a cycle,
+// unless one of them is taken already.
+func (taken *BankSet) Claim(wanted BankSet) (granted bool) {
+	if *taken&wanted != 0 {
+		return false
+	}
+	*taken |= wanted
+	return true
 }

@@ -17,7 +17,7 @@ type Lead struct {
 	// Until is the first cycle that it must reach again, or 0 if it must perform every access.
 	Until uint64
 	// Taken holds the banks that are claimed in this cycle.
-	Taken uint64
+	Taken BankSet
 	// Awaited has the [AwaitedBit] of each address at which a thread waits. A store with
 	// one of those bits must be performed.
 	Awaited uint64

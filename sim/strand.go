@@ -58,7 +58,7 @@ type Mover interface {
 type EarlyAccess struct {
 	Address memory.Address
 	Cycle   uint64 // in which it asks for its banks, if no access before it has to wait
-	Banks   uint64
+	Banks   BankSet
 	Place   *PlainPlace
 }
 
@@ -116,7 +116,7 @@ type Strand interface {
 	// A strand's cycles never decrease.
 	Reach(cycle uint64) error
 	// Claim takes a set of banks for the cycle reached, unless one of them is taken.
-	Claim(banks uint64) bool
+	Claim(banks BankSet) bool
 
 	// Perform linearizes an action of any contract.
 	Perform(action *Action) (Outcome, error)

@@ -21,10 +21,11 @@ type rival struct {
 }
 
 type request struct {
-	cycle, banks uint64
-	action       sim.Action
-	site         sim.Site
-	firings      uint64 // of the slot that asks, as the profile has it at that moment
+	cycle   uint64
+	banks   sim.BankSet
+	action  sim.Action
+	site    sim.Site
+	firings uint64 // of the slot that asks, as the profile has it at that moment
 }
 
 func (r *rival) Reach(cycle uint64) error {
@@ -32,7 +33,7 @@ func (r *rival) Reach(cycle uint64) error {
 	return r.Strand.Reach(cycle)
 }
 
-func (r *rival) Claim(banks uint64) bool {
+func (r *rival) Claim(banks sim.BankSet) bool {
 	r.log = append(r.log, request{cycle: r.now, banks: banks})
 	return !isContested(r.now) && r.Strand.Claim(banks)
 }
@@ -42,10 +43,11 @@ func isContested(cycle uint64) bool { return cycle*cycle%37 <= 4 }
 // leader is a rival that lets the engine make plain accesses itself, up to the next cycle that is contested.
 type leader struct {
 	*rival
-	taken, takenIn uint64
+	taken   sim.BankSet
+	takenIn uint64
 }
 
-func (l *leader) Claim(banks uint64) bool {
+func (l *leader) Claim(banks sim.BankSet) bool {
 	granted := l.rival.Claim(banks)
 	if granted {
 		l.taken, l.takenIn = l.Lead().Taken|banks, l.now

@@ -1,13 +1,12 @@
 package core
 
 import (
-	"errors"
-
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/memtime"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -118,11 +117,11 @@ func (t *Thread) performShared(delay uint64) (sim.Outcome, error) {
 	return t.performGranted(delay)
 }
 
-func (t *Thread) banksOfAction() uint64 {
+func (t *Thread) banksOfAction() sim.BankSet {
 	if t.action.Kind == ir.Fence {
 		return 0
 	}
-	return t.machine.costs.Banks.Touched(t.action.Address, uint64(t.action.Type.Bytes()))
+	return t.machine.costs.banks().Touched(t.action.Address, uint64(t.action.Type.Bytes()))
 }
 
 func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
@@ -132,26 +131,7 @@ func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
 	return outcome, err
 }
 
-// performAlone is for a program's only thread: each access sees the newest write,
-// and a fence has nothing to do.
+// performAlone is for a program's only thread.
 func performAlone(space *memory.Space, action *sim.Action) (sim.Outcome, error) {
-	address, size := action.Address, action.Type.Bytes()
-	switch {
-	case action.MMIO:
-		return sim.Outcome{}, errors.New("a thread reaches devices only through a strand")
-	case action.Kind == ir.Fence:
-		return sim.Outcome{}, nil
-	case action.Kind == ir.Store:
-		return sim.Outcome{}, space.Store(address, size, action.Operand)
-	}
-	old, err := space.Load(address, size)
-	outcome := sim.Outcome{Value: old & action.Type.Mask()}
-	switch {
-	case err != nil:
-	case action.Kind == ir.AtomicRMW:
-		err = space.Store(address, size, action.Contract.(ir.RMW).Kind.Apply(action.Type, outcome.Value, action.Operand))
-	case action.Kind == ir.CmpXchg && outcome.Value == action.Expected:
-		outcome.Success, err = true, space.Store(address, size, action.Operand)
-	}
-	return outcome, err
+	return (&memtime.Private{Space: space}).Perform(action)
 }

@@ -30,7 +30,7 @@ func (t *Thread) choosePace() {
 
 // dateLog completes the log's newest entries, from a run that began with the given clock.
 func (t *Thread) dateLog(entries []sim.EarlyAccess, began uint64) {
-	banks := t.machine.costs.Banks
+	banks := t.machine.costs.banks()
 	for i := range entries {
 		e := &entries[i]
 		e.Cycle = t.cycles + unpack(e.Cycle-began).cycles + e.Place.Delay

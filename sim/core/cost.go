@@ -4,14 +4,17 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // Costs describes the memory.
 type Costs struct {
-	Load, Store uint64    // latencies in cycles
-	Banks       sim.Banks // for which threads contend
+	Load, Store uint64 // latencies in cycles
+	// Threads contend for so many banks, which take turns every so many bytes. Zero means one bank.
+	Banks, Interleave int
 }
+
+func (c *Costs) banks() memtime.Banks { return memtime.NewBanks(max(c.Banks, 1), c.Interleave) }
 
 // exitCycles is the cost of leaving a block.
 const exitCycles = 1

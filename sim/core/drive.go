@@ -14,7 +14,7 @@ type driving struct {
 	outermost frame    // returns to Go
 	// waiting is the access whose turn the thread waits for, or nil.
 	waiting *site
-	banks   uint64
+	banks   sim.BankSet
 	refused bool
 	failure error
 	// mustCheck is set if the steps have ended for a check, and not at an instruction for the thread itself.

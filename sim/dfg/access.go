@@ -5,6 +5,8 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/memtime"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -82,24 +84,10 @@ func (a *actor) takeOperands() (operands [4]uint64) {
 	return operands
 }
 
-// linearize gives an atomic access or a fence its effect. With one thread, every
-// read sees the newest write and a fence has nothing to do.
+// linearize gives an atomic access or a fence its effect, in a program with one thread.
 func linearize(space *memory.Space, source *ir.Actor, operands [4]uint64) (old uint64, success bool, err error) {
-	address, size := operands[0], source.Type.Bytes()
-	switch source.Kind {
-	case ir.Fence:
-		return 0, false, nil
-	case ir.Store:
-		return 0, false, space.Store(address, size, operands[1])
-	}
-	if old, err = space.Load(address, size); err != nil {
-		return 0, false, err
-	}
-	if update, ok := source.Contract.(ir.RMW); ok {
-		return old, false, space.Store(address, size, update.Kind.Apply(source.Type, old, operands[1]))
-	}
-	if source.Kind == ir.CmpXchg && old == operands[1] {
-		return old, true, space.Store(address, size, operands[2])
-	}
-	return old, false, nil
+	action := sim.Action{Kind: source.Kind, Contract: source.Contract, Type: source.Type}
+	setOperands(&action, operands)
+	outcome, err := (&memtime.Private{Space: space}).Perform(&action)
+	return outcome.Value, outcome.Success, err
 }

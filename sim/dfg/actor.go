@@ -3,6 +3,7 @@ package dfg
 import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/internal/memtime"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -25,11 +26,10 @@ type actor struct {
 	in []reader
 	// out has the outputs that carry values. A done event has no queue of its own,
 	// as its readers ignore the value of the token that comes with it.
-	out     [2]queue
-	clock   uint64 // the cycle after its last firing
-	firings uint64
-	// retiredAt is when its last access through a port retired, which may be after its clock.
-	retiredAt uint64
+	out        [2]queue
+	clock      uint64 // the cycle after its last firing
+	firings    uint64
+	retirement memtime.Retirement // of its accesses through a port
 	// orderingWaits counts a memory actor's cycles in which only ctrl was missing,
 	// over all launches, and address is where its latest read was.
 	orderingWaits, address uint64
@@ -51,6 +51,9 @@ type actor struct {
 	source *ir.Actor
 	err    error
 }
+
+// end returns the cycle by which its firings have retired.
+func (a *actor) end() uint64 { return max(a.clock, a.retirement.Last()) }
 
 // tick counts a firing whose tokens are all there at the given time, and returns
 // the time of its results.

@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/dfg/internal/script"
 	"github.com/weft/weft/sim/internal/failure"
+	"github.com/weft/weft/sim/internal/memtime"
 	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
@@ -215,7 +216,7 @@ func (e *Engine) checkCycles() error {
 	return nil
 }
 
-func (e *Engine) overran(a *actor) bool { return max(a.clock, a.retiredAt) > e.maxCycles }
+func (e *Engine) overran(a *actor) bool { return a.end() > e.maxCycles }
 
 // listTouched follows the tokens of a launch from its start, so that ending it costs
 // nothing for the actors that took no part. Of a small graph it is quicker to list them all,
@@ -225,19 +226,19 @@ func (e *Engine) listTouched() {
 		e.touched = e.everyActor
 		return
 	}
-	e.touched = append(e.reached[:0], e.start)
-	defer func() { e.reached = e.touched }()
-	for i := 0; i < len(e.touched); i++ {
-		a := e.touched[i]
+	e.reached = append(e.reached[:0], e.start)
+	for i := 0; i < len(e.reached); i++ {
+		a := e.reached[i]
 		for port := 0; a.firings > 0 && port < len(a.out); port++ {
 			for _, r := range a.out[port].readers {
 				if r.owner != nil && !r.owner.touched {
 					r.owner.touched = true
-					e.touched = append(e.touched, r.owner)
+					e.reached = append(e.reached, r.owner)
 				}
 			}
 		}
 	}
+	e.touched = e.reached
 }
 
 // checkEnd explains a launch in which nothing can fire, unless it has ended as it should.
@@ -259,12 +260,12 @@ func (e *Engine) finish(results []uint64) sim.Counts {
 	}
 	counts := e.scripted
 	for _, a := range e.touched {
-		counts.Cycles = max(counts.Cycles, a.clock, a.retiredAt)
+		counts.Cycles = max(counts.Cycles, a.end())
 		counts.Firings += a.firings
 		if e.ledger != nil {
 			e.ledger.firings[a.id] += a.firings
 		}
-		a.clock, a.retiredAt, a.firings, a.touched = 0, 0, 0, false
+		a.clock, a.retirement, a.firings, a.touched = 0, memtime.Retirement{}, 0, false
 	}
 	return e.closeLaunch(counts)
 }
@@ -283,7 +284,7 @@ func (e *Engine) countsSoFar() sim.Counts {
 	counts := e.scripted
 	for i := range e.actors {
 		a := &e.actors[i]
-		counts.Cycles = max(counts.Cycles, a.clock, a.retiredAt)
+		counts.Cycles = max(counts.Cycles, a.end())
 		counts.Firings += a.firings
 	}
 	return counts

@@ -70,9 +70,8 @@ func (s *shuffler) fireShared(a *actor, action *sim.Action) outcome {
 		a.err = err
 		return failed
 	}
-	// An actor's results leave in order, and at most one in a cycle.
-	time := max(a.tick(s.now)+given.Delay, a.retiredAt+1)
-	a.retiredAt = time
+	time := a.tick(s.now)
+	time += a.retirement.Retire(time, given.Delay)
 	a.out[0].put(given.Value, time)
 	a.out[1].put(arith.Bool(given.Success), time)
 	if a.allReady() {

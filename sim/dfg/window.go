@@ -93,8 +93,8 @@ func (w *watcher) fire(a *actor) outcome {
 		if a.clock >= w.window.to {
 			a.fire = w.rule
 		}
-	case a.retiredAt > w.window.from:
-		w.late = append(w.late, a.retiredAt)
+	case a.retirement.Last() > w.window.from:
+		w.late = append(w.late, a.retirement.Last())
 	}
 	return result
 }

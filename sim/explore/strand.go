@@ -159,7 +159,7 @@ func (s *strand) stopIfSpinning(site *sim.Site) error {
 
 func (s *strand) Thread() sim.ThreadID { return s.id }
 func (*strand) Reach(uint64) error     { return nil }
-func (*strand) Claim(uint64) bool      { return true }
+func (*strand) Claim(sim.BankSet) bool { return true }
 
 func (s *strand) Await(site *sim.Site) (uint64, error) {
 	return 0, ir.Errorf(site.Pos, "internal error: a wait that the checker cannot follow")

@@ -15,7 +15,7 @@ type strand struct {
 }
 
 // Claim always succeeds: what an access contends for is the simulator's to say.
-func (s *strand) Claim(uint64) bool { return true }
+func (s *strand) Claim(sim.BankSet) bool { return true }
 
 // Perform returns once the action is admitted. Meanwhile the strand's clock passes that of
 // a fabric, whose later actions then linearize late, as if they had queued behind this one.

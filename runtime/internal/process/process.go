@@ -15,7 +15,6 @@ import (
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/stats"
 	"github.com/weft/weft/runtime/internal/threads"
-	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
 	"github.com/weft/weft/sim/memory"
@@ -100,7 +99,7 @@ func (p *Process) fillMemory() (err error) {
 	memory := options.Fabric.Memory
 	costs := core.Costs{
 		Load: uint64(memory.LoadLatency), Store: uint64(memory.StoreLatency),
-		Banks: sim.NewBanks(memory.Banks, memory.Interleave),
+		Banks: memory.Banks, Interleave: memory.Interleave,
 	}
 	if p.machine, err = core.Load(program, p.Space, environment, costs); err != nil {
 		return errors.Join(err, p.library.Close())

@@ -34,7 +34,7 @@ type scheduler struct {
 	waiters []*strand // those in Await, longest waiting first
 
 	agenda
-	taken uint64 // the banks that are claimed in this cycle
+	taken sim.BankSet // the banks that are claimed in this cycle
 }
 
 // Run runs main as thread 0. It returns when main ends or any thread fails, after

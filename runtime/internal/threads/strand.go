@@ -86,13 +86,7 @@ func (t *strand) pause() error {
 	return nil
 }
 
-func (t *strand) Claim(banks uint64) bool {
-	if t.taken&banks != 0 {
-		return false
-	}
-	t.taken |= banks
-	return true
-}
+func (t *strand) Claim(banks sim.BankSet) bool { return t.taken.Claim(banks) }
 
 func (t *strand) Perform(action *sim.Action) (sim.Outcome, error) {
 	t.address, t.lastSite = action.Address, action.Site

@@ -5,7 +5,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/weft/weft/sim/internal/memtime"
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -305,7 +305,7 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 			}
 			continue
 		case opClaim:
-			banks := memtime.BankSet(*r.at(in.C))
+			banks := sim.BankSet(*r.at(in.C))
 			if banks.Claim(p.Banks.Touched(in.address(a, b), uint64(in.size))) == in.Negated {
 				goto taken
 			}

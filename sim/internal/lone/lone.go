@@ -12,8 +12,9 @@ import (
 // strand has only the methods that an engine may call.
 type strand struct {
 	sim.Strand
-	memory     *consistency.Engine
-	now, taken uint64
+	memory *consistency.Engine
+	now    uint64
+	taken  sim.BankSet
 }
 
 // NewPort returns a port that fails an engine which goes back in time, or which
@@ -34,13 +35,7 @@ func (s *strand) Reach(cycle uint64) error {
 	return nil
 }
 
-func (s *strand) Claim(banks uint64) bool {
-	free := s.taken&banks == 0
-	if free {
-		s.taken |= banks
-	}
-	return free
-}
+func (s *strand) Claim(banks sim.BankSet) bool { return s.taken.Claim(banks) }
 
 func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
 	if action.Issued > s.now || action.Retires <= s.now {

@@ -1,10 +1,11 @@
 // Package memtime decides when memory serves an access: whether a request is granted in its
-// cycle, and when its result leaves. It never decides a value.
+// cycle, and when its result leaves. Values come from the space, or from a strand.
 package memtime
 
 import (
 	"math/bits"
 
+	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -23,23 +24,10 @@ func NewBanks(count, interleave int) Banks {
 func (b Banks) Field() (shift, mask uint8) { return b.shift, b.last }
 
 // Touched returns the banks under an access that is no wider than the interleave.
-func (b Banks) Touched(address memory.Address, size uint64) BankSet {
+func (b Banks) Touched(address memory.Address, size uint64) sim.BankSet {
 	return b.of(address) | b.of(address+size-1)
 }
 
-func (b Banks) of(address memory.Address) BankSet {
+func (b Banks) of(address memory.Address) sim.BankSet {
 	return 1 << (address >> (b.shift & 63) & uint64(b.last) & 63)
-}
-
-// BankSet has a bit for each bank.
-type BankSet uint64
-
-// Claim is the rule of arbitration. It adds the wanted banks to those taken in a cycle,
-// unless one of them is taken already.
-func (taken *BankSet) Claim(wanted BankSet) (granted bool) {
-	if *taken&wanted != 0 {
-		return false
-	}
-	*taken |= wanted
-	return true
 }

@@ -129,7 +129,7 @@ func (t *translator) change(op x86.ALU, to x86.Operand, r code.Register, size in
 	}
 }
 
-// claim is [memtime.BankSet.Claim] of [memtime.Banks.Touched].
+// claim is [sim.BankSet.Claim] of [memtime.Banks.Touched].
 func (t *translator) claim(in *code.Instr) {
 	const wanted = x86.RDX
 	t.address(in)

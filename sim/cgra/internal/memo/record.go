@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/sim/cgra/internal/translate"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
 	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // recorder listens to the wheel run a cycle and writes down its data operations.
@@ -61,7 +62,7 @@ func (r *recorder) expect(comparison arith.Operation, a, b code.Register, holds 
 // Refused implements [wheel.Listener].
 func (r *recorder) Refused(s *wheel.Slot) {
 	in := r.operands(s, !s.Looping)
-	r.ask(s, &in, wheel.Answer{Refused: true})
+	r.ask(s, &in, memtime.Answer{Refused: true})
 }
 
 // Fired implements [wheel.Listener].
@@ -142,9 +143,9 @@ func (r *recorder) access(s *wheel.Slot, in *translate.Latches) (result code.Reg
 			result = r.compute(s, code.Word(arith.Copy), r.value, code.Zero)
 		}
 	case s.Kind == fabric.Load:
-		result = r.emit(s, r.ask(s, in, wheel.Answer{}).Access(code.Load, of))
+		result = r.emit(s, r.ask(s, in, memtime.Answer{}).Access(code.Load, of))
 	default:
-		store := r.ask(s, in, wheel.Answer{}).Access(code.Store, of)
+		store := r.ask(s, in, memtime.Answer{}).Access(code.Store, of)
 		store.C = in[fabric.C]
 		r.add(store)
 	}
@@ -155,7 +156,7 @@ func (r *recorder) access(s *wheel.Slot, in *translate.Latches) (result code.Reg
 }
 
 // ask records a request to memory, with guards on its answer.
-func (r *recorder) ask(s *wheel.Slot, in *translate.Latches, answer wheel.Answer) code.Address {
+func (r *recorder) ask(s *wheel.Slot, in *translate.Latches, answer memtime.Answer) code.Address {
 	address, product := r.Address(s, in, r.scratch)
 	if address.Index == r.scratch {
 		r.add(product)
@@ -178,7 +179,7 @@ func (r *recorder) ask(s *wheel.Slot, in *translate.Latches, answer wheel.Answer
 }
 
 // encode gives all of an answer that belongs to the control state.
-func encode(answer wheel.Answer) uint64 {
+func encode(answer memtime.Answer) uint64 {
 	return answer.Late<<2 | arith.Bool(answer.Success)<<1 | arith.Bool(answer.Refused)
 }
 

@@ -50,8 +50,10 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	}
 	g.Place(words[len(words)-1])
 	ends := g.endCycle(top)
-	for i := 0; i < len(g.cold); i++ { // cold code may add more
-		g.cold[i]()
+	for len(g.cold) > 0 { // cold code may add more
+		write := g.cold[0]
+		g.cold = g.cold[1:]
+		write()
 	}
 	return ends, g.slotAt
 }

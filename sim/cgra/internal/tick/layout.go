@@ -95,7 +95,7 @@ func (p *packer) add(most uint32) gauge {
 func gaugesOf(s *wheel.Slot, first lane) gauges {
 	p, g := packer{lane: first}, gauges{first: first}
 	for i, ed := range s.Inputs {
-		if ed != nil && !(ed == s.Order && countsOrder(s)) {
+		if ed != nil && (ed != s.Order || !countsOrder(s)) {
 			g.tokens[i] = p.add(ed.Credits)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
 	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // leading is what the tick needs to make plain accesses itself, in spite of a port.
@@ -16,7 +17,8 @@ type leading struct {
 	leadsAt []bool           // by unit
 	early   []sim.EarlyAccess
 	// unclaimed holds the banks that it has used in cycle unclaimedIn, before that was reached.
-	unclaimed, unclaimedIn uint64
+	unclaimed   sim.BankSet
+	unclaimedIn uint64
 }
 
 // leadCells are the registers of an engine that leads.
@@ -114,7 +116,7 @@ func (f *firing) listRequest(address code.Register, refused bool) {
 
 // report tells the strand what the code has done by itself.
 func (t *Tick) report() {
-	w, early, reached := t.wheel, t.early[:0], uint64(0)
+	w, early, reached := t.wheel, t.early[:0], sim.BankSet(0)
 	for list := t.cellsAt(t.requests, int(t.frame[t.requestsEnd])); len(list) > 0; list = list[requestCells:] {
 		address, cycle, unit := list[requestAddress], list[requestCycle], list[requestUnit]/2
 		if w.Slots[unit].Asked(address, cycle); list[requestUnit]%2 != 0 {
@@ -124,12 +126,12 @@ func (t *Tick) report() {
 		early = append(early, sim.EarlyAccess{Address: address, Place: place})
 		switch cycle {
 		case w.Reached:
-			reached |= uint64(w.Banks.Touched(address, place.Size))
+			reached |= w.Banks.Touched(address, place.Size)
 		case w.Now:
 			if t.unclaimedIn != cycle {
 				t.unclaimed, t.unclaimedIn = 0, cycle
 			}
-			t.unclaimed |= uint64(w.Banks.Touched(address, place.Size))
+			t.unclaimed |= w.Banks.Touched(address, place.Size)
 		}
 	}
 	t.early, t.frame[t.requestsEnd] = early, 0
@@ -157,12 +159,12 @@ func (t *Tick) leavesToCode(s *wheel.Slot, address uint64) bool {
 	}
 	now := t.frame[t.now]
 	t.frame[t.leadUntil] = now + min(lead.Until-t.wheel.ThreadCycle(), wheel.Never-now)
-	t.frame[t.granted], t.frame[t.awaited], t.frame[t.leads] = lead.Taken, lead.Awaited, 1
+	t.frame[t.granted], t.frame[t.awaited], t.frame[t.leads] = uint64(lead.Taken), lead.Awaited, 1
 	return true
 }
 
 // heed is for the answer of a port, which may keep the launch going for longer than the code knows.
-func (t *Tick) heed(s *wheel.Slot, answer wheel.Answer) {
+func (t *Tick) heed(s *wheel.Slot, answer memtime.Answer) {
 	now, busyUntil := t.frame[t.now], &t.frame[t.busyUntil]
 	switch {
 	case answer.Refused:

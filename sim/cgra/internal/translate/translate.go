@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
 	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // One is the constant 1 of every [Program].
@@ -109,6 +110,6 @@ func Call(s *wheel.Slot, address code.Address, in *Latches) code.Instr {
 func Caller(w *wheel.Wheel, exit *code.Instr) *wheel.Slot { return &w.Slots[exit.Target] }
 
 // Access makes the access of a [Call]. A compare-exchange has no scale, so its index is what it expects.
-func Access(w *wheel.Wheel, exit *code.Instr, frame []uint64) (wheel.Answer, error) {
+func Access(w *wheel.Wheel, exit *code.Instr, frame []uint64) (memtime.Answer, error) {
 	return w.Access(Caller(w, exit), exit.Address(frame), frame[exit.B], frame[exit.C])
 }

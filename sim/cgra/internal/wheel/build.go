@@ -75,7 +75,7 @@ func (s *Slot) configure(f *fabric.Fabric, source *configabi.Slot) {
 	s.mask, s.size = in.Access.Mask(), uint64(in.Access.Bytes())
 	s.offset = uint64(in.Offset)
 	if in.Kind == fabric.AtomicRMW || in.Kind == fabric.CmpXchg {
-		s.access = newAccess(in)
+		s.access = newRequester(in)
 	}
 	if in.Kind != fabric.CmpXchg {
 		s.scale = uint64(in.Scale)

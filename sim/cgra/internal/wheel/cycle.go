@@ -40,7 +40,7 @@ func (w *Wheel) Turn(cycle, firings uint64) error {
 
 // step runs one cycle, and skips the idle ones after it.
 func (w *Wheel) step() error {
-	w.granted = 0
+	w.private.Taken = 0
 	set := w.due.dueIn(w.Now)
 	for group, due := range set {
 		if due == 0 {
@@ -88,8 +88,7 @@ func (s *Slot) winsPE(now uint64) bool {
 
 func (w *Wheel) winsBanks(s *Slot) bool {
 	s.address, s.askedAt = s.nextAddress(), w.Now
-	wanted := w.Banks.Touched(s.address, s.size)
-	if w.Port == nil && w.granted.Claim(wanted) || w.Port != nil && w.claimShared(s.access, wanted) {
+	if w.claim(s) {
 		return true
 	}
 	s.tally[profile.BankConflicts]++

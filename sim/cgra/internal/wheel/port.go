@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // sharing is what an engine needs if it has a port.
@@ -31,7 +30,7 @@ func (w *Wheel) share(port *sim.Port) {
 		in, debug := &s.Source.Instruction, &s.Source.Debug
 		s.Site = &sim.Site{Kernel: port.Kernel, Actor: strings.ReplaceAll(debug.Name, " ", "_"), Pos: debug.Pos}
 		if in.Kind.AccessesMemory() {
-			s.access = newAccess(in)
+			s.access = newRequester(in)
 			s.access.Site = s.Site
 		}
 		s.watched = s.watched || w.onFiring != nil
@@ -91,15 +90,4 @@ func (w *Wheel) StepAlone(listener Listener) error {
 	err := w.step()
 	w.listener, w.watchesAll = nil, false
 	return err
-}
-
-// claimShared asks for banks that other tiles compete for too.
-func (w *Wheel) claimShared(a *access, banks memtime.BankSet) bool {
-	if a.claimedAt != w.Now {
-		if !a.refused {
-			a.Issued = w.ThreadCycle()
-		}
-		a.claimedAt, a.refused = w.Now, !w.Port.Strand.Claim(uint64(banks))
-	}
-	return !a.refused
 }

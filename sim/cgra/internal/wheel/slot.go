@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/profile"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // Never is the time of an event that nothing has caused yet.
@@ -72,7 +73,7 @@ type Slot struct {
 
 	Inputs  [fabric.OperandCount]*Edge
 	Outputs []Edge
-	access  *access // nil unless it is an update or goes through a port
+	access  *memtime.Requester // nil unless it is an update or goes through a port
 	tally   profile.Tally
 
 	// The address of its latest request for banks, and the cycle of that.

@@ -52,7 +52,7 @@ type Wheel struct {
 	involved slotSet // work space; see Wheel.involve
 	// uncollected holds the slots that may have tallies though they are not active.
 	uncollected slotSet
-	granted     memtime.BankSet // in this cycle
+	private     memtime.Private // its memory, if it has no port
 
 	listener Listener // nil unless this cycle is being recorded
 	window   window
@@ -84,6 +84,7 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 		Space:     space,
 		Banks:     memtime.NewBanks(f.Memory.Banks, f.Memory.Interleave),
 		Results:   make([]Result, n.Results),
+		private:   memtime.Private{Space: space},
 		maxCycles: options.MaxCycles,
 		params:    make([]parameter, n.Params),
 	}
