@@ -25,16 +25,16 @@ func actionKind(kind ssa.InstrKind) ir.Kind {
 	}
 }
 
-// action returns what each execution of an access in f has in common.
-func (s *site) action(f *function) *sim.Action {
+// action returns what each execution of an access has in common.
+func (s *site) action() *sim.Action {
 	if s.access == nil {
-		s.describeAccess(f)
+		s.describeAccess()
 	}
 	return s.access
 }
 
-func (s *site) describeAccess(f *function) {
-	instr := s.instr
+func (s *site) describeAccess() {
+	instr, f := s.instr, s.function
 	s.access = &sim.Action{Kind: actionKind(instr.Kind), Contract: instr.Contract, MMIO: instr.MMIO, Site: s.named(f.Name)}
 	switch instr.Kind {
 	case ssa.Load:
@@ -46,11 +46,6 @@ func (s *site) describeAccess(f *function) {
 
 // access makes an access in its turn. The instruction's straight run pays its latency.
 func (t *Thread) access(f frame, at *site) (err error) {
-	if _, isPlain := at.instr.Contract.(ir.Plain); !isPlain {
-		if err := t.noticeSpin(); err != nil {
-			return err
-		}
-	}
 	t.prepareAccess(f, at)
 	var outcome sim.Outcome
 	if t.strand == nil {
@@ -64,13 +59,13 @@ func (t *Thread) access(f frame, at *site) (err error) {
 
 // prepareAccess sets t.action to the access at which f stands.
 func (t *Thread) prepareAccess(f frame, at *site) {
-	in, registers, action := f.Instr(), f.Registers(), &t.action
-	*action = *at.action(t.functionOf(f))
+	in, registers, action := &at.in, f.Registers(), &t.action
+	*action = *at.action()
 	if in.Kind != code.Exit {
 		action.Address, action.Operand = in.Address(registers), registers[in.C]
 		return
 	}
-	switch args, _ := f.exchanged(); action.Kind {
+	switch args := at.args; action.Kind {
 	case ir.AtomicRMW:
 		action.Address, action.Operand = registers[args[0]], registers[args[1]]
 	case ir.CmpXchg:
@@ -81,12 +76,12 @@ func (t *Thread) prepareAccess(f frame, at *site) {
 func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
 	switch at.instr.Kind {
 	case ssa.Load:
-		f.Registers()[f.Instr().Dst] = outcome.Value
+		f.set(at.in.Dst, outcome.Value)
 	case ssa.AtomicRMW:
-		f.setResult(0, outcome.Value)
+		f.set(at.results[0], outcome.Value)
 	case ssa.CmpXchg:
-		f.setResult(0, outcome.Value)
-		f.setResult(1, arith.Bool(outcome.Success))
+		f.set(at.results[0], outcome.Value)
+		f.set(at.results[1], arith.Bool(outcome.Success))
 	}
 }
 

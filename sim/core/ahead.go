@@ -44,7 +44,7 @@ func (t *Thread) accessEarly(f frame, at *site) (made bool) {
 	if !t.runsAhead || at.place == nil || logged == maxLead {
 		return false
 	}
-	in, registers := f.Instr(), f.Registers()
+	in, registers := &at.in, f.Registers()
 	address, of := in.Address(registers), in.Operation.Type
 	if in.Kind == code.Store {
 		made = t.Space().Store(address, of.Bytes(), registers[in.C]) == nil

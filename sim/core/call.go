@@ -8,7 +8,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim/internal/code"
+	"github.com/weft/weft/sim/internal/native"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -47,7 +47,6 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 	}
 	caller, locals := t.top(), len(t.locals)
 	clear(results)
-	t.NoteEffect() // the Go caller's state is out of sight
 	t.reentries++
 	err := callee.checkCall(len(args))
 	switch {
@@ -97,18 +96,21 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 				return err
 			}
 		}
+		var f frame
+		var at *site
 		var err error
 		if t.strand == nil || t.forerunner == nil {
-			t.execute()
+			f, at = t.execute()
 		} else if pauses, err = t.drive(outermost); err != nil {
 			return err
-		} else if pauses {
+		} else if f, at = t.top(), t.siteOf(t.top()); pauses {
 			continue
 		}
-		f := t.top()
-		at := t.siteOf(f)
 		if f == outermost && at.task == leaveFunction {
-			t.returnToGo(f, results)
+			for i := range min(len(results), len(at.args)) {
+				results[i] = f.get(at.args[i])
+			}
+			t.calls.Pop()
 			return nil
 		}
 		if pauses, err = t.step(f, at); err != nil {
@@ -117,43 +119,19 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 	}
 }
 
-func (t *Thread) returnToGo(f frame, results []uint64) {
-	given, _ := f.exchanged()
-	for i := range min(len(results), len(given)) {
-		results[i] = f.Registers()[given[i]]
-	}
-	t.calls.Pop()
-}
-
-func (t *Thread) returnToCaller(f frame) {
-	given, _ := f.exchanged()
-	mark := t.gather(f, given)
-	t.calls.Pop()
-	t.finishCall(t.top(), t.words[mark:])
-	t.words = t.words[:mark]
-}
-
-// gather appends the words of some of f's registers to t.words, and returns where they begin.
-func (t *Thread) gather(f frame, list []code.Register) (mark int) {
-	mark, registers := len(t.words), f.Registers()
-	for _, r := range list {
-		t.words = append(t.words, registers[r])
-	}
-	return mark
-}
-
-// finishCall gives the call at which f waits its results. Those that are missing are zero.
-func (t *Thread) finishCall(f frame, words []uint64) {
-	_, results := f.exchanged()
-	caller := t.functionOf(f)
-	for i, value := range caller.body.sites[f.At].instr.Results {
+// returnToCaller gives zero for each result that the callee lacks.
+func (t *Thread) returnToCaller(f frame, at *site) {
+	caller := f.below()
+	call := t.siteOf(caller)
+	for i, result := range call.results {
 		var word uint64
-		if i < len(words) {
-			word = words[i] & caller.Values[value].Type.Mask()
+		if i < len(at.args) {
+			word = f.get(at.args[i]) & call.resultMasks[i]
 		}
-		f.Registers()[results[i]] = word
+		caller.set(result, word)
 	}
-	f.At++
+	caller.At++
+	t.calls.Pop()
 }
 
 // call makes the call at which f stands.
@@ -162,14 +140,16 @@ func (t *Thread) call(f frame, at *site) (isBuiltin bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	args, results := f.exchanged()
-	if err := callee.checkCall(len(args)); err != nil {
+	if err := callee.checkCall(len(at.args)); err != nil {
 		return false, err
 	}
-	mark := t.gather(f, args)
+	mark := len(t.words)
+	for _, r := range at.args {
+		t.words = append(t.words, f.get(r))
+	}
 	if isBuiltin = callee.builtin != nil && !slices.Contains(t.opened, callee); isBuiltin {
-		err = t.callBuiltin(f, callee.builtin, mark, len(results))
-	} else if err = t.push(callee, t.words[mark:]); err == nil && !t.probing {
+		err = t.callBuiltin(f, at, callee.builtin, mark)
+	} else if err = t.push(callee, t.words[mark:]); err == nil && !t.probing && t.machine.mode != native.Never {
 		t.calls.Link(&callee.body.Function)
 	}
 	t.words = t.words[:mark]
@@ -177,15 +157,12 @@ func (t *Thread) call(f frame, at *site) (isBuiltin bool, err error) {
 }
 
 // callBuiltin passes builtin the words from firstArg on.
-func (t *Thread) callBuiltin(f frame, builtin Builtin, firstArg, resultCount int) error {
+func (t *Thread) callBuiltin(f frame, at *site, builtin Builtin, firstArg int) error {
 	if err := t.endLead(); err != nil {
 		return err
 	}
-	if err := t.noticeSpin(); err != nil {
-		return err
-	}
 	firstResult := len(t.words)
-	for range resultCount {
+	for range at.results {
 		t.words = append(t.words, 0)
 	}
 	end := len(t.words)
@@ -193,22 +170,27 @@ func (t *Thread) callBuiltin(f frame, builtin Builtin, firstArg, resultCount int
 	if err := builtin(t, args, results); err != nil {
 		return err
 	}
-	t.finishCall(f, results)
+	for i, word := range results {
+		f.set(at.results[i], word&at.resultMasks[i])
+	}
+	f.At++
 	t.finishMoves()
 	t.checkSoon() // the builtin may have taken long without spending cycles
 	return nil
 }
 
 func (t *Thread) callee(f frame, at *site) (*function, error) {
-	if named := &t.functionOf(f).Values[at.instr.Args[0]]; named.Kind == ssa.FuncAddress {
-		return &t.machine.functions[named.Bits], nil
+	if at.callee != nil {
+		return at.callee, nil
 	}
-	return t.machine.functionAt(f.Registers()[f.Instr().A])
+	return t.machine.functionAt(f.get(at.in.A))
 }
 
 func (m *Machine) functionAt(address memory.Address) (*function, error) {
-	if f := m.byAddress[address]; f != nil {
-		return f, nil
+	if window := address >> 32; window < uint64(len(m.byWindow)) {
+		if f := m.byWindow[window]; f != nil && f.address == address {
+			return f, nil
+		}
 	}
 	if address == 0 {
 		return nil, errors.New("call through a null pointer")

@@ -12,9 +12,8 @@ import (
 // body is a function as register code.
 type body struct {
 	native.Function
-	sites        []*site // by PC; an instruction that never ends a run has that of the next that may
 	threadLocals []threadLocal
-	live         []registerSet // by PC; nil until needed
+	paramMasks   []uint64
 }
 
 // threadLocal is a cell that holds the address of the running thread's copy of a global.
@@ -37,12 +36,20 @@ const (
 	lookUp
 )
 
-// site is what the core knows of an instruction that may end a run.
+// site is what the core knows of an instruction that may end a run. The instructions before
+// it that never do, or that are only its shortcut, have the same site.
 type site struct {
-	task  task
-	pos   ir.Position
-	instr *ssa.Instr // nil at the start or the end of a block
-	exit  *ssa.Exit  // nil but at the end of a block
+	task task
+	at   code.PC
+	in   code.Instr
+	// args and results are the registers that an Exit or a Return exchanges.
+	args, results []code.Register
+	resultMasks   []uint64  // of a call
+	callee        *function // of a direct call
+	function      *function
+	pos           ir.Position
+	instr         *ssa.Instr // nil at the start or the end of a block
+	exit          *ssa.Exit  // nil but at the end of a block
 	// unpaid is the cycles of the instructions before it in its straight run.
 	unpaid uint64
 	shared *sim.Site // as strands know it; nil until needed
@@ -53,12 +60,12 @@ type site struct {
 
 // describeOrdinary gives a place to each access that is plain, not volatile and bound to RAM. In a
 // program without races, it makes no difference to any value when such an access is made.
-func (s *site) describeOrdinary(f *function) {
-	if s.instr == nil || s.place != nil || s.instr.Kind != ssa.Load && s.instr.Kind != ssa.Store {
+func (s *site) describeOrdinary() {
+	if s.instr == nil || s.instr.Kind != ssa.Load && s.instr.Kind != ssa.Store {
 		return
 	}
 	if contract, isPlain := s.instr.Contract.(ir.Plain); isPlain && !contract.Volatile && !s.instr.MMIO {
-		access := s.action(f)
+		access := s.action()
 		s.place = &sim.PlainPlace{Site: access.Site, Size: uint64(access.Type.Bytes()), Write: access.Kind == ir.Store, Delay: s.unpaid}
 	}
 }
@@ -67,17 +74,16 @@ func (m *Machine) compile(f *function) *body {
 	d := m.selectInstructions(f.Func)
 	d.removeUnused()
 	d.coalesce()
-	b := m.layOut(f.Func, d)
+	b, sites := m.layOut(f, d)
+	m.sites[f.id] = sites
 	params := make([]arith.Type, len(f.Params))
 	for i, param := range f.Params {
 		params[i] = f.Values[param.Value].Type
+		b.paramMasks = append(b.paramMasks, params[i].Mask())
 	}
 	b.Mode, b.ID, b.Address, b.Signature = m.mode, int32(f.id), f.address, m.signatureOf(params, f.Results)
 	b.Cost = native.Room{Calls: 1, Bytes: int32(min(8*d.registers, maxStackBytes+1))}
-	for _, at := range b.sites {
-		at.describeOrdinary(f)
-	}
-	b.PlaceOf = func(pc code.PC) *sim.PlainPlace { return b.sites[pc].place }
+	b.PlaceOf = func(pc code.PC) *sim.PlainPlace { return sites[pc].place }
 	return b
 }
 

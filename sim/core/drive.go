@@ -44,8 +44,7 @@ func (t *Thread) takeStep() (next uint64, more bool) {
 		if t.mustCheck = pauses && t.cycles >= t.nextCheck; t.mustCheck {
 			break
 		}
-		f := t.execute()
-		switch at := t.siteOf(f); {
+		switch f, at := t.execute(); {
 		case at.task != makeAccess:
 			if t.mayBlock(f, at) {
 				return 0, false
@@ -93,6 +92,6 @@ func (t *Thread) mayBlock(f frame, at *site) bool {
 	case leaveFunction:
 		return f == t.outermost
 	default:
-		return !t.runsAhead && f.Instr().Kind == code.Exit
+		return !t.runsAhead && at.in.Kind == code.Exit
 	}
 }

@@ -64,13 +64,12 @@ func (t *Thread) probeIfDue(outermost frame) error {
 // advanceIdly runs through the next instruction that needs [Thread.step]. It is not idle if that
 // changed memory, or if it stopped before one that might.
 func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
-	f := t.execute()
-	at := t.siteOf(f)
-	switch {
-	case at.task == makeAccess:
+	f, at := t.execute()
+	switch at.task {
+	case makeAccess:
 		t.prepareAccess(f, at)
 		return t.stepKeepingWord(f, at, t.action.Address)
-	case at.task == makeCall:
+	case makeCall:
 		callee, _ := t.callee(f, at)
 		idle = callee != nil && callee.builtin == nil
 	default:

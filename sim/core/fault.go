@@ -39,7 +39,7 @@ func (t *Thread) describeStack() string {
 	var text strings.Builder
 	f, depth := t.top(), t.depth()
 	for range min(depth, shownFrames) {
-		fmt.Fprintf(&text, "\n  in %s", t.functionOf(f).Name)
+		fmt.Fprintf(&text, "\n  in %s", t.siteOf(f).function.Name)
 		if pos := t.siteOf(f).pos; pos != (ir.Position{}) {
 			fmt.Fprintf(&text, " at %s", pos)
 		}

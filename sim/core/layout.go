@@ -19,16 +19,18 @@ const (
 // layout joins a draft's blocks, in order, into a program.
 type layout struct {
 	*code.Program
-	machine   *Machine
-	f         *ssa.Func
-	draft     *draft
-	body      *body
-	registers []code.Register // by the draft's register; Zero until it is used
-	labels    []code.Label    // by block
-	current   ssa.BlockID
+	machine     *Machine
+	f           *function
+	sites       []*site         // by PC
+	temporaries []code.Register // for inlineBulk
+	draft       *draft
+	body        *body
+	registers   []code.Register // by the draft's register; Zero until it is used
+	labels      []code.Label    // by block
+	current     ssa.BlockID
 }
 
-func (m *Machine) layOut(f *ssa.Func, d *draft) *body {
+func (m *Machine) layOut(f *function, d *draft) (*body, []*site) {
 	words := len(d.params)
 	for i := range d.blocks {
 		words = max(words, len(d.blocks[i].exit.args))
@@ -45,7 +47,7 @@ func (m *Machine) layOut(f *ssa.Func, d *draft) *body {
 		l.block(ssa.BlockID(id))
 	}
 	l.body.Program = l.Program
-	return l.body
+	return l.body, l.sites
 }
 
 func (l *layout) register(r register) code.Register {
@@ -79,11 +81,22 @@ func (l *layout) list(registers []register) []code.Register {
 	return list
 }
 
-// mark says what to do if the instruction at pc ends a run.
-func (l *layout) mark(pc code.PC, at *site) {
-	for len(l.body.sites) <= int(pc) {
-		l.body.sites = append(l.body.sites, at)
+// markUpTo gives a site to each instruction that has none yet.
+func (l *layout) markUpTo(pc code.PC, at *site) {
+	at.function = l.f
+	for len(l.sites) <= int(pc) {
+		l.sites = append(l.sites, at)
 	}
+}
+
+// markStop says what to do when the instruction at pc ends a run.
+func (l *layout) markStop(pc code.PC, at *site) {
+	l.markUpTo(pc, at)
+	at.at, at.in = pc, l.Instrs()[pc]
+	if at.in.Kind == code.Exit || at.in.Kind == code.Return {
+		at.args, at.results = l.Exchanged(&at.in)
+	}
+	at.describeOrdinary()
 }
 
 func (l *layout) pay(cost charge) {
@@ -92,46 +105,67 @@ func (l *layout) pay(cost charge) {
 	}
 }
 
+// appendPaying emits a jump or a branch that pays first.
+func (l *layout) appendPaying(cost charge, to code.Label, in code.Instr) {
+	if in.CanCharge() {
+		in.Charge(cost.packed())
+	} else {
+		l.pay(cost)
+	}
+	l.AppendTo(to, in)
+}
+
 func (l *layout) block(id ssa.BlockID) {
 	block := &l.draft.blocks[id]
 	l.current = id
 	l.Place(l.labels[id])
 	if block.repeats {
-		guard := code.Instr{Kind: code.Branch, Operation: code.Word(arith.SGe), A: code.Clock, Target: code.Open}
-		l.mark(l.Append(guard), &site{task: lookUp, pos: block.pos()})
+		l.markStop(l.GuardClock(), &site{task: lookUp, pos: block.pos()})
 	}
 	for i := range block.body {
 		l.instruction(&block.body[i])
 	}
-	l.pay(block.exit.charge)
 	switch exit := &block.exit; exit.kind {
 	case code.Jump:
-		l.continueAlong(block.edges[0])
+		l.continueAlong(block.edges[0], exit.charge)
 	case code.Branch:
 		l.branch(exit, block.edges[0], block.edges[1])
 	case code.Switch:
+		l.pay(exit.charge)
 		l.multiway(exit, block.edges)
 	default:
+		l.pay(exit.charge)
 		l.leave(exit)
 	}
-	l.mark(l.Next()-1, block.exit.site)
+	l.markUpTo(l.Next()-1, block.exit.site)
 }
 
 func (l *layout) instruction(in *instruction) {
-	l.pay(in.charge)
 	switch {
 	case in.site.task == makeCall:
-		instr := in.site.instr
-		signature := l.machine.signatureOf(l.typesOf(instr.Args[1:]), l.typesOf(instr.Results))
-		l.mark(l.Call(l.register(in.a), signature, l.list(in.args), l.list(in.results)), in.site)
-	case in.kind == code.Exit:
-		l.mark(l.Exit(l.list(in.args), l.list(in.results)), in.site)
-	default:
-		l.mark(l.Append(code.Instr{
+		l.call(in)
+	case in.kind != code.Exit:
+		l.markStop(l.Append(code.Instr{
 			Kind: in.kind, Operation: in.operation, Scale: in.scale, Offset: in.offset,
 			Dst: l.register(in.dst), A: l.register(in.a), B: l.register(in.b), C: l.register(in.c),
 		}), in.site)
+	case !l.inlineBulk(in):
+		l.markStop(l.Exit(l.list(in.args), l.list(in.results)), in.site)
 	}
+}
+
+func (l *layout) call(in *instruction) {
+	at, instr := in.site, in.site.instr
+	if named := l.f.Values[instr.Args[0]]; named.Kind == ssa.FuncAddress {
+		at.callee = &l.machine.functions[named.Bits]
+	}
+	results := l.typesOf(instr.Results)
+	for _, t := range results {
+		at.resultMasks = append(at.resultMasks, t.Mask())
+	}
+	l.pay(in.charge)
+	signature := l.machine.signatureOf(l.typesOf(instr.Args[1:]), results)
+	l.markStop(l.Call(l.register(in.a), signature, l.list(in.args), l.list(in.results)), at)
 }
 
 func (l *layout) typesOf(values []ssa.ValueID) []arith.Type {
@@ -146,11 +180,11 @@ func (l *layout) typesOf(values []ssa.ValueID) []arith.Type {
 func (l *layout) leave(exit *instruction) {
 	switch {
 	case exit.site.task == trap: // compiled code would take a Return back to the caller
-		l.mark(l.Exit(nil, nil), exit.site)
+		l.markStop(l.Exit(nil, nil), &site{task: trap, pos: exit.site.pos, exit: exit.site.exit})
 	case l.draft.hasLocals:
-		l.mark(l.Exit(nil, nil), &site{task: freeLocals, pos: exit.site.pos})
+		l.markStop(l.Exit(nil, nil), &site{task: freeLocals, pos: exit.site.pos})
 	}
-	l.mark(l.Return(l.list(exit.args)...), exit.site)
+	l.markStop(l.Return(l.list(exit.args)...), exit.site)
 }
 
 func (l *layout) movesOn(edge draftEdge) []move {
@@ -163,17 +197,18 @@ func (l *layout) emitMoves(edge draftEdge) {
 	}
 }
 
-func (l *layout) jumpAlong(edge draftEdge) {
+func (l *layout) jumpAlong(edge draftEdge, cost charge) {
 	l.emitMoves(edge)
-	l.Jump(l.labels[edge.to])
+	l.appendPaying(cost, l.labels[edge.to], code.Instr{Kind: code.Jump})
 }
 
 // continueAlong is jumpAlong for the last code of a block.
-func (l *layout) continueAlong(edge draftEdge) {
+func (l *layout) continueAlong(edge draftEdge, cost charge) {
 	if edge.to == l.current+1 {
 		l.emitMoves(edge)
+		l.pay(cost)
 	} else {
-		l.jumpAlong(edge)
+		l.jumpAlong(edge, cost)
 	}
 }
 
@@ -183,15 +218,15 @@ func (l *layout) branch(exit *instruction, taken, other draftEdge) {
 		taken, other, in.Negated = other, taken, true
 	}
 	if len(l.movesOn(taken)) == 0 {
-		l.AppendTo(l.labels[taken.to], in)
+		l.appendPaying(exit.charge, l.labels[taken.to], in)
 	} else {
 		skip := l.NewLabel()
 		in.Negated = !in.Negated
-		l.AppendTo(skip, in)
-		l.jumpAlong(taken)
+		l.appendPaying(exit.charge, skip, in)
+		l.jumpAlong(taken, charge{})
 		l.Place(skip)
 	}
-	l.continueAlong(other)
+	l.continueAlong(other, charge{})
 }
 
 // gainIfTaken ranks an edge by the jumps that are saved if the branch itself takes it.
@@ -232,7 +267,7 @@ func (l *layout) multiway(exit *instruction, edges []draftEdge) {
 	for i, edge := range edges {
 		if targets[i] != l.labels[edge.to] {
 			l.Place(targets[i])
-			l.jumpAlong(edge)
+			l.jumpAlong(edge, charge{})
 		}
 	}
 }

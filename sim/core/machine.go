@@ -3,8 +3,8 @@
 // A function becomes register code when it is first called: select.go picks instructions,
 // coalesce.go lets block parameters share registers with their arguments, and layout.go joins
 // the blocks. That code is interpreted until it is hot, and then runs as machine code. It leaves
-// whatever is rare, and every fault, to step.go. sharing.go, ahead.go and turns.go join a thread
-// to others; spin.go and endless.go find loops that get nowhere.
+// whatever is rare, and every fault, to step.go. sharing.go, ahead.go, drive.go and turns.go join a thread
+// to others; endless.go finds loops that get nowhere.
 package core
 
 import (
@@ -54,7 +54,8 @@ type Machine struct {
 	costs          Costs
 	functions      []function       // by FuncID
 	globals        []memory.Address // as Program.Globals; null for those that threads own
-	byAddress      map[memory.Address]*function
+	byWindow       []*function      // by the upper half of their addresses
+	sites          [][]*site        // by FuncID and PC, once the function has a body
 	symbols        map[string]ssa.Value
 	outermost      map[string]*sim.Site // of builtins that no instruction called
 	localAlignment uint64               // enough for any local of the program
@@ -81,7 +82,7 @@ func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*M
 		localAlignment: strictestLocal(p),
 		functions:      make([]function, len(p.Funcs)),
 		globals:        make([]memory.Address, len(p.Globals)),
-		byAddress:      make(map[memory.Address]*function, len(p.Funcs)),
+		sites:          make([][]*site, len(p.Funcs)),
 		outermost:      map[string]*sim.Site{},
 		symbols:        make(map[string]ssa.Value, len(p.Funcs)+len(p.Globals)),
 	}
@@ -133,7 +134,10 @@ func (m *Machine) loadFunction(id ssa.FuncID, env Environment) error {
 		return fmt.Errorf("function %q: %w", f.Name, err)
 	}
 	f.address = address
-	m.byAddress[address] = f
+	if missing := int(address>>32) + 1 - len(m.byWindow); missing > 0 {
+		m.byWindow = append(m.byWindow, make([]*function, missing)...)
+	}
+	m.byWindow[address>>32] = f
 	return nil
 }
 

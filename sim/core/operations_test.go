@@ -5,8 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 )
@@ -123,5 +125,51 @@ func TestLoopsAreLaidOutInOnePiece(t *testing.T) {
 	f.ret()
 	if got, want := orderBlocks(f.Func), []ssa.BlockID{0, outer, inner, body, latch, done}; !slices.Equal(got, want) {
 		t.Errorf("the blocks are in the order %v, want %v", got, want)
+	}
+}
+
+// Short copies and fills of a known size become loads and stores. Those of an unknown size do not.
+func TestShortBulkInstructionsMatchTheGeneralOnes(t *testing.T) {
+	const room = 80
+	type outcome struct {
+		bytes, fault string
+		cycles       uint64
+	}
+	run := func(kind ssa.InstrKind, to, from, size int64, isKnown bool) outcome {
+		var p ssa.Program
+		f := define(&p, "f", arith.I64)
+		data := []byte(strings.Repeat("0123456789abcdefghijklmnopqrstuvwxyzABCD", 2))
+		array := f.NewValue(addGlobal(&p, ssa.Global{Name: "array", Size: room, Data: data}))
+		args := values{f.index(array, f.i64(to), 1), f.index(array, f.i64(from), 1), f.args[0]}
+		if kind == ssa.MemSet {
+			args[1] = f.constant(arith.I8, 0xa5)
+		}
+		if isKnown {
+			args[2] = f.i64(size)
+		}
+		f.add(ssa.Instr{Kind: kind, Contract: ir.Plain{}, Args: args})
+		f.ret()
+		thread := start(t, &p, Environment{})
+		var got outcome
+		thread.Space().Trial(func() { // in which the first store takes the slow path, and the second does not
+			for range 2 {
+				if err := thread.Call(f.id, []uint64{uint64(size)}, nil); err != nil {
+					got.fault = err.Error()
+					return
+				}
+			}
+			address, _ := thread.Symbol("array")
+			got.bytes, got.cycles = string(thread.Space().Bytes(address)), thread.Cycles()
+		})
+		return got
+	}
+	for size := range int64(maxInlineBytes + 2) {
+		for _, kind := range []ssa.InstrKind{ssa.MemMove, ssa.MemSet} {
+			for _, ends := range [][2]int64{{0, 3}, {5, 2}, {room - size, 0}, {room - size + 1, 0}, {-1, 0}, {0, room - size + 1}} {
+				if got, want := run(kind, ends[0], ends[1], size, true), run(kind, ends[0], ends[1], size, false); got != want {
+					t.Fatalf("%d bytes to %d from %d give %+v, want %+v", size, ends[0], ends[1], got, want)
+				}
+			}
+		}
 	}
 }

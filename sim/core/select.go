@@ -18,12 +18,14 @@ type selector struct {
 	costs       Costs
 	definitions []*ssa.Instr // by ValueID; nil unless a Compute defines the value
 	homes       []*ssa.Block // by ValueID; where that Compute is
+	interpreted bool
 	current     *ssa.Block
 	sources     []ssa.ValueID // by ValueID; leads towards the first value with the same bits
 }
 
 func (m *Machine) selectInstructions(f *ssa.Func) *draft {
 	s, order := newSelector(f, m.costs), orderBlocks(f)
+	s.interpreted = !m.mode.Compiles()
 	d := &draft{registers: int(firstValueRegister) + len(f.Values), blocks: make([]draftBlock, len(order))}
 	for _, param := range f.Params {
 		d.params = append(d.params, registerOf(param.Value))
@@ -189,8 +191,10 @@ func (s *selector) foldIndex(in *instruction, index *ssa.Instr) bool {
 func fitsField(word uint64) bool { return word == uint64(int32(word)) }
 
 // isNear reports whether a computation is in the block at hand. Folding one from further
-// away might bring it into a loop, and would keep two registers alive for one.
-func (s *selector) isNear(instr *ssa.Instr) bool { return s.homes[instr.Results[0]] == s.current }
+// away might bring it into a loop, and would keep two registers alive for one. The interpreter minds neither.
+func (s *selector) isNear(instr *ssa.Instr) bool {
+	return s.interpreted || s.homes[instr.Results[0]] == s.current
+}
 
 func (s *selector) exit(exit *ssa.Exit) instruction {
 	in := instruction{site: &site{pos: s.position(exit.Pos), exit: exit}}

@@ -17,8 +17,7 @@ type sharing struct {
 	strand    sim.Strand    // nil while the thread is alone
 	mover     sim.Mover     // the offered strand, if it is one
 	allocator sim.Allocator // likewise
-	spins     *spinWatcher
-	turns     Turns // nil if the thread has a tile of its own
+	turns     Turns         // nil if the thread has a tile of its own
 	id        sim.ThreadID
 
 	reached        uint64
@@ -40,14 +39,6 @@ func (t *Thread) Share() {
 	if t.strand == nil {
 		t.strand, t.private = t.offered, &t.machine.nothing
 	}
-}
-
-// ReportSpins is Share, and also makes this thread and those that it spawns call
-// [sim.Strand.Spun].
-func (t *Thread) ReportSpins() {
-	t.spins = &spinWatcher{Strand: t.offered}
-	t.offered, t.forerunner = t.spins, nil
-	t.Share()
 }
 
 // Strand returns nil while the thread is alone.
@@ -85,7 +76,8 @@ func (t *Thread) Site(builtin string) *sim.Site {
 	if t.calls.Top == nil {
 		return t.machine.outermostSite(builtin)
 	}
-	return t.siteOf(t.top()).named(cmp.Or(builtin, t.functionOf(t.top()).Name))
+	at := t.siteOf(t.top())
+	return at.named(cmp.Or(builtin, at.function.Name))
 }
 
 func (s *site) named(actor string) *sim.Site {
@@ -184,12 +176,8 @@ func (t *Thread) Spawn(site *sim.Site, body func(*Thread) error) (sim.ThreadID, 
 	child := t.machine.newThread(t.ctx, slices.Clone(t.machine.globals))
 	child.cycles, child.cycleLimit = t.cycles+1, t.cycleLimit
 	child.excusesWaits, child.excused = t.excusesWaits, t.excused
-	reportsSpins := t.spins != nil
 	return t.strand.Spawn(func(strand sim.Strand) error {
 		child.Offer(strand)
-		if reportsSpins {
-			child.ReportSpins()
-		}
 		child.Share()
 		child.defineThreadLocals()
 		if err := body(child); err != nil {

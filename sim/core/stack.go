@@ -29,20 +29,9 @@ func (f frame) below() frame { return frame{f.Below} }
 // depth counts from 1.
 func (f frame) depth() int { return maxDepth - int(f.Room.Calls) }
 
-// exchanged returns the registers that the core reads and writes where the frame stands.
-func (f frame) exchanged() (args, results []code.Register) {
-	return f.Function.Program.Exchanged(f.Instr())
-}
+func (f frame) get(r code.Register) uint64 { return f.Registers()[r] }
 
-func (f frame) arg(i int) uint64 {
-	args, _ := f.exchanged()
-	return f.Registers()[args[i]]
-}
-
-func (f frame) setResult(i int, word uint64) {
-	_, results := f.exchanged()
-	f.Registers()[results[i]] = word
-}
+func (f frame) set(r code.Register, word uint64) { f.Registers()[r] = word }
 
 type local struct {
 	address memory.Address
@@ -67,9 +56,7 @@ func (s *stack) depth() int {
 	return s.top().depth()
 }
 
-func (t *Thread) functionOf(f frame) *function { return &t.machine.functions[f.Function.ID] }
-
-func (t *Thread) siteOf(f frame) *site { return t.functionOf(f).body.sites[f.At] }
+func (t *Thread) siteOf(f frame) *site { return t.machine.sites[f.Function.ID][f.At] }
 
 func stackOverflow(format string, limit int) error {
 	return ir.Errorf(ir.Position{}, "stack overflow: "+format, limit).
@@ -107,9 +94,9 @@ func (t *Thread) push(callee *function, args []uint64) error {
 			registers[variable.cell] = t.globals[variable.global]
 		}
 	}
-	for i, param := range callee.Params {
+	for i, mask := range callee.body.paramMasks {
 		// A call through a pointer of another type may pass wider words.
-		registers[code.Argument(i)] = args[i] & callee.Values[param.Value].Type.Mask()
+		registers[code.Argument(i)] = args[i] & mask
 	}
 	return nil
 }

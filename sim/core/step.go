@@ -5,22 +5,29 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim/internal/code"
 )
 
-// execute runs register code until an instruction needs [Thread.step], and returns the top frame.
+// execute runs register code until an instruction needs [Thread.step], and returns the top frame and its site.
 //
 // Meanwhile the frames' clock counts up to zero, when a check is due.
-func (t *Thread) execute() frame {
+func (t *Thread) execute() (frame, *site) {
+	f := t.top()
+	if at := t.siteOf(f); at.at == f.At && at.in.Kind == code.Exit && at.task != makeCall {
+		return f, at
+	}
 	began := uint64(-charge{cycles: t.nextCheck - min(t.cycles, t.nextCheck)}.packed())
-	t.calls.Top.Clock = began
+	f.Clock = began
 	logged := len(t.calls.Log)
 	if t.calls.Run(t.private); len(t.calls.Log) > logged {
 		t.dateLog(t.calls.Log[logged:], began)
 	}
-	spent := unpack(t.calls.Top.Clock - began)
+	f = t.top()
+	spent, at := unpack(f.Clock-began), t.siteOf(f)
 	t.cycles += spent.cycles
 	t.instructions += spent.instructions
-	return t.top()
+	f.At = at.at
+	return f, at
 }
 
 // step carries out the instruction at which [Thread.execute] left f, the top frame.
@@ -32,7 +39,7 @@ func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
 	case makeCall:
 		return t.call(f, at)
 	case leaveFunction:
-		t.returnToCaller(f)
+		t.returnToCaller(f, at)
 		return false, nil
 	case trap:
 		if at.exit.Unsupported {
@@ -42,7 +49,8 @@ func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
 	case freeLocals:
 		pauses, err = true, t.freeLocals(t.firstLocalOf(f))
 	case runInstr:
-		pauses, err = true, t.perform(f, at)
+		mayBeInline := t.strand == nil && isBulk(at.instr.Kind) && f.get(at.args[2]) <= maxInlineBytes
+		pauses, err = !mayBeInline, t.perform(f, at)
 	case makeAccess:
 		pauses, err = t.strand != nil, t.access(f, at)
 	default:
@@ -58,44 +66,18 @@ func (t *Thread) step(f frame, at *site) (pauses bool, err error) {
 func (t *Thread) perform(f frame, at *site) error {
 	switch kind := at.instr.Kind; kind {
 	case ssa.Compute:
-		_, err := f.Instr().Eval(f.Registers())
+		_, err := at.in.Eval(f.Registers())
 		return err
 	case ssa.Alloca:
-		address, err := t.allocateLocal(f, at, f.arg(0))
-		f.setResult(0, address)
+		address, err := t.allocateLocal(f, at, f.get(at.args[0]))
+		f.set(at.results[0], address)
 		return err
 	case ssa.StackSave:
-		f.setResult(0, uint64(len(t.locals)))
+		f.set(at.results[0], uint64(len(t.locals)))
 		return nil
 	case ssa.StackRestore:
-		return t.restoreStack(f, f.arg(0))
+		return t.restoreStack(f, f.get(at.args[0]))
 	default:
-		return t.bulk(kind, f.arg(0), f.arg(1), f.arg(2))
+		return t.bulk(kind, f.get(at.args[0]), f.get(at.args[1]), f.get(at.args[2]))
 	}
-}
-
-// bulk copies or fills memory; source is an address or the byte to fill with.
-func (t *Thread) bulk(kind ssa.InstrKind, to, source, size uint64) error {
-	if err := t.moveBytes(kind, to, source, size); err != nil {
-		return err
-	}
-	t.Spend(t.machine.costs.bulk(kind, size))
-	t.finishMoves()
-	t.checkIfLarge(size)
-	return nil
-}
-
-func (t *Thread) moveBytes(kind ssa.InstrKind, to, source, size uint64) error {
-	if kind != ssa.MemSet {
-		if err := t.Touch(source, size, false, ""); err != nil {
-			return err
-		}
-	}
-	if err := t.Touch(to, size, true, ""); err != nil {
-		return err
-	}
-	if kind == ssa.MemSet {
-		return t.Space().Fill(to, byte(source), size)
-	}
-	return t.Space().Move(to, source, size)
 }

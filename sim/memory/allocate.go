@@ -58,20 +58,19 @@ type allocator struct {
 	freed       freedWindows
 	arenas      []arena
 	split       bool
-	buffers     bufferPool
 }
 
 func (a allocator) clone() allocator {
-	a.freed, a.arenas, a.buffers = a.freed.clone(), slices.Clone(a.arenas), bufferPool{}
+	a.freed, a.arenas = a.freed.clone(), slices.Clone(a.arenas)
 	for i := range a.arenas {
-		a.arenas[i] = arena{layout: a.arenas[i].layout.clone()}
+		a.arenas[i] = arena{layout: a.arenas[i].clone()}
 	}
 	return a
 }
 
 // NewSpace returns an empty space that holds at most limit bytes.
 func NewSpace(limit uint64) *Space {
-	s := &Space{allocator: allocator{limit: limit}, origins: origins{ids: map[origin]originID{}}}
+	s := &Space{allocator: allocator{limit: limit}, buffers: new(bufferPool), origins: origins{ids: map[origin]originID{}}}
 	s.newWindow() // null's
 	return s
 }
@@ -112,7 +111,7 @@ func (s *Space) allocate(thread Owner, a *Allocation, roomBits uint8) (Address, 
 		}
 		return address, nil
 	}
-	w.hold(s.newBuffer(a, roomBits))
+	w.hold(s.newBuffer(a.Size, roomBits))
 	s.arenaOf(thread).place(w, a.Kind, cmp.Or(a.Align, pageBytes))
 	return w.base(address), nil
 }
@@ -134,15 +133,14 @@ func (s *Space) freedBy(thread Owner) *freedWindows {
 	return &s.freed
 }
 
-func (s *Space) newBuffer(a *Allocation, roomBits uint8) []byte {
-	switch {
-	case a.Kind == Stack:
-		return s.buffers.take(a.Size)
-	case roomBits != 0:
-		return make([]byte, a.Size, 1<<roomBits)
-	default:
-		return make([]byte, a.Size)
-	}
+func (s *Space) newBuffer(size uint64, roomBits uint8) []byte {
+	return s.buffers.take(max(size, 1<<roomBits))[:size]
+}
+
+func (s *Space) moveBytes(w *Window, size uint64) {
+	buffer := s.newBuffer(size, w.roomBits)
+	copy(buffer, w.bytes())
+	w.hold(buffer)
 }
 
 // Resize changes the size of the heap block at base without moving it, and reports whether it
@@ -159,17 +157,17 @@ func (s *Space) Resize(thread Owner, base Address, size uint64) bool {
 		return false
 	case size < old/2:
 		w.roomBits = 0
-		w.hold(slices.Clone(w.bytes()[:size])) // which gives the rest back
+		s.moveBytes(w, size) // which gives the rest back
 	case size <= old:
 		w.hold(w.bytes()[:size])
 	case chunkBytes(size, 0) <= chunk && w.roomBits != 0:
 		w.hold(unsafe.Slice(w.Data, size))
 		clear(w.bytes()[old:])
 	case chunkBytes(size, 0) <= chunk:
-		w.hold(append(w.bytes(), make([]byte, size-old)...))
+		s.moveBytes(w, size)
 	case s.arenaOf(thread).growTop(uint64(w.Start), chunk, 1<<roomFor(size)):
 		w.roomBits = roomFor(size)
-		w.hold(append(make([]byte, 0, 1<<w.roomBits), w.bytes()...)[:size])
+		s.moveBytes(w, size)
 	default:
 		return false
 	}
@@ -198,7 +196,7 @@ func (s *Space) FreeFor(thread Owner, base Address, kind Kind) error {
 	switch {
 	case s.backing != nil && w.size > 0:
 		s.backing.Unmap(base)
-	case kind == Stack && s.backing == nil && !s.checkpoint.mustRestore(base):
+	case s.backing == nil && !s.checkpoint.mustRestore(base):
 		s.buffers.put(w.Data, uint64(w.size))
 	}
 	w.live = false

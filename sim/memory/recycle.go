@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -11,10 +10,10 @@ const (
 	// for, and so how long a dangling pointer to it is caught.
 	quarantine = 1 << 12
 
-	// Freed buffers are kept by size class: class n has a capacity of 2^n bytes.
-	sizeClasses       = 13
-	maxSpareInAClass  = 256
-	maxRecycledBuffer = 1 << (sizeClasses - 1)
+	// Small buffers have a multiple of bufferStep bytes, and freed ones are kept by that size.
+	bufferStep        = 16
+	maxRecycledBuffer = 4096
+	maxSpareOfASize   = 64
 )
 
 // windowQueue holds freed windows, oldest first.
@@ -46,31 +45,30 @@ func (q *windowQueue) take() (window uint32, ok bool) {
 	return q.windows[q.taken-1], true
 }
 
-// bufferPool reuses the buffers of locals, so that a call leaves no garbage.
-type bufferPool [sizeClasses][][]byte
+// bufferPool reuses small buffers, so that a call, or a malloc and its free, leave no garbage.
+type bufferPool [maxRecycledBuffer/bufferStep + 1][]*byte
 
-func sizeClass(size uint64) int { return bits.Len64(max(size, 1) - 1) }
+func stepsIn(size uint64) uint64 { return (size + bufferStep - 1) / bufferStep }
 
 // take returns size zero bytes.
 func (p *bufferPool) take(size uint64) []byte {
 	if size > maxRecycledBuffer {
 		return make([]byte, size)
 	}
-	class := sizeClass(size)
-	last := len(p[class]) - 1
+	spare := &p[stepsIn(size)]
+	last := len(*spare) - 1
 	if last < 0 {
-		return make([]byte, size, 1<<class)
+		return make([]byte, size, stepsIn(size)*bufferStep)
 	}
-	buffer := p[class][last][:size]
-	p[class] = p[class][:last]
+	buffer := unsafe.Slice((*spare)[last], size)
+	*spare = (*spare)[:last]
 	clear(buffer)
 	return buffer
 }
 
-// put keeps a buffer that came from take.
+// put keeps a buffer that take has given for at least size bytes.
 func (p *bufferPool) put(buffer *byte, size uint64) {
-	class := sizeClass(size)
-	if class < sizeClasses && len(p[class]) < maxSpareInAClass {
-		p[class] = append(p[class], unsafe.Slice(buffer, 1<<class))
+	if size <= maxRecycledBuffer && len(p[stepsIn(size)]) < maxSpareOfASize {
+		p[stepsIn(size)] = append(p[stepsIn(size)], buffer)
 	}
 }

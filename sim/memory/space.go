@@ -19,6 +19,7 @@ type Address = uint64
 type Space struct {
 	windows []Window
 	origins origins
+	buffers *bufferPool
 	allocator
 	checkpoint *checkpoint
 	backing    Backing // nil unless the space is delegated
@@ -27,10 +28,22 @@ type Space struct {
 // Readable returns the bytes from address to the end of its allocation, if they
 // can be read directly. It is the fast path of [Space.Load]: a caller that gets
 // too few bytes must call Load.
-func (s *Space) Readable(address Address) []byte { return from(s.ReadableWindow(address)) }
+func (s *Space) Readable(address Address) []byte {
+	if number := address >> windowBits; number < uint64(len(s.windows)) {
+		w := &s.windows[number]
+		return from(unsafe.Slice(w.Data, w.Readable), w.offsetOf(address))
+	}
+	return nil
+}
 
 // Writable is the fast path of [Space.Store], as Readable is of Load.
-func (s *Space) Writable(address Address) []byte { return from(s.WritableWindow(address)) }
+func (s *Space) Writable(address Address) []byte {
+	if number := address >> windowBits; number < uint64(len(s.windows)) {
+		w := &s.windows[number]
+		return from(unsafe.Slice(w.Data, w.Writable), w.offsetOf(address))
+	}
+	return nil
+}
 
 // Bytes returns the bytes from address to the end of its allocation, or nil if
 // there are none. The caller must not change them.
@@ -49,23 +62,27 @@ func from(bytes []byte, offset uint64) []byte {
 	return bytes[offset:]
 }
 
-// ReadableWindow is Readable for an inner loop: it returns the whole allocation
-// and address's offset from its start, which the caller must check.
-func (s *Space) ReadableWindow(address Address) (bytes []byte, offset uint64) {
+// ToRead is Readable for an inner loop. It returns nil unless size bytes can be read directly, and
+// the caller may use no more than those.
+func (s *Space) ToRead(address Address, size uint64) unsafe.Pointer {
 	if number := address >> windowBits; number < uint64(len(s.windows)) {
 		w := &s.windows[number]
-		return unsafe.Slice(w.Data, w.Readable), uint64(uint32(address) - w.Start)
+		if offset := uint64(uint32(address) - w.Start); offset+size <= uint64(w.Readable) {
+			return unsafe.Add(unsafe.Pointer(w.Data), offset)
+		}
 	}
-	return nil, 0
+	return nil
 }
 
-// WritableWindow is to Writable as ReadableWindow is to Readable.
-func (s *Space) WritableWindow(address Address) (bytes []byte, offset uint64) {
+// ToWrite is to Writable as ToRead is to Readable.
+func (s *Space) ToWrite(address Address, size uint64) unsafe.Pointer {
 	if number := address >> windowBits; number < uint64(len(s.windows)) {
 		w := &s.windows[number]
-		return unsafe.Slice(w.Data, w.Writable), uint64(uint32(address) - w.Start)
+		if offset := uint64(uint32(address) - w.Start); offset+size <= uint64(w.Writable) {
+			return unsafe.Add(unsafe.Pointer(w.Data), offset)
+		}
 	}
-	return nil, 0
+	return nil
 }
 
 // Remaining returns how many bytes there are from address to the end of its allocation.

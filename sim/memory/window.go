@@ -89,7 +89,9 @@ type origins struct {
 
 func (o *origins) idOf(a *Allocation) originID {
 	wanted := origin{a.Kind, a.Name, a.Pos}
-	guess := &o.recent[uint(int(a.Pos.Line)*31+int(a.Pos.Column)+len(a.Name)*7)%uint(len(o.recent))]
+	const goldenRatio = 0x9e3779b97f4a7c15
+	hash := uint64(a.Pos.Line)<<40 + uint64(a.Pos.Column)<<32 + uint64(uintptr(unsafe.Pointer(unsafe.StringData(a.Name))))
+	guess := &o.recent[hash*goldenRatio>>56]
 	if int(*guess) < len(o.all) && o.all[*guess] == wanted {
 		return *guess
 	}

@@ -46,6 +46,8 @@ type Library struct {
 	spareCalls []*call
 
 	threads       map[sim.ThreadID]*threadState
+	lastThread    sim.ThreadID
+	lastState     *threadState // of lastThread, or nil
 	keys          map[key]*keyUse
 	countsLeavers bool // see leftField
 	// These are allocated as the program loads, if it needs them.
@@ -261,7 +263,7 @@ func (l *Library) Checkpoint() (undo func()) {
 	before, stdin, stdout, stderr := *l, *l.stdin, *l.stdout, *l.stderr
 	l.statics, l.streams = maps.Clone(l.statics), maps.Clone(l.streams)
 	l.futexAt = map[memory.Address]memory.Address{}
-	l.threads, l.keys = map[sim.ThreadID]*threadState{}, map[key]*keyUse{}
+	l.threads, l.lastState, l.keys = map[sim.ThreadID]*threadState{}, nil, map[key]*keyUse{}
 	l.descriptors, l.spareCalls = l.standardDescriptors(), nil
 	return func() {
 		l.closeFiles()

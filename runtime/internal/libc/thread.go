@@ -53,7 +53,12 @@ func (l *Library) stateOf(id sim.ThreadID) *threadState {
 	return state
 }
 
-func (c *call) self() *threadState { return c.stateOf(c.thread.ID()) }
+func (c *call) self() *threadState {
+	if id := c.thread.ID(); c.lastState == nil || c.lastThread != id {
+		c.lastThread, c.lastState = id, c.stateOf(id)
+	}
+	return c.lastState
+}
 
 // A pthread_t is never 0, which std::thread takes for no thread.
 func handleOf(id sim.ThreadID) uint64 { return uint64(id) + 1 }

@@ -119,7 +119,8 @@ type Instr struct {
 	Dst, A, B, C  Register
 	Target        PC
 	Scale, Offset int32
-	list          int32 // indexes the program's tables or exits
+	pc            PC    // its own place
+	list          int32 // indexes the program's tables or exits; for a branch that charges, 1 if it leads to a guard of the clock
 
 	mask uint64 // of the result's type
 }

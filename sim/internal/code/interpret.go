@@ -38,6 +38,11 @@ type registers struct {
 
 func (r registers) at(i Register) *uint64 { return (*uint64)(unsafe.Add(r.first, 8*uintptr(i))) }
 
+// following has no bounds check, as no run may go on past a program's last instruction.
+func (in *Instr) following() *Instr {
+	return (*Instr)(unsafe.Add(unsafe.Pointer(in), unsafe.Sizeof(*in)))
+}
+
 func (in *Instr) address(a, b uint64) uint64 { return a + b*uint64(in.Scale) + uint64(in.Offset) }
 
 // signAtTop moves a word's sign to where it compares as it should.
@@ -66,11 +71,10 @@ func isNaN64(word uint64) bool { return word<<1 > 0x7ff<<53 }
 // variables stay in machine registers. It stops at whatever is rare, as at a result that is NaN:
 // which NaN is for Eval to say.
 func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, leash *Leash) (at PC, paused bool) {
-	r, instrs, next := registers{unsafe.Pointer(&frame[0])}, p.instrs, int(from)
+	r, next := registers{unsafe.Pointer(&frame[0])}, from
 	leash.Steps += int64(next)
-	for {
-		in := &instrs[next]
-		next++
+	for in := &p.instrs[next]; ; in = in.following() {
+	dispatch:
 		a, b := *r.at(in.A), *r.at(in.B)
 		var result uint64
 		switch in.opcode {
@@ -215,56 +219,56 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 		case opLater:
 			result = max(a, b, *r.at(in.C)) + uint64(in.Offset)
 		case opLoad8:
-			bytes, offset := space.ReadableWindow(in.address(a, b))
-			if offset >= uint64(len(bytes)) {
+			first := space.ToRead(in.address(a, b), 1)
+			if first == nil {
 				goto stop
 			}
-			result = uint64(bytes[offset]) & in.mask
+			result = uint64(*(*byte)(first)) & in.mask
 		case opLoad32:
-			bytes, offset := space.ReadableWindow(in.address(a, b))
-			if offset+4 > uint64(len(bytes)) {
+			first := space.ToRead(in.address(a, b), 4)
+			if first == nil {
 				goto stop
 			}
-			result = uint64(binary.LittleEndian.Uint32(piece(bytes, offset, 4))) & in.mask
+			result = uint64(binary.LittleEndian.Uint32((*[4]byte)(first)[:])) & in.mask
 		case opLoad64:
-			bytes, offset := space.ReadableWindow(in.address(a, b))
-			if offset+8 > uint64(len(bytes)) {
+			first := space.ToRead(in.address(a, b), 8)
+			if first == nil {
 				goto stop
 			}
-			result = binary.LittleEndian.Uint64(piece(bytes, offset, 8)) & in.mask
+			result = binary.LittleEndian.Uint64((*[8]byte)(first)[:]) & in.mask
 		case opLoad:
-			bytes, offset := space.ReadableWindow(in.address(a, b))
-			if offset+uint64(in.size) > uint64(len(bytes)) {
+			first := space.ToRead(in.address(a, b), uint64(in.size))
+			if first == nil {
 				goto stop
 			}
-			result = littleEndian(piece(bytes, offset, uint64(in.size))) & in.mask
+			result = littleEndian(unsafe.Slice((*byte)(first), in.size)) & in.mask
 		case opStore8:
-			bytes, offset := space.WritableWindow(in.address(a, b))
-			if offset >= uint64(len(bytes)) {
+			first := space.ToWrite(in.address(a, b), 1)
+			if first == nil {
 				goto stop
 			}
-			bytes[offset] = byte(*r.at(in.C))
+			*(*byte)(first) = byte(*r.at(in.C))
 			continue
 		case opStore32:
-			bytes, offset := space.WritableWindow(in.address(a, b))
-			if offset+4 > uint64(len(bytes)) {
+			first := space.ToWrite(in.address(a, b), 4)
+			if first == nil {
 				goto stop
 			}
-			binary.LittleEndian.PutUint32(piece(bytes, offset, 4), uint32(*r.at(in.C)))
+			binary.LittleEndian.PutUint32((*[4]byte)(first)[:], uint32(*r.at(in.C)))
 			continue
 		case opStore64:
-			bytes, offset := space.WritableWindow(in.address(a, b))
-			if offset+8 > uint64(len(bytes)) {
+			first := space.ToWrite(in.address(a, b), 8)
+			if first == nil {
 				goto stop
 			}
-			binary.LittleEndian.PutUint64(piece(bytes, offset, 8), *r.at(in.C))
+			binary.LittleEndian.PutUint64((*[8]byte)(first)[:], *r.at(in.C))
 			continue
 		case opStore:
-			bytes, offset := space.WritableWindow(in.address(a, b))
-			if offset+uint64(in.size) > uint64(len(bytes)) {
+			first := space.ToWrite(in.address(a, b), uint64(in.size))
+			if first == nil {
 				goto stop
 			}
-			putLittleEndian(piece(bytes, offset, uint64(in.size)), *r.at(in.C))
+			putLittleEndian(unsafe.Slice((*byte)(first), in.size), *r.at(in.C))
 			continue
 		case opGet64:
 			result = frame[in.wordIndex(b)]
@@ -293,6 +297,29 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 		case opBranchSigned:
 			result = order(in.signAtTop(a), in.signAtTop(b))
 			goto ordered
+		case opChargeJump:
+			*r.at(Clock) += in.Charged()
+			goto charged
+		case opChargeEq:
+			if *r.at(Clock) += in.Charged(); a == b {
+				goto charged
+			}
+			continue
+		case opChargeNe:
+			if *r.at(Clock) += in.Charged(); a != b {
+				goto charged
+			}
+			continue
+		case opChargeUnsigned:
+			if *r.at(Clock) += in.Charged(); in.holds(order(a, b)) != 0 {
+				goto charged
+			}
+			continue
+		case opChargeSigned:
+			if *r.at(Clock) += in.Charged(); in.holds(order(in.signAtTop(a), in.signAtTop(b))) != 0 {
+				goto charged
+			}
+			continue
 		case opBranch32:
 			result = order(float32Of(a), float32Of(b))
 			goto ordered
@@ -312,8 +339,7 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 			result = uint64(banks)
 		case opSwitch:
 			if table := p.tables[in.list]; a < uint64(len(table)) {
-				leash.Steps -= int64(next)
-				next = int(table[a])
+				next = table[a]
 				goto arrived
 			}
 			continue
@@ -335,6 +361,12 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 		}
 		goto write
 
+	charged:
+		if next = in.Target; int64(*r.at(Clock)) < 0 {
+			next += PC(in.list)
+		}
+		goto arrived
+
 	ordered:
 		if in.holds(result) == 0 {
 			continue
@@ -343,24 +375,19 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 		if in.Target == Open {
 			goto stop
 		}
-		leash.Steps -= int64(next)
-		next = int(in.Target)
+		next = in.Target
 	arrived:
-		if leash.Steps < 0 || PC(next) < leash.Floor {
-			return PC(next), true
+		if leash.Steps -= int64(in.pc) + 1; leash.Steps < 0 || next < leash.Floor {
+			return next, true
 		}
 		leash.Steps += int64(next)
-		continue
+		in = &p.instrs[next]
+		goto dispatch
 
 	stop:
-		leash.Steps -= int64(next)
-		return PC(next - 1), false
+		leash.Steps -= int64(in.pc) + 1
+		return in.pc, false
 	}
-}
-
-// piece is in the form for which Go checks the fewest bounds.
-func piece(bytes []byte, offset, size uint64) []byte {
-	return bytes[offset : offset+size : offset+size]
 }
 
 func littleEndian(bytes []byte) (word uint64) {

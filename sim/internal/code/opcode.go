@@ -86,6 +86,13 @@ const (
 	opBranchAnd
 	opClaim
 	opSwitch
+
+	// These are in the same order as the ones that do not charge.
+	opChargeJump
+	opChargeEq
+	opChargeNe
+	opChargeUnsigned
+	opChargeSigned
 )
 
 // decode works out what the interpreter needs.

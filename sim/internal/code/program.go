@@ -119,7 +119,9 @@ func (p *Program) Append(in Instr) PC {
 	if int(max(in.Dst, in.A, in.B, in.C)) >= len(p.classes) || in.Writes() && p.classes[in.Dst] == Constant {
 		panic(fmt.Sprintf("code: %+v has a register that it may not use", in))
 	}
+	in.pc = p.Next()
 	in.decode()
+	p.decodeCharge(&in)
 	p.instrs = append(p.instrs, in)
 	return p.Next() - 1
 }

@@ -149,6 +149,13 @@ func (t *translator) returnToCaller(in *code.Instr) {
 	t.EmitOne(x86.JumpThrough, x86.At(callee, resumeField))
 }
 
+// charge comes before a jump or a branch.
+func (t *translator) charge(in *code.Instr) {
+	if amount := in.Charged(); amount != 0 {
+		t.Emit(x86.Add.From().Wide(), t.homes[code.Clock], t.pooled(amount))
+	}
+}
+
 // publishFrame tells the stack in which frame the run ends.
 func (t *translator) publishFrame() {
 	if t.function != nil {

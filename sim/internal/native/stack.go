@@ -53,9 +53,6 @@ var _ [code.HeaderBytes - int(unsafe.Sizeof(Frame{}))]struct{}
 // Registers returns the frame's words.
 func (f *Frame) Registers() []uint64 { return unsafe.Slice((*uint64)(unsafe.Pointer(f)), f.words) }
 
-// Instr returns the instruction at which the frame stands.
-func (f *Frame) Instr() *code.Instr { return &f.Function.Program.Instrs()[f.At] }
-
 // Stack is the calls of one thread. The zero value is empty. It must not be copied once it is used.
 type Stack struct {
 	Top *Frame
@@ -191,7 +188,7 @@ func (s *Stack) Run(space *memory.Space) {
 			at := r.compiled.run(f.Registers(), space, f.At)
 			f = s.Top
 			f.At = at
-			if goesOn = f.Instr().Kind == code.Compute && f.Function.Program.Finish(f.Registers(), at); goesOn {
+			if goesOn = f.Function.Program.Finish(f.Registers(), at); goesOn {
 				f.At++
 			}
 		case r.leash.Steps > 0 || !r.compileIfHot():

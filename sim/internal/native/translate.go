@@ -105,10 +105,12 @@ func (t *translator) instruction(in *code.Instr) {
 	case code.Drain, code.Probe:
 		t.lanes(in)
 	case code.Jump:
+		t.charge(in)
 		if in.Target != t.pc+1 {
 			t.Jump(t.target(in))
 		}
 	case code.Branch:
+		t.charge(in)
 		t.JumpIf(negatedIf(in.Negated, t.condition(in)), t.target(in))
 	case code.Claim:
 		t.claim(in)
