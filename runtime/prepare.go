@@ -98,7 +98,7 @@ func (s *session) accelerate(ctx context.Context, builder *build.Builder, functi
 }
 
 func (s *session) loadGraph(k *ir.Kernel) *kernel {
-	return &kernel{on: DFG, loaded: launch.LoadGraph(k, s.graphEngines), actors: countActors(k)}
+	return &kernel{on: DFG, loaded: launch.LoadGraph(k, s.simulators.DFG), actors: countActors(k)}
 }
 
 func countActors(k *ir.Kernel) int {

@@ -88,7 +88,7 @@ func (s *session) measureLoops(k *launch.Kernel) loops.Kernel {
 			return loops.Kernel{ByGraph: make([][]loops.Loop, len(k.Configurations))}
 		}
 		profile := loops.Profile{
-			Graph: c.Graph, Usage: c.Usage, Cycles: c.Counts.Cycles,
+			Graph: c.Graph, Usage: c.Usage, Launches: c.Counts.Launches, Cycles: c.Counts.Cycles,
 			Threaded: len(s.threads) > 1, OutsideMemory: len(s.options.System) > 0,
 		}
 		if s.simulators.Profile {

@@ -18,14 +18,12 @@ var errSystemNeedsProgram = errors.New("only a run of a whole program, and no li
 
 // session is one use of the simulators: their memory, and the kernels that are loaded on them. It must be closed.
 type session struct {
-	options    Options // with their defaults
-	space      *memory.Space
-	limit      launch.Limit
-	simulators launch.Simulators
-	rtl        launch.RTL
-	// graphEngines and netlistEngines are where kernels run.
-	graphEngines   launch.GraphEngines
-	netlistEngines launch.NetlistEngines
+	options        Options // with their defaults
+	space          *memory.Space
+	limit          launch.Limit
+	simulators     launch.Simulators
+	rtl            launch.RTL
+	netlistEngines launch.NetlistEngines // of one of those two
 
 	kernels []*kernel
 	threads []*process.Usage
@@ -44,7 +42,7 @@ func newLimitedSession(options Options, limit launch.Limit) *session {
 		// Sharing tiles needs a profile, to tell a kernel that spins from one that works.
 		Profile: options.Profile || options.Fabric.Tiles > 0,
 	}
-	s.graphEngines, s.netlistEngines = s.simulators.DFG, s.simulators.CGRA
+	s.netlistEngines = s.simulators.CGRA
 	if options.On == RTL {
 		s.rtl = launch.RTL{
 			Fabric: options.Fabric, Space: s.space, Traced: options.Trace != nil,

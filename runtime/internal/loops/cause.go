@@ -84,15 +84,36 @@ func (m *measurer) diagnose(loop *Loop) Diagnosis {
 // limitOf returns the limit that the mapping foresees, unless something else has added more
 // to the interval than that has. It returns FullRate if that is nothing within the loop.
 func (m *measurer) limitOf(loop *Loop) analysis.Limit {
-	iterations := float64(loop.Iterations)
-	unforeseen := loop.OwnCycles/iterations - loop.foreseen()
-	if unforeseen <= loop.foreseen()-1 {
+	if loop.unforeseen() <= loop.foreseen()-1 {
 		return loop.Limit
 	}
+	return m.worstConflicts(loop)
+}
+
+// lesserConflicts goes on from a clause that names a greater cause, if conflicts slow the loop markedly too.
+func (m *measurer) lesserConflicts(loop *Loop) string {
+	const marked = 0.2
+	cause := loop.Diagnosis.Cause
+	if cause == InnerLoops || cause == Waiting || loop.unforeseen() < marked*loop.foreseen() {
+		return ""
+	}
+	added := fmt.Sprintf(" add %.0f%%", 100*loop.unforeseen()/loop.foreseen())
+	switch worst := m.worstConflicts(loop); {
+	case worst == analysis.Banks && cause != Banks:
+		return ", and bank conflicts" + added
+	case worst == analysis.SharedPE && cause != SharedPEs:
+		return ", and shared PEs" + added
+	default:
+		return ""
+	}
+}
+
+// worstConflicts returns the kind that explains what the mapping does not foresee, or else FullRate.
+func (m *measurer) worstConflicts(loop *Loop) analysis.Limit {
 	// Conflicts that are lost in the same cycle delay the loop once, so their sum overstates.
 	refused, crowded := m.total(loop.actors, bankConflicts), m.total(loop.actors, peConflicts)
 	switch {
-	case float64(refused+crowded)/iterations <= unforeseen/4:
+	case float64(refused+crowded)/float64(loop.Iterations) <= loop.unforeseen()/4:
 		return analysis.FullRate
 	case m.most(loop.actors, bankConflicts) >= m.most(loop.actors, peConflicts):
 		return analysis.Banks

@@ -14,11 +14,11 @@ import (
 
 // Profile is all launches of one configuration.
 type Profile struct {
-	Graph    *ir.Graph
-	Mapped   *witness.Configuration // nil on the graph simulator, and without a profile
-	Analysis analysis.Configuration // of Mapped
-	Usage    []sim.Usage            // by unit; nil if the simulator does not count it
-	Cycles   uint64
+	Graph            *ir.Graph
+	Mapped           *witness.Configuration // nil on the graph simulator, and without a profile
+	Analysis         analysis.Configuration // of Mapped
+	Usage            []sim.Usage            // by unit; nil if the simulator does not count it
+	Launches, Cycles uint64
 
 	Threaded      bool // the program started a thread
 	OutsideMemory bool // a system simulator chose the latencies, so the mapping cannot foresee them
@@ -56,6 +56,9 @@ func (l *Loop) Interval() float64 { return cmp.Or(l.Achieved, l.foreseen()) }
 // foreseen is the interval that is known without a run.
 func (l *Loop) foreseen() float64 { return max(l.Mapped, l.RecurrenceBound) }
 
+// unforeseen is what a run has added to that.
+func (l *Loop) unforeseen() float64 { return l.OwnCycles/float64(l.Iterations) - l.foreseen() }
+
 // measurer relates a profile's counts to actors.
 type measurer struct {
 	Profile
@@ -78,6 +81,7 @@ func measureGraph(p Profile) []Loop {
 		m.apportion(loop)
 		if loop.Iterations > 0 {
 			loop.Diagnosis = m.diagnose(loop)
+			loop.Diagnosis.Clause += m.lesserConflicts(loop)
 		}
 	}
 	return m.loops

@@ -121,39 +121,27 @@ func (g *gatherer) source(key sourceKey) *Source {
 	return g.byKey[key]
 }
 
-// group is the loops of one graph that come from one source loop.
-type group struct {
-	total, own float64 // cycles, added up over the loops
-	// longest and shared are two estimates of the time in which any of them is at work: that of the
-	// slowest, and the total if the copies of each were at work at once.
-	longest, shared float64
-}
-
 func (g *gatherer) addGraph(index int, p Profile, measured []Loop) {
-	groups := map[*Source]*group{}
-	copies := make([]int, len(measured)+1) // by loop: how many like it run side by side
-	cold := make([]bool, len(measured)+1)
-	copies[0] = 1
+	// place is where a loop stands. Number 0 is the graph as a whole.
+	type place struct {
+		nest   *nest
+		copies int // how many like it run side by side
+		cold   bool
+	}
+	places := []place{{nest: &nest{foreseen: launchCycles * float64(p.Launches)}, copies: 1}}
 	for i := range measured {
 		loop := &measured[i]
 		source := g.source(sourceKey{p.Graph.Version, loop.Pos, nestingOf(loop, measured)})
-		copies[i+1], cold[i+1] = copies[loop.Parent], cold[loop.Parent] || loop.Cold
-		if !cold[i+1] {
-			copies[i+1] *= source.copies()
+		outer := places[loop.Parent]
+		at := place{nest: outer.nest.innerFor(source), copies: outer.copies, cold: outer.cold || loop.Cold}
+		if !at.cold {
+			at.copies *= source.copies()
 		}
-		source.count(loop, index, copies[i+1], cold[i+1])
-		if groups[source] == nil {
-			groups[source] = &group{}
-		}
-		groups[source].add(loop, copies[i+1])
+		at.nest.add(loop, at.copies)
+		source.count(loop, at.cold)
+		places = append(places, at)
 	}
-	for source, together := range groups {
-		if together.total > 0 {
-			cycles := min(max(together.longest, together.shared), float64(p.Cycles))
-			source.Cycles += cycles
-			source.OwnCycles += cycles * together.own / together.total
-		}
-	}
+	places[0].nest.settle(float64(p.Cycles), index)
 }
 
 func nestingOf(loop *Loop, all []Loop) (nesting int) {
@@ -165,13 +153,6 @@ func nestingOf(loop *Loop, all []Loop) (nesting int) {
 	return nesting
 }
 
-func (g *group) add(loop *Loop, copies int) {
-	g.total += loop.Cycles
-	g.own += loop.OwnCycles
-	g.longest = max(g.longest, loop.Cycles)
-	g.shared += loop.Cycles / float64(copies)
-}
-
 func (s *Source) copies() int {
 	for _, remark := range s.Remarks {
 		if remark.Kind == ir.Copied {
@@ -181,15 +162,12 @@ func (s *Source) copies() int {
 	return 1
 }
 
-// count adds all but the time of one of the loops that were made from s.
-func (s *Source) count(loop *Loop, graph, copies int, cold bool) {
-	width := max(loop.Width, 1)
-	s.Iterations += uint64(width) * loop.Iterations
+// count adds the iterations of one of the loops that were made from s.
+func (s *Source) count(loop *Loop, cold bool) {
+	iterations := uint64(max(loop.Width, 1)) * loop.Iterations
+	s.Iterations += iterations
 	if cold {
-		s.Cautious += uint64(width) * loop.Iterations
+		s.Cautious += iterations
 	}
 	s.Measured = s.Measured || loop.Achieved > 0
-	if loop.Cycles > s.heaviest {
-		s.heaviest, s.Graph, s.Diagnosis, s.AtATime = loop.Cycles, graph, loop.Diagnosis, width*copies
-	}
 }

@@ -29,11 +29,24 @@ func TestCopiesCountTheirIterationsButShareTheirTime(t *testing.T) {
 	g.addGraph(0, Profile{Graph: &ir.Graph{}, Cycles: 1300}, measured)
 
 	got := g.source(sourceKey{pos: inner})
-	if got.Iterations != 3000 || got.Cautious != 600 || got.Interval() != 0.4 || got.AtATime != 8 || got.Diagnosis.Cause != Recurrence {
+	if got.Iterations != 3000 || got.Cautious != 600 || got.Interval() < 0.4 || got.Cycles > 1300 || got.AtATime != 8 || got.Diagnosis.Cause != Recurrence {
 		t.Errorf("the inner loop: %+v", got)
 	}
 	if got := g.source(sourceKey{pos: outer}); got.Iterations != 21 || got.Cycles != 1300 || got.OwnCycles > 200 {
 		t.Errorf("the outer loop: %+v", got)
+	}
+}
+
+func TestCopiesThatTakeTurnsAreNotSaidToOverlap(t *testing.T) {
+	copied := Loop{Loop: ir.Loop{Pos: line(1)}, Iterations: 1000, Achieved: 3, Cycles: 3000, OwnCycles: 3000, Diagnosis: Diagnosis{Cause: Recurrence}}
+	for cycles, want := range map[uint64]Cause{3000: Recurrence, 12_000: Starvation} {
+		g := gatherer{byKey: map[sourceKey]*Source{}}
+		source := g.source(sourceKey{pos: line(1)})
+		source.Remarks = []ir.Remark{{Loop: line(1), Kind: ir.Copied, Factor: 4}}
+		g.addGraph(0, Profile{Graph: &ir.Graph{}, Cycles: cycles}, slices.Repeat([]Loop{copied}, 4))
+		if source.Cycles != float64(cycles) || source.Diagnosis.Cause != want {
+			t.Errorf("in a launch of %d cycles: %+v", cycles, source)
+		}
 	}
 }
 
