@@ -19,6 +19,9 @@ type Leash struct {
 
 // Interpret runs from an instruction to the end of the run, or to the one before which it pauses.
 func (p *Program) Interpret(frame []uint64, space *memory.Space, from PC, leash *Leash) (at PC, paused bool) {
+	if last := &p.instrs[len(p.instrs)-1]; last.Continues() && last.Kind != Exit {
+		panic("code: the program runs off its end")
+	}
 	frame = frame[:len(p.classes)]
 	for {
 		if at, paused = p.interpretInline(frame, space, from, leash); paused {
@@ -38,15 +41,38 @@ type registers struct {
 
 func (r registers) at(i Register) *uint64 { return (*uint64)(unsafe.Add(r.first, 8*uintptr(i))) }
 
-// following has no bounds check, as no run may go on past a program's last instruction.
-func (in *Instr) following() *Instr {
-	return (*Instr)(unsafe.Add(unsafe.Pointer(in), unsafe.Sizeof(*in)))
+func (r registers) a(in *Instr) uint64 { return *r.at(in.A) }
+func (r registers) b(in *Instr) uint64 { return *r.at(in.B) }
+func (r registers) c(in *Instr) uint64 { return *r.at(in.C) }
+
+func (r registers) set(in *Instr, word uint64)       { *r.at(in.Dst) = word }
+func (r registers) setMasked(in *Instr, word uint64) { *r.at(in.Dst) = word & in.mask }
+
+func (r registers) charge(in *Instr) { *r.at(Clock) += in.Charged() }
+
+func (r registers) address(in *Instr) uint64 { return in.address(r.a(in), r.b(in)) }
+
+// setFloat32 and setFloat64 leave a NaN alone, as which one it is is for Eval to say.
+func (r registers) setFloat32(in *Instr, x float32) (isNumber bool) {
+	if isNumber = !math.IsNaN(float64(x)); isNumber {
+		r.set(in, uint64(math.Float32bits(x)))
+	}
+	return isNumber
+}
+
+func (r registers) setFloat64(in *Instr, x float64) (isNumber bool) {
+	if isNumber = !math.IsNaN(x); isNumber {
+		r.set(in, math.Float64bits(x))
+	}
+	return isNumber
 }
 
 func (in *Instr) address(a, b uint64) uint64 { return a + b*uint64(in.Scale) + uint64(in.Offset) }
 
 // signAtTop moves a word's sign to where it compares as it should.
 func (in *Instr) signAtTop(word uint64) int64 { return int64(word << (in.unused & 63)) }
+
+func (in *Instr) signRestored(atTop int64) uint64 { return uint64(atTop) >> (in.unused & 63) }
 
 func (in *Instr) signed(word uint64) int64 { return in.signAtTop(word) >> (in.unused & 63) }
 
@@ -56,338 +82,314 @@ func (in *Instr) width() uint64 { return 64 - uint64(in.unused) }
 
 func (in *Instr) countOnX86(count uint64) uint64 { return count & (31 | in.mask>>27&32) }
 
-func (in *Instr) wordIndex(b uint64) uint64 { return (b*uint64(in.Scale) + uint64(in.Offset)) / 8 }
+// following needs no check, as a program does not end with an instruction that continues.
+func (in *Instr) following() *Instr {
+	return (*Instr)(unsafe.Add(unsafe.Pointer(in), unsafe.Sizeof(*in)))
+}
 
 func float32Of(word uint64) float32 { return math.Float32frombits(uint32(word)) }
 func float64Of(word uint64) float64 { return math.Float64frombits(word) }
-func word32(x float32) uint64       { return uint64(math.Float32bits(x)) }
-func word64(x float64) uint64       { return math.Float64bits(x) }
-
-// A NaN without its sign is above infinity.
-func isNaN32(word uint64) bool { return uint32(word)<<1 > 0xff<<24 }
-func isNaN64(word uint64) bool { return word<<1 > 0x7ff<<53 }
 
 // interpretInline is the hot loop. It is one long switch and makes no calls, so that its
-// variables stay in machine registers. It stops at whatever is rare, as at a result that is NaN:
-// which NaN is for Eval to say.
+// variables stay in machine registers. It stops at whatever is rare. Each case has loads of
+// its own, as a processor learns by their places which loads follow a store.
 func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, leash *Leash) (at PC, paused bool) {
-	r, next := registers{unsafe.Pointer(&frame[0])}, from
-	leash.Steps += int64(next)
-	for in := &p.instrs[next]; ; in = in.following() {
-	dispatch:
-		a, b := *r.at(in.A), *r.at(in.B)
-		var result uint64
+	r, in := registers{unsafe.Pointer(&frame[0])}, &p.instrs[from]
+	leash.Steps += int64(from)
+	for {
+		var target PC
 		switch in.opcode {
+		case opMove:
+			r.set(in, r.a(in))
 		case opMask:
-			result = a & in.mask
+			r.setMasked(in, r.a(in))
 		case opSExt:
-			result = uint64(in.signed(a)) & in.mask
+			r.setMasked(in, uint64(in.signed(r.a(in))))
 		case opSelect:
-			other := *r.at(in.C)
-			if a == 0 {
-				b = other
+			chosen, other := r.b(in), r.c(in)
+			if r.a(in) == 0 {
+				chosen = other
 			}
-			result = b & in.mask
+			r.setMasked(in, chosen)
 		case opAdd:
-			result = (a + b) & in.mask
+			r.setMasked(in, r.a(in)+r.b(in))
 		case opSub:
-			result = (a - b) & in.mask
+			r.setMasked(in, r.a(in)-r.b(in))
 		case opAnd:
-			result = a & b & in.mask
+			r.setMasked(in, r.a(in)&r.b(in))
 		case opOr:
-			result = (a | b) & in.mask
+			r.setMasked(in, r.a(in)|r.b(in))
 		case opXor:
-			result = (a ^ b) & in.mask
+			r.setMasked(in, r.a(in)^r.b(in))
 		case opShl:
-			if b >= in.width() {
+			if r.b(in) >= in.width() {
 				goto stop
 			}
-			result = a << (b & 63) & in.mask
+			r.setMasked(in, r.a(in)<<(r.b(in)&63))
 		case opLShr:
-			if b >= in.width() {
+			if r.b(in) >= in.width() {
 				goto stop
 			}
-			result = a >> (b & 63) & in.mask
+			r.setMasked(in, r.a(in)>>(r.b(in)&63))
 		case opAShr:
-			if b >= in.width() {
+			if r.b(in) >= in.width() {
 				goto stop
 			}
-			result = uint64(in.signed(a)>>(b&63)) & in.mask
+			r.setMasked(in, uint64(in.signed(r.a(in))>>(r.b(in)&63)))
 		case opShlX86:
-			result = a << in.countOnX86(b) & in.mask
+			r.setMasked(in, r.a(in)<<in.countOnX86(r.b(in)))
 		case opLShrX86:
-			result = a >> in.countOnX86(b) & in.mask
+			r.setMasked(in, r.a(in)>>in.countOnX86(r.b(in)))
 		case opAShrX86:
-			result = uint64(in.signed(a)>>in.countOnX86(b)) & in.mask
+			r.setMasked(in, uint64(in.signed(r.a(in))>>in.countOnX86(r.b(in))))
 		case opFShl:
-			shift := *r.at(in.C)
+			shift := r.c(in)
 			if shift >= in.width() {
 				goto stop
 			}
-			result = (a<<(shift&63) | b>>(in.width()-shift)) & in.mask
+			r.setMasked(in, r.a(in)<<(shift&63)|r.b(in)>>(in.width()-shift))
 		case opSMin:
-			result = uint64(min(in.signed(a), in.signed(b))) & in.mask
+			r.set(in, in.signRestored(min(in.signAtTop(r.a(in)), in.signAtTop(r.b(in)))))
 		case opSMax:
-			result = uint64(max(in.signed(a), in.signed(b))) & in.mask
+			r.set(in, in.signRestored(max(in.signAtTop(r.a(in)), in.signAtTop(r.b(in)))))
 		case opUMin:
-			result = min(a, b) & in.mask
+			r.setMasked(in, min(r.a(in), r.b(in)))
 		case opUMax:
-			result = max(a, b) & in.mask
+			r.setMasked(in, max(r.a(in), r.b(in)))
 		case opAbs:
-			result = uint64(max(in.signed(a), -in.signed(a))) & in.mask
+			atTop := in.signAtTop(r.a(in))
+			r.set(in, in.signRestored(max(atTop, -atTop)))
 		case opIndex:
-			result = a + b**r.at(in.C)
+			r.set(in, r.a(in)+r.b(in)*r.c(in))
 		case opMul:
-			result = a * b & in.mask
+			r.setMasked(in, r.a(in)*r.b(in))
 		case opMulAdd:
-			result = (a*b + *r.at(in.C)) & in.mask
+			r.setMasked(in, r.a(in)*r.b(in)+r.c(in))
 		case opUDiv:
-			if b == 0 || b > in.mask {
+			if r.b(in) == 0 || r.b(in) > in.mask {
 				goto stop
 			}
-			result = a / b
+			r.set(in, r.a(in)/r.b(in))
 		case opURem:
-			if b == 0 || b > in.mask {
+			if r.b(in) == 0 || r.b(in) > in.mask {
 				goto stop
 			}
-			result = a % b
+			r.set(in, r.a(in)%r.b(in))
 		case opSDiv:
-			divisor := in.signed(b)
+			divisor := in.signed(r.b(in))
 			if divisor == 0 || divisor == -1 {
 				goto stop
 			}
-			result = uint64(in.signed(a)/divisor) & in.mask
+			r.setMasked(in, uint64(in.signed(r.a(in))/divisor))
 		case opSRem:
-			divisor := in.signed(b)
+			divisor := in.signed(r.b(in))
 			if divisor == 0 || divisor == -1 {
 				goto stop
 			}
-			result = uint64(in.signed(a)%divisor) & in.mask
+			r.setMasked(in, uint64(in.signed(r.a(in))%divisor))
 		case opCompareUnsigned:
-			result = in.holds(order(a, b))
+			r.set(in, in.holds(order(r.a(in), r.b(in))))
 		case opCompareSigned:
-			result = in.holds(order(in.signAtTop(a), in.signAtTop(b)))
+			r.set(in, in.holds(order(in.signAtTop(r.a(in)), in.signAtTop(r.b(in)))))
 		case opCompare32:
-			result = in.holds(order(float32Of(a), float32Of(b)))
+			r.set(in, in.holds(order(float32Of(r.a(in)), float32Of(r.b(in)))))
 		case opCompare64:
-			result = in.holds(order(float64Of(a), float64Of(b)))
+			r.set(in, in.holds(order(float64Of(r.a(in)), float64Of(r.b(in)))))
 
 		case opFAdd32:
-			result = word32(float32Of(a) + float32Of(b))
-			goto rounded32
+			if !r.setFloat32(in, float32Of(r.a(in))+float32Of(r.b(in))) {
+				goto stop
+			}
 		case opFAdd64:
-			result = word64(float64Of(a) + float64Of(b))
-			goto rounded64
+			if !r.setFloat64(in, float64Of(r.a(in))+float64Of(r.b(in))) {
+				goto stop
+			}
 		case opFSub32:
-			result = word32(float32Of(a) - float32Of(b))
-			goto rounded32
+			if !r.setFloat32(in, float32Of(r.a(in))-float32Of(r.b(in))) {
+				goto stop
+			}
 		case opFSub64:
-			result = word64(float64Of(a) - float64Of(b))
-			goto rounded64
+			if !r.setFloat64(in, float64Of(r.a(in))-float64Of(r.b(in))) {
+				goto stop
+			}
 		case opFMul32:
-			result = word32(float32Of(a) * float32Of(b))
-			goto rounded32
+			if !r.setFloat32(in, float32Of(r.a(in))*float32Of(r.b(in))) {
+				goto stop
+			}
 		case opFMul64:
-			result = word64(float64Of(a) * float64Of(b))
-			goto rounded64
+			if !r.setFloat64(in, float64Of(r.a(in))*float64Of(r.b(in))) {
+				goto stop
+			}
 		case opFDiv32:
-			result = word32(float32Of(a) / float32Of(b))
-			goto rounded32
+			if !r.setFloat32(in, float32Of(r.a(in))/float32Of(r.b(in))) {
+				goto stop
+			}
 		case opFDiv64:
-			result = word64(float64Of(a) / float64Of(b))
-			goto rounded64
-		case opFMulAdd32:
-			// The conversion of the product forbids fusing.
-			result = word32(float32(float32Of(a)*float32Of(b)) + float32Of(*r.at(in.C)))
-			goto rounded32
+			if !r.setFloat64(in, float64Of(r.a(in))/float64Of(r.b(in))) {
+				goto stop
+			}
+		case opFMulAdd32: // converting the product forbids fusing
+			if !r.setFloat32(in, float32(float32Of(r.a(in))*float32Of(r.b(in)))+float32Of(r.c(in))) {
+				goto stop
+			}
 		case opFMulAdd64:
-			result = word64(float64(float64Of(a)*float64Of(b)) + float64Of(*r.at(in.C)))
-			goto rounded64
+			if !r.setFloat64(in, float64(float64Of(r.a(in))*float64Of(r.b(in)))+float64Of(r.c(in))) {
+				goto stop
+			}
 		case opSignedTo32:
-			result = word32(float32(in.signed(a)))
+			r.set(in, uint64(math.Float32bits(float32(in.signed(r.a(in))))))
 		case opSignedTo64:
-			result = word64(float64(in.signed(a)))
-		case opTruncate32:
-			a = word64(float64(float32Of(a)))
-			fallthrough
-		case opTruncate64:
-			if !(math.Abs(float64Of(a)) < float64(int64(in.mask>>1))) {
+			r.set(in, math.Float64bits(float64(in.signed(r.a(in)))))
+		case opTruncate32, opTruncate64:
+			x := float64Of(r.a(in))
+			if in.opcode == opTruncate32 {
+				x = float64(float32Of(r.a(in)))
+			}
+			if !(math.Abs(x) < float64(int64(in.mask>>1))) {
 				goto stop
 			}
-			result = uint64(int64(float64Of(a))) & in.mask
+			r.setMasked(in, uint64(int64(x)))
 
+		case opPlus:
+			r.set(in, r.a(in)+uint64(in.Offset))
+		case opLaterOfTwo:
+			r.set(in, max(r.a(in), r.b(in))+uint64(in.Offset))
 		case opLater:
-			result = max(a, b, *r.at(in.C)) + uint64(in.Offset)
+			r.set(in, max(r.a(in), r.b(in), r.c(in))+uint64(in.Offset))
 		case opLoad8:
-			first := space.ToRead(in.address(a, b), 1)
+			first := space.ToRead(r.address(in), 1)
 			if first == nil {
 				goto stop
 			}
-			result = uint64(*(*byte)(first)) & in.mask
-		case opLoad32:
-			first := space.ToRead(in.address(a, b), 4)
-			if first == nil {
-				goto stop
-			}
-			result = uint64(binary.LittleEndian.Uint32((*[4]byte)(first)[:])) & in.mask
-		case opLoad64:
-			first := space.ToRead(in.address(a, b), 8)
-			if first == nil {
-				goto stop
-			}
-			result = binary.LittleEndian.Uint64((*[8]byte)(first)[:]) & in.mask
-		case opLoad:
-			first := space.ToRead(in.address(a, b), uint64(in.size))
-			if first == nil {
-				goto stop
-			}
-			result = littleEndian(unsafe.Slice((*byte)(first), in.size)) & in.mask
+			r.setMasked(in, uint64(*(*byte)(first)))
 		case opStore8:
-			first := space.ToWrite(in.address(a, b), 1)
+			first := space.ToWrite(r.address(in), 1)
 			if first == nil {
 				goto stop
 			}
-			*(*byte)(first) = byte(*r.at(in.C))
-			continue
+			*(*byte)(first) = byte(r.c(in))
+		case opLoad32:
+			first := space.ToRead(r.address(in), 4)
+			if first == nil {
+				goto stop
+			}
+			r.setMasked(in, uint64(binary.LittleEndian.Uint32((*[4]byte)(first)[:])))
 		case opStore32:
-			first := space.ToWrite(in.address(a, b), 4)
+			first := space.ToWrite(r.address(in), 4)
 			if first == nil {
 				goto stop
 			}
-			binary.LittleEndian.PutUint32((*[4]byte)(first)[:], uint32(*r.at(in.C)))
-			continue
+			binary.LittleEndian.PutUint32((*[4]byte)(first)[:], uint32(r.c(in)))
+		case opLoad64:
+			first := space.ToRead(r.address(in), 8)
+			if first == nil {
+				goto stop
+			}
+			r.setMasked(in, binary.LittleEndian.Uint64((*[8]byte)(first)[:]))
 		case opStore64:
-			first := space.ToWrite(in.address(a, b), 8)
+			first := space.ToWrite(r.address(in), 8)
 			if first == nil {
 				goto stop
 			}
-			binary.LittleEndian.PutUint64((*[8]byte)(first)[:], *r.at(in.C))
-			continue
+			binary.LittleEndian.PutUint64((*[8]byte)(first)[:], r.c(in))
+		case opLoad:
+			first := space.ToRead(r.address(in), uint64(in.size))
+			if first == nil {
+				goto stop
+			}
+			r.setMasked(in, littleEndian(unsafe.Slice((*byte)(first), in.size)))
 		case opStore:
-			first := space.ToWrite(in.address(a, b), uint64(in.size))
+			first := space.ToWrite(r.address(in), uint64(in.size))
 			if first == nil {
 				goto stop
 			}
-			putLittleEndian(unsafe.Slice((*byte)(first), in.size), *r.at(in.C))
-			continue
-		case opGet64:
-			result = frame[in.wordIndex(b)]
-		case opPut64:
-			frame[in.wordIndex(b)] = *r.at(in.C)
-			continue
-		case opAddTo64:
-			frame[in.wordIndex(b)] += *r.at(in.C)
-			continue
+			putLittleEndian(unsafe.Slice((*byte)(first), in.size), r.c(in))
 
 		case opJump:
 			goto taken
 		case opBranchEq:
-			if a == b {
+			if r.a(in) == r.b(in) {
 				goto taken
 			}
-			continue
 		case opBranchNe:
-			if a != b {
+			if r.a(in) != r.b(in) {
 				goto taken
 			}
-			continue
 		case opBranchUnsigned:
-			result = order(a, b)
-			goto ordered
+			if in.holds(order(r.a(in), r.b(in))) != 0 {
+				goto taken
+			}
 		case opBranchSigned:
-			result = order(in.signAtTop(a), in.signAtTop(b))
-			goto ordered
+			if in.holds(order(in.signAtTop(r.a(in)), in.signAtTop(r.b(in)))) != 0 {
+				goto taken
+			}
 		case opChargeJump:
-			*r.at(Clock) += in.Charged()
+			r.charge(in)
 			goto charged
 		case opChargeEq:
-			if *r.at(Clock) += in.Charged(); a == b {
+			if r.charge(in); r.a(in) == r.b(in) {
 				goto charged
 			}
-			continue
 		case opChargeNe:
-			if *r.at(Clock) += in.Charged(); a != b {
+			if r.charge(in); r.a(in) != r.b(in) {
 				goto charged
 			}
-			continue
 		case opChargeUnsigned:
-			if *r.at(Clock) += in.Charged(); in.holds(order(a, b)) != 0 {
+			if r.charge(in); in.holds(order(r.a(in), r.b(in))) != 0 {
 				goto charged
 			}
-			continue
 		case opChargeSigned:
-			if *r.at(Clock) += in.Charged(); in.holds(order(in.signAtTop(a), in.signAtTop(b))) != 0 {
+			if r.charge(in); in.holds(order(in.signAtTop(r.a(in)), in.signAtTop(r.b(in)))) != 0 {
 				goto charged
 			}
-			continue
 		case opBranch32:
-			result = order(float32Of(a), float32Of(b))
-			goto ordered
+			if in.holds(order(float32Of(r.a(in)), float32Of(r.b(in)))) != 0 {
+				goto taken
+			}
 		case opBranch64:
-			result = order(float64Of(a), float64Of(b))
-			goto ordered
+			if in.holds(order(float64Of(r.a(in)), float64Of(r.b(in)))) != 0 {
+				goto taken
+			}
 		case opBranchAnd:
-			if (a&b == 0) == in.Negated {
+			if (r.a(in)&r.b(in) == 0) == in.Negated {
 				goto taken
 			}
-			continue
 		case opClaim:
-			banks := sim.BankSet(*r.at(in.C))
-			if banks.Claim(p.Banks.Touched(in.address(a, b), uint64(in.size))) == in.Negated {
+			banks := sim.BankSet(r.c(in))
+			if banks.Claim(p.Banks.Touched(r.address(in), uint64(in.size))) == in.Negated {
 				goto taken
 			}
-			result = uint64(banks)
+			r.set(in, uint64(banks))
 		case opSwitch:
-			if table := p.tables[in.list]; a < uint64(len(table)) {
-				next = table[a]
-				goto arrived
+			if table := p.tables[in.list]; r.a(in) < uint64(len(table)) {
+				target = table[r.a(in)]
+				goto arrive
 			}
-			continue
 		default:
 			goto stop
 		}
-
-	write:
-		*r.at(in.Dst) = result
+		in = in.following()
 		continue
-	rounded32:
-		if isNaN32(result) {
-			goto stop
-		}
-		goto write
-	rounded64:
-		if isNaN64(result) {
-			goto stop
-		}
-		goto write
 
 	charged:
-		if next = in.Target; int64(*r.at(Clock)) < 0 {
-			next += PC(in.list)
+		if target = in.Target; int64(*r.at(Clock)) < 0 {
+			target += PC(in.list)
 		}
-		goto arrived
-
-	ordered:
-		if in.holds(result) == 0 {
-			continue
-		}
+		goto arrive
 	taken:
-		if in.Target == Open {
+		if target = in.Target; target == Open {
 			goto stop
 		}
-		next = in.Target
-	arrived:
-		if leash.Steps -= int64(in.pc) + 1; leash.Steps < 0 || next < leash.Floor {
-			return next, true
+	arrive:
+		if leash.Steps -= int64(in.pc) + 1; leash.Steps < 0 || target < leash.Floor {
+			return target, true
 		}
-		leash.Steps += int64(next)
-		in = &p.instrs[next]
-		goto dispatch
-
-	stop:
-		leash.Steps -= int64(in.pc) + 1
-		return in.pc, false
+		in = &p.instrs[target]
+		leash.Steps += int64(target)
 	}
+stop:
+	leash.Steps -= int64(in.pc) + 1
+	return in.pc, false
 }
 
 func littleEndian(bytes []byte) (word uint64) {

@@ -10,8 +10,8 @@ import (
 type opcode uint8
 
 const (
-	opEval opcode = iota // an operation that has no case of its own
-	opStop
+	opStop opcode = iota // what has no case of its own
+	opMove
 	opMask
 	opSExt
 	opSelect
@@ -61,6 +61,8 @@ const (
 	opTruncate32
 	opTruncate64
 
+	opPlus
+	opLaterOfTwo
 	opLater
 	opLoad8
 	opLoad32
@@ -70,11 +72,6 @@ const (
 	opStore32
 	opStore64
 	opStore
-	opGet64
-	opPut64
-	opAddTo64
-	opElement
-	opLanes
 
 	opJump
 	opBranchEq
@@ -104,20 +101,15 @@ func (in *Instr) decode() {
 		in.decodeCompute()
 	case Later:
 		in.opcode = opLater
+		if in.B == Zero && in.C == Zero {
+			in.opcode = opPlus
+		} else if in.C == Zero {
+			in.opcode = opLaterOfTwo
+		}
 	case Load:
 		in.opcode = bySize(t, opLoad8, opLoad32, opLoad64, opLoad)
 	case Store:
 		in.opcode = bySize(t, opStore8, opStore32, opStore64, opStore)
-	case Get:
-		in.opcode = bySize(t, opElement, opElement, opGet64, opElement)
-	case Put:
-		in.opcode = bySize(t, opElement, opElement, opPut64, opElement)
-	case Update:
-		if in.opcode = opElement; in.Operation == Word(arith.Add) {
-			in.opcode = opAddTo64
-		}
-	case Drain, Probe:
-		in.opcode = opLanes
 	case Jump:
 		in.opcode = opJump
 	case Branch:
@@ -126,7 +118,7 @@ func (in *Instr) decode() {
 		in.opcode = opClaim
 	case Switch, Dispatch:
 		in.opcode = opSwitch
-	case Exit, Return:
+	default:
 		in.opcode = opStop
 	}
 }
@@ -138,6 +130,8 @@ func (in *Instr) decodeCompute() {
 	case op.ComparesIntegers() || op.ComparesFloats():
 		in.opcode = byComparison(in.Operation, opCompareUnsigned, opCompareSigned, opCompare32, opCompare64)
 		in.mask = ordersOf(in.Operation)
+	case in.Operation == Word(arith.Copy):
+		in.opcode = opMove
 	case op == arith.SIToFP:
 		in.opcode = byFloat(in.Operation.To, opSignedTo32, opSignedTo64)
 	case op == arith.FPToSI || op == arith.FPToSIX86:
@@ -147,7 +141,7 @@ func (in *Instr) decodeCompute() {
 	case int(op) < len(integerOpcodes):
 		in.opcode = integerOpcodes[op]
 	default:
-		in.opcode = opEval
+		in.opcode = opStop
 	}
 }
 

@@ -57,7 +57,7 @@ type link struct {
 const (
 	// instrsPerMove is how much work a loop is unrolled to for each move that closes it.
 	// The rest of a link counts as linkMoves.
-	instrsPerMove, linkMoves = 2, 8
+	instrsPerMove, linkMoves = 6, 4
 	// maxTreeCycles bounds the cycles between links, where replay can pause.
 	maxTreeCycles = 1 << 10
 	// overshoot bounds how far replay runs past the cycle at which it should pause. A link
@@ -248,8 +248,7 @@ func (c *cache) link(from, to *version, live []wheel.Datum, at counts) {
 		increase(l.visits, 1)
 	}
 	increase(r.cycles, at.cycles-to.cycles)
-	increase(r.firings, at.firings-to.firings)
-	increase(r.moved, uint64(len(moves)))
+	increase(r.work, at.firings-to.firings+uint64(len(moves))<<movesShift)
 	goOn := code.Instr{Kind: code.Branch, Operation: code.Word(arith.SLt), A: r.cycles, B: r.pause, Target: to.entry}
 	if to.entry == code.Open {
 		to.entry = r.Next() + 2

@@ -68,7 +68,7 @@ func (r *recorder) Refused(s *wheel.Slot) {
 // Fired implements [wheel.Listener].
 func (r *recorder) Fired(s *wheel.Slot, first bool, word uint64, given wheel.Outcome) {
 	in := r.operands(s, first)
-	result := r.result(s, first, &in)
+	result := r.result(s, first, &in, word)
 	if s.Looping {
 		if slices.Contains(s.Kept, s.Feedback) {
 			in[s.Feedback] = r.cast(s, s.Source.Instruction.Operands[s.Feedback].Cast, result, s.Width)
@@ -103,10 +103,13 @@ func (r *recorder) operands(s *wheel.Slot, first bool) translate.Latches {
 
 // result records what s computes, updates the counter in in, and returns the
 // register of the word that s gives.
-func (r *recorder) result(s *wheel.Slot, first bool, in *translate.Latches) code.Register {
+func (r *recorder) result(s *wheel.Slot, first bool, in *translate.Latches, word uint64) code.Register {
 	switch {
 	case s.UsesBanks || s.Calls():
 		return r.access(s, in)
+	case s.Kind == fabric.Compute && s.Computes() && onlyDecides(s):
+		r.expect(s.Operation, in[fabric.A], in[fabric.B], word != 0)
+		return truthRegister(word != 0)
 	case s.Kind == fabric.Compute && s.Computes() && !translate.PassesA(s):
 		return r.emit(s, code.Instr{Kind: code.Compute, Operation: s.Operation, A: in[fabric.A], B: in[fabric.B], C: in[fabric.C]})
 	case s.Kind == fabric.Compute && !s.Computes(), s.Kind == fabric.Start, s.Kind == fabric.Fence:
@@ -121,6 +124,23 @@ func (r *recorder) result(s *wheel.Slot, first bool, in *translate.Latches) code
 		r.wheel.Results[s.Source.Instruction.Result].Register = in[fabric.A]
 	}
 	return in[fabric.A]
+}
+
+// onlyDecides reports whether s is a comparison whose result always goes into the control state, and
+// nowhere else. Its guard is then all the code that it needs.
+func onlyDecides(s *wheel.Slot) bool {
+	decides := false
+	for i := range s.Outputs {
+		switch ed := &s.Outputs[i]; {
+		case ed.ReadsFlag || ed.Use == wheel.AsEvent:
+		case ed.Use == wheel.AsData || ed.Cast() != fabric.Cast{}:
+			return false
+		default:
+			decides = decides || ed.Carries == wheel.GivesFalse|wheel.GivesTrue
+		}
+	}
+	op := s.Operation.Op
+	return decides && s.Feedback == wheel.NoFeedback && (op.ComparesIntegers() || op.ComparesFloats())
 }
 
 func (r *recorder) stream(s *wheel.Slot, first bool, in *translate.Latches) (index code.Register) {

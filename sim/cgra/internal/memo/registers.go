@@ -13,14 +13,14 @@ import (
 type registers struct {
 	*translate.Program
 
-	// Add a version's own counts to cycles and firings for the wheel's. They change only at links.
-	cycles, firings code.Register
-	pause           code.Register // replay ends at the first link that brings cycles there
-	moved           code.Register // words, since the balance was last charged for them
-	granted         code.Register // the banks taken in this cycle
-	scratch         code.Register // holds a word within one firing, or within a list of moves
-	answer, value   code.Register // of the latest call
-	stamps          code.Register // for each stamp, the cycle after the latest replayed firing, or zero
+	// Add a version's own counts to cycles and work for those of the replay. They change only at links.
+	cycles        code.Register
+	work          code.Register // the firings, and above movesShift the words that links have moved
+	pause         code.Register // replay ends at the first link that brings cycles there
+	granted       code.Register // the banks taken in this cycle
+	scratch       code.Register // holds a word within one firing, or within a list of moves
+	answer, value code.Register // of the latest call
+	stamps        code.Register // for each stamp, the cycle after the latest replayed firing, or zero
 
 	// The cells for data lie from firstData up to endData, which is a multiple of 64.
 	firstData, endData code.Register
@@ -30,10 +30,13 @@ type registers struct {
 	taken []uint64 // a bit for each register
 }
 
+// movesShift leaves room for far more firings than come between two pauses.
+const movesShift = 36
+
 func newRegisters(w *wheel.Wheel) registers {
 	p := translate.NewProgram(w)
 	r := registers{
-		Program: p, cycles: p.Global(), firings: p.Global(), pause: p.Global(), moved: p.Global(),
+		Program: p, cycles: p.Global(), work: p.Global(), pause: p.Global(),
 		granted: p.Global(), scratch: p.Global(), answer: p.Cell(), value: p.Cell(),
 	}
 	if w.Ledger != nil {

@@ -29,15 +29,16 @@ func (m *Memo) replayFrom(v *version) (*version, error) {
 	for i, d := range m.snapshot.Live {
 		frame[v.registers[i]] = *d.Word
 	}
-	frame[r.cycles], frame[r.firings], frame[r.pause], frame[r.moved] = w.Now-v.cycles, w.Firings-v.firings, m.pause, 0
+	frame[r.cycles], frame[r.work], frame[r.pause] = w.Now-v.cycles, -v.firings, m.pause
 	v.surplus--
 	stopped := m.play(v.entry)
 	v = m.current()
 	v.surplus++
 
-	firings := frame[r.firings] + v.firings
-	m.earnByReplay(firings-w.Firings, frame[r.moved])
-	w.Now, w.Firings = frame[r.cycles]+v.cycles, firings
+	work := frame[r.work] + v.firings
+	firings := work % (1 << movesShift)
+	m.earnByReplay(firings, work>>movesShift)
+	w.Now, w.Firings = frame[r.cycles]+v.cycles, w.Firings+firings
 	m.postStamps()
 	return v, stopped
 }
