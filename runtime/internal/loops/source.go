@@ -42,7 +42,7 @@ func (s *Source) Interval() float64 { return s.Cycles / float64(max(s.Iterations
 // Explanation goes on from "it takes N cycles per iteration, ".
 func (s *Source) Explanation() string {
 	if s.AtATime > 1 && s.Diagnosis.Cause != InnerLoops {
-		return fmt.Sprintf("or %s for %d at a time, %s", wording.Cycles(s.Interval()*float64(s.AtATime)), s.AtATime, s.Diagnosis.Clause)
+		return fmt.Sprintf("with up to %d at a time, %s", s.AtATime, s.Diagnosis.Clause)
 	}
 	return s.Diagnosis.Clause
 }

@@ -227,10 +227,12 @@ func (p *page) diagnoseConfiguration(v *configurationView, shareOf func(cycles u
 		}
 	}
 	why := loop.Diagnosis
+	if phrases := loop.Phrases(); phrases != nil {
+		why.Advice += " From the optimiser: " + strings.Join(phrases, "; ") + "."
+	}
 	return finding{
 		Cause: cause(why.Cause), Advice: why.Advice, Actors: why.Actors, Place: p.places.of(loop.Pos),
 		Text: fmt.Sprintf("The loop at %s in %s, %s of the run, takes %s per iteration, %s.",
 			wording.Line(loop.Pos), v.Name, shareOf(uint64(loop.Cycles)), wording.Cycles(loop.Interval()), loop.Explanation()),
-		Detail: strings.Join(loop.Phrases(), "\n"),
 	}
 }
