@@ -28,13 +28,13 @@ func (q *queue[T]) take() T {
 type input struct {
 	from   *actor // nil unless it takes tokens
 	tokens queue[uint64]
-	word   uint64 // if it does not
 }
 
 type actor struct {
 	*ir.Actor
-	inputs  []input
-	readers [][]*input // by output
+	inputs      []input
+	readers     [][]*input // by output
+	used, holds bool       // it is in the shadow's list of that name
 
 	// Of a stream, a carry or an invariant in its loop.
 	looping            bool
@@ -53,7 +53,9 @@ type actor struct {
 type shadow struct {
 	redater sim.Redater
 	actors  []actor
-	plain   []*actor
+	used    []*actor // since a launch may be short, and its graph large
+	holders []*actor // those that may have accesses to place
+	params  []uint64
 	byName  map[string]*actor
 	bySite  map[*sim.Site]*actor
 
@@ -79,8 +81,6 @@ func newShadow(g *ir.Graph, redater sim.Redater) *shadow {
 		}
 		if s.byName[g.ActorName(ir.ActorID(id))] = a; a.releases {
 			releases = append(releases, ir.ActorID(id))
-		} else if a.plain {
-			s.plain = append(s.plain, a)
 		}
 	}
 	for id, needed := range ancestors(g, releases) {
@@ -102,17 +102,22 @@ func (s *shadow) connect(a *actor) {
 
 func (s *shadow) begin(params []uint64) {
 	s.releases, s.kept, s.lost = 0, 0, false
-	for id := range s.actors {
-		a := &s.actors[id]
-		a.looping, a.placed = false, 0
+	for _, a := range s.used {
+		a.used, a.holds, a.looping, a.placed = false, false, false, 0
 		a.outcomes.empty()
 		a.accesses.empty()
-		for i, in := range a.Inputs {
-			a.inputs[i].tokens.empty()
-			if a.inputs[i].word = in.Value; in.Kind == ir.Parameter {
-				a.inputs[i].word = params[in.Value]
+		for _, readers := range a.readers {
+			for _, reader := range readers {
+				reader.tokens.empty()
 			}
 		}
+	}
+	s.used, s.holders, s.params = s.used[:0], s.holders[:0], append(s.params[:0], params...)
+}
+
+func (s *shadow) use(a *actor) {
+	if !a.used {
+		a.used, s.used = true, append(s.used, a)
 	}
 }
 
@@ -128,6 +133,7 @@ func (s *shadow) actorAt(site *sim.Site) *actor {
 
 // note follows an action of the real graph.
 func (s *shadow) note(a *actor, address memory.Address, outcome sim.Outcome) {
+	s.use(a)
 	if a.needed {
 		a.outcomes.put(outcome)
 		s.kept++
@@ -136,6 +142,9 @@ func (s *shadow) note(a *actor, address memory.Address, outcome sim.Outcome) {
 	case a.releases:
 		s.releases++
 	case a.plain:
+		if !a.holds {
+			a.holds, s.holders = true, append(s.holders, a)
+		}
 		a.accesses.put(performed{address, s.releases})
 		s.kept++
 	}
@@ -151,12 +160,14 @@ func (s *shadow) place(a *actor) {
 
 // redateAll is for a point that follows, in the source, every access that has been performed.
 func (s *shadow) redateAll() {
-	for _, a := range s.plain {
+	for _, a := range s.holders {
+		a.holds = false
 		for !a.accesses.isEmpty() {
 			s.place(a)
 			a.placed++
 		}
 	}
+	s.holders = s.holders[:0]
 }
 
 // catchUp fires all that a release waits for, and reports whether it could.
@@ -176,8 +187,12 @@ func (s *shadow) takeAll(a *actor) (words [3]uint64) {
 
 func (s *shadow) take(a *actor, index int) uint64 {
 	in := &a.inputs[index]
-	if in.from == nil {
-		return in.word
+	switch source := &a.Inputs[index]; {
+	case in.from != nil:
+	case source.Kind == ir.Parameter:
+		return s.params[source.Value]
+	default:
+		return source.Value
 	}
 	for in.tokens.isEmpty() {
 		if s.lost {
@@ -196,6 +211,7 @@ func (a *actor) give(output int, word uint64) {
 
 // fire follows the rules of docs/graph.md.
 func (s *shadow) fire(a *actor) {
+	s.use(a)
 	switch a.Kind {
 	case ir.Start:
 		s.lost, a.looping = s.lost || a.looping, true
