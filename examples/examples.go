@@ -31,6 +31,7 @@ func All() []Example {
 		{"vector", "Vectorised -O3 code", "weft run blend.ll"},
 		{"macos", "LLVM IR for an arm64 Mac", "weft run orbit.ll"},
 		{"datalog", "Reachability, points-to analysis and live updates", datalog},
+		{"lockfree", "A queue, a deque and a ring to check", "weft check queue.c deque.c ring.c"},
 		{"stm", "A transactional memory and its harness", "weft run *.c -- --arm mixed --threads 2 --commits 100"},
 		{"systemc", "A SystemC platform with caches for --system, and false sharing", "weft run false_sharing.ll"},
 	}

@@ -13,7 +13,10 @@ import (
 	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/check"
 	"github.com/weft/weft/runtime/internal/report"
+	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/explore"
+	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/sim/trace"
 )
 
 // DefaultMaxSteps is the default for CheckOptions.MaxSteps.
@@ -23,6 +26,7 @@ const DefaultMaxSteps = 50_000_000
 type CheckOptions struct {
 	// These are as in [Options]. The kernels must exist, but run as any other function does.
 	Kernels       []string
+	Fallback      bool // has no effect
 	OpenMPThreads int
 	Args          []string
 	// Fabric gives a target's own synchronization scopes their meaning. Nothing else of it counts.
@@ -34,13 +38,16 @@ type CheckOptions struct {
 	// These are as in [explore.Options].
 	KeepGoing, NoSymmetry bool
 	Progress              func(executions uint64, share float64)
+	IsUnsigned            func(within memory.Allocation, offset, size uint64) bool
+	// Trace, if set, receives the faulty execution of a program, if there is one.
+	Trace io.Writer
 	// Report, if set, receives a page of HTML with the verdict, which draws a faulty execution.
 	Report io.Writer
 }
 
 func (o CheckOptions) internal() check.Options {
 	options := check.Options{
-		Options: explore.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress},
+		Options: explore.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress, IsUnsigned: o.IsUnsigned},
 		Args:    o.Args, OpenMPThreads: o.OpenMPThreads, MaxSteps: cmp.Or(o.MaxSteps, DefaultMaxSteps),
 	}
 	if len(o.Args) == 0 {
@@ -64,7 +71,40 @@ func Check(ctx context.Context, program *ssa.Program, options CheckOptions) (*ex
 	if err != nil {
 		return nil, err
 	}
-	return result, options.writeReport(options.internal().Args[0], result)
+	if options.Trace != nil && result.Fault != nil {
+		writer := trace.NewWriter(options.Trace, trace.Header{Level: trace.Accesses, Memory: consistency.Weak})
+		result.Fault.Replay(writer)
+		err = writer.Close()
+	}
+	return result, errors.Join(err, options.writeReport(options.internal().Args[0], result))
+}
+
+// OrderingChange gives a memory order in the source another strength.
+type OrderingChange = check.Change
+
+// Weaken returns memory orders that a correct program can relax all together, and none of them further.
+// It is unsure of the latter if a limit cut a trial short.
+func Weaken(ctx context.Context, program *ssa.Program, options CheckOptions) (changes []OrderingChange, unsure bool, err error) {
+	options.IsUnsigned = nil // the faults of the trials are not shown
+	prepared, err := prepareCheck(program, options)
+	if err != nil {
+		return nil, false, err
+	}
+	return prepared.Weaken(ctx)
+}
+
+// Strengthen returns the least memory orders that remove a race which [Check] has found, if it finds any.
+func Strengthen(ctx context.Context, program *ssa.Program, race *explore.Fault, options CheckOptions) ([]OrderingChange, error) {
+	options.IsUnsigned = nil
+	prepared, err := prepareCheck(program, options)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := prepared.Strengthen(ctx, race)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, nil // past the race, the program does what cannot be checked
+	}
+	return changes, err
 }
 
 func prepareCheck(program *ssa.Program, options CheckOptions) (*check.Program, error) {

@@ -13,10 +13,6 @@ func (c *runCommand) runLitmus(ctx context.Context, files []string, options runt
 	switch {
 	case len(files) > 1:
 		return errors.New("a litmus test is a whole program; run one file at a time")
-	case c.runs == 0:
-		return errors.New("--runs must be at least 1")
-	case c.runs > 1 && c.memory.traceFile != "":
-		return errors.New("a trace holds one run; leave out --runs and choose the run with --seed")
 	case c.simulation.statsFile != "":
 		return errors.New("a litmus test has no statistics; leave out --stats")
 	}

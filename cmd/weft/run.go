@@ -45,7 +45,7 @@ The exit status is the program's, 66 after a data race, or 125 if weft fails or 
 	c.memory.register(cmd, options)
 	c.page.register(cmd)
 	registerProgram(cmd, options)
-	flags.Uint64Var(&c.runs, "runs", 1, "run a litmus test this many `times`, each with the next seed, and count its outcomes")
+	flags.Uint64Var(&c.runs, "runs", 1, "run this many `times`, each with the next seed, and count the outcomes")
 	return cmd
 }
 
@@ -56,6 +56,10 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if options.Fabric, err = c.fabric.open(); err != nil {
+		return err
+	}
+
+	if err := c.checkRuns(); err != nil {
 		return err
 	}
 
@@ -71,9 +75,6 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	if isLitmus(files...) {
 		return c.runLitmus(ctx, files, options, status.stdout)
 	}
-	if c.runs != 1 {
-		return errors.New("only a litmus test takes --runs")
-	}
 
 	started := time.Now()
 	program, err := c.source.load(ctx, files, status)
@@ -81,6 +82,9 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	frontend := time.Since(started)
+	if cmd.Flags().Changed("runs") {
+		return c.repeat(ctx, program, options, status.stdout)
+	}
 
 	var stats *runtime.Stats
 	err = c.memory.withTrace(ctx, options, c.page.around(ctx, files[0], func(options runtime.Options) (err error) {

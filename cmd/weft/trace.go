@@ -55,7 +55,7 @@ func newTraceCommand() *cobra.Command {
 	flags.BoolVar(&c.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&c.sync, "sync", false, "show what synchronizes with each event")
 	flags.StringVar(&c.before, "before", "", "keep only what happens before this `occurrence`")
-	flags.StringVar(&c.why, "why", "", "explain the value that this `occurrence` read")
+	flags.StringVar(&c.why, "why", "", "explain the value that this `action` read: its name, its number or FILE:LINE")
 	flags.BoolVar(&c.validate, "validate", false, "check the trace against the memory model")
 	flags.StringVar(&c.perfetto, "perfetto", "", "write the events for Perfetto to `FILE`")
 	flags.StringVar(&c.vcd, "vcd", "", "write the events for GTKWave to `FILE`")

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 
@@ -62,6 +63,11 @@ type Text struct {
 	Name string // for positions in the text
 	LLVM []byte
 }
+
+var mainDefinition = regexp.MustCompile(`(?m)^\s*define [^@\n]*@main\(`)
+
+// DefinesMain reports whether the file has a program's main function.
+func (t Text) DefinesMain() bool { return mainDefinition.Match(t.LLVM) }
 
 // Texts is the first half of [Load], and the only one that may need clang.
 func Texts(ctx context.Context, paths []string, options Options) ([]Text, error) {

@@ -59,10 +59,7 @@ type vacancy struct {
 
 // lookUp returns the segment that follows an outcome of a step with memory as it is.
 func (m *cells) lookUp(after *step, outcome Reply) (*segment, vacancy) {
-	key, tree := segmentKey{value: datum{outcome.Value, outcome.High}}, &after.segments
-	if outcome.spurious {
-		key.tag = 1
-	}
+	key, tree := outcome.key(), &after.segments
 	for {
 		slot := slotFor(tree, key)
 		found := slot.Load()
@@ -87,7 +84,7 @@ type cache struct {
 }
 
 // cacheBytes bounds the segments that are kept for reuse.
-const cacheBytes = 128 << 20
+const cacheBytes = 96 << 20
 
 func (c *cache) isFull() bool { return c.bytes.Load() >= c.budget }
 

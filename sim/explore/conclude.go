@@ -31,7 +31,7 @@ func (w *worker) ending() (end ending) {
 		case faultStep:
 			end.failed = true
 		default:
-			end.couldWake = end.couldWake || next.MayTimeOut || w.couldReadAnother(thread, next.window)
+			end.couldWake = end.couldWake || next.Covered || w.couldReadAnother(thread, next.window)
 			end.stuck = append(end.stuck, w.waitOf(thread, next))
 		}
 	}
@@ -63,7 +63,7 @@ func (w *worker) conclude() error {
 		w.x.observe(w.graph, end)
 	}
 	if w.hidesAnAttempt(end.stuck) {
-		end.cut |= IterationBound
+		end.cut |= PollBound
 	}
 	found.Bounds |= end.cut
 	if end.exit != nil {
@@ -124,7 +124,7 @@ func (g *graph) eventsIn(thread sim.ThreadID, w window) []eventID {
 func (g *graph) couldReadAnother(thread sim.ThreadID, w window) bool {
 	for _, id := range g.eventsIn(thread, w) {
 		e := &g.events[id]
-		if e.spurious || (e.kind == choiceEvent && e.value.low != 0) {
+		if e.spurious || (e.kind == choiceEvent && (e.value.low != 0 || e.step.fair)) {
 			return true
 		}
 		if e.kind == readEvent && !e.refused {

@@ -78,7 +78,7 @@ func (d *drawing) addEvent(id eventID) {
 	e := &d.events[id]
 	d.drawn[id] = -1 // for the read of an update, until its write comes
 	if d.isShown(id) {
-		d.drawn[id] = d.add(Event{e.thread, d.numbers[id], e.step.Site, d.what(e)})
+		d.drawn[id] = d.add(d.event(id))
 	}
 	if e.kind == writeEvent && e.update {
 		d.drawn[e.from] = d.drawn[id]

@@ -43,15 +43,18 @@ const (
 // Options controls an exploration. The zero value is ready to use.
 type Options struct {
 	Limits
-	KeepGoing  bool // after a fault, to find the others
-	NoSymmetry bool // explores each order of identical threads
+	KeepGoing  bool   // after a fault, to find the others
+	NoSymmetry bool   // explores each order of identical threads, and of arrivals at a barrier
+	Until      *Fault // stops an exploration that keeps going, once it has the same fault
+	// IsUnsigned, if set, says how to print an integer whose top bit is set. Several goroutines may call it at once.
+	IsUnsigned func(within memory.Allocation, offset, size uint64) bool
 	// Progress, if set, hears now and then how many executions have been explored, and a
 	// rough guess at their share of all.
 	Progress func(executions uint64, share float64)
 }
 
 // Bound is a set of limits that cut an exploration short.
-type Bound uint8
+type Bound uint16
 
 // The members of a Bound.
 const (
@@ -61,6 +64,8 @@ const (
 	WorkBound // a thread returned [ErrTooLong]
 	IterationBound
 	TimeBound
+	PollBound   // see hidesAnAttempt
+	MemoryBound // the threads have touched too much of it
 	SampleBound // only some of the values that a thread may choose were tried
 )
 
@@ -106,9 +111,9 @@ type exploration struct {
 	words   map[memory.Address]int
 	initial []uint64
 
-	// Tests set these, to see each execution and to do without the cache.
-	observe  func(*graph, ending)
-	uncached bool
+	// Tests set these, to see each execution and to make the cache small.
+	observe     func(*graph, ending)
+	cacheBudget int64
 
 	cache    *cache
 	workers  []*worker
@@ -116,11 +121,11 @@ type exploration struct {
 	total    tally
 }
 
-func (x *exploration) stopsAt(verdict Verdict) bool {
+func (x *exploration) stopsAt(fault *Fault) bool {
 	if x.words != nil {
-		return verdict == Assert
+		return fault.Verdict == Assert
 	}
-	return !x.options.KeepGoing
+	return !x.options.KeepGoing || (x.options.Until != nil && fault.IsSameAs(x.options.Until))
 }
 
 func (x *exploration) run(ctx context.Context) error {
@@ -143,11 +148,8 @@ func (x *exploration) run(ctx context.Context) error {
 }
 
 func (x *exploration) explore(ctx context.Context) error {
-	x.total, x.searches = tally{outcomes: map[string]*uint64{}}, []*search{newSearch()}
-	x.cache, x.workers = &cache{budget: cacheBytes, cells: map[wordKey]cellID{}}, nil
-	if x.uncached {
-		x.cache.budget = 0
-	}
+	x.total, x.searches = tally{outcomes: map[string]*uint64{}}, []*search{newSearch(!x.options.NoSymmetry)}
+	x.cache, x.workers = &cache{budget: cmp.Or(x.cacheBudget, cacheBytes), cells: map[wordKey]cellID{}}, nil
 	starts := make([]*step, x.threads)
 	for i := range starts {
 		starts[i] = &step{}

@@ -7,7 +7,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -180,6 +182,7 @@ func TestLimits(t *testing.T) {
 		EventBound:     check(t, parallel(forever), Limits{Events: 50}),
 		ExecutionBound: check(t, increments(7), Limits{Executions: 1000}),
 		ThreadBound:    check(t, parallel(slices.Repeat([]body{returning(nil)}, MaxThreads)...), Limits{}),
+		TimeBound:      check(t, increments(12), Limits{Time: time.Millisecond}),
 		WorkBound:      check(t, returning(ErrTooLong), Limits{}),
 	} {
 		if result.Bounds != bound || result.Complete != (bound == 0) || (result.Verdict() == Incomplete) != (bound != 0) || result.Fault != nil {
@@ -211,6 +214,28 @@ func TestResultsDoNotDependOnTheCores(t *testing.T) {
 		}
 		if result.Verdict() != Assert || result.Executions <= executionsPerTurn || result.Executions != first.Executions || result.Fault.String() != first.Fault.String() {
 			t.Errorf("on %d cores %+v, on one %+v", cores, result, first)
+		}
+	}
+}
+
+// counting makes each thread's history depend on all that it has read, and counts how often main begins.
+func counting(starts *atomic.Int64) Loader {
+	draws := code(slices.Repeat([]instruction{{Kind: ir.AtomicRMW, Ordering: ir.Monotonic, Update: ir.RMWAdd, Operand: 1}}, 2)...)
+	return func() (Program, error) {
+		return programOf(func(strand Strand, data memory.Address) error {
+			starts.Add(1)
+			return parallel(draws, draws, draws, draws)(strand, data)
+		})
+	}
+}
+
+func TestTheProgramRunsOnlyForNewHistories(t *testing.T) {
+	const executions = 2520 // 8! / 2^4
+	for budget, fits := range map[int64]bool{cacheBytes: true, 20_000: false} {
+		var starts atomic.Int64
+		x := &exploration{load: counting(&starts), threads: 1, cacheBudget: budget}
+		if err := x.run(t.Context()); err != nil || x.total.Executions != executions || (starts.Load() < executions/10) != fits {
+			t.Errorf("with %d bytes: %v, %d executions and %d starts", budget, err, x.total.Executions, starts.Load())
 		}
 	}
 }

@@ -59,6 +59,7 @@ type Fault struct {
 	execution []Event        // thread by thread
 	moments   [2]moment      // of Accesses
 	diagram   diagram
+	snapshot  snapshot
 }
 
 // Access is one side of a race.
@@ -85,7 +86,8 @@ type Event struct {
 	Number int // in its thread, from 1
 	Site   *sim.Site
 	// What says what it did, with its values and the write that it read.
-	What string
+	What     string
+	isChoice bool // it has the number of the event that follows it
 }
 
 // Exit ends the program. Other threads may run first, and none is stuck unless some wait for each other.
@@ -111,8 +113,8 @@ func raceBetween(earlier, later *record) *Fault {
 	return fault
 }
 
-// isSameAs reports whether two faults are of one kind and at the same places in the source.
-func (f *Fault) isSameAs(other *Fault) bool {
+// IsSameAs reports whether two faults are of one kind and at the same places in the source.
+func (f *Fault) IsSameAs(other *Fault) bool {
 	return f.Verdict == other.Verdict && slices.Equal(f.places(), other.places())
 }
 
@@ -162,11 +164,15 @@ func (f *Fault) String() string {
 	text.WriteString(f.Summary() + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	// Writing to a strings.Builder cannot fail.
-	for _, e := range f.execution {
-		if e.Number == 1 {
+	for i, e := range f.execution {
+		if i == 0 || e.Thread != f.execution[i-1].Thread {
 			_, _ = fmt.Fprintf(table, "thread %d:\n", e.Thread)
 		}
-		_, _ = fmt.Fprintf(table, "  %d.%d\t%s\t%s\n", e.Thread, e.Number, place(e.Site), e.What)
+		number := fmt.Sprintf("%d.%d", e.Thread, e.Number)
+		if e.isChoice {
+			number = ""
+		}
+		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", number, place(e.Site), e.What)
 	}
 	_ = table.Flush()
 	return text.String()

@@ -99,8 +99,9 @@ type locationID int32
 type location struct {
 	writes    []eventID // in modification order
 	reads     []eventID
-	initial   datum // before any event writes it
-	undefined bool  // nothing has written the initial value
+	initial   datum      // before any event writes it
+	family    locationID // the first object that it has replaced, or else itself
+	undefined bool       // nothing has written the initial value
 }
 
 type thread struct {
@@ -176,6 +177,10 @@ func (g *graph) locate(s *step) locationID {
 	at, first := &g.locations[g.objects], &s.words[0]
 	held := g.holds(first).within(first.bytes)
 	at.initial, at.undefined = datum{low: held.value >> first.shift() & s.Type.Mask()}, held.undefined == first.bytes
+	at.family = g.objects
+	if earlier := g.newestOverlap(g.cells.cells[first.cell].atomics, first.bytes, atomicsOf); earlier != 0 && g.recordAt(earlier).address == s.Address {
+		at.family = g.locations[g.recordAt(earlier).location].family
+	}
 	if s.Wide {
 		at.initial.high = g.holds(&s.words[1]).value
 	}
@@ -213,15 +218,18 @@ func (g *graph) valueOf(at *location, write eventID) datum {
 
 // replyTo returns what the thread gets back from an event.
 func (g *graph) replyTo(e *event) Reply {
-	switch {
-	case e.kind != writeEvent:
-		return Reply{Value: e.value.low, High: e.value.high, spurious: e.spurious}
-	case e.update:
-		read := g.events[e.from].value
-		return Reply{Value: read.low, High: read.high, Success: true}
-	default:
-		return Reply{}
+	read, reply := e.value, Reply{spurious: e.spurious}
+	if e.kind == writeEvent {
+		if !e.update {
+			return reply
+		}
+		read = g.events[e.from].value
+		reply.Success, reply.changed = true, read != e.value
 	}
+	if !e.step.blind {
+		reply.Value, reply.High = read.low, read.high
+	}
+	return reply
 }
 
 // add appends an event, and what its thread does after it if that is known.

@@ -23,25 +23,34 @@ func (f *Fault) describe(g *graph, r *runner) {
 	counts := make([]int, len(g.threads))
 	for id := range g.events {
 		e := &g.events[id]
-		if !e.isHidden() && (e.kind != writeEvent || !e.update) {
+		if !e.isHidden() && e.kind != choiceEvent && (e.kind != writeEvent || !e.update) {
 			counts[e.thread]++
 		}
 		n.numbers[id] = counts[e.thread]
 	}
 	for _, thread := range slices.Sorted(slices.Values(g.order)) {
 		for _, id := range g.threads[thread].events {
-			if e := &g.events[id]; n.isShown(id) {
-				f.execution = append(f.execution, Event{thread, n.numbers[id], e.step.Site, n.what(e)})
+			if n.isShown(id) {
+				f.execution = append(f.execution, n.event(id))
 			}
 		}
 	}
 	if f.Verdict == Race {
-		f.Location = r.rangeAt(f.address, 0).String()
+		f.Location = r.rangeAt(f.address).String()
 	}
 	if read := f.unwritten; read != nil {
 		f.Cause = r.blockAt(read.Address).explainUnwritten(read.Address, read.size(), read.Site)
 	}
-	f.diagram = n.draw(f)
+	f.diagram, f.snapshot = n.draw(f), takeSnapshot(g, r)
+}
+
+func (n narrator) event(id eventID) Event {
+	e := &n.events[id]
+	told := Event{Thread: e.thread, Number: n.numbers[id], Site: e.step.Site, What: n.what(e), isChoice: e.kind == choiceEvent}
+	if told.isChoice {
+		told.Number++
+	}
+	return told
 }
 
 // isShown is true of an update's read only if its write is missing.
@@ -50,11 +59,11 @@ func (g *graph) isShown(id eventID) bool {
 	return !e.isHidden() && (e.kind != readEvent || !e.update || g.last(e.thread) == id)
 }
 
-// rangeAt names some bytes after their allocation.
-func (r *recorder) rangeAt(address memory.Address, size uint64) sim.Range {
+// rangeAt names a byte after its allocation.
+func (r *recorder) rangeAt(address memory.Address) sim.Range {
 	b := r.blockAt(address)
 	if b == nil || address-b.base > b.Size {
-		return sim.Range{Address: address, Size: size}
+		return sim.Range{Address: address}
 	}
 	name := b.Name
 	if name == "" {
@@ -64,7 +73,7 @@ func (r *recorder) rangeAt(address memory.Address, size uint64) sim.Range {
 		}
 		name = "(" + name + ")"
 	}
-	return sim.Range{Address: address, Size: size, Symbol: name, Offset: address - b.base}
+	return sim.Range{Address: address, Symbol: name, Offset: address - b.base}
 }
 
 func (n narrator) what(e *event) string {
@@ -80,7 +89,7 @@ func (n narrator) what(e *event) string {
 	case fenceEvent:
 		return "fence " + e.ordering.String()
 	}
-	operation, ordering, name := e.step.Kind.String(), "plain", n.runner.rangeAt(e.step.Address, 0)
+	operation, ordering, name := e.step.Kind.String(), "plain", n.runner.rangeAt(e.step.Address)
 	if update, ok := e.step.Contract.(ir.RMW); ok {
 		operation = update.Kind.String()
 	}
@@ -140,15 +149,15 @@ func (n narrator) formatValue(e *event) string {
 
 // formatWord takes a word that points into an allocation for a pointer, as C's atomics do not say which are.
 func (n narrator) formatWord(s *step, word uint64) string {
-	t, object := s.Type, n.runner.rangeAt(s.Address, 0)
-	switch target := n.runner.rangeAt(word, 0); {
+	t, isUnsigned, within := s.Type, n.runner.x.options.IsUnsigned, n.runner.blockAt(s.Address)
+	switch target := n.runner.rangeAt(word); {
 	case t.IsFloat():
 		return fmt.Sprint(t.Float(word))
 	case target.Symbol != "":
 		return "&" + target.String()
 	case word != 0 && !t.IsInt():
 		return fmt.Sprintf("%#x", word)
-	case !t.IsInt(), n.runner.program.IsUnsigned(s.Site, object):
+	case t.Signed(word) < 0 && isUnsigned != nil && isUnsigned(within.Allocation, s.Address-within.base, uint64(t.Bytes())):
 		return fmt.Sprint(word)
 	default:
 		return fmt.Sprint(t.Signed(word))

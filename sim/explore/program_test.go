@@ -140,9 +140,8 @@ const dataBytes = 2048
 func (p goProgram) Space() *memory.Space     { return p.space }
 func (p goProgram) Classify(err error) error { return err }
 
-func (p goProgram) IsUnsigned(*sim.Site, sim.Range) bool { return false }
-func (p goProgram) Reset()                               { _ = p.space.Fill(p.data, 0, dataBytes) }
-func (p goProgram) Main(root Strand) error               { return p.main(root, p.data) }
+func (p goProgram) Reset()                 { _ = p.space.Fill(p.data, 0, dataBytes) }
+func (p goProgram) Main(root Strand) error { return p.main(root, p.data) }
 
 func programOf(main body) (Program, error) {
 	space := memory.NewSpace(memory.DefaultLimit)

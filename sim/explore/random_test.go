@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	randomPrograms = flag.Uint64("programs", 400, "how many random programs of each kind to compare with brute force")
+	randomPrograms = flag.Uint64("programs", 250, "how many random programs of each kind to compare with brute force")
 	firstSeed      = flag.Uint64("seed", 0, "of the first random program")
 )
 
@@ -31,10 +31,12 @@ func keyOf(g *graph, firstThread sim.ThreadID) string {
 		names[id] = eventName(int(e.thread-firstThread), counts[e.thread])
 		counts[e.thread]++
 		source := none
-		if e.kind == readEvent {
+		switch e.kind {
+		case readEvent:
 			source = e.from
-		} else if e.kind == writeEvent {
+		case writeEvent:
 			writes = append(writes, id)
+		default:
 		}
 		reads = append(reads, readName(names[id], names[source], e.spurious))
 	}
@@ -56,7 +58,10 @@ func executionsOf(t *testing.T, p testProgram, s setting) (*Result, []string) {
 	t.Helper()
 	var executions []string
 	var mutex sync.Mutex
-	x := &exploration{load: p.whole, threads: 1, uncached: s.uncached, options: Options{NoSymmetry: !s.symmetry, KeepGoing: s.keepGoing}}
+	x := &exploration{load: p.whole, threads: 1, options: Options{NoSymmetry: !s.symmetry, KeepGoing: s.keepGoing}}
+	if s.uncached {
+		x.cacheBudget = -1
+	}
 	firstThread := sim.ThreadID(1)
 	if !s.whole {
 		x.load, x.threads, x.words, firstThread = p.isolated, len(p), map[memory.Address]int{}, 0

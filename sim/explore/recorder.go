@@ -43,6 +43,11 @@ type entry struct {
 	block *block
 }
 
+// continuesWith reports whether an access takes the next bytes of the word, as in a loop.
+func (e *entry) continuesWith(a *access) bool {
+	return e.site == a.site && e.write == a.write && !a.life && a.address == e.address+uint64(bits.OnesCount8(uint8(e.bytes)))
+}
+
 // overwritten is a word with what it held before a write.
 type overwritten struct {
 	word *word
@@ -215,7 +220,7 @@ func (r *recorder) note(w *word, a access) {
 	}
 	a.pristine, a.contents = w.pristine, r.contentsOf(w).within(a.checked)
 	if w.lastEntry >= 0 {
-		if last := &r.entries[w.lastEntry]; last.site == a.site && last.write == a.write && !a.life {
+		if last := &r.entries[w.lastEntry]; last.continuesWith(&a) {
 			last.contents = last.with(a.checked, a.contents)
 			last.bytes, last.checked = last.bytes|a.bytes, last.checked|a.checked
 			return

@@ -20,8 +20,6 @@ type Program interface {
 	// Classify turns an error that ends a thread into an [Exit], or wraps [ErrTooLong] or
 	// [errors.ErrUnsupported] around it, if it is no failure of the program.
 	Classify(err error) error
-	// IsUnsigned reports whether the source gives an object that a site accesses an unsigned type.
-	IsUnsigned(site *sim.Site, object sim.Range) bool
 }
 
 // Loader returns a new copy of a program. Several goroutines may call it at once.

@@ -24,10 +24,11 @@ import (
 type search struct {
 	// graph is the worker's during a turn. Between turns its events are in paused.
 	*graph
-	paused  []event
-	levels  []level
-	depth   int      // the level that the graph is at
-	choices []choice // a stack, whose levels and lengths never decrease
+	paused      []event
+	levels      []level
+	depth       int      // the level that the graph is at
+	isSymmetric bool     // see symmetry.go
+	choices     []choice // a stack, whose levels and lengths never decrease
 
 	kept    []event
 	renamed []eventID
@@ -53,8 +54,8 @@ type choice struct {
 }
 
 // newSearch returns a search whose only choice adds nothing to the empty graph.
-func newSearch() *search {
-	return &search{levels: []level{{readerAt: -1}}, choices: []choice{{revisits: none, share: 1}}}
+func newSearch(isSymmetric bool) *search {
+	return &search{isSymmetric: isSymmetric, levels: []level{{readerAt: -1}}, choices: []choice{{revisits: none, share: 1}}}
 }
 
 // resume brings a graph to where the search paused.
@@ -72,7 +73,7 @@ func (s *search) pause() {
 
 // split gives every other choice of a paused search to a new one.
 func (s *search) split() *search {
-	other, all := &search{paused: slices.Clone(s.paused), depth: s.depth}, s.choices
+	other, all := &search{paused: slices.Clone(s.paused), depth: s.depth, isSymmetric: s.isSymmetric}, s.choices
 	s.choices = s.choices[:0]
 	for i, c := range all {
 		if i%2 == 0 {
@@ -119,7 +120,7 @@ func (s *search) restore(depth, length int) {
 	next := &s.levels[depth+1]
 	s.restore(depth+1, min(length, next.cut))
 	s.depth = depth
-	for i := 0; i < length-next.cut; i++ {
+	for i := range length - next.cut {
 		s.add(&next.saved[i])
 	}
 }
@@ -192,7 +193,11 @@ func (s *search) offerStep(thread sim.ThreadID, next *step) {
 	case next.Kind != ir.Fence:
 		e.kind = readEvent
 		at := s.objectFor(next)
-		for rank := s.floor(at, s.last(thread)); int(rank) <= len(at.writes); rank++ {
+		rank := int32(len(at.writes))
+		if !next.anyOrder || !s.isSymmetric {
+			rank = s.floor(at, s.last(thread))
+		}
+		for ; int(rank) <= len(at.writes); rank++ {
 			s.offerRead(&e, at, at.writeAt(rank))
 		}
 		return

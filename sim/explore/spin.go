@@ -3,6 +3,7 @@ package explore
 import (
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -54,6 +55,7 @@ type loop struct {
 	polls     int // the iterations in a row that read the same
 	retries   int // the iterations in a row that ended for no reason
 	exhausted bool
+	futile    bool // the last iteration ended for no reason, and changed nothing
 }
 
 type iteration struct {
@@ -93,17 +95,15 @@ func (w *watcher) noteAccess(read uint64) {
 }
 
 // noteOperation follows an operation, whether or not it was a step.
-func (w *watcher) noteOperation(o *intent, reply Reply, reads, writes bool) {
-	read := datum{reply.Value, reply.High}
-	w.trail = mix(mix(w.trail, read.low), read.high)
-	if reply.spurious {
-		w.trail++
-	}
-	changes := writes && (!reads || o.written(read) != read)
+func (w *watcher) noteOperation(o *intent, reply Reply) {
+	outcome := reply.key()
+	read := mix(mix(outcome.value.low, outcome.value.high), uint64(outcome.tag))
+	w.trail = mix(w.trail, read)
+	reads, changes := o.Kind != ir.Store && o.Kind != ir.Fence, o.Kind == ir.Store || reply.changed
 	for i := range w.loops {
 		current := &w.loops[i].current
 		if reads {
-			current.reads = mix(mix(current.reads, o.Address), read.low) | 1
+			current.reads = mix(mix(current.reads, o.Address), read) | 1
 		}
 		if o.weak {
 			current.spurious = reply.spurious
@@ -132,6 +132,15 @@ func (w *watcher) noteSpurious(spurious bool) {
 // allowsSpurious is false once more retries for no reason would show nothing new.
 func (w *watcher) allowsSpurious() bool {
 	return !slices.ContainsFunc(w.loops, func(l loop) bool { return l.exhausted })
+}
+
+// wokeInVain reports whether the thread has done nothing since it ended a wait for no reason.
+func (w *watcher) wokeInVain() bool {
+	if len(w.loops) == 0 {
+		return false
+	}
+	l := &w.loops[len(w.loops)-1]
+	return l.futile && !w.hasChanged(l.current.changes, false)
 }
 
 func (w *watcher) enterLoop() {
@@ -163,6 +172,7 @@ func (w *watcher) iterate(steering, carried []uint64) (polls int) {
 	}
 	l.exhausted = l.retries >= spuriousRetries ||
 		(l.retries > 0 && ended.carried == next.carried && !ended.counts && !w.hasChanged(ended.changes, true))
+	l.futile = l.retries > 0 && ended.carried == next.carried && !w.hasChanged(ended.changes, false)
 	l.previous, l.current = ended, next
 	w.trail = mix(mix(l.entry, next.steering), next.carried)
 	_, w.repeating = w.places[w.trail]

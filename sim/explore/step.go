@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 )
 
@@ -16,9 +17,12 @@ type Operation struct {
 	// Waits makes the thread wait until When holds. Each write to such an
 	// object must be an update, or happen after the write before it.
 	Waits bool
-	// MayTimeOut says that another execution has the wait end by itself, so that it is never stuck.
-	MayTimeOut bool
-	Role       Role
+	// Covered says that other executions show what follows if the wait ends by itself, so that it is never stuck.
+	Covered bool
+	// Parties, unless 0, makes it an arrival at a barrier for so many threads. If none minds
+	// who comes last, and there are no more than that, one order of arrivals is enough.
+	Parties int
+	Role    Role
 	// Wide makes it an access of 16 bytes, of which Action describes the first 8.
 	Wide                      bool
 	OperandHigh, ExpectedHigh uint64
@@ -40,6 +44,11 @@ type Reply struct {
 	Value, High uint64
 	Success     bool // it is an update that wrote
 	spurious    bool
+	changed     bool // it wrote another value than it read
+}
+
+func (r Reply) key() segmentKey {
+	return segmentKey{datum{r.Value, r.High}, uint8(arith.Bool(r.Success) | arith.Bool(r.spurious)<<1 | arith.Bool(r.changed)<<2)}
 }
 
 // datum is the value of an atomic object.
@@ -76,9 +85,12 @@ type intent struct {
 	// ordering is that of success, and failure that of an update that only reads.
 	ordering, failure ir.Ordering
 	weak              bool
+	anyOrder          bool // it is an arrival that does not mind who comes last
+	blind             bool // see [Strand.IgnoreValue]
 
 	target   sim.ThreadID // of a join; for a spawn, an identical thread that has just started
 	options  int          // of a choice
+	fair     bool         // see [Strand.ChooseAmong]
 	meanings []string     // of its options; may be nil
 	window   window       // of a wait
 	status   int          // of an exit

@@ -18,14 +18,19 @@ type Strand interface {
 
 	// Operate is Perform for any [Operation].
 	Operate(operation *Operation) (Reply, error)
+	// IgnoreValue says that the thread will not use the value that its next update reads, or mind
+	// who comes last at its next barrier.
+	IgnoreValue()
 	// Choose returns each number below options, in an execution of its own.
 	Choose(options int, site *sim.Site) (int, error)
-	// ChooseAmong is Choose with words for each option.
-	ChooseAmong(meanings []string, site *sim.Site) (int, error)
+	// ChooseAmong is Choose with words for each option. If it is fair, no thread is stuck for always taking the first.
+	ChooseAmong(meanings []string, fair bool, site *sim.Site) (int, error)
 	// WakesSpuriously chooses whether a wait ends for no reason.
 	WakesSpuriously(site *sim.Site) (bool, error)
 	// Block gives up the execution, in which an assumption does not hold. It returns an error to unwind with.
 	Block(site *sim.Site) error
+	// Abandon is Block for an execution that can show nothing that others do not.
+	Abandon(site *sim.Site) error
 	// NoteSample says that the next choice leaves options out, so that the result is incomplete.
 	NoteSample()
 	// Alone reports whether the program has yet to start a thread.
@@ -83,6 +88,8 @@ type life struct {
 	intent             intent
 	reply              Reply
 	results            []uint64
+	wokeAt             *sim.Site // spuriously
+	ignoresValue       bool
 	locals             []memory.Address
 
 	spawning         func(sim.Strand) error
@@ -189,8 +196,8 @@ func (s *strand) Choose(options int, site *sim.Site) (int, error) {
 	return s.choose(&intent{kind: choiceStep, Operation: at(site), options: options})
 }
 
-func (s *strand) ChooseAmong(meanings []string, site *sim.Site) (int, error) {
-	return s.choose(&intent{kind: choiceStep, Operation: at(site), options: len(meanings), meanings: meanings})
+func (s *strand) ChooseAmong(meanings []string, fair bool, site *sim.Site) (int, error) {
+	return s.choose(&intent{kind: choiceStep, Operation: at(site), options: len(meanings), meanings: meanings, fair: fair})
 }
 
 func (s *strand) choose(choice *intent) (int, error) {
@@ -205,18 +212,32 @@ func (s *strand) choose(choice *intent) (int, error) {
 }
 
 func (s *strand) WakesSpuriously(site *sim.Site) (bool, error) {
+	// To wait again at once is as if it had never woken.
+	if s.all.settle(s.watcher.noteChange); s.wokeAt == site && s.watcher.wokeInVain() {
+		return false, s.Abandon(site)
+	}
 	meanings := []string{"wait"}
 	if s.watcher.allowsSpurious() {
 		meanings = append(meanings, "wait, and wake spuriously")
 	}
-	chosen, err := s.ChooseAmong(meanings, site)
-	s.watcher.noteSpurious(chosen == 1)
+	chosen, err := s.ChooseAmong(meanings, false, site)
+	if s.watcher.noteSpurious(chosen == 1); chosen == 1 {
+		s.wokeAt = site
+	}
 	return chosen == 1, err
 }
 
 func (s *strand) Block(site *sim.Site) error {
-	return s.take(&intent{kind: blockStep, Operation: at(site), window: window{steps: 1, plain: s.watcher.newAccess}})
+	return s.take(&intent{kind: blockStep, Operation: at(site), window: window{steps: min(s.watcher.steps, 1), plain: s.watcher.newAccess}})
 }
+
+func (s *strand) Abandon(site *sim.Site) error {
+	wait := at(site)
+	wait.Covered = true
+	return s.take(&intent{kind: waitStep, Operation: wait, window: window{steps: min(s.watcher.steps, 1), plain: s.watcher.newAccess || s.all.x.words != nil}})
+}
+
+func (s *strand) IgnoreValue() { s.ignoresValue = true }
 
 func (s *strand) NoteSample() { s.all.flags.samples = true }
 

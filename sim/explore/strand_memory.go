@@ -51,13 +51,15 @@ func (s *strand) Operate(o *Operation) (reply Reply, err error) {
 		err = s.take(&next)
 		reply = s.reply
 	}
-	reads := o.Kind != ir.Store && o.Kind != ir.Fence
-	s.watcher.noteOperation(&next, reply, reads, reply.Success || o.Kind == ir.Store)
+	s.watcher.noteOperation(&next, reply)
 	return reply, err
 }
 
 func (s *strand) intentOf(o *Operation) intent {
-	next := intent{kind: actionStep, Operation: *o}
+	next := intent{kind: actionStep, Operation: *o, blind: s.ignoresValue}
+	if s.ignoresValue = false; o.Parties > 0 {
+		next.anyOrder, next.blind = next.blind, false
+	}
 	if !isShared(o.Contract) {
 		return next
 	}
@@ -114,6 +116,7 @@ func (s *strand) operateDirectly(o *Operation) (reply Reply, err error) {
 		}
 		old = s.valueAt(o)
 		reply = Reply{Value: old.low, High: old.high, Success: o.Kind != ir.Load && o.succeeds(old)}
+		reply.changed = reply.Success && o.written(old) != old
 	}
 	if o.Kind == ir.Store || reply.Success {
 		if err = s.touch(access{site: o.Site, address: o.Address, size: o.size(), write: true}); err == nil {
@@ -140,7 +143,7 @@ func (s *strand) touch(a access) error {
 		s.watcher.noteAccess(r.touch(b, a))
 	}
 	if r.touched > maxWords {
-		return ErrTooLong
+		return s.take(&intent{kind: boundStep, Operation: at(a.site), bound: MemoryBound})
 	}
 	return nil
 }

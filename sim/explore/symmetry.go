@@ -12,7 +12,9 @@ import (
 // read, and read the same, it loses nothing to make the elder's next event a cause of the
 // younger's. If twins first compete for a lock or an update, that leaves one of their n! orders.
 //
-// All this fails once the program tells twins apart. The exploration then starts again without it.
+// Likewise, the threads at a barrier may arrive in just one order. See [Operation.Parties].
+//
+// All this fails once the program tells such threads apart. The exploration then starts again without it.
 var errAsymmetric = errors.New("the program tells identical threads apart")
 
 // leader returns the event that a thread's next step has to follow. It may be none so far.
@@ -95,6 +97,9 @@ func (g *graph) breaksSymmetry(e *event) bool {
 	if e.after.identifies && g.hasTwin(e.thread) {
 		return true
 	}
+	if e.step.Parties > 0 && e.accesses() {
+		return g.arrivalOrderMatters(e)
+	}
 	if e.kind != joinEvent || !g.hasTwin(e.step.target) {
 		return false
 	}
@@ -111,4 +116,25 @@ func (g *graph) breaksSymmetry(e *event) bool {
 		joined++
 	}
 	return joined < g.countTwins(eldest)
+}
+
+// arrivalOrderMatters reports whether an order has been left out at a barrier where it could make a difference.
+func (g *graph) arrivalOrderMatters(arrival *event) bool {
+	var threads [MaxThreads]bool
+	var count, ignoring, minding int
+	for _, id := range g.locations[arrival.location].reads {
+		e := &g.events[id]
+		switch {
+		case e.step.Parties == 0:
+			continue
+		case e.step.anyOrder:
+			ignoring++
+		default:
+			minding++
+		}
+		if !threads[e.thread] {
+			threads[e.thread], count = true, count+1
+		}
+	}
+	return ignoring > 0 && (minding > 0 || count > arrival.step.Parties)
 }

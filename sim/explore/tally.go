@@ -25,7 +25,7 @@ func (t *tally) add(other *tally) {
 	t.Bounds |= other.Bounds
 	t.stopped = other.stopped
 	for _, fault := range other.Faults {
-		if !slices.ContainsFunc(t.Faults, fault.isSameAs) {
+		if !slices.ContainsFunc(t.Faults, fault.IsSameAs) {
 			t.Faults = append(t.Faults, fault)
 		}
 	}

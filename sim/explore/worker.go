@@ -113,7 +113,7 @@ func (w *worker) proceed(id eventID) (goesOn bool, err error) {
 	if after.samples {
 		w.found.Bounds |= SampleBound
 	}
-	if !w.x.options.NoSymmetry && w.breaksSymmetry(e) {
+	if w.isSymmetric && w.breaksSymmetry(e) {
 		return false, errAsymmetric
 	}
 	if goesOn, err := w.reportRaces(id, firstRecord); !goesOn || after.next.kind != faultStep {
@@ -164,7 +164,7 @@ func (w *worker) extend() error {
 		case next.kind >= waitStep, next.kind == joinStep && !w.hasEnded(next.target):
 			continue
 		}
-		if leader, needed := w.leader(thread); needed && !w.x.options.NoSymmetry {
+		if leader, needed := w.leader(thread); needed && w.isSymmetric {
 			if leader == none {
 				continue
 			}
@@ -204,7 +204,7 @@ func (w *worker) next(thread sim.ThreadID) *step {
 
 // report notes a fault of the present execution, unless the same one is known.
 func (w *worker) report(fault *Fault) error {
-	isSame := func(known *Fault) bool { return known.isSameAs(fault) }
+	isSame := func(known *Fault) bool { return known.IsSameAs(fault) }
 	if slices.ContainsFunc(w.x.total.Faults, isSame) || slices.ContainsFunc(w.found.Faults, isSame) {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (w *worker) report(fault *Fault) error {
 	}
 	fault.describe(w.graph, w.runner)
 	w.found.Faults = append(w.found.Faults, fault)
-	if w.x.stopsAt(fault.Verdict) {
+	if w.x.stopsAt(fault) {
 		w.found.stopped = true
 		if fault.Verdict != Deadlock && fault.unwritten == nil {
 			w.found.Executions++

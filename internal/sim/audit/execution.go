@@ -46,6 +46,7 @@ type event struct {
 	kind   trace.EventKind
 	name   string
 	thread sim.ThreadID
+	pos    ir.Position
 
 	// It is number index, from 1, of its chain. Its clock counts the events of every other
 	// chain that happen before it, and is shared and never changed.
@@ -112,7 +113,7 @@ func (x *Execution) add(line *trace.Event, number Line) error {
 	}
 	e := &event{
 		line: number, kind: line.Kind, name: line.Occurrence.String(), thread: line.Thread,
-		address: uint64(line.Address), size: line.Size,
+		address: uint64(line.Address), size: line.Size, pos: ir.Position{File: line.File, Line: line.Line},
 	}
 	switch line.Kind {
 	case trace.ActorFired:
@@ -158,18 +159,6 @@ func (x *Execution) addToThread(e *event, line *trace.Event) error {
 	default:
 		return x.addAction(t, e, line)
 	}
-}
-
-func (x *Execution) find(name string) (*event, error) {
-	e := x.named[name]
-	if e == nil {
-		err := ir.Errorf(ir.Position{File: x.filename}, "no memory action is named %q", name)
-		if x.header.Level < trace.Accesses {
-			return nil, err.WithRemedy("names are as weft trace prints them, and plain accesses need --trace-level accesses")
-		}
-		return nil, err.WithRemedy("names are as weft trace prints them")
-	}
-	return e, nil
 }
 
 func (e *event) String() string {

@@ -17,18 +17,23 @@ type Reason struct {
 	Lines     []Line
 }
 
-// Why explains the value that the named action read. The first reason presents the action.
-func (x *Execution) Why(name string) ([]Reason, error) {
-	load, err := x.find(name)
+// Why explains the value that the named action read, or each of the last reads of a source line. The first
+// reason about each presents the action.
+func (x *Execution) Why(name string) (reasons []Reason, err error) {
+	loads, err := x.readsAt(name)
 	if err != nil {
 		return nil, err
 	}
-	if !load.reads {
-		return nil, x.errorAt(load, "%s reads nothing", name)
+	for _, load := range loads {
+		reasons = append(reasons, x.why(load)...)
 	}
+	return reasons, nil
+}
+
+func (x *Execution) why(load *event) []Reason {
 	reasons := []Reason{because("The read", load)}
 	if load.ordered == nil {
-		return append(reasons, x.whyInMemory(load, load)...), nil
+		return append(reasons, append(x.whyInMemory(load, load), x.laterRaces(load)...)...)
 	}
 	if load.source.kind == trace.ObjectInitialized {
 		reasons = append(reasons, because("It reads the object's initial version", load.source))
@@ -39,7 +44,7 @@ func (x *Execution) Why(name string) ([]Reason, error) {
 	if len(load.synchronizers) > 0 && !slices.Contains(load.synchronizers, load.source) {
 		reasons = append(reasons, because("That write is in a release sequence, so the read synchronizes with", load.synchronizers...))
 	}
-	return append(reasons, whyNotNewer(load)), nil
+	return append(reasons, whyNotNewer(load))
 }
 
 func because(statement string, events ...*event) Reason {
@@ -94,12 +99,27 @@ func (x *Execution) whyInMemory(at, load *event) []Reason {
 	}
 	switch {
 	case len(reasons) == 0:
-		return []Reason{because("No recorded write reaches its bytes: they are as they were allocated or loaded")}
+		return []Reason{because("No recorded write reaches its bytes: they are as they were allocated, or when the trace began")}
 	case len(unexplained) > 0:
-		return append(reasons, because("The other bytes are as they were allocated or loaded"))
+		return append(reasons, because("The other bytes are as they were allocated, or when the trace began"))
 	default:
 		return reasons
 	}
+}
+
+// laterRaces finds a write that comes after a plain read in the trace, but is not ordered after it.
+func (x *Execution) laterRaces(load *event) []Reason {
+	for _, e := range x.events {
+		overlaps := span{e.address, e.address + e.size}.overlaps(span{load.address, load.address + load.size})
+		switch {
+		case e.line <= load.line || !overlaps:
+		case e.kind == trace.MemoryFreed:
+			return nil
+		case e.writes && e.kind != trace.ObjectInitialized && !happensBefore(load, e):
+			return []Reason{because("A later write does not happen after the read: they race", e)}
+		}
+	}
+	return nil
 }
 
 // span is the addresses from start up to end.

@@ -36,6 +36,10 @@ func callHook(hook instrument.Hook, t *core.Thread, args []uint64) error {
 		strand.LeaveLoops(int(args[0]))
 	case instrument.Use:
 		return strand.Use(args[0], args[1], t.Site(""))
+	case instrument.IgnoreValue:
+		strand.IgnoreValue()
+	case instrument.Retry:
+		return strand.Abandon(t.Site(""))
 	default:
 		strand.Copied(args[0], args[1], args[2])
 	}

@@ -32,18 +32,27 @@ type Options struct {
 type Program struct {
 	simple  *ssa.Program
 	options Options
+	met     map[ir.Position]bool // the atomics that its explorations have run
 }
 
 // Prepare does the work that all checks of a program share.
 func Prepare(program *ssa.Program, options Options) *Program {
-	return &Program{instrument.Simplify(program.ForTarget(options.Scopes)), options}
+	return &Program{simple: instrument.Simplify(program.ForTarget(options.Scopes)), options: options, met: map[ir.Position]bool{}}
 }
 
 // Explore explores the executions of the program from its main.
 func (p *Program) Explore(ctx context.Context) (*explore.Result, error) {
 	all := p.newCopies(ctx, (*instance).runMain)
 	result, err := explore.Check(ctx, all.load, p.options.Options)
-	return result, errors.Join(err, all.close())
+	if err := errors.Join(err, all.close()); err != nil {
+		return nil, err
+	}
+	for _, in := range all.instances {
+		for site := range in.atomics {
+			p.met[site.Pos] = true
+		}
+	}
+	return result, nil
 }
 
 // copies are the instances of a program that one exploration has loaded.
@@ -64,7 +73,7 @@ func (p *Program) newCopies(ctx context.Context, main func(*instance, *core.Thre
 func (c *copies) load() (explore.Program, error) { return c.loadInstance() }
 
 func (c *copies) loadInstance() (_ *instance, err error) {
-	in := &instance{copies: c, space: memory.NewSpace(memory.DefaultLimit)}
+	in := &instance{copies: c, space: memory.NewSpace(memory.DefaultLimit), atomics: map[*sim.Site]bool{}, localScopes: c.options.Scopes.Local()}
 	in.bus = device.NewBus(in.space)
 	in.library, err = libc.New(in.space, libc.Config{
 		Args: c.options.Args, VaList: c.hooked.VaList, TeamSize: c.options.OpenMPThreads, Explored: true, Supervise: in.supervise,
@@ -95,6 +104,9 @@ type instance struct {
 	library *libc.Library
 	machine *core.Machine
 	undo    []func()
+
+	localScopes []ir.ScopeKey
+	atomics     map[*sim.Site]bool // that have run
 }
 
 func (in *instance) builtin(symbol string) (core.Builtin, bool) {
@@ -128,7 +140,7 @@ func (in *instance) Main(strand explore.Strand) error {
 	thread := in.machine.NewThread(in.ctx)
 	thread.SetCycleLimit(in.options.MaxSteps)
 	thread.ExcuseWaits()
-	thread.Offer(&checkedStrand{Strand: strand, bus: in.bus, localScopes: in.options.Scopes.Local()})
+	thread.Offer(&checkedStrand{Strand: strand, in: in})
 	thread.Share()
 	return in.main(in, thread)
 }
@@ -161,5 +173,3 @@ func (*instance) Classify(err error) error {
 		return err
 	}
 }
-
-func (in *instance) IsUnsigned(site *sim.Site, object sim.Range) bool { return false }

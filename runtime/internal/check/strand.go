@@ -14,18 +14,20 @@ import (
 // timer counts for want of time, and turns a target's scopes into LLVM's own.
 type checkedStrand struct {
 	explore.Strand
-	bus         *device.Bus
-	localScopes []ir.ScopeKey
-	accesses    uint64
+	in       *instance
+	accesses uint64
 }
 
 func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
+	if _, plain := action.Contract.(ir.Plain); !plain {
+		s.in.atomics[action.Site] = true
+	}
 	if !action.MMIO {
 		return s.Strand.Perform(s.inStandardScope(action))
 	}
 	s.accesses++
 	s.NoteEffect() // the next access may find the device changed
-	value, err := s.bus.Perform(s.Thread(), s.accesses, action)
+	value, err := s.in.bus.Perform(s.Thread(), s.accesses, action)
 	if err != nil {
 		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
 	}
@@ -34,10 +36,10 @@ func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
 
 // inStandardScope need only narrow, since the explorer takes a target's scope to hold all threads.
 func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
-	if len(s.localScopes) == 0 {
+	if len(s.in.localScopes) == 0 {
 		return action
 	}
-	if access, _ := ir.AccessOf(action.Contract); !slices.Contains(s.localScopes, access.Scope.Key) {
+	if access, _ := ir.AccessOf(action.Contract); !slices.Contains(s.in.localScopes, access.Scope.Key) {
 		return action
 	}
 	narrowed := *action
@@ -47,7 +49,7 @@ func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 
 func (s *checkedStrand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
 	return s.Strand.Spawn(func(child sim.Strand) error {
-		return body(&checkedStrand{Strand: child.(explore.Strand), bus: s.bus, localScopes: s.localScopes})
+		return body(&checkedStrand{Strand: child.(explore.Strand), in: s.in})
 	}, site)
 }
 

@@ -3,6 +3,7 @@ package libc
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/explore"
@@ -41,7 +42,7 @@ func (l *Library) reaches() map[string]reach {
 	add(ownState, clockFunctions(), threadFunctions(), openMPFunctions(), loopFunctions(), verifierFunctions())
 	add(noState, heapFunctions(), integerFunctions(), mathFunctions(), memoryFunctions(), numberFunctions(), sortFunctions(),
 		stringFunctions(), attributeFunctions(), lockFunctions(), waitFunctions(), futexFunctions(), wideFunctions(),
-		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(), ctypeFunctions())
+		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(), ctypeFunctions(), exploredFunctions())
 	for r, names := range map[reach][]string{
 		sharedState: {"strtok", "__cxa_atexit", "__kmpc_fork_call"},
 		ownState:    {"__cxa_thread_atexit", "pthread_setspecific", "exit", "_exit", "_Exit", "abort", "__assert_fail"},
@@ -103,8 +104,27 @@ func exploredFunctions() functions {
 		"omp_destroy_lock":       destroying(intSize, ^uint64(0), "the lock is held"),
 		"sem_destroy":            destroying(intSize, 0, ""),
 	}
+	maps.Copy(table, headerFunctions())
 	maps.Copy(table, queueFunctions())
 	return table
+}
+
+// headerFunctions do the work of some that libstdc++ defines in its headers, with fewer actions.
+func headerFunctions() functions {
+	counting := func(kind ir.RMWKind) function {
+		return procedure(func(c *call) { c.atomic32(c.arg(0)).update(kind, c.arg(1), ir.Release) })
+	}
+	return functions{
+		"_ZNSt18__atomic_semaphore10_M_acquireEv": procedure(func(c *call) { _ = c.decrement(untimed) }),
+		"_ZNSt18__atomic_semaphore10_M_releaseEl": counting(ir.RMWAdd),
+		"_ZNKSt5latch4waitEv":                     procedure(func(c *call) { c.atomic32(c.arg(0)).awaitValue(0) }),
+		"_ZNSt5latch10count_downEl":               counting(ir.RMWSub),
+	}
+}
+
+// StandsInFor reports whether a program that is explored should leave a function of its own to the library.
+func StandsInFor(symbol string) bool {
+	return (strings.Contains(symbol, "semaphore") || strings.Contains(symbol, "latch")) && headerFunctions()[symbol] != nil
 }
 
 // destroying returns a function after which an object may not be used, and which fails if its first word is busy.

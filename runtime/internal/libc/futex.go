@@ -105,19 +105,21 @@ func (c *call) waitOnFutex(futex memory.Address, expected uint64, until patience
 }
 
 func (c *call) waitOnExploredFutex(queue memory.Address, isExpected func() bool, until patience) errno {
-	end := c.chooseWakening(until)
-	if end == woken {
-		c.atomic64(queue).update(ir.RMWOr, c.ownBit(), ir.Monotonic)
-	}
-	expected := isExpected()
-	switch {
-	case end == woken && (expected || c.atomic64(queue).update(ir.RMWAnd, ^c.ownBit(), ir.Monotonic)&c.ownBit() == 0):
-		c.sleepUntilWoken(ir.Monotonic, until)
-	case !expected:
+	if !isExpected() {
 		return eAgain
-	case end == timedOut:
+	}
+	switch c.chooseWakening(until) {
+	case timedOut:
 		c.sleepUntil(until)
 		return eTimedOut
+	case woken:
+		c.atomic64(queue).update(ir.RMWOr, c.ownBit(), ir.Monotonic)
+		// If the value has changed meanwhile, another execution has the first look see that.
+		if !isExpected() && !c.failed() {
+			c.stop(c.explorer().Abandon(c.site()))
+		}
+		c.sleepUntilWoken(ir.Acquire, until)
+	default:
 	}
 	return 0
 }
@@ -126,7 +128,7 @@ func (c *call) waitOnExploredFutex(queue memory.Address, isExpected func() bool,
 func (c *call) wakeFutex(futex memory.Address, most int) uint64 {
 	queue := c.queueOf(futex)
 	if c.flushMemory(); c.config.Explored {
-		return uint64(c.wakeSome(queue, most))
+		return uint64(c.wakeSome(queue, most, ir.Release))
 	}
 	return arith.Bool(c.serveAll(queue))
 }

@@ -53,6 +53,7 @@ type Library struct {
 	// These are allocated as the program loads, if it needs them.
 	alarms, futexes, globalLocks, lateHandlers memory.Address
 	futexAt                                    map[memory.Address]memory.Address // by queue
+	stagger                                    *rand.Rand                        // nil unless threads start at random times
 	anyValues                                  *rand.PCG
 
 	reach          map[string]reach // nil unless the program is explored

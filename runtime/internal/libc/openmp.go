@@ -227,6 +227,9 @@ func (c *call) dismissWorkers() {
 
 func (c *call) teamBarrier() {
 	if m := c.member(); m.size > 1 {
+		if x := c.explorer(); x != nil {
+			x.IgnoreValue()
+		}
 		c.meet(m.block, m.size)
 	}
 }

@@ -22,8 +22,8 @@ const (
 )
 
 func queueFunctions() functions {
-	wakeOne := procedure(func(c *call) { c.wakeSome(c.arg(0), 1) })
-	wakeAll := procedure(func(c *call) { c.wakeSome(c.arg(0), maxSleepers) })
+	wakeOne := procedure(func(c *call) { c.wakeSome(c.arg(0), 1, ir.Monotonic) })
+	wakeAll := procedure(func(c *call) { c.wakeSome(c.arg(0), maxSleepers, ir.Monotonic) })
 	destroy := destroying(conditionBytes, ^uint64(0), "a thread still waits on the condition variable")
 	return functions{
 		"pthread_cond_signal": wakeOne, "_ZNSt18condition_variable10notify_oneEv": wakeOne,
@@ -49,7 +49,7 @@ func (c *call) sleepUntilWoken(ordering ir.Ordering, until patience) {
 	self.wakeUps++
 	alarm.operate(&explore.Operation{
 		Action: sim.Action{Kind: ir.Load, Contract: alarm.contract(ordering)},
-		When:   func(count uint64) bool { return count > before }, Waits: true, MayTimeOut: until != untimed,
+		When:   func(count uint64) bool { return count > before }, Waits: true, Covered: until != untimed,
 	})
 }
 
@@ -61,7 +61,7 @@ func (c *call) wake(threads uint64, ordering ir.Ordering) {
 }
 
 // wakeSome wakes any so many sleepers, or all if there are no more, and returns how many that is.
-func (c *call) wakeSome(queue memory.Address, most int) int {
+func (c *call) wakeSome(queue memory.Address, most int, ordering ir.Ordering) int {
 	var picked uint64
 	_, changed := c.atomic64(queue).change(ir.Monotonic, func(sleepers uint64) (uint64, bool) {
 		picked = c.pick(sleepers, most)
@@ -70,7 +70,7 @@ func (c *call) wakeSome(queue memory.Address, most int) int {
 	if !changed {
 		return 0
 	}
-	c.wake(picked, ir.Monotonic)
+	c.wake(picked, ordering)
 	return bits.OnesCount64(picked)
 }
 
@@ -85,15 +85,15 @@ func (c *call) pick(sleepers uint64, most int) (picked uint64) {
 			threads = append(threads, bits.TrailingZeros64(rest))
 			meanings = append(meanings, fmt.Sprint("wake thread ", bits.TrailingZeros64(rest)))
 		}
-		picked |= 1 << threads[c.chooseAmong(meanings...)]
+		picked |= 1 << threads[c.chooseAmong(false, meanings...)]
 	}
 	return picked
 }
 
-func (c *call) chooseAmong(meanings ...string) (chosen int) {
+func (c *call) chooseAmong(fair bool, meanings ...string) (chosen int) {
 	if x := c.explorer(); x != nil {
 		var err error
-		chosen, err = x.ChooseAmong(meanings, c.site())
+		chosen, err = x.ChooseAmong(meanings, fair, c.site())
 		c.stop(err)
 	}
 	return chosen
@@ -110,7 +110,7 @@ const (
 
 // chooseWakening comes before a wait. One that no other thread ends need not join the queue.
 func (c *call) chooseWakening(until patience) wakening {
-	if until != untimed && c.chooseAmong("wait, and time out", "wait, and wake in time") == 0 {
+	if until != untimed && c.chooseAmong(false, "wait, and time out", "wait, and wake in time") == 0 {
 		return timedOut
 	}
 	if x := c.explorer(); x != nil {
@@ -148,7 +148,8 @@ func (c *call) waitInQueue(condition, mutex memory.Address, until patience) (sta
 func (c *call) meetInQueue(barrier memory.Address, parties uint64) (last bool) {
 	arrivals := c.atomic64(barrier)
 	hasRoom := func(sleepers uint64) bool { return uint64(bits.OnesCount64(sleepers)) < parties }
-	others, _ := arrivals.addWhen(hasRoom, c.ownBit(), ir.AcqRel, explore.NoRole, untimed)
+	arrival := arrivals.updating(ir.RMWOr, c.ownBit(), ir.AcqRel)
+	others := arrivals.operate(&explore.Operation{Action: arrival, When: hasRoom, Waits: true, Parties: int(parties)}).Value
 	if hasRoom(others | c.ownBit()) {
 		c.sleepUntilWoken(ir.Acquire, untimed)
 		return false

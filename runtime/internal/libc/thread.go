@@ -3,6 +3,7 @@ package libc
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
@@ -73,18 +74,37 @@ func (c *call) yield() uint64 {
 	return 0
 }
 
+// Vary makes the next run's threads start at times that a seed picks. It picks what a verifier would too.
+func (l *Library) Vary(seed uint64) {
+	l.stagger, l.anyValues = rand.New(rand.NewPCG(seed, 1)), rand.NewPCG(seed, 0)
+}
+
+// startingDelays holds back a new thread and its parent. Close starts interleave their accesses, and
+// distant ones run a thread at a time.
+func (l *Library) startingDelays() (child, parent uint64) {
+	const spreads = 12
+	if l.stagger == nil {
+		return 0, 0
+	}
+	spread := uint64(2) << l.stagger.IntN(spreads)
+	return l.stagger.Uint64N(spread), l.stagger.Uint64N(spread)
+}
+
 // spawn starts a thread, whose body works for the same library function as c.
 func (c *call) spawn(body func(*call) uint64) sim.ThreadID {
 	if c.failed() {
 		return 0
 	}
 	library, name := c.Library, c.name
+	childDelay, ownDelay := c.startingDelays()
 	id, err := c.thread.Spawn(c.site(), func(t *core.Thread) error {
+		t.Wait(childDelay)
 		child := &call{Library: library, name: name, thread: t}
 		return library.config.Supervise(t, func() error { return child.live(body) })
 	})
 	c.stop(err)
 	if err == nil {
+		c.thread.Wait(ownDelay)
 		c.stateOf(id)
 		c.self().children = append(c.self().children, id)
 	}

@@ -34,7 +34,7 @@ func (c *call) assume() {
 	if x := c.explorer(); x != nil {
 		c.stop(x.Block(c.site()))
 	}
-	c.refuse("the assumption does not hold in this run", "try another --seed, or weft check")
+	c.failf("the assumption does not hold in this run; weft check leaves such executions out")
 }
 
 // anyValue returns each value of a small type in turn. Of a larger one it tries a few.
@@ -56,5 +56,5 @@ func (c *call) anyValue(t arith.Type) uint64 {
 	for _, value := range samples {
 		meanings = append(meanings, fmt.Sprint("take ", int64(value), " for any value"))
 	}
-	return samples[c.chooseAmong(meanings...)] & t.Mask()
+	return samples[c.chooseAmong(true, meanings...)] & t.Mask()
 }

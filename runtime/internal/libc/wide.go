@@ -124,8 +124,9 @@ func (c *call) accessWide(a *wideAccess) (old []byte, wrote bool) {
 	if c.config.Explored && a.size == wideBytes && a.address%wideBytes == 0 {
 		return c.operateWide(a)
 	}
-	c.lock(c.globalLocks, normalMutex, untimed)
-	defer c.unlock(c.globalLocks, normalMutex)
+	lock := c.atomic32(c.globalLocks)
+	lock.takeLock(untimed)
+	defer lock.giveBack(lock.releasing(0))
 	if a.kind != ir.Store {
 		old = slices.Clone(c.read(a.address, a.size))
 	}

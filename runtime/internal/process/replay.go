@@ -8,3 +8,6 @@ func (p *Process) Reset() {
 	}
 	p.undo = append(p.undo[:0], p.library.Checkpoint(), p.Space.Checkpoint())
 }
+
+// Vary follows Reset, and makes the starts of the next run's threads depend on a seed.
+func (p *Process) Vary(seed uint64) { p.library.Vary(seed) }

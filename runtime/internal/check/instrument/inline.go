@@ -2,8 +2,8 @@ package instrument
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 )
 
@@ -25,10 +25,13 @@ func (s *simplifier) simplify(id ssa.FuncID) {
 		return
 	}
 	f := clone(s.source.Funcs[id])
+	if f.Defined() {
+		markGuards(s.source, f)
+		removeWaitShortcuts(s.source, f)
+	}
 	if s.program.Funcs[id] = f; !f.Defined() {
 		return
 	}
-	removeWaitShortcuts(f)
 	e := &editor{Func: f, program: s.program, standIn: map[ssa.ValueID]ssa.ValueID{}}
 	e.tidy()
 	for range maxRounds {
@@ -83,16 +86,19 @@ func (s *simplifier) worthInlining(p *promoter, call *ssa.Instr) *ssa.Func {
 	}
 	s.simplify(id)
 	callee := s.program.Funcs[id]
-	hasLocals := func(instr *ssa.Instr) bool { return instr.Kind >= ssa.Alloca && instr.Kind <= ssa.StackRestore }
-	if !s.finished[id] || callee.Lanes != 0 || size(callee) > maxCallee || hasInstr(callee, hasLocals) {
+	if !s.finished[id] || callee.Lanes != 0 || size(callee) > maxCallee || (hasLocals(callee) && !isLibrary(callee.Pos)) {
 		return nil
 	}
 	takesLocal := slices.ContainsFunc(call.Args, func(arg ssa.ValueID) bool { return p.pointers[arg].local != nil })
 	acts := func(instr *ssa.Instr) bool { return !isIdle(s.source, callee, instr) }
-	if takesLocal || isLibrary(callee) || !hasInstr(callee, acts) {
+	if takesLocal || isLibrary(callee.Pos) || !hasInstr(callee, acts) {
 		return callee
 	}
 	return nil
+}
+
+func hasLocals(f *ssa.Func) bool {
+	return hasInstr(f, func(instr *ssa.Instr) bool { return instr.Kind == ssa.Alloca })
 }
 
 func calleeOf(f *ssa.Func, instr *ssa.Instr) (callee ssa.FuncID, direct bool) {
@@ -102,8 +108,6 @@ func calleeOf(f *ssa.Func, instr *ssa.Instr) (callee ssa.FuncID, direct bool) {
 	named := f.Values[instr.Args[0]]
 	return ssa.FuncID(named.Bits), named.Kind == ssa.FuncAddress
 }
-
-func isLibrary(f *ssa.Func) bool { return strings.Contains(f.Pos.File, "/include/c++/") }
 
 // isIdle reports whether an instruction only computes or lets time pass.
 func isIdle(program *ssa.Program, f *ssa.Func, instr *ssa.Instr) bool {
@@ -122,6 +126,11 @@ func (e *editor) inline(block *ssa.Block, index int, callee *ssa.Func) *ssa.Bloc
 	restID, entry, firstValue := ssa.BlockID(len(e.Blocks)), ssa.BlockID(len(e.Blocks)+1), ssa.ValueID(len(e.Values))
 	block.Instrs, block.Exit = block.Instrs[:index], ssa.Exit{Kind: ssa.Jump, Edges: []ssa.Edge{{To: entry}}, Pos: call.Pos}
 	e.Blocks, e.Values = append(e.Blocks, rest), append(e.Values, callee.Values...)
+	if hasLocals(callee) {
+		mark := []ssa.ValueID{e.NewValue(ssa.Value{Type: arith.Ptr})}
+		block.Instrs = append(block.Instrs, ssa.Instr{Kind: ssa.StackSave, Results: mark, Pos: call.Pos})
+		rest.Instrs = slices.Insert(rest.Instrs, 0, ssa.Instr{Kind: ssa.StackRestore, Args: slices.Clone(mark), Pos: call.Pos})
+	}
 	for i, param := range callee.Params {
 		e.standIn[firstValue+param.Value] = call.Args[1+i]
 	}
@@ -133,11 +142,11 @@ func (e *editor) inline(block *ssa.Block, index int, callee *ssa.Func) *ssa.Bloc
 		}
 		for i := range own.Instrs {
 			own.Instrs[i].Guarded = own.Instrs[i].Guarded || (call.Guarded && own.Instrs[i].Kind == ssa.Call)
-			if isLibrary(callee) {
-				own.Instrs[i].Pos = call.Pos
+			if isLibrary(callee.Pos) {
+				adopt(&own.Instrs[i], callee, call.Pos)
 			}
 		}
-		if isLibrary(callee) {
+		if isLibrary(callee.Pos) {
 			own.Exit.Pos, own.Exit.Loop = call.Pos, nil
 		}
 		e.Blocks = append(e.Blocks, own)

@@ -18,15 +18,17 @@ type Hook int
 
 // The hooks, with their arguments.
 const (
-	EnterLoop  Hook = iota
-	Iterate         // how many of the rest decide whether the loop ends; the values that it carries
-	LeaveLoops      // how many
-	Use             // an address and a size, before a read that is no mere copy
-	Copied          // to, from and a size, after a copy
+	EnterLoop   Hook = iota
+	Iterate          // how many of the rest decide whether the loop ends; the values that it carries
+	LeaveLoops       // how many
+	Use              // an address and a size, before a read that is no mere copy
+	Copied           // to, from and a size, after a copy
+	IgnoreValue      // before an update or a barrier whose result nothing uses
+	Retry            // instead of an iteration that would show nothing new
 	hookCount
 )
 
-var hookNames = [hookCount]string{"weft.enter", "weft.iterate", "weft.leave", "weft.use", "weft.copied"}
+var hookNames = [hookCount]string{"weft.enter", "weft.iterate", "weft.leave", "weft.use", "weft.copied", "weft.ignore", "weft.retry"}
 
 // Program is an instrumented program. Its functions keep their numbers.
 type Program struct {
@@ -70,7 +72,7 @@ func (p *Program) call(f *ssa.Func, hook Hook, pos ir.Position, args ...ssa.Valu
 }
 
 func (p *Program) announceUses(f *ssa.Func) {
-	isStatic := make([]bool, len(f.Values))
+	isStatic, isUsed := make([]bool, len(f.Values)), newFlow(f).usedValues()
 	for id, value := range f.Values {
 		isStatic[id] = value.Kind == ssa.GlobalAddress
 	}
@@ -84,6 +86,9 @@ func (p *Program) announceUses(f *ssa.Func) {
 				size := constant(f, arith.I64, uint64(f.Values[instr.Results[0]].Type.Bytes()))
 				instrs = append(instrs, p.call(f, Use, instr.Pos, instr.Args[0], size))
 			}
+			if p.givesOldValue(f, &instr) && !isUsed[instr.Results[0]] {
+				instrs = append(instrs, p.call(f, IgnoreValue, instr.Pos))
+			}
 			instrs = append(instrs, instr)
 			if instr.Kind == ssa.MemCopy || instr.Kind == ssa.MemMove {
 				instrs = append(instrs, p.call(f, Copied, instr.Pos, instr.Args...))
@@ -91,6 +96,13 @@ func (p *Program) announceUses(f *ssa.Func) {
 		}
 		block.Instrs = instrs
 	}
+}
+
+func (p *Program) givesOldValue(f *ssa.Func, instr *ssa.Instr) bool {
+	if callee, direct := calleeOf(f, instr); direct {
+		return p.Funcs[callee].Name == "pthread_barrier_wait" && !p.Funcs[callee].Defined() && len(instr.Results) == 1
+	}
+	return instr.Kind == ssa.AtomicRMW || instr.Kind == ssa.CmpXchg
 }
 
 // needsValue reports whether an instruction is the source's plain read of a scalar. Clang gives

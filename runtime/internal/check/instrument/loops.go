@@ -14,6 +14,7 @@ type flow struct {
 	arrivals [][]arrival
 	instrs   map[ssa.ValueID]*ssa.Instr
 	params   map[ssa.ValueID]paramPlace
+	homes    map[ssa.ValueID]ssa.BlockID // of both
 }
 
 type paramPlace struct {
@@ -22,14 +23,17 @@ type paramPlace struct {
 }
 
 func newFlow(f *ssa.Func) *flow {
-	fl := &flow{Func: f, arrivals: arrivalsOf(f), instrs: map[ssa.ValueID]*ssa.Instr{}, params: map[ssa.ValueID]paramPlace{}}
+	fl := &flow{
+		Func: f, arrivals: arrivalsOf(f), instrs: map[ssa.ValueID]*ssa.Instr{}, params: map[ssa.ValueID]paramPlace{},
+		homes: map[ssa.ValueID]ssa.BlockID{},
+	}
 	for id, block := range f.Blocks {
 		for index, param := range block.Params {
-			fl.params[param] = paramPlace{ssa.BlockID(id), index}
+			fl.params[param], fl.homes[param] = paramPlace{ssa.BlockID(id), index}, ssa.BlockID(id)
 		}
 		for i := range block.Instrs {
 			for _, result := range block.Instrs[i].Results {
-				fl.instrs[result] = &block.Instrs[i]
+				fl.instrs[result], fl.homes[result] = &block.Instrs[i], ssa.BlockID(id)
 			}
 		}
 	}
@@ -83,22 +87,41 @@ func (f *flow) steering(l *loop) map[ssa.ValueID]bool {
 	for _, id := range l.exits {
 		pending = append(pending, f.Blocks[id].Exit.Args...)
 	}
-	steers := map[ssa.ValueID]bool{}
+	return f.sourcesOf(pending, func(id ssa.BlockID) bool { return l.members[id] })
+}
+
+// usedValues returns those on which something other than a computation depends.
+func (f *flow) usedValues() map[ssa.ValueID]bool {
+	var pending []ssa.ValueID
+	for _, block := range f.Blocks {
+		pending = append(pending, block.Exit.Args...)
+		for i := range block.Instrs {
+			if instr := &block.Instrs[i]; instr.Kind != ssa.Compute || instr.Operation.Op.CanFail() {
+				pending = append(pending, instr.Args...)
+			}
+		}
+	}
+	return f.sourcesOf(pending, func(ssa.BlockID) bool { return true })
+}
+
+// sourcesOf returns some values and all that they are computed from, through the parameters of some blocks.
+func (f *flow) sourcesOf(pending []ssa.ValueID, passes func(ssa.BlockID) bool) map[ssa.ValueID]bool {
+	sources := map[ssa.ValueID]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
 		id := pending[0]
-		if steers[id] {
+		if sources[id] {
 			continue
 		}
-		steers[id] = true
+		sources[id] = true
 		if instr := f.instrs[id]; instr != nil && instr.Kind == ssa.Compute {
 			pending = append(pending, instr.Args...)
-		} else if place, ok := f.params[id]; ok && l.members[place.block] {
+		} else if place, ok := f.params[id]; ok && passes(place.block) {
 			for _, edge := range f.arrivals[place.block] {
 				pending = append(pending, edge.Args[place.index])
 			}
 		}
 	}
-	return steers
+	return sources
 }
 
 // counts reports whether each iteration adds a constant to one of a loop's parameters.
@@ -120,7 +143,7 @@ func (f *flow) counts(l *loop, index int) bool {
 // announceLoops leaves out the loops that count towards their end, as they never come back to where they were.
 func (p *Program) announceLoops(function *ssa.Func) {
 	f := newFlow(function)
-	var loops []*loop
+	var loops, retries []*loop
 	var calls []ssa.Instr
 	var needs *relevance
 	for header, block := range f.Blocks {
@@ -138,15 +161,19 @@ func (p *Program) announceLoops(function *ssa.Func) {
 		if needs == nil {
 			needs = findRelevance(p.Program, f)
 		}
-		loops, calls = append(loops, l), append(calls, p.iteration(f, l, steers, needs))
+		if f.onlyRetries(p.Program, l, needs) {
+			retries = append(retries, l)
+		} else {
+			loops, calls = append(loops, l), append(calls, p.iteration(f, l, steers, needs))
+		}
 	}
 	for i, l := range loops {
 		header := f.Blocks[l.header]
 		header.Instrs = slices.Insert(header.Instrs, 0, calls[i])
 	}
-	for to, arrivals := range f.arrivals {
+	for _, arrivals := range f.arrivals {
 		for _, edge := range arrivals {
-			p.announceCrossing(function, loops, edge, ssa.BlockID(to))
+			p.announceCrossing(function, loops, retries, edge)
 		}
 	}
 }
@@ -169,9 +196,9 @@ func (p *Program) iteration(f *flow, l *loop, steers map[ssa.ValueID]bool, needs
 	return p.call(f.Func, Iterate, l.pos, slices.Concat([]ssa.ValueID{count}, steering, others)...)
 }
 
-// announceCrossing puts a block on an edge that leaves or enters loops.
-func (p *Program) announceCrossing(f *ssa.Func, loops []*loop, edge arrival, to ssa.BlockID) {
-	pos := f.Blocks[edge.from].Exit.Pos
+// announceCrossing puts a block on an edge that leaves or enters loops, or repeats one that only retries.
+func (p *Program) announceCrossing(f *ssa.Func, loops, retries []*loop, edge arrival) {
+	to, pos := edge.To, f.Blocks[edge.from].Exit.Pos
 	var left uint64
 	var calls []ssa.Instr
 	for _, l := range loops {
@@ -183,6 +210,9 @@ func (p *Program) announceCrossing(f *ssa.Func, loops []*loop, edge arrival, to 
 	}
 	if left > 0 {
 		calls = slices.Insert(calls, 0, p.call(f, LeaveLoops, pos, constant(f, arith.I64, left)))
+	}
+	if slices.ContainsFunc(retries, func(l *loop) bool { return l.header == to && l.members[edge.from] }) {
+		calls = append(calls, p.call(f, Retry, pos))
 	}
 	if calls != nil {
 		between := f.NewBlock()
