@@ -192,7 +192,7 @@ func placeAndRoute(ctx context.Context, n *netlist.Netlist, catalog *netlist.Cat
 		return witness.Configuration{}, err
 	}
 	slots := make([]witness.Slot, len(n.Cells))
-	for id, index := range place.Priorities(n, nodes, profile) {
+	for id, index := range placement.Indices {
 		cell := &n.Cells[id]
 		slots[id] = witness.Slot{Node: nodes[id], Index: index, Instruction: cell.Instruction, Actor: cell.Actor}
 	}

@@ -23,9 +23,9 @@ const (
 	refusals = 0.7
 	// mixing is the share of their meetings in which busy cells of different latencies lose a cycle.
 	mixing = 0.8
-	// starving is the same for busy cells of different loops. With fixed priorities one loop may hold
+	// starving is the like cost for busy cells of different loops. With fixed priorities one loop may hold
 	// the other up until it ends, whereas a loop that shares a PE with itself only slows down.
-	starving = 0.5
+	starving = 4
 	// bunching is how much more often cells meet than if their firings were spread evenly.
 	bunching = 1.5
 	// inStep discounts chance meetings within one loop, whose cells can settle into turns.

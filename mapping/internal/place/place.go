@@ -9,11 +9,9 @@
 package place
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/mapping/internal/netlist"
@@ -44,10 +42,11 @@ type Options struct {
 	Start []fabric.NodeID
 }
 
-// Placement is the PE of each cell.
+// Placement is the slot of each cell.
 type Placement struct {
-	Nodes []fabric.NodeID
-	state *state
+	Nodes   []fabric.NodeID
+	Indices []int // within each PE
+	state   *state
 }
 
 // Registers returns those on the shortest route between two cells.
@@ -76,7 +75,8 @@ func Place(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, pr
 	if err := a.checkCredits(catalog); err != nil {
 		return nil, err
 	}
-	return &Placement{Nodes: a.nodeOfEachCell(), state: a.state}, nil
+	nodes := a.nodeOfEachCell()
+	return &Placement{Nodes: nodes, Indices: priorities(n, nodes, profile), state: a.state}, nil
 }
 
 type annealer struct {
@@ -166,32 +166,4 @@ func (a *annealer) pickSite(id netlist.CellID) siteID {
 func (a *annealer) allowance() cost {
 	const resolution = 1 << 24
 	return cost(-a.temperature * math.Log(float64(1+a.below(resolution))/resolution))
-}
-
-// Priorities returns each cell's index within its PE. Cells on a critical
-// recurrence come first. Then rarer cells precede busier ones, which could starve
-// them and so let an inner loop drain. Within a loop later cells go first, as they free queues.
-func Priorities(n *netlist.Netlist, nodes []fabric.NodeID, profile *timing.Profile) []int {
-	urgency := func(id int) float64 {
-		cell, pace := &profile.Cells[id], &profile.Paces[n.Cells[id].Loop]
-		if cell.Slack == 0 && pace.Interval > 1 {
-			return pace.Frequency
-		}
-		return -pace.Frequency
-	}
-	order := make([]int, len(nodes))
-	for id := range order {
-		order[id] = id
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(urgency(b), urgency(a)), cmp.Compare(profile.Cells[a].Remaining, profile.Cells[b].Remaining))
-	})
-
-	indices := make([]int, len(nodes))
-	taken := map[fabric.NodeID]int{}
-	for _, id := range order {
-		indices[id] = taken[nodes[id]]
-		taken[nodes[id]]++
-	}
-	return indices
 }
