@@ -14,6 +14,9 @@ const (
 	maxSlotsPerCase = 16
 	// maxComparedCases is how many cases are tested one by one.
 	maxComparedCases = 2
+	// maxLivenessBits bounds blocks times values. A larger function keeps its values in its frame, as
+	// finding machine registers for them would take time and memory in that proportion.
+	maxLivenessBits = 1 << 27
 )
 
 // layout joins a draft's blocks, in order, into a program.
@@ -62,6 +65,8 @@ func (l *layout) newRegister(r register) code.Register {
 		return l.Variable()
 	}
 	switch value := l.f.Values[r-firstValueRegister]; {
+	case value.Kind == ssa.Local && len(l.draft.blocks)*l.draft.registers > maxLivenessBits:
+		return l.Cell()
 	case value.Kind == ssa.Local:
 		return l.Variable()
 	case value.Kind == ssa.GlobalAddress && isPerThread(l.machine.program.Globals[value.Bits]):

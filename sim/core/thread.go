@@ -18,7 +18,7 @@ const (
 	// context is looked at straight afterwards.
 	largeBytes = 1 << 12
 	// endlessInstructions stops a thread that has no cycle limit.
-	endlessInstructions = 100_000_000_000
+	endlessInstructions = 1_000_000_000_000
 )
 
 // Thread runs a machine's functions. It holds all the state of a run but memory.
