@@ -47,3 +47,32 @@ func TestReleasePublishesOnlyWhatPrecedesItInTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestReleaseAfterALoopPublishesOnlyTheLoop(t *testing.T) {
+	t.Parallel()
+	program := loadThreaded(t, `
+		int cells[8], late, divisor = 3;
+		atomic_int flag;
+		void kernel(int n) {
+			for (int i = 0; i < n; i++) cells[i & 7] = 1000 / (divisor + i);
+			atomic_store_explicit(&flag, 1, memory_order_release);
+			late = 1;
+		}
+		void *writer(void *unused) { kernel(8); return NULL; }
+		int main(int count, char **words) {
+			pthread_t thread;
+			pthread_create(&thread, NULL, writer, NULL);
+			while (!atomic_load_explicit(&flag, memory_order_acquire)) {}
+			usleep(2);
+			int *volatile cell = atoi(words[1]) ? &late : &cells[7];
+			printf("%d", *cell);
+			pthread_join(thread, NULL);
+		}`)
+	for _, on := range everyTarget() {
+		for argument, races := range map[string]int{"0": 0, "1": 1} {
+			if got := must(runtime.Run(t.Context(), program, runtime.Options{On: on, Args: []string{"program", argument}}))(t); got.Races != races {
+				t.Errorf("on %s with %s: %d races", on, argument, got.Races)
+			}
+		}
+	}
+}

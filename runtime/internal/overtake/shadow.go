@@ -1,6 +1,8 @@
 package overtake
 
 import (
+	"slices"
+
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
@@ -32,6 +34,7 @@ type input struct {
 
 type actor struct {
 	*ir.Actor
+	id          ir.ActorID
 	inputs      []input
 	readers     [][]*input // by output
 	used, holds bool       // it is in the shadow's list of that name
@@ -43,7 +46,8 @@ type actor struct {
 	// Of a memory actor.
 	site                      *sim.Site
 	releases, acquires, plain bool
-	needed                    bool // it leads to a release
+	needed                    bool   // it leads to a release
+	follows                   []bool // for a release that needs no shadow, the actors that lead to it
 	outcomes                  queue[sim.Outcome]
 	accesses                  queue[performed]
 	placed                    int // how many of the outcomes are of accesses that redateAll has placed
@@ -69,7 +73,7 @@ func newShadow(g *ir.Graph, redater sim.Redater) *shadow {
 	var releases []ir.ActorID
 	for id := range g.Actors {
 		a := &s.actors[id]
-		a.Actor = &g.Actors[id]
+		a.Actor, a.id = &g.Actors[id], ir.ActorID(id)
 		a.inputs, a.readers = make([]input, len(a.Inputs)), make([][]*input, len(a.Outputs()))
 		if !a.Kind.AccessesMemory() {
 			continue
@@ -82,6 +86,13 @@ func newShadow(g *ir.Graph, redater sim.Redater) *shadow {
 		if s.byName[g.ActorName(ir.ActorID(id))] = a; a.releases {
 			releases = append(releases, ir.ActorID(id))
 		}
+	}
+	if !slices.ContainsFunc(releases, func(id ir.ActorID) bool { return g.Actors[id].Loop != 0 }) {
+		// A release outside any loop waits for every firing of the actors that lead to it.
+		for _, id := range releases {
+			s.actors[id].follows = ancestors(g, []ir.ActorID{id})
+		}
+		return s
 	}
 	for id, needed := range ancestors(g, releases) {
 		if s.actors[id].needed = needed; needed {
@@ -172,8 +183,16 @@ func (s *shadow) redateAll() {
 
 // catchUp fires all that a release waits for, and reports whether it could.
 func (s *shadow) catchUp(release *actor) bool {
-	s.takeAll(release)
-	return !s.lost
+	if release.follows == nil {
+		s.takeAll(release)
+		return !s.lost
+	}
+	for _, a := range s.holders {
+		for release.follows[a.id] && !a.accesses.isEmpty() {
+			s.place(a)
+		}
+	}
+	return true
 }
 
 func (s *shadow) takeAll(a *actor) (words [3]uint64) {
