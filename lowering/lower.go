@@ -9,58 +9,36 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/lowering/internal/alias"
-	"github.com/weft/weft/lowering/internal/atomics"
 	"github.com/weft/weft/lowering/internal/emit"
 	"github.com/weft/weft/lowering/internal/flatten"
-	"github.com/weft/weft/lowering/internal/loops"
-	"github.com/weft/weft/lowering/internal/structure"
-	"github.com/weft/weft/lowering/internal/tree"
+	"github.com/weft/weft/lowering/internal/parallel"
 )
 
 const maxUnroll = 64
 
-// Options controls lowering. The zero value gives one graph where it can.
+// Target is what the optimiser needs to know of a fabric, and Unit one kind of its functional units.
+type (
+	Target = parallel.Target
+	Unit   = parallel.Unit
+)
+
+// Options controls lowering. The zero value optimises, but runs no iterations side by side.
 type Options struct {
-	// Unroll is how many iterations of each innermost counted loop run side by side,
-	// up to 64.
+	// Target, unless nil, is the fabric that loops are widened for.
+	Target *Target
+	// Fits, unless nil, has the last word on whether a widened graph is small enough.
+	Fits func(*ir.Graph) bool
+	// Halvings is how often the room for widening is halved, after graphs have failed to map.
+	Halvings int
+	// Unroll, unless 0, is how many iterations of each innermost counted loop run side
+	// by side, up to 64. No other loop is then widened.
 	Unroll int
+	// NoOptimise keeps the loops and the accesses of the source.
+	NoOptimise bool
 	// MaxActors, unless 0, splits the kernel into graphs of about that size at most.
 	MaxActors int
-}
-
-// unit is a function on its way through the passes. Each field is set by one pass
-// and read by later ones.
-type unit struct {
-	Options
-	ctx     context.Context
-	program *ssa.Program
-	apart   flatten.Apart
-	f       *ssa.Func
-	tree    *tree.Tree
-	plan    *alias.Plan
-	// refusal is why the kernel cannot be lowered, unless ctx has ended.
-	refusal error
-}
-
-type pass struct {
-	name string
-	run  func(u *unit)
-}
-
-var passes = []pass{
-	{"inline", func(u *unit) { u.f, u.refusal = flatten.Inline(u.program, u.f, u.apart) }},
-	{"fuse exchange loops", func(u *unit) { atomics.FuseExchangeLoops(u.f) }},
-	{"expand transfers", func(u *unit) { flatten.ExpandTransfers(u.f) }},
-	{"expand switches", func(u *unit) { flatten.ExpandSwitches(u.f) }},
-	{"structure", func(u *unit) { u.tree, u.refusal = structure.Build(u.ctx, u.program, u.f) }},
-	{"unroll", func(u *unit) { u.tree, u.refusal = loops.Unroll(u.tree, u.Unroll) }},
-	// Dependence tests read induction variables, which the next two passes replace.
-	{"order effects", func(u *unit) { u.plan = alias.Analyze(u.tree) }},
-	{"form streams", func(u *unit) { loops.FormStreams(u.tree) }},
-	{"form accumulators", func(u *unit) { loops.FormAccumulators(u.tree) }},
-	// Regrouping folds the offsets that unrolling and forming streams have added.
-	{"regroup addresses", func(u *unit) { loops.RegroupAddresses(u.tree) }},
+	// Dump, unless nil, is called after each of [Passes], with a function that lists the tree.
+	Dump func(pass, version string, listing func() string)
 }
 
 // Refusal says why a function cannot run on a fabric. The host core can still run it.
@@ -101,15 +79,11 @@ func lowerDirect(ctx context.Context, program *ssa.Program, source *ssa.Func, op
 	if err != nil {
 		return nil, &Refusal{Kernel: source.Name, Reason: err}
 	}
-	var functions []emit.Function
-	for f := source; f != nil; f = nextCalled(functions, apart) {
-		u := &unit{Options: options, ctx: ctx, program: program, apart: apart, f: f}
-		if err := u.runPasses(source.Name); err != nil {
-			return nil, err
-		}
-		functions = append(functions, emit.Function{Source: f, Tree: u.tree, Plan: u.plan})
+	kernel, err := lowerFunctions(&unit{Options: options, ctx: ctx, program: program, apart: apart, f: source})
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		refusal.Kernel = source.Name
+		return nil, refusal
 	}
-	kernel, err := emit.Kernel(ctx, functions, options.MaxActors)
 	if err != nil {
 		return nil, fmt.Errorf("lowering %s: %w", source.Name, err)
 	}
@@ -119,17 +93,32 @@ func lowerDirect(ctx context.Context, program *ssa.Program, source *ssa.Func, op
 	return kernel, nil
 }
 
-func (u *unit) runPasses(kernel string) error {
-	for _, p := range passes {
-		p.run(u)
-		if err := u.ctx.Err(); err != nil {
-			return fmt.Errorf("lowering %s, in pass %q: %w", kernel, p.name, err)
-		}
-		if u.refusal != nil {
-			return &Refusal{Kernel: kernel, Reason: u.refusal}
-		}
+// lowerFunctions lowers a kernel, and the functions that are too large to inline in it.
+func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
+	lowered := []emit.Function{{Source: kernel.f}}
+	if err := kernel.run(front); err != nil {
+		return nil, err
 	}
-	return nil
+	lowered[0].Tree = kernel.tree
+	units, err := kernel.versions()
+	if err != nil {
+		return nil, err
+	}
+	for f := nextCalled(lowered, kernel.apart); f != nil; f = nextCalled(lowered, kernel.apart) {
+		u := &unit{Options: kernel.Options, ctx: kernel.ctx, program: kernel.program, apart: kernel.apart, f: f}
+		if err := u.run(front); err != nil {
+			return nil, err
+		}
+		if err := u.lowerPlainly(); err != nil {
+			return nil, err
+		}
+		lowered = append(lowered, emit.Function{Source: f, Tree: u.tree, Plan: u.plan})
+	}
+	var versions []emit.Function
+	for _, u := range units {
+		versions = append(versions, u.function())
+	}
+	return emit.Kernel(kernel.ctx, versions, lowered[1:], kernel.MaxActors)
 }
 
 // nextCalled returns the first function after the lowered ones that one of them

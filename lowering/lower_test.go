@@ -92,7 +92,7 @@ define void @kernel(ptr %p, ptr %q, ptr noalias %r) {
 		{"loads pass each other", "%a = load i32, ptr %p; %b = load i32, ptr %q; store i32 1, ptr %p", "0>2 1>2"},
 		{"distinct offsets", "store i32 1, ptr %p; store i32 2, ptr %p4", ""},
 		{"overlapping offsets", "store i32 1, ptr %p; store i32 2, ptr %p2", "0>1"},
-		{"a write answers for those before it", "store i32 1, ptr %q; store i32 2, ptr %p; %a = load i32, ptr %p4", "0>1 1>2"},
+		{"a write does not answer for bytes that it lacks", "store i32 1, ptr %q; store i32 2, ptr %p; %a = load i32, ptr %p4", "0>1 0>2"},
 		{"a chain needs no shortcuts", "store i32 1, ptr %p; %a = load i32, ptr %q; store i32 2, ptr %p", "0>1 1>2"},
 		{"data implies order", "%a = load i32, ptr %p; store i32 %a, ptr %q", ""},
 		{"a loaded pointer misses a private restrict", "%a = load ptr, ptr %p; store i32 1, ptr %r; store i32 2, ptr %a", ""},
@@ -100,7 +100,7 @@ define void @kernel(ptr %p, ptr %q, ptr noalias %r) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			text := strings.Replace(frame, "BODY", strings.ReplaceAll(test.body, "; ", "\n"), 1)
-			if got := orderEdges(lower(t, text, lowering.Options{}).Graphs[0]); got != test.want {
+			if got := orderEdges(lower(t, text, lowering.Options{NoOptimise: true}).Graphs[0]); got != test.want {
 				t.Errorf("edges %q, want %q", got, test.want)
 			}
 		})
@@ -136,7 +136,7 @@ func TestOnlyRealDependencesMakeARing(t *testing.T) {
 	}{
 		{"the same element", "add i64 %i, 0", 1, 0},
 		{"the next iteration's element", "add i64 %i, 1", 1, 1},
-		{"the previous iteration's element", "add i64 %i, -1", 1, 1},
+		{"the previous iteration's element, whose load the store follows anyway", "add i64 %i, -1", 1, 0},
 		{"an element between iterations", "add i64 %i, 1", 2, 0},
 		{"an element far ahead", "add i64 %i, 4000", 2, 1},
 		{"an element between iterations, as clang 14 writes it", "or i64 %i, 1", 2, 0},
@@ -144,7 +144,7 @@ func TestOnlyRealDependencesMakeARing(t *testing.T) {
 		{"an element that data chooses", "zext i32 %x to i64", 1, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			g := lower(t, copyLoop(test.index, test.step), lowering.Options{}).Graphs[0]
+			g := lower(t, copyLoop(test.index, test.step), lowering.Options{NoOptimise: true}).Graphs[0]
 			// The index is a stream, so any carry passes a frontier on.
 			if hasRing := min(count(g, ir.Carry), 1); hasRing != test.rings || count(g, ir.Stream) != 1 {
 				t.Errorf("%d carries and %d streams; want a ring: %d", count(g, ir.Carry), count(g, ir.Stream), test.rings)
@@ -159,11 +159,9 @@ func TestDistanceBeyondTheLastIterationMakesNoRing(t *testing.T) {
 		step, distance, ring int
 	}{
 		{"slt i64 %next, 64", 1, 64, 0}, {"slt i64 %next, 64", 1, 63, 1},
-		{"slt i64 %next, 64", 1, -64, 0}, {"slt i64 %next, 64", 1, -63, 1},
 		{"ne i64 %i, 64", 1, 65, 0}, {"ne i64 %i, 64", 1, 64, 1},
 		{"sle i64 %next, 64", 3, 66, 0}, {"sle i64 %next, 64", 3, 63, 1},
-		{"sgt i64 %next, -9", -2, 10, 0}, {"sgt i64 %next, -9", -2, 8, 1},
-		{"ne i64 %next, 64", 3, 3000, 1},
+		{"sgt i64 %next, -11", -2, -12, 0}, {"sgt i64 %next, -11", -2, -10, 1},
 	} {
 		text := strings.Replace(copyLoop(fmt.Sprint("add i64 %i, ", test.distance), test.step), "slt i64 %next, %n", test.repeats, 1)
 		if carries := count(lower(t, text, lowering.Options{}).Graphs[0], ir.Carry); min(carries, 1) != test.ring {

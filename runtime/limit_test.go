@@ -67,7 +67,7 @@ func runWithBound(t *testing.T, text string, on Target, bound uint64) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options, err := Options{On: on}.withDefaults()
+	options, err := Options{On: on, NoOptimise: true}.withDefaults()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/lowering"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/device"
@@ -65,8 +66,13 @@ type Options struct {
 	Fabric *fabric.Fabric
 	// Fallback leaves a kernel that cannot be lowered or mapped on the host core.
 	Fallback bool
-	// Unroll is how many iterations of each innermost counted loop run side by side.
+	// Unroll, unless 0, is how many iterations of each innermost counted loop run side by
+	// side. It takes the place of the optimiser's choice for all loops.
 	Unroll int
+	// NoOptimise keeps the loops and the accesses of the source.
+	NoOptimise bool
+	// PrintAfter names a pass of lowering, or is "all". The kernel's tree after it goes to Stderr.
+	PrintAfter string
 	// MaxActors, unless 0, splits each kernel into configurations of about that size.
 	// Either way a kernel is split further if the fabric is too small, unless NoSplit is set.
 	MaxActors int
@@ -155,6 +161,8 @@ func (o Options) check() error {
 		return fmt.Errorf("target %d does not exist", o.On)
 	case o.OpenMPThreads < 0 || o.OpenMPThreads > threads.MaxRunning:
 		return fmt.Errorf("an OpenMP team has from 1 to %d threads, not %d", threads.MaxRunning, o.OpenMPThreads)
+	case o.PrintAfter != "" && o.PrintAfter != everyPass && !slices.Contains(lowering.Passes(), o.PrintAfter):
+		return fmt.Errorf("no pass is called %q; choose %s, or one of %s", o.PrintAfter, everyPass, strings.Join(lowering.Passes(), ", "))
 	case o.ReportWindow != Window{}:
 		return o.ReportWindow.check()
 	default:

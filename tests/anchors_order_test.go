@@ -61,6 +61,8 @@ func shapes() []shape {
 // overtakes reports whether an access to b took effect before an earlier one to a had retired.
 func overtakes(t *testing.T, options runtime.Options, s shape, first, second string) bool {
 	body := lateAddress() + strings.NewReplacer("FIRST", first, "SECOND", second).Replace(s.body)
+	// The optimiser would store only once from a loop.
+	options.NoOptimise = true
 	events, _ := record(t, loneKernel(t, orderGlobals, body), options)
 	a, b := events.of("a"), events.of("b")
 	if len(a) != strings.Count(s.sequence, "a") || len(b) != strings.Count(s.sequence, "b") {

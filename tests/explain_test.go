@@ -75,13 +75,13 @@ int main(int argc, char **argv) { kernel(data, 999 + argc); }`)
 
 func TestVerifyNamesTheFirstDifference(t *testing.T) {
 	program := loadThreaded(t, `int data[64] = {1};
-void kernel(int *restrict to, const int *restrict from, int n) { for (int i = 0; i < n; i++) to[i] = from[i] * 3; }
+void kernel(int *to, const int *from, int n) { _Pragma("clang loop vectorize(assume_safety)") for (int i = 0; i < n; i++) to[i] = from[i] * 3; }
 int main(int argc, char **argv) {
     kernel(data + 32, data, 16 + argc);
     kernel(data + 1, data, 16 + argc);
 }`)
 	_, err := runtime.Run(t.Context(), program, runtime.Options{Verify: true})
-	expectError(t, err, "0.c:2", "call 2 of kernel differs", `offset 8 of global "data"`, "on the host core 09 00", "restrict")
+	expectError(t, err, "0.c:2", "call 2 of kernel differs", `offset 8 of global "data"`, "on the host core 09 00", "assume_safety")
 }
 
 func TestVerifyRefusesThreads(t *testing.T) {

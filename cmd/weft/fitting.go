@@ -31,7 +31,9 @@ func (f *fittingFlags) cacheDir() string {
 }
 
 func registerLowering(cmd *cobra.Command, options *runtime.Options) {
-	cmd.Flags().IntVar(&options.Unroll, "unroll", 1, "run `N` iterations of each innermost counted loop side by side")
+	cmd.Flags().IntVar(&options.Unroll, "unroll", 0, "run `N` iterations of each innermost counted loop side by side, and widen no other loop")
+	cmd.Flags().BoolVar(&options.NoOptimise, "no-optimise", false, "keep the loops and the accesses of the source")
+	cmd.Flags().StringVar(&options.PrintAfter, "print-after", "", "print each kernel's tree after this `pass` of lowering, or after all")
 	cmd.Flags().IntVar(&options.MaxActors, "max-actors", 0, "split kernels into configurations of about `N` actors")
 }
 

@@ -29,7 +29,7 @@ func TestMappedKernelsMatchReference(t *testing.T) {
 	}
 	for _, name := range names {
 		id, _ := program.Func(name)
-		kernel := must(lowering.Lower(t.Context(), program, id, lowering.Options{}))
+		kernel := must(lowering.Lower(t.Context(), program, id, lowering.Options{NoOptimise: true}))
 		for _, f := range fabrics {
 			t.Run(name+" on "+f.Name, func(t *testing.T) {
 				image := must(configabi.Encode(must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))))
@@ -65,6 +65,10 @@ func firstLaunch(host *ir.Host, base, n uint64) []uint64 {
 		}
 		if step.Kind == ir.LaunchStep {
 			return args[:len(step.Args)]
+		}
+		if step.Kind == ir.BranchStep {
+			// The arrays lie apart, so the tests of restrict pass.
+			continue
 		}
 		if step.Kind != ir.ComputeStep {
 			break

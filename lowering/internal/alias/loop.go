@@ -3,7 +3,8 @@ package alias
 import (
 	"slices"
 
-	"github.com/weft/weft/lowering/internal/loops"
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -11,12 +12,35 @@ import (
 // each iteration as it was before the loop.
 type LoopUse struct {
 	Channel ChannelID
-	// WriteRing and ReadRing pass a frontier from each iteration to the next.
-	WriteRing, ReadRing bool
+	Rings
 }
 
-// maxCompared bounds the accesses of one loop and channel that are compared in pairs.
-const maxCompared = 128
+// Rings are those of a channel's two frontiers. Either may be nil.
+type Rings struct {
+	Writes, Reads *Ring
+}
+
+// Ring passes on, from each iteration to a later one, that some effects have finished.
+type Ring struct {
+	// ID stands for the ring among the waiters of those effects.
+	ID uint
+	// Waiters are the effects that wait for it, or nil if their roles decide.
+	Waiters *bitset.BitSet
+	// Slack is how many iterations later they wait.
+	Slack int
+	// Cause is two accesses that need the ring, if it is there for their addresses.
+	Cause [2]*tree.Node
+}
+
+type ringsKey struct {
+	loop    *tree.Loop
+	channel ChannelID
+}
+
+func (p *Plan) newRing() *Ring {
+	p.Waiters++
+	return &Ring{ID: p.Waiters - 1, Slack: 1}
+}
 
 func (p *Plan) planLoop(loop *tree.Loop) []LoopUse {
 	var channels []ChannelID
@@ -29,18 +53,29 @@ func (p *Plan) planLoop(loop *tree.Loop) []LoopUse {
 
 	var planned []LoopUse
 	for _, id := range slices.Compact(channels) {
-		channel := &p.Channels[id]
-		members := channel.within(loop.Body.Effects)
-		use := LoopUse{Channel: id}
-		if channel.overtakes {
-			use.WriteRing = true
-		} else if p.dependsAcrossIterations(loop, channel, members) {
-			use.WriteRing = countWaiters(members) > 1
-			use.ReadRing = !use.WriteRing || p.endsWithReads(loop, id, members)
-		}
-		planned = append(planned, use)
+		planned = append(planned, LoopUse{id, p.ringsOf(loop, id)})
 	}
 	return planned
+}
+
+func (p *Plan) ringsOf(loop *tree.Loop, id ChannelID) (rings Rings) {
+	channel := &p.Channels[id]
+	members := channel.within(loop.Body.Effects)
+	switch {
+	case channel.paired:
+		return p.rings[ringsKey{loop, id}]
+	case channel.overtakes:
+		rings.Writes = p.newRing()
+	case len(members) > 1 && slices.ContainsFunc(members, member.writes):
+		// An effect needs no ring to follow itself, since one actor's accesses take effect in order.
+		if countWaiters(members) > 1 {
+			rings.Writes = p.newRing()
+		}
+		if rings.Writes == nil || channel.endsWithReads(loop) {
+			rings.Reads = p.newRing()
+		}
+	}
+	return rings
 }
 
 func (c *Channel) within(span tree.Span) []member {
@@ -61,35 +96,15 @@ func countWaiters(members []member) int {
 	return waiters
 }
 
-// dependsAcrossIterations ignores an effect's dependence on itself, since one
-// actor's accesses take effect in order.
-func (p *Plan) dependsAcrossIterations(loop *tree.Loop, channel *Channel, members []member) bool {
-	if len(members) < 2 || !slices.ContainsFunc(members, member.writes) {
-		return false
-	}
-	if !channel.byAddress || len(members) > maxCompared {
-		return true
-	}
-	iterations := loops.MostIterations(loop)
-	for i, a := range members {
-		for _, b := range members[:i] {
-			if (a.writes() || b.writes()) && meetAcrossIterations(loop, iterations, p.ranges[a.effect], p.ranges[b.effect]) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // endsWithReads reports whether an iteration can end with reads that no write has
 // waited for.
-func (p *Plan) endsWithReads(loop *tree.Loop, id ChannelID, members []member) bool {
+func (c *Channel) endsWithReads(loop *tree.Loop) bool {
 	for _, step := range slices.Backward(loop.Body.Steps) {
-		inStep := p.Channels[id].within(step.Effects())
+		inStep := c.within(step.Effects())
 		if slices.ContainsFunc(inStep, member.joinsReads) {
 			return true
 		}
-		if step.Effect != nil && len(inStep) == 1 && inStep[0].writes() && p.waitsForAllReads(id, inStep[0], members) {
+		if step.Effect != nil && len(inStep) == 1 && inStep[0].writes() {
 			return false
 		}
 	}
@@ -97,9 +112,3 @@ func (p *Plan) endsWithReads(loop *tree.Loop, id ChannelID, members []member) bo
 }
 
 func (m member) joinsReads() bool { return m.role.JoinsReads() }
-
-func (p *Plan) waitsForAllReads(id ChannelID, write member, members []member) bool {
-	return !slices.ContainsFunc(members, func(m member) bool {
-		return m.joinsReads() && p.Independent(id, write.effect, m.effect)
-	})
-}

@@ -1,7 +1,7 @@
 // Package alias decides which of a kernel's memory effects must keep their order.
 //
-// Every rule is a channel with a write frontier and a read frontier. An alias
-// partition is one channel; the rules for atomics and volatiles are four more.
+// Every rule is a channel with a write frontier and a read frontier. The accesses of an
+// alias partition that conflicts link are one channel; the rules for atomics and volatiles are four more.
 package alias
 
 import (
@@ -10,7 +10,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"github.com/weft/weft/ir"
+	"github.com/weft/weft/lowering/internal/dependence"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -20,16 +20,17 @@ type ChannelID int
 // Channel is one reason for effects to keep their order.
 type Channel struct {
 	Reason string
-	// byAddress lets accesses to provably distinct bytes pass each other.
-	byAddress bool
+	// paired says that the members have their waiters.
+	paired bool
 	// overtakes says that a member's firings do not keep their order by themselves.
 	overtakes bool
 	members   []member // in program order
 }
 
 type member struct {
-	effect int
-	role   Role
+	effect  int
+	role    Role
+	waiters *bitset.BitSet
 }
 
 // Role says how an effect uses a channel.
@@ -53,6 +54,9 @@ func (r Role) JoinsReads() bool { return r == Read || r == Precede }
 type Use struct {
 	Channel ChannelID
 	Role    Role
+	// Waiters, unless nil, narrows down who waits for the effect: later effects by their
+	// index, and rings by their ID.
+	Waiters *bitset.BitSet
 }
 
 // Plan is the order that a kernel's effects need.
@@ -60,18 +64,20 @@ type Plan struct {
 	Channels []Channel
 	Uses     [][]Use     // by effect
 	Loops    [][]LoopUse // by loop
+	// Waiters counts the effects and the rings.
+	Waiters uint
 
-	ranges []byteRange // by effect
+	rings map[ringsKey]Rings
 }
 
-// Analyze plans the order of t's effects. Later rewrites of t's arithmetic leave
+// Analyze plans the order of a tree's effects. Later rewrites of its arithmetic leave
 // the plan valid.
-func Analyze(t *tree.Tree) *Plan {
-	p := &Plan{Uses: make([][]Use, len(t.Effects))}
-	p.addPartitions(t)
+func Analyze(analysis *dependence.Analysis) *Plan {
+	t := analysis.Tree
+	p := &Plan{Uses: make([][]Use, len(t.Effects)), Waiters: uint(len(t.Effects)), rings: map[ringsKey]Rings{}}
+	p.addPartitions(analysis)
 	p.addStrandRules(t)
 	p.addLanes(t)
-	p.findRanges(t)
 	for _, loop := range t.Loops {
 		p.Loops = append(p.Loops, p.planLoop(loop))
 	}
@@ -84,7 +90,7 @@ func (p *Plan) add(channel Channel) {
 		return
 	}
 	for _, m := range channel.members {
-		p.Uses[m.effect] = append(p.Uses[m.effect], Use{ChannelID(len(p.Channels)), m.role})
+		p.Uses[m.effect] = append(p.Uses[m.effect], Use{ChannelID(len(p.Channels)), m.role, m.waiters})
 	}
 	p.Channels = append(p.Channels, channel)
 }
@@ -95,7 +101,7 @@ func (p *Plan) addLanes(t *tree.Tree) {
 	channel := Channel{Reason: "a per-lane access retires before the next", overtakes: true}
 	for index, effect := range t.Effects {
 		if effect.Action.Lanes > 0 {
-			channel.members = append(channel.members, member{index, Write})
+			channel.members = append(channel.members, member{effect: index, role: Write})
 		}
 	}
 	p.add(channel)
@@ -103,13 +109,13 @@ func (p *Plan) addLanes(t *tree.Tree) {
 
 func (m member) writes() bool { return m.role == Write }
 
-func (p *Plan) addPartitions(t *tree.Tree) {
-	r := findRoots(t)
-	accesses := make([]bitset.BitSet, r.unknown+1)
+func (p *Plan) addPartitions(analysis *dependence.Analysis) {
+	t := analysis.Tree
+	accesses := make([]bitset.BitSet, len(t.Inputs)+1)
 	reached := make([][]uint, len(t.Effects))
 	for index, effect := range t.Effects {
 		for _, address := range effect.Addresses() {
-			for partition := range r.partitions(address).EachSet() {
+			for partition := range analysis.Partitions(address).EachSet() {
 				accesses[partition].Set(uint(index))
 				reached[index] = append(reached[index], partition)
 			}
@@ -121,19 +127,28 @@ func (p *Plan) addPartitions(t *tree.Tree) {
 		if !used || isImplied(accesses, uint(partition), reached[first]) {
 			continue
 		}
-		channel := Channel{Reason: "may touch the same memory", byAddress: true}
+		channel := Channel{Reason: "may touch the same memory"}
 		if partition < len(t.Inputs) && t.Inputs[partition].Binding.Name != "" {
 			channel.Reason = fmt.Sprintf("may touch the same bytes of %s", t.Inputs[partition].Binding.Name)
 		}
+		var effects []*tree.Node
 		for index := range accesses[partition].EachSet() {
-			role := Write
-			if t.Effects[index].Action.Kind == ir.Load {
-				role = Read
-			}
-			channel.members = append(channel.members, member{int(index), role})
+			effects = append(effects, t.Effects[index])
+			channel.members = append(channel.members, member{effect: int(index), role: roleOf(t.Effects[index])})
 		}
-		p.add(channel)
+		if len(effects) <= maxPaired {
+			p.addPaired(analysis, channel.Reason, effects)
+		} else {
+			p.add(channel)
+		}
 	}
+}
+
+func roleOf(access *tree.Node) Role {
+	if access.IsLoad() {
+		return Read
+	}
+	return Write
 }
 
 // isImplied reports whether one of the other partitions orders all that this one does.

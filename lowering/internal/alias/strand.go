@@ -44,9 +44,9 @@ func (p *Plan) addStrandRules(t *tree.Tree) {
 			switch {
 			case !effect.Action.Kind.AccessesMemory():
 			case rule.selects(traitsOf(effect.Action.Contract)):
-				channel.members = append(channel.members, member{index, Write})
+				channel.members = append(channel.members, member{effect: index, role: Write})
 			case rule.others != nil:
-				channel.members = append(channel.members, member{index, rule.others[0]})
+				channel.members = append(channel.members, member{effect: index, role: rule.others[0]})
 			}
 		}
 		p.add(channel)

@@ -24,7 +24,7 @@ func (e *emitter) emitBranch(ctx context.Context, branch *tree.Branch) error {
 	e.frontiers = before
 	for i := range before {
 		if !slices.Equal(after[0][i], before[i]) || !slices.Equal(after[1][i], before[i]) {
-			e.frontiers[i] = e.mergeFrontiers(branch, after[0][i], after[1][i])
+			e.frontiers[i] = e.mergeFrontiers(branch, e.awaited(after[0][i]), e.awaited(after[1][i]))
 		}
 	}
 	return nil

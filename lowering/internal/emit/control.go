@@ -13,13 +13,13 @@ import (
 func (s *sequencer) runOnHost(step tree.Step) {
 	switch {
 	case step.Effect != nil && step.Effect.IsCall():
-		s.emitCall(step.Effect, s.products[step])
+		s.emitCall(step.Effect, s.uses.Products(step))
 	case step.Effect != nil:
-		s.changeStack(step.Effect, s.products[step])
+		s.changeStack(step.Effect, s.uses.Products(step))
 	case step.Branch != nil:
-		s.branchOnHost(step.Branch, s.products[step])
+		s.branchOnHost(step.Branch, s.uses.Products(step))
 	default:
-		s.loopOnHost(step.Loop, s.products[step])
+		s.loopOnHost(step.Loop, s.uses.Products(step))
 	}
 }
 
@@ -64,8 +64,7 @@ func (s *sequencer) branchOnHost(branch *tree.Branch, merges []*tree.Node) {
 }
 
 func (s *sequencer) loopOnHost(loop *tree.Loop, exits []*tree.Node) {
-	isOther := func(n *tree.Node) bool { return n.Kind != tree.Carried }
-	carried := slices.DeleteFunc(slices.Clone(s.inRegion[loop.Body]), isOther)
+	carried := s.uses.Carried(loop)
 	current, repeat := s.host.reserve(carried...), s.host.temporary(arith.I1)
 	s.host.move(current, operands(carried, 0))
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/lowering/internal/alias"
 	"github.com/weft/weft/lowering/internal/tree"
@@ -13,10 +15,21 @@ import (
 type mark struct {
 	token  value
 	events eventSet
-	effect int // if the mark stands for one effect's bytes alone
+	// waiters are the effects and rings that need it, or nil if their roles decide.
+	waiters *bitset.BitSet
 }
 
-const unknownEffect = -1
+func (m *mark) isAwaitedBy(waiter uint) bool { return m.waiters == nil || m.waiters.Test(waiter) }
+
+// isAwaited reports whether anything that is yet to be emitted may need m.
+func (e *emitter) isAwaited(m *mark) bool {
+	return m.waiters == nil || m.waiters.IntersectionCardinality(e.toCome) > 0
+}
+
+func (e *emitter) awaited(f frontier) frontier {
+	kept, _ := f.split(e.isAwaited)
+	return kept
+}
 
 // frontier is the marks that a later effect may have to wait for. Frontiers are
 // shared between the arms of a branch, so none is changed in place.
@@ -41,8 +54,8 @@ func (f frontier) split(test func(*mark) bool) (passed, failed frontier) {
 }
 
 // newEvent makes the firing of token's actor an event.
-func (e *emitter) newEvent(token value, effect int) *mark {
-	m := &mark{token: token, events: eventRange(e.events, e.events+1), effect: effect}
+func (e *emitter) newEvent(token value, waiters *bitset.BitSet) *mark {
+	m := &mark{token: token, events: eventRange(e.events, e.events+1), waiters: waiters}
 	e.events++
 	e.follows[token.input.Actor] = e.follows[token.input.Actor].union(m.events)
 	return m
@@ -50,9 +63,13 @@ func (e *emitter) newEvent(token value, effect int) *mark {
 
 // standIn returns the mark of a token that replaces others.
 func standIn(token value, replaced frontier) *mark {
-	m := &mark{token: token, effect: unknownEffect}
+	m := &mark{token: token}
 	for _, old := range replaced {
 		m.events = m.events.union(old.events)
+		// The marks of one channel all have waiters, or none has.
+		if old.waiters != nil {
+			m.waiters = old.waiters.Union(cmp.Or(m.waiters, old.waiters))
+		}
 	}
 	return m
 }
@@ -84,20 +101,42 @@ func (e *emitter) join(f frontier, region *tree.Region) value {
 	return e.sync(e.reduce(f, nil), region, e.graph.Actors[f[0].token.input.Actor].Pos)
 }
 
+// sync joins tokens as far out as it can, so that few need to be brought into region.
 func (e *emitter) sync(marks frontier, region *tree.Region, pos ir.Position) value {
 	var tokens []value
 	for _, m := range marks {
-		tokens = append(tokens, e.bring(m.token, region))
+		if token := e.nearestWitness(m, region); !slices.Contains(tokens, token) {
+			tokens = append(tokens, token)
+		}
 	}
-	switch len(tokens) {
-	case 0:
-		return nothing()
-	case 1:
-		return tokens[0]
-	default:
-		id, _ := e.share(region, ir.Actor{Kind: ir.Sync, Pos: pos}, tokens...)
-		return e.output(id, 0, region)
+	slices.SortStableFunc(tokens, func(a, b value) int { return a.region.Depth() - b.region.Depth() })
+	joined := nothing()
+	for len(tokens) > 0 {
+		home := tokens[0].region
+		var inputs []value
+		if joined.isToken() {
+			inputs = append(inputs, e.bring(joined, home))
+		}
+		for ; len(tokens) > 0 && tokens[0].region == home; tokens = tokens[1:] {
+			inputs = append(inputs, tokens[0])
+		}
+		if joined = inputs[0]; len(inputs) > 1 {
+			id, _ := e.share(home, ir.Actor{Kind: ir.Sync, Pos: pos}, inputs...)
+			joined = e.output(id, 0, home)
+		}
 	}
+	return e.bring(joined, region)
+}
+
+// nearestWitness returns the index of the innermost loop around region whose stream has
+// waited for m, or else m's own token.
+func (e *emitter) nearestWitness(m *mark, region *tree.Region) value {
+	for loop := region.Innermost(); loop != nil && !loop.Body.Contains(m.token.region); loop = loop.Outer() {
+		if index, ok := e.defined[loop.Counter]; ok && e.followedBy(index).includes(m.events) {
+			return index
+		}
+	}
+	return m.token
 }
 
 // followedBy returns the events that are over once all of values have arrived.

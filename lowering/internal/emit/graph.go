@@ -2,6 +2,10 @@ package emit
 
 import (
 	"context"
+	"fmt"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -42,6 +46,8 @@ type emitter struct {
 	openRings  []func()
 
 	frontiers []frontier // see frontierOf
+	// toCome holds the waiters that have not been emitted yet.
+	toCome *bitset.BitSet
 	// follows holds, by actor, the events that are over when it gives a token.
 	follows []eventSet
 	events  uint
@@ -53,6 +59,7 @@ type actorKey struct {
 	kind   ir.Kind
 	typ    arith.Type
 	inputs [3]ir.Input
+	more   string // the other inputs
 }
 
 // emitGraph emits p as a graph whose results are the given nodes.
@@ -71,6 +78,7 @@ func emitGraph(ctx context.Context, f Function, host *hostBuilder, p *piece, res
 		shared:     map[actorKey]ir.ActorID{},
 		loops:      map[*tree.Loop]loopState{},
 		frontiers:  make([]frontier, 2*len(f.Plan.Channels)),
+		toCome:     bitset.New(f.Plan.Waiters).SetAll(),
 		born:       map[*tree.Region]tree.Span{},
 	}
 	start := e.add(top, ir.Actor{Kind: ir.Start, Pos: f.Tree.Pos})
@@ -103,12 +111,15 @@ func (e *emitter) add(region *tree.Region, actor ir.Actor, inputs ...value) ir.A
 // share is add for an actor without state; fresh is false if an equal one exists.
 func (e *emitter) share(region *tree.Region, actor ir.Actor, inputs ...value) (id ir.ActorID, fresh bool) {
 	key := actorKey{kind: actor.Kind, typ: actor.Type}
-	if len(inputs) > len(key.inputs) {
-		return e.add(region, actor, inputs...), true
-	}
+	var more strings.Builder
 	for i, in := range inputs {
-		key.inputs[i] = in.input
+		if i < len(key.inputs) {
+			key.inputs[i] = in.input
+		} else {
+			fmt.Fprint(&more, in.input)
+		}
 	}
+	key.more = more.String()
 	if id, ok := e.shared[key]; ok {
 		return id, false
 	}

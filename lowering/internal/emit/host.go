@@ -121,3 +121,25 @@ func (h *hostBuilder) branch(condition ir.Register, target int) int {
 
 // land makes an earlier jump or branch lead to the next step.
 func (h *hostBuilder) land(step int) { h.Steps[step].Target = len(h.Steps) }
+
+// require writes steps that go on if test holds, and returns the branches that they take
+// otherwise. They compute no more of it than decides the matter.
+func (h *hostBuilder) require(test *tree.Node) (failures []int) {
+	switch {
+	case test.Is(arith.And):
+		return append(h.require(test.Args[0]), h.require(test.Args[1])...)
+	case test.Is(arith.Or):
+		suffices := h.branch(h.registerOf(test.Args[0]), 0)
+		h.scoped(func() { failures = h.require(test.Args[1]) })
+		h.land(suffices)
+		return failures
+	}
+	failed := h.temporary(arith.I1)
+	if test.Kind == tree.Compute && test.Operation.Op.ComparesIntegers() {
+		opposite := arith.Operation{Op: tree.Negated(test.Operation.Op), Type: test.Operation.Type}
+		h.compute(failed, opposite, h.registersOf(test.Args)...)
+	} else {
+		h.compute(failed, arith.Operation{Op: arith.Xor, Type: arith.I1}, h.registerOf(test), h.literal(arith.I1, 1))
+	}
+	return []int{h.branch(failed, 0)}
+}

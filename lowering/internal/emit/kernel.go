@@ -21,6 +21,8 @@ type Function struct {
 	Source *ssa.Func
 	Tree   *tree.Tree
 	Plan   *alias.Plan
+	// Version names this form of a kernel that has several.
+	Version string
 }
 
 // subroutine is the host code of a callee. There is no recursion, so one set of
@@ -43,22 +45,27 @@ type kernelBuilder struct {
 	subroutines map[*ssa.Func]*subroutine
 }
 
-// Kernel emits functions[0], which calls the others. Callers come before their
-// callees. Unless maxActors is 0, each graph has about that many actors at most.
-func Kernel(ctx context.Context, functions []Function, maxActors int) (*ir.Kernel, error) {
+// Kernel emits the versions of a kernel, and the functions that they call, callers before
+// their callees. A call runs the first version whose guard's tests pass; the last has none.
+// Unless maxActors is 0, each graph has about that many actors at most.
+func Kernel(ctx context.Context, versions, callees []Function, maxActors int) (*ir.Kernel, error) {
 	k := &kernelBuilder{ctx: ctx, host: newHostBuilder(), maxActors: maxActors, subroutines: map[*ssa.Func]*subroutine{}}
-	kernel := functions[0].Tree
-	k.host.Name, k.host.Pos, k.host.Results = kernel.Name, kernel.Pos, functions[0].Source.Results
-	for _, input := range kernel.Inputs {
-		k.host.hold(input.Node, k.host.declare(input.Binding))
+	kernel := versions[0].Tree
+	k.host.Name, k.host.Pos, k.host.Results = kernel.Name, kernel.Pos, versions[0].Source.Results
+	for i, input := range kernel.Inputs {
+		register := k.host.declare(input.Binding)
+		for _, version := range versions {
+			k.host.hold(version.Tree.Inputs[i].Node, register)
+		}
 	}
-	for _, f := range functions[1:] {
+	for _, f := range callees {
 		k.declareSubroutine(f)
 	}
 
-	k.sequence(functions[0])
-	k.host.add(ir.Step{Kind: ir.ReturnStep, Args: k.host.registersOf(kernel.Results)})
-	for _, f := range functions[1:] {
+	for _, version := range versions {
+		k.emitVersion(version)
+	}
+	for _, f := range callees {
 		k.emitSubroutine(f)
 	}
 	if k.err != nil {
@@ -70,6 +77,20 @@ func Kernel(ctx context.Context, functions []Function, maxActors int) (*ir.Kerne
 		}
 	}
 	return &ir.Kernel{Host: k.host.Host, Graphs: k.graphs}, nil
+}
+
+func (k *kernelBuilder) emitVersion(f Function) {
+	var failures []int
+	if guard := f.Tree.Guard; guard != nil {
+		for _, test := range guard.Tests {
+			failures = append(failures, k.host.require(test)...)
+		}
+	}
+	k.sequence(f)
+	k.host.add(ir.Step{Kind: ir.ReturnStep, Args: k.host.registersOf(f.Tree.Results)})
+	for _, failure := range failures {
+		k.host.land(failure)
+	}
 }
 
 func (k *kernelBuilder) declareSubroutine(f Function) {

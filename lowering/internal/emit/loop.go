@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering/internal/alias"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -22,25 +23,27 @@ type loopState struct {
 
 // threaded is a frontier that a loop changes.
 type threaded struct {
-	index  int
-	before frontier
-	ring   *mark // the frontier at the start of an iteration, if iterations pass it on
+	channel alias.ChannelID
+	index   int
+	before  frontier
+	ring    *alias.Ring // nil unless iterations pass the frontier on
+	carry   value       // takes what an iteration passes on
 }
 
 func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	body := loop.Body
-	e.graph.Loops = append(e.graph.Loops, ir.Loop{Parent: e.loops[body.Parent.Innermost()].id, Pos: loop.Pos})
+	e.graph.Loops = append(e.graph.Loops, ir.Loop{
+		Parent: e.loops[body.Parent.Innermost()].id, Pos: loop.Pos, Width: loop.Width, Trips: loop.Trips, Cold: body.IsCold(),
+	})
 	state := loopState{id: ir.LoopID(len(e.graph.Loops))}
 	e.loops[loop] = state
-	if counter := loop.Counter; counter != nil {
-		actor := ir.Actor{Kind: ir.Stream, Type: counter.Type, Operation: counter.Operation, Pos: counter.Pos}
-		inputs := e.withToken(e.useAll(counter.Args, body.Parent), body.Parent, counter.Pos)
-		e.defined[counter] = e.output(e.add(body, actor, inputs...), 0, body)
+	if loop.Counter != nil {
+		e.emitStream(loop)
 	}
 	var threads []threaded
 	for _, use := range e.plan.Loops[loop.Index] {
 		writes, reads := frontierOf(use.Channel)
-		threads = append(threads, e.enterLoop(loop, writes, use.WriteRing), e.enterLoop(loop, reads, use.ReadRing))
+		threads = append(threads, e.enterLoop(loop, use.Channel, writes, use.Writes), e.enterLoop(loop, use.Channel, reads, use.Reads))
 	}
 
 	if err := e.emitRegion(ctx, body); err != nil {
@@ -52,9 +55,43 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	// A loop that nothing depends on must still run: it may never end.
 	e.roots = append(e.roots, state.phase.input.Actor)
 	for _, thread := range threads {
+		e.closeRing(loop, thread)
+	}
+	for _, thread := range threads {
 		e.leaveLoop(loop, thread)
 	}
 	return nil
+}
+
+// emitStream holds a loop back for the marks that several of its effects need. Those
+// then follow the index, and need no edges of their own.
+func (e *emitter) emitStream(loop *tree.Loop) {
+	counter, outside := loop.Counter, loop.Body.Parent
+	inputs := e.useAll(counter.Args, outside)
+	if needed := e.reduce(e.widelyAwaited(loop), inputs); len(needed) > 0 {
+		// Mapping does more with a start and a step that are static, so the limit waits.
+		const limit = 1
+		after := ir.Actor{Kind: ir.After, Type: counter.Type, Pos: counter.Pos}
+		id, _ := e.share(outside, after, e.sync(needed, outside, counter.Pos), inputs[limit])
+		inputs[limit] = e.output(id, 0, outside)
+	}
+	inputs = e.withToken(inputs, outside, counter.Pos)
+	actor := ir.Actor{Kind: ir.Stream, Type: counter.Type, Operation: counter.Operation, Pos: counter.Pos}
+	e.defined[counter] = e.output(e.add(loop.Body, actor, inputs...), 0, loop.Body)
+}
+
+func (e *emitter) widelyAwaited(loop *tree.Loop) frontier {
+	span := loop.Body.Effects
+	var marks frontier
+	for _, use := range e.plan.Loops[loop.Index] {
+		writes, reads := frontierOf(use.Channel)
+		for _, m := range slices.Concat(e.frontiers[writes], e.frontiers[reads]) {
+			if m.waiters != nil && m.waiters.OnesBetween(uint(span.From), uint(span.To)) > 1 {
+				marks = append(marks, m)
+			}
+		}
+	}
+	return marks
 }
 
 // closeRings supplies the inputs that come from the end of a loop's body.
@@ -111,31 +148,57 @@ func (e *emitter) byPhase(loop *tree.Loop, v value) ir.ActorID {
 	return id
 }
 
-func (e *emitter) enterLoop(loop *tree.Loop, index int, ring bool) threaded {
-	thread := threaded{index: index, before: e.frontiers[index]}
-	if !ring {
+func (e *emitter) enterLoop(loop *tree.Loop, channel alias.ChannelID, index int, ring *alias.Ring) threaded {
+	thread := threaded{channel: channel, index: index, before: e.frontiers[index], ring: ring}
+	if ring == nil {
 		return thread
 	}
-	initial := e.join(thread.before, loop.Body.Parent)
+	// The carry also stands for the earlier marks that its waiters need.
+	earlier, kept := thread.before, frontier(nil)
+	if ring.Waiters != nil {
+		earlier, _ = earlier.split(func(m *mark) bool { return m.waiters.IntersectionCardinality(ring.Waiters) > 0 })
+		kept = thread.before
+	}
+	initial := e.join(earlier, loop.Body.Parent)
 	if !initial.isToken() {
 		initial = e.activation(loop.Body.Parent)
 	}
-	// The carry stands for all that the frontier held in earlier iterations.
-	thread.ring = e.newEvent(e.carry(loop, arith.None, initial), unknownEffect)
-	e.frontiers[index] = frontier{thread.ring}
+	thread.carry = e.carry(loop, arith.None, initial)
+	delayed := thread.carry
+	for range ring.Slack - 1 {
+		from, to := delayed, e.carry(loop, arith.None, initial)
+		e.later(func() { e.feedBack(loop, to, from) })
+		delayed = to
+	}
+	e.frontiers[index] = append(slices.Clip(kept), e.newEvent(delayed, ring.Waiters))
 	return thread
 }
 
-// leaveLoop needs only the last iteration's token: an edge keeps its order, so the
+func (e *emitter) closeRing(loop *tree.Loop, thread threaded) {
+	if thread.ring == nil {
+		return
+	}
+	_, passed := e.frontiers[thread.index].split(thread.before.has)
+	if thread.ring.Waiters != nil {
+		writes, reads := frontierOf(thread.channel)
+		both := frontier(slices.Concat(e.frontiers[writes], e.frontiers[reads]))
+		passed, _ = both.split(func(m *mark) bool { return m.isAwaitedBy(thread.ring.ID) })
+	}
+	e.feedBack(loop, thread.carry, e.join(passed, loop.Body))
+	e.toCome.Clear(thread.ring.ID)
+}
+
+// leaveLoop needs only the last iteration's tokens: an edge keeps its order, so the
 // tokens of earlier iterations came first.
 func (e *emitter) leaveLoop(loop *tree.Loop, thread threaded) {
-	kept, changed := e.frontiers[thread.index].split(thread.before.has)
-	last := e.join(changed, loop.Body)
-	if thread.ring != nil {
-		e.feedBack(loop, thread.ring.token, last)
+	kept, changed := e.awaited(e.frontiers[thread.index]).split(thread.before.has)
+	if len(changed) > 0 && changed[0].waiters == nil {
+		changed = frontier{standIn(e.join(changed, loop.Body), changed)}
 	}
-	if last.isToken() {
-		kept = append(slices.Clip(kept), standIn(e.leave(loop, last), changed))
+	for _, m := range changed {
+		if m.token.isToken() {
+			kept = append(kept, standIn(e.leave(loop, e.bring(m.token, loop.Body)), frontier{m}))
+		}
 	}
 	e.frontiers[thread.index] = kept
 }

@@ -31,16 +31,10 @@ func (e *emitter) emitEffect(n *tree.Node) {
 		return
 	}
 	e.defined[n] = e.output(id, 0, n.Region)
-	done := e.newEvent(e.output(id, len(actor.Outputs())-1, n.Region), index)
+	e.toCome.Clear(uint(index))
+	done := e.newEvent(e.output(id, len(actor.Outputs())-1, n.Region), nil)
 	for _, use := range e.plan.Uses[index] {
-		e.advance(use, done)
-	}
-}
-
-// conflictsWith returns a test for the marks that effect may not pass in channel.
-func (e *emitter) conflictsWith(channel alias.ChannelID, effect int) func(*mark) bool {
-	return func(m *mark) bool {
-		return m.effect == unknownEffect || !e.plan.Independent(channel, effect, m.effect)
+		e.advance(use, index, &mark{token: done.token, events: done.events, waiters: use.Waiters})
 	}
 }
 
@@ -57,7 +51,7 @@ func (e *emitter) awaitedBy(effect int) (frontier, map[*mark]string) {
 		if use.Role == alias.Write {
 			candidates = slices.Concat(candidates, e.frontiers[reads])
 		}
-		conflicting, _ := candidates.split(e.conflictsWith(use.Channel, effect))
+		conflicting, _ := candidates.split(func(m *mark) bool { return m.isAwaitedBy(uint(effect)) })
 		for _, m := range conflicting {
 			reasons[m] = cmp.Or(reasons[m], e.plan.Channels[use.Channel].Reason)
 		}
@@ -76,31 +70,28 @@ func explain(needed frontier, reasons map[*mark]string) string {
 }
 
 // advance moves a channel's frontiers past the effect that done marks.
-func (e *emitter) advance(use alias.Use, done *mark) {
+func (e *emitter) advance(use alias.Use, effect int, done *mark) {
 	writes, reads := frontierOf(use.Channel)
 	switch {
 	case use.Role.JoinsReads():
 		e.frontiers[reads] = e.extend(e.frontiers[reads], done)
 	case use.Role == alias.Write:
-		conflicts := e.conflictsWith(use.Channel, done.effect)
-		pastWrites, otherWrites := e.frontiers[writes].split(conflicts)
-		pastReads, otherReads := e.frontiers[reads].split(conflicts)
-		// The write replaces the marks that it waited for, so nothing may pass it
-		// that could not pass them.
-		wider := func(m *mark) bool { return m.effect == unknownEffect || !e.plan.Encloses(done.effect, m.effect) }
-		if slices.ContainsFunc(slices.Concat(pastWrites, pastReads), wider) {
-			done = standIn(done.token, frontier{done})
+		// The write replaces a mark that it waited for if all who need that need the write too.
+		isReplaced := func(m *mark) bool {
+			return m.waiters == nil || (m.isAwaitedBy(uint(effect)) && done.waiters.IsSuperSet(m.waiters.Intersection(e.toCome)))
 		}
+		_, otherWrites := e.frontiers[writes].split(isReplaced)
+		_, otherReads := e.frontiers[reads].split(isReplaced)
 		e.frontiers[writes], e.frontiers[reads] = e.extend(otherWrites, done), otherReads
 	}
 }
 
-// extend adds m to f. A long frontier collapses into one mark, which bounds the
-// work per effect.
+// extend adds m to f. A long frontier collapses into one mark, which bounds the work
+// per effect. The plan has already bounded a channel whose marks have waiters.
 func (e *emitter) extend(f frontier, m *mark) frontier {
 	const longest = 64
-	f = append(slices.Clip(f), m)
-	if len(f) <= longest {
+	f = e.awaited(append(slices.Clip(f), m))
+	if len(f) <= longest || m.waiters != nil {
 		return f
 	}
 	return frontier{standIn(e.join(f, m.token.region), f)}

@@ -14,10 +14,11 @@ const hostArithmetic = 12
 // sequencer cuts one function into graphs and host code.
 type sequencer struct {
 	*kernelBuilder
-	*usage
-	f       Function
-	actors  map[*tree.Region]int // with those of inner regions
-	ordered []bool               // by node: given its place in a piece
+	uses       *tree.Uses
+	f          Function
+	actors     map[*tree.Region]int // with those of inner regions
+	ordered    []bool               // by node: given its place in a piece
+	firstGraph int
 }
 
 // piece is the run of a region's steps and operations that the next graph will hold.
@@ -29,11 +30,17 @@ type piece struct {
 }
 
 func (k *kernelBuilder) sequence(f Function) {
-	s := &sequencer{kernelBuilder: k, usage: findUsage(f.Tree), f: f, ordered: make([]bool, len(f.Tree.Nodes))}
+	s := &sequencer{kernelBuilder: k, uses: tree.FindProgramUses(f.Tree), f: f, ordered: make([]bool, len(f.Tree.Nodes))}
+	s.firstGraph = len(k.graphs)
 	if k.maxActors > 0 {
 		s.measure()
 	}
 	s.sequenceRegion(f.Tree.Top, f.Tree.Results)
+	for i, g := range k.graphs[s.firstGraph:] {
+		if g.Version = f.Version; i == 0 {
+			g.Remarks = f.Tree.Remarks
+		}
+	}
 }
 
 // measure emits the function as one graph, to learn what each region takes.
@@ -76,7 +83,7 @@ func (s *sequencer) needsHost(step tree.Step) bool {
 func (s *sequencer) sequenceRegion(region *tree.Region, outputs []*tree.Node) {
 	p := &piece{region: region}
 	for _, step := range region.Steps {
-		s.eachUse(step, func(n *tree.Node) { s.place(p, n) })
+		s.uses.Each(step, func(n *tree.Node) { s.place(p, n) })
 		if s.needsHost(step) {
 			s.flush(p)
 			s.runOnHost(step)
@@ -155,11 +162,11 @@ func (s *sequencer) exportsOf(p *piece) []*tree.Node {
 		count(check)
 	}
 	for _, step := range p.steps {
-		s.eachUse(step, count)
-		own = append(own, s.products[step]...)
+		s.uses.Each(step, count)
+		own = append(own, s.uses.Products(step)...)
 		if step.Effect != nil {
 			own = append(own, step.Effect)
 		}
 	}
-	return slices.DeleteFunc(own, func(n *tree.Node) bool { return inside[n] == s.uses[n.ID] })
+	return slices.DeleteFunc(own, func(n *tree.Node) bool { return inside[n] == s.uses.Count(n) })
 }

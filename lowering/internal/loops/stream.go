@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// FormStreams gives each counted loop a stream for its index and phase.
+// FormStreams gives each counted loop that has none a stream for its index and phase.
 func FormStreams(t *tree.Tree) {
 	for _, loop := range t.Loops {
 		if count, ok := findCount(loop); ok {
@@ -27,9 +27,7 @@ func formStream(b tree.Builder, loop *tree.Loop, count counted) {
 		limit = b.Offset(limit, step, -1)
 	default:
 		index, start = count.Next, b.Offset(start, step, 1)
-		becomeOffset(b, carried, index, b.Op(arith.Mul, step, b.Word(step.Type, ^uint64(0))))
-		// index − step cannot overflow where adding the step did not.
-		carried.Wrap.NoSigned = index.Wrap.NoSigned && step.Kind == tree.Constant && !isMostNegative(step)
+		becomeOffset(b, carried, index, b.Op(arith.Sub, b.Word(step.Type, 0), step))
 	}
 	index.Kind, index.Loop, index.Args = tree.Counter, loop, []*tree.Node{start, limit, step}
 	index.Operation, index.Pos = arith.Operation{Op: op, Type: index.Type}, b.Pos
@@ -37,11 +35,9 @@ func formStream(b tree.Builder, loop *tree.Loop, count counted) {
 	loop.Repeat.Kind, loop.Repeat.Args = tree.Phase, []*tree.Node{index}
 }
 
-func isMostNegative(constant *tree.Node) bool { return constant.Bits == 1<<(constant.Type.Bits()-1) }
-
 // becomeOffset turns n, in place, into base + step.
 func becomeOffset(b tree.Builder, n, base, step *tree.Node) {
-	n.Kind, n.Loop, n.Wrap = tree.Compute, nil, tree.Wrap{}
+	n.Kind, n.Loop, n.Flags = tree.Compute, nil, tree.Flags{}
 	n.Operation, n.Args = arith.Operation{Op: arith.Add, Type: n.Type}, []*tree.Node{base, step}
 	if n.Type == arith.Ptr {
 		n.Operation.Op, n.Args = arith.Index, append(n.Args, b.Word(arith.I64, 1))
@@ -65,7 +61,7 @@ func FormAccumulators(t *tree.Tree) {
 			previous := b.Carry(loop, carried.Type, b.Offset(carried.Args[0], step, -1))
 			previous.Args[1] = carried
 			becomeOffset(b, carried, previous, step)
-			carried.Opaque, carried.Pos = true, b.Pos
+			carried.Pos = b.Pos
 		}
 	}
 }

@@ -102,8 +102,8 @@ func (b *builder) buildInstr(instr *ssa.Instr) {
 	}
 	switch instr.Kind {
 	case ssa.Compute:
-		wrap := tree.Wrap{NoSigned: instr.NoSignedWrap, NoUnsigned: instr.NoUnsignedWrap}
-		b.define(instr.Results[0], b.Compute(instr.Operation, wrap, b.useAll(instr.Args)...))
+		flags := tree.Flags{NoSigned: instr.NoSignedWrap, NoUnsigned: instr.NoUnsignedWrap, Reassociate: instr.FastMath&ssa.Reassociate != 0}
+		b.define(instr.Results[0], b.Compute(instr.Operation, flags, b.useAll(instr.Args)...))
 	case ssa.Alloca:
 		b.define(instr.Results[0], b.buildAlloca(instr))
 	case ssa.StackSave:
@@ -165,7 +165,7 @@ func (b *builder) buildCall(instr *ssa.Instr) {
 
 // access appends a memory effect whose type is that of value.
 func (b *builder) access(kind ir.Kind, instr *ssa.Instr, value ssa.ValueID) *tree.Node {
-	action := tree.Action{Kind: kind, Contract: instr.Contract, MMIO: instr.MMIO}
+	action := tree.Action{Kind: kind, Contract: instr.Contract, MMIO: instr.MMIO, Aliasing: instr.Aliasing}
 	return b.Effect(action, b.f.Values[value].Type, b.useAll(instr.Args)...)
 }
 

@@ -1,6 +1,7 @@
 package structure
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/ir/arith"
@@ -69,8 +70,9 @@ func (b *builder) follow(from ssa.BlockID, edge ssa.Edge) pending {
 
 // buildLoop builds c and returns the targets that it leaves for.
 func (b *builder) buildLoop(c *cycle, initial []*tree.Node) []pending {
-	b.Pos = b.f.Blocks[c.entries[0]].Exit.Pos
-	loop := b.Loop()
+	label := b.labelOf(c)
+	b.Pos = label.Pos
+	loop := b.Loop(label)
 	var params []*tree.Node
 	for i, t := range c.enter.types {
 		params = append(params, b.Carry(loop, t, initial[i]))
@@ -96,6 +98,30 @@ func (b *builder) buildLoop(c *cycle, initial []*tree.Node) []pending {
 		b.vars.set(last.variable, b.Exit(loop, last.node))
 	}
 	return b.leave(loop, exits)
+}
+
+// labelOf names c by the line of its for or while, if the compiler has kept that.
+func (b *builder) labelOf(c *cycle) tree.Label {
+	label := tree.Label{Pos: b.f.Blocks[c.entries[0]].Exit.Pos}
+	sources := map[*ssa.Loop]bool{}
+	for _, id := range c.blocks {
+		exit := &b.f.Blocks[id].Exit
+		if !slices.ContainsFunc(exit.Edges, func(edge ssa.Edge) bool { return b.targetOf(id, edge.To) == c.repeat }) {
+			continue
+		}
+		sources[exit.Loop] = true
+		if label.Source == nil {
+			label.Pos, label.Source = cmp.Or(exit.Pos, label.Pos), exit.Loop
+		}
+	}
+	if label.Source != nil {
+		label.Pos, label.Width = cmp.Or(label.Source.Pos, label.Pos), label.Source.Width
+	}
+	if len(sources) > 1 {
+		// The compiler has merged several loops, and one's pragmas do not hold for another.
+		label.Source = nil
+	}
+	return label
 }
 
 // carryFields makes loop carry each promoted field that c stores to.

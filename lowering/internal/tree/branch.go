@@ -17,11 +17,43 @@ func (b Builder) Branch(condition *Node) *Branch {
 	return branch
 }
 
+// Guarded is like [Builder.Branch] for a branch whose tests are yet to be found.
+func (b Builder) Guarded() *Branch {
+	branch := b.Branch(b.Truth(true))
+	branch.Guard = &Guard{Ahead: b.Region, Trusting: branch.Arms[1]}
+	branch.MarkCautious()
+	return branch
+}
+
+// MarkCautious sets Cautious. It must come before the arms are filled.
+func (branch *Branch) MarkCautious() { branch.Cautious, branch.Arms[0].cold = true, true }
+
+// If builds a branch with nothing in its false arm. Build fills the true arm, and
+// returns values to merge with otherwise, in which nil does not matter.
+func (b Builder) If(condition *Node, otherwise []*Node, build func(arm *Region) []*Node) []*Node {
+	switch {
+	case condition.IsWord(0):
+		return otherwise
+	case condition.IsWord(1):
+		return build(b.Region)
+	}
+	branch := b.Branch(condition)
+	var values []*Node
+	b.Tree.Fill(branch.Arms[1], func() { values = build(branch.Arms[1]) })
+	b.Tree.Fill(branch.Arms[0], func() {})
+	b.EndBranch(branch)
+	merged := make([]*Node, len(values))
+	for i := range merged {
+		merged[i] = b.Merge(branch, otherwise[i], values[i])
+	}
+	return merged
+}
+
 // EndBranch appends branch to the region or, if its arms are cheap and harmless,
 // moves their nodes into the region so that every merge becomes a select.
 func (b Builder) EndBranch(branch *Branch) {
 	no, yes := branch.Arms[0], branch.Arms[1]
-	if !no.canSpeculate() || !yes.canSpeculate() || len(no.floating)+len(yes.floating) > speculationBudget {
+	if branch.Guard != nil || !no.canSpeculate() || !yes.canSpeculate() || len(no.floating)+len(yes.floating) > speculationBudget {
 		b.Region.Steps = append(b.Region.Steps, Step{Branch: branch})
 		return
 	}
@@ -48,7 +80,7 @@ func (r *Region) canSpeculate() bool {
 func (b Builder) Merge(branch *Branch, no, yes *Node) *Node {
 	inside := func(n *Node) bool { return n != nil && n.Region.Branch == branch }
 	switch {
-	case inside(no) || inside(yes):
+	case inside(no) || inside(yes), branch.Guard != nil && no != yes && no != nil && yes != nil:
 		typed := no
 		if typed == nil {
 			typed = yes
@@ -59,6 +91,6 @@ func (b Builder) Merge(branch *Branch, no, yes *Node) *Node {
 	case yes == nil:
 		return no
 	default:
-		return b.Compute(arith.Operation{Op: arith.Select, Type: no.Type}, Wrap{}, branch.Condition, yes, no)
+		return b.Select(branch.Condition, yes, no)
 	}
 }

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"math/bits"
+
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 )
@@ -50,6 +52,12 @@ func (b Builder) Word(t arith.Type, word uint64) *Node {
 	return n
 }
 
+// Int returns a constant of type I64.
+func (b Builder) Int(value int64) *Node { return b.Word(arith.I64, uint64(value)) }
+
+// Truth returns a constant of type I1.
+func (b Builder) Truth(value bool) *Node { return b.Word(arith.I1, arith.Bool(value)) }
+
 // Input declares a word that the caller supplies.
 func (b Builder) Input(input Input) *Node {
 	index := uint64(len(b.Tree.Inputs))
@@ -60,7 +68,12 @@ func (b Builder) Input(input Input) *Node {
 
 // Op returns op applied to operands that all have the first one's type.
 func (b Builder) Op(op arith.Op, args ...*Node) *Node {
-	return b.Compute(arith.Operation{Op: op, Type: args[0].Type}, Wrap{}, args...)
+	return b.Compute(arith.Operation{Op: op, Type: args[0].Type}, Flags{}, args...)
+}
+
+// Select returns yes if condition holds, and otherwise no.
+func (b Builder) Select(condition, yes, no *Node) *Node {
+	return b.Compute(arith.Operation{Op: arith.Select, Type: yes.Type}, Flags{}, condition, yes, no)
 }
 
 // Convert returns value converted by op.
@@ -68,20 +81,37 @@ func (b Builder) Convert(op arith.Op, value *Node, to arith.Type) *Node {
 	if value.Type == to {
 		return value
 	}
-	return b.Compute(arith.Operation{Op: op, Type: value.Type, To: to}, Wrap{}, value)
+	return b.Compute(arith.Operation{Op: op, Type: value.Type, To: to}, Flags{}, value)
 }
 
 // Offset returns value + times×step, for an integer or a pointer.
 func (b Builder) Offset(value, step *Node, times int64) *Node {
-	factor := b.Word(step.Type, uint64(times))
-	if value.Type == arith.Ptr {
-		return b.Op(arith.Index, value, step, factor)
+	switch {
+	case value.Type == arith.Ptr:
+		return b.Op(arith.Index, value, step, b.Int(times))
+	case times < 0 && -times > 0 && step.Kind != Constant:
+		return b.Op(arith.Sub, value, b.Times(step, -times))
+	default:
+		return b.Op(arith.Add, value, b.Times(step, times))
 	}
-	return b.Op(arith.Add, value, b.Op(arith.Mul, step, factor))
+}
+
+// Times returns value×factor, by a shift if that will do.
+func (b Builder) Times(value *Node, factor int64) *Node {
+	if shift := bits.TrailingZeros64(uint64(factor)); factor == 1<<shift && shift < value.Type.Bits() {
+		return b.Op(arith.Shl, value, b.Word(value.Type, uint64(shift)))
+	}
+	return b.Op(arith.Mul, value, b.Word(value.Type, uint64(factor)))
+}
+
+// Become turns n, in place, into another name for value. The next copy of the tree has only value.
+func (n *Node) Become(value *Node) {
+	n.Kind, n.Loop, n.Branch, n.Flags = Compute, nil, nil, Flags{}
+	n.Operation, n.Args = arith.Operation{Op: arith.Copy, Type: n.Type}, []*Node{value}
 }
 
 // Compute returns o applied to args.
-func (b Builder) Compute(o arith.Operation, wrap Wrap, args ...*Node) *Node {
+func (b Builder) Compute(o arith.Operation, flags Flags, args ...*Node) *Node {
 	if simpler := b.simplify(o, args); simpler != nil {
 		return simpler
 	}
@@ -92,11 +122,10 @@ func (b Builder) Compute(o arith.Operation, wrap Wrap, args ...*Node) *Node {
 	key := nodeKey{kind: Compute, operation: o}
 	copy(key.args[:], args)
 	if n := b.Tree.find(key, home); n != nil {
-		n.Wrap.NoSigned = n.Wrap.NoSigned && wrap.NoSigned
-		n.Wrap.NoUnsigned = n.Wrap.NoUnsigned && wrap.NoUnsigned
+		n.Flags = n.Flags.And(flags)
 		return n
 	}
-	n := b.In(home).Add(Node{Kind: Compute, Type: o.Result(), Operation: o, Args: args, Wrap: wrap})
+	n := b.In(home).Add(Node{Kind: Compute, Type: o.Result(), Operation: o, Args: args, Flags: flags})
 	b.Tree.known[key] = append(b.Tree.known[key], n)
 	home.floating = append(home.floating, n)
 	return n
@@ -149,16 +178,25 @@ func (t *Tree) Fill(region *Region, build func()) {
 }
 
 func (r *Region) newChild() *Region {
-	return &Region{Parent: r, depth: r.depth + 1, innermost: r.innermost}
+	return &Region{Parent: r, depth: r.depth + 1, innermost: r.innermost, cold: r.cold}
 }
 
 // Loop appends a loop with an empty body to the region.
-func (b Builder) Loop() *Loop {
-	loop := &Loop{Index: len(b.Tree.Loops), Body: b.Region.newChild(), Pos: b.Pos}
+func (b Builder) Loop(label Label) *Loop {
+	loop := &Loop{Index: len(b.Tree.Loops), Body: b.Region.newChild(), Label: label}
 	loop.Body.Loop, loop.Body.innermost = loop, loop
 	b.Tree.Loops = append(b.Tree.Loops, loop)
 	b.Region.Steps = append(b.Region.Steps, Step{Loop: loop})
 	return loop
+}
+
+// Count gives loop a stream, which repeats it while test(index, limit) holds, and returns the index.
+func (b Builder) Count(loop *Loop, test arith.Op, start, limit, step *Node) *Node {
+	body := b.In(loop.Body)
+	operation := arith.Operation{Op: test, Type: start.Type}
+	loop.Counter = body.Add(Node{Kind: Counter, Type: start.Type, Operation: operation, Loop: loop, Args: []*Node{start, limit, step}})
+	loop.Repeat = body.Add(Node{Kind: Phase, Type: arith.I1, Args: []*Node{loop.Counter}})
+	return loop.Counter
 }
 
 // Carry adds a value that loop passes from one iteration to the next. The caller

@@ -21,7 +21,7 @@ func (b Builder) simplify(o arith.Operation, args []*Node) *Node {
 	case arith.ShlX86, arith.LShrX86, arith.AShrX86:
 		if args[1].Kind == Constant { // analyses know only the plain shifts
 			count := b.Word(o.Type, args[1].Bits&o.Type.ShiftMask())
-			return b.Compute(arith.Operation{Op: o.Op.Base(), Type: o.Type}, Wrap{}, args[0], count)
+			return b.Compute(arith.Operation{Op: o.Op.Base(), Type: o.Type}, Flags{}, args[0], count)
 		}
 	case arith.Bitcast, arith.Trunc:
 		if undoes(o, args[0]) {
@@ -69,13 +69,19 @@ func undoes(o arith.Operation, value *Node) bool {
 
 func (b Builder) simplifyWithConstant(op arith.Op, x *Node, word uint64) *Node {
 	switch op {
-	case arith.Mul:
-		if word == 1 {
+	case arith.Mul, arith.And:
+		if word == 0 {
+			return b.Word(x.Type, 0)
+		}
+		if (op == arith.Mul && word == 1) || (op == arith.And && word == x.Type.Mask()) {
 			return x
 		}
-	case arith.And:
-		if word == x.Type.Mask() {
+	case arith.Or:
+		if word == 0 {
 			return x
+		}
+		if word == x.Type.Mask() {
+			return b.Word(x.Type, word)
 		}
 	case arith.Eq, arith.Ne:
 		return b.simplifyTest(op, x, word)
@@ -101,10 +107,11 @@ func (b Builder) simplifyTest(op arith.Op, x *Node, word uint64) *Node {
 	if (op == arith.Eq) == (word == 1) {
 		return x
 	}
-	return b.not(x)
+	return b.Not(x)
 }
 
-func (b Builder) not(x *Node) *Node { return b.Op(arith.Xor, x, b.Word(arith.I1, 1)) }
+// Not returns the negation of a truth value.
+func (b Builder) Not(x *Node) *Node { return b.Op(arith.Xor, x, b.Word(arith.I1, 1)) }
 
 // invert returns the negation of x if that needs no further operation, or nil.
 func (b Builder) invert(x *Node) *Node {
@@ -124,11 +131,36 @@ func (b Builder) simplifySelect(condition, yes, no *Node) *Node {
 	case condition.IsWord(0):
 		return no
 	case yes.Type != arith.I1:
-		return nil
+		return b.extremum(condition, yes, no)
 	case yes.IsWord(1) && no.IsWord(0):
 		return condition
 	case yes.IsWord(0) && no.IsWord(1):
-		return b.not(condition)
+		return b.Not(condition)
+	default:
+		return nil
+	}
+}
+
+// extremum returns the minimum or maximum that a select spells out, or nil.
+func (b Builder) extremum(condition, yes, no *Node) *Node {
+	if condition.Kind != Compute || !condition.Operation.Op.ComparesIntegers() || !yes.Type.IsInt() {
+		return nil
+	}
+	op := condition.Operation.Op
+	if condition.Args[0] == no && condition.Args[1] == yes {
+		op = Swapped(op)
+	} else if condition.Args[0] != yes || condition.Args[1] != no {
+		return nil
+	}
+	switch op {
+	case arith.SLt, arith.SLe:
+		return b.Op(arith.SMin, yes, no)
+	case arith.SGt, arith.SGe:
+		return b.Op(arith.SMax, yes, no)
+	case arith.ULt, arith.ULe:
+		return b.Op(arith.UMin, yes, no)
+	case arith.UGt, arith.UGe:
+		return b.Op(arith.UMax, yes, no)
 	default:
 		return nil
 	}
@@ -146,6 +178,9 @@ var comparisons = [...]struct{ negated, swapped arith.Op }{
 	arith.SGt: {arith.SLe, arith.SLt},
 	arith.SGe: {arith.SLt, arith.SLe},
 }
+
+// Negated returns the integer comparison that holds when op does not.
+func Negated(op arith.Op) arith.Op { return comparisons[op].negated }
 
 // Swapped returns the integer comparison that equals op with its operands exchanged.
 func Swapped(op arith.Op) arith.Op { return comparisons[op].swapped }

@@ -25,6 +25,9 @@ type Tree struct {
 	Effects []*Node // in program order
 	Loops   []*Loop // outer loops before the loops inside them
 	Results []*Node
+	// Guard, unless nil, collects what the host must test before it may run this tree.
+	Guard   *Guard
+	Remarks []ir.Remark
 
 	known map[nodeKey][]*Node
 }
@@ -64,19 +67,46 @@ type Node struct {
 	Bits      uint64
 	Region    *Region
 	Pos       ir.Position
-	Wrap      Wrap
-	// Opaque keeps address arithmetic from being rewritten through this node.
-	Opaque bool
+	Flags     Flags
 
 	Branch *Branch // for Merge
 	Loop   *Loop   // for Carried and Exit
 	Action Action  // for Effect
 }
 
-// Wrap holds what the source promises about overflow.
-type Wrap struct {
+// Flags hold what the source promises of an operation whose result is used.
+type Flags struct {
+	// NoSigned and NoUnsigned say that it does not overflow, or for a truncation that
+	// it keeps the value.
 	NoSigned, NoUnsigned bool
+	Reassociate          bool // floating-point operations may be regrouped
 }
+
+// And returns the promises that both make.
+func (f Flags) And(other Flags) Flags {
+	return Flags{f.NoSigned && other.NoSigned, f.NoUnsigned && other.NoUnsigned, f.Reassociate && other.Reassociate}
+}
+
+// Guard is a list of conditions that a part of the tree may rely on. Something else runs if one fails.
+type Guard struct {
+	Tests []*Node
+	// Tables are further conditions, each of which takes a loop to test.
+	Tables []TableTest
+	// Closed says that no pass may add to the tests, or rely on the guard.
+	Closed bool
+	// Ahead is the region in which the tests run, and Trusting the one that relies on them.
+	Ahead, Trusting *Region
+}
+
+// TableTest requires that none of the Count pointers at First, First+Stride, … lies in
+// the allocation of Other.
+type TableTest struct {
+	First, Stride, Count, Other *Node
+	Load                        Action // like the access that reads the table
+	Pos                         ir.Position
+}
+
+func (t TableTest) operands() []*Node { return []*Node{t.First, t.Stride, t.Count, t.Other} }
 
 // Action is what an effect does.
 type Action struct {
@@ -90,6 +120,28 @@ type Action struct {
 	Lanes    int    // of a per-lane access, whose Args are laid out as the actor's inputs
 	Reason   string // for Trap
 	Index    int    // in Tree.Effects
+	Aliasing *ssa.Aliasing
+	// Probe, unless 0, marks a load that has moved ahead of its guard of this number, from 1.
+	// It stays only so that a pass can ask what it may meet.
+	Probe int
+	// Origin, unless nil, says which access of a narrower tree this one is a copy of.
+	Origin *Origin
+}
+
+// Origin relates an access in a tree whose iterations run side by side to the tree from before.
+type Origin struct {
+	Effect *Node
+	Places []Place // for each loop around Effect, outermost first
+}
+
+// Place says which iterations of an earlier loop a copy of an access runs in.
+type Place struct {
+	// Family is shared by the loops that divide one run of the earlier loop among them,
+	// and Stamp is that of the one around the copy.
+	Family, Stamp int
+	// In iteration n of that loop, the copy belongs to the earlier loop's iteration
+	// n×Stride + Offset, plus a number that is the same for all of Stamp's accesses.
+	Stride, Offset int64
 }
 
 // StackChange is what the host does for an array whose size is known only at run time.
@@ -111,6 +163,7 @@ type Region struct {
 	Effects Span
 
 	depth     int
+	cold      bool
 	innermost *Loop
 	floating  []*Node
 }
@@ -130,8 +183,12 @@ type Step struct {
 // Branch runs Arms[1] if Condition is true and Arms[0] otherwise.
 type Branch struct {
 	Condition *Node
-	Arms      [2]*Region
-	Pos       ir.Position
+	// Guard, unless nil, stands in for Condition while passes still add tests to it.
+	Guard *Guard
+	// Cautious says that Arms[0] runs only if a guard's test fails.
+	Cautious bool
+	Arms     [2]*Region
+	Pos      ir.Position
 }
 
 // Loop runs Body, and again for as long as Repeat is true at its end.
@@ -141,7 +198,16 @@ type Loop struct {
 	Repeat  *Node
 	Carried []*Node
 	Counter *Node // if a stream gives Repeat
-	Pos     ir.Position
+	Label
+}
+
+// Label is what a loop passes on to its copies.
+type Label struct {
+	Pos    ir.Position
+	Source *ssa.Loop // the source's pragmas; may be nil
+	Stamp  int       // see [Place]
+	// Width and Trips are as in [ir.Loop].
+	Width, Trips int
 }
 
 // Contains reports whether inner is r or lies inside it.
@@ -157,6 +223,9 @@ func (r *Region) Depth() int { return r.depth }
 
 // Innermost returns the nearest loop around r's nodes, or nil.
 func (r *Region) Innermost() *Loop { return r.innermost }
+
+// IsCold reports whether r runs only if a guard's test fails.
+func (r *Region) IsCold() bool { return r.cold }
 
 // Checks returns r's own operations that can end the program. They run even if
 // nothing needs their values.
@@ -248,5 +317,8 @@ func canFail(o arith.Operation, args []*Node) bool {
 		return false
 	}
 	divisor := args[1]
+	if o.Op == arith.UDiv && divisor.Is(arith.UMax) && divisor.Args[1].IsWord(1) {
+		return false
+	}
 	return divisor.Kind != Constant || divisor.Bits == 0 || divisor.Bits == o.Type.Mask()
 }

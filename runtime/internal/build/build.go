@@ -17,15 +17,17 @@ import (
 
 // Options says how to build. Its fields are those of runtime.Options, with their defaults filled in.
 type Options struct {
-	Fabric    *fabric.Fabric
-	Unroll    int
-	MaxActors int
-	NoSplit   bool
-	Effort    float64
-	Seed      uint64
-	CacheDir  string
-	Stderr    io.Writer
-	Progress  func(stage string)
+	Fabric     *fabric.Fabric
+	Unroll     int
+	MaxActors  int
+	NoOptimise bool
+	Dump       func(pass, version string, listing func() string)
+	NoSplit    bool
+	Effort     float64
+	Seed       uint64
+	CacheDir   string
+	Stderr     io.Writer
+	Progress   func(stage string)
 }
 
 // Seconds is the wall time of each stage.
@@ -40,7 +42,22 @@ type Builder struct {
 
 // Lower returns a kernel's graphs, whether or not they fit the fabric.
 func (b *Builder) Lower(ctx context.Context, function ssa.FuncID) (*ir.Kernel, error) {
-	return b.fitter(ctx, function).lower(b.Options.MaxActors)
+	f := b.fitter(ctx, function)
+	return f.lower(f.lowering())
+}
+
+// LowerPortably returns graphs that map on the fabric if the kernel does so whole, and otherwise those of [Builder.Lower].
+func (b *Builder) LowerPortably(ctx context.Context, function ssa.FuncID) (*ir.Kernel, error) {
+	f := b.fitter(ctx, function)
+	f.options.NoSplit, f.quick = true, true
+	kernel, err := f.lower(f.lowering())
+	if err != nil {
+		return nil, err
+	}
+	if _, err = f.splitAndMap(kernel); HostCanRunInstead(err) {
+		return kernel, nil
+	}
+	return f.tried, err
 }
 
 // Fit returns a kernel's mapping on the fabric, split if need be.
@@ -48,8 +65,8 @@ func (b *Builder) Fit(ctx context.Context, function ssa.FuncID) (*witness.Mappin
 	return b.fitter(ctx, function).fit()
 }
 
-func (b *Builder) fitter(ctx context.Context, function ssa.FuncID) fitter {
-	return fitter{ctx, b.Program, function, b.Options, &b.Seconds}
+func (b *Builder) fitter(ctx context.Context, function ssa.FuncID) *fitter {
+	return &fitter{ctx: ctx, program: b.Program, function: function, options: b.Options, seconds: &b.Seconds}
 }
 
 // HostCanRunInstead reports whether err only says that a kernel does not suit the fabric.

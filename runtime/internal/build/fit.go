@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/weft/weft/internal/cache"
 	"github.com/weft/weft/ir"
@@ -29,17 +30,32 @@ type fitter struct {
 	function ssa.FuncID
 	options  Options
 	seconds  *Seconds
+	// tried is the kernel that splitAndMap last tried, with its per-lane accesses still whole.
+	tried *ir.Kernel
+	// quick spares the search for a fabric that would do, when nobody will read the error.
+	quick bool
 }
 
-func (f fitter) lower(maxActors int) (*ir.Kernel, error) {
+func (f *fitter) lowering() lowering.Options {
+	return lowering.Options{
+		Target:     targetOf(f.options.Fabric),
+		Fits:       func(g *ir.Graph) bool { return mapping.Fits(g, f.options.Fabric) == nil },
+		Unroll:     f.options.Unroll,
+		NoOptimise: f.options.NoOptimise,
+		MaxActors:  f.options.MaxActors,
+		Dump:       f.options.Dump,
+	}
+}
+
+func (f *fitter) lower(options lowering.Options) (*ir.Kernel, error) {
 	f.options.Progress("lowering " + f.program.Funcs[f.function].Name)
 	defer timed(&f.seconds.Lower)()
-	return lowering.Lower(f.ctx, f.program, f.function, lowering.Options{Unroll: f.options.Unroll, MaxActors: maxActors})
+	return lowering.Lower(f.ctx, f.program, f.function, options)
 }
 
 // fit returns the kernel's mapping, from the cache if it is there.
-func (f fitter) fit() (*witness.Mapping, error) {
-	kernel, err := f.lower(f.options.MaxActors)
+func (f *fitter) fit() (*witness.Mapping, error) {
+	kernel, err := f.lower(f.lowering())
 	if err != nil {
 		return nil, err
 	}
@@ -72,18 +88,18 @@ func (f fitter) fit() (*witness.Mapping, error) {
 	return mapped, nil
 }
 
-func (f fitter) cacheKey(kernel *ir.Kernel) (cache.Key, error) {
+func (f *fitter) cacheKey(kernel *ir.Kernel) (cache.Key, error) {
 	graph, graphErr := kernel.MarshalText()
 	hardware, fabricErr := f.options.Fabric.MarshalText()
 	if err := errors.Join(graphErr, fabricErr); err != nil {
 		return "", err
 	}
-	search := fmt.Append(nil, f.options.Seed, f.options.Effort, f.options.MaxActors, f.options.NoSplit)
+	search := fmt.Append(nil, f.options.Seed, f.options.Effort, f.options.MaxActors, f.options.NoSplit, f.options.NoOptimise)
 	return cache.KeyOf(graph, hardware, search)
 }
 
 // readMapping also verifies what it reads, so a damaged entry is never used.
-func (f fitter) readMapping(path string) (*witness.Mapping, error) {
+func (f *fitter) readMapping(path string) (*witness.Mapping, error) {
 	defer timed(&f.seconds.Map)()
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -92,28 +108,59 @@ func (f fitter) readMapping(path string) (*witness.Mapping, error) {
 	return mapping.Parse(path, text)
 }
 
-func (f fitter) warnOfCache(err error) {
+func (f *fitter) warnOfCache(err error) {
 	// The run does not depend on the warning either.
 	_, _ = fmt.Fprintf(f.options.Stderr, "weft: warning: mapping cache: %v\n", err)
 }
 
-func (f fitter) splitAndMap(whole *ir.Kernel) (*witness.Mapping, error) {
-	kernel, limit := whole, f.options.MaxActors
-	for !f.options.NoSplit {
+// splitAndMap gives up one thing after another until the kernel maps: the room for its wide
+// version, the optimiser's other work if that is all that stands in the way, and then being whole.
+func (f *fitter) splitAndMap(kernel *ir.Kernel) (*witness.Mapping, error) {
+	const maxHalvings = 2
+	options, whole := f.lowering(), kernel
+	for {
+		f.tried = kernel
 		mapped, err := f.tryMapping(kernel)
 		short, tooLarge := errors.AsType[*mapping.CapacityError](err)
 		if !tooLarge {
 			return mapped, err
 		}
-		if limit = nextLimit(limit, len(kernel.Graphs[short.Configuration].Actors), short); limit < fewestActors {
-			break
+		switch failed := kernel.Graphs[short.Configuration]; {
+		case isWidened(failed) && options.Unroll == 0 && options.Target != nil:
+			if options.Halvings++; options.Halvings > maxHalvings {
+				options.Target = nil
+			}
+		case !options.NoOptimise && (short.Supply == 0 || f.options.NoSplit || f.fitsPlainly(options)):
+			options.NoOptimise = true
+		default:
+			options.MaxActors = nextLimit(options.MaxActors, len(failed.Actors), short)
+			if f.options.NoSplit || options.MaxActors < fewestActors {
+				// If this fails, the error names a fabric that holds the kernel whole.
+				return f.mapKernel(whole, f.quick)
+			}
 		}
-		if kernel, err = f.lower(limit); err != nil {
+		if kernel, err = f.lower(options); err != nil {
 			return nil, err
 		}
+		if options.MaxActors == f.options.MaxActors {
+			whole = kernel
+		}
 	}
-	// If this fails, the error names a fabric that holds the kernel whole.
-	return f.mapKernel(whole, false)
+}
+
+func isWidened(g *ir.Graph) bool {
+	return slices.ContainsFunc(g.Remarks, func(r ir.Remark) bool {
+		return r.Kind == ir.Unrolled || r.Kind == ir.UnrolledWhole || r.Kind == ir.Jammed || r.Kind == ir.Copied
+	})
+}
+
+// fitsPlainly reports whether a kernel that has not been split would need no splitting without the optimiser.
+func (f *fitter) fitsPlainly(options lowering.Options) bool {
+	if options.NoOptimise = true; options.MaxActors != f.options.MaxActors {
+		return false
+	}
+	kernel, err := f.lower(options)
+	return err == nil && !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return !options.Fits(g) })
 }
 
 // nextLimit returns the size to split at after a graph of this many actors failed.
@@ -130,7 +177,7 @@ func nextLimit(limit, actors int, short *mapping.CapacityError) int {
 	return int(headroom * min(share*float64(actors), float64(limit)))
 }
 
-func (f fitter) tryMapping(kernel *ir.Kernel) (*witness.Mapping, error) {
+func (f *fitter) tryMapping(kernel *ir.Kernel) (*witness.Mapping, error) {
 	for i, g := range kernel.Graphs {
 		// Counting is far quicker than mapping the graphs before the one that fails.
 		if short, tooLarge := errors.AsType[*mapping.CapacityError](mapping.Fits(g, f.options.Fabric)); tooLarge {
@@ -141,7 +188,7 @@ func (f fitter) tryMapping(kernel *ir.Kernel) (*witness.Mapping, error) {
 	return f.mapKernel(kernel, true)
 }
 
-func (f fitter) mapKernel(kernel *ir.Kernel, noAdvice bool) (*witness.Mapping, error) {
+func (f *fitter) mapKernel(kernel *ir.Kernel, noAdvice bool) (*witness.Mapping, error) {
 	f.options.Progress("mapping " + kernel.Host.Name)
 	defer timed(&f.seconds.Map)()
 	search := mapping.Options{Seed: f.options.Seed, Effort: f.options.Effort, NoAdvice: noAdvice}

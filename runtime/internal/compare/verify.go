@@ -45,7 +45,7 @@ func (v *Verifier) Call(t *process.Thread, args, results []uint64) error {
 	if difference := firstDifference(space, got, want); difference != nil {
 		cause := fmt.Errorf("call %d of %s differs between %s and the host core: %w",
 			v.Calls, k.Host.Name, v.Target, difference)
-		remedy := "look for a false restrict or other undefined behaviour; if there is none, this is a fault in weft"
+		remedy := "look for a false assume_safety or omp simd, or other undefined behaviour; if there is none, this is a fault in weft"
 		return &ir.Error{Pos: k.Host.Pos, Cause: cause, Remedy: remedy}
 	}
 	copy(results, got.results)

@@ -217,7 +217,7 @@ func (m *measurer) orderOn(cycle []ir.ActorID) string {
 // orderingAdvice goes by the wording of lowering's reasons, which is all that a graph keeps of them.
 func orderingAdvice(reason string) string {
 	if strings.Count(reason, "may touch") > strings.Count(reason, "; ") {
-		return "If the pointers never overlap, declare them restrict. If the accesses do meet, keep the value in a local variable."
+		return "If no two iterations touch the same bytes, say so with #pragma omp simd. If they do, keep the value in a local variable, or give each part of the work an array of its own."
 	}
 	return "Use fewer atomic or volatile accesses, or weaker orderings: gather results in a local variable and publish them once."
 }

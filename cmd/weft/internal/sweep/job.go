@@ -44,6 +44,7 @@ type inputs struct {
 	Memory                             consistency.Model
 	Fallback, NoSplit, Verify          bool
 	Unroll, MaxActors, OpenMPThreads   int
+	NoOptimise                         bool
 	SystemTimeout                      time.Duration
 	Effort                             float64
 	Seed, MaxCycles, MemoryLimit       uint64
@@ -53,7 +54,7 @@ func inputsOf(o runtime.Options) inputs {
 	return inputs{
 		Kernels: o.Kernels, Args: o.Args, AllowedDirs: o.AllowedDirs, System: o.System, Dir: o.Dir,
 		On: o.On, Memory: o.Memory, Fallback: o.Fallback, NoSplit: o.NoSplit, Verify: o.Verify,
-		Unroll: o.Unroll, MaxActors: o.MaxActors, OpenMPThreads: o.OpenMPThreads, Effort: o.Effort,
+		NoOptimise: o.NoOptimise, Unroll: o.Unroll, MaxActors: o.MaxActors, OpenMPThreads: o.OpenMPThreads, Effort: o.Effort,
 		Seed: o.Seed, MaxCycles: o.MaxCycles, MemoryLimit: o.MemoryLimit, SystemTimeout: o.SystemTimeout,
 	}
 }
@@ -62,7 +63,7 @@ func (in *inputs) options() runtime.Options {
 	return runtime.Options{
 		Kernels: in.Kernels, Args: in.Args, AllowedDirs: in.AllowedDirs, System: in.System, Dir: in.Dir,
 		On: in.On, Memory: in.Memory, Fallback: in.Fallback, NoSplit: in.NoSplit, Verify: in.Verify,
-		Unroll: in.Unroll, MaxActors: in.MaxActors, OpenMPThreads: in.OpenMPThreads, Effort: in.Effort,
+		NoOptimise: in.NoOptimise, Unroll: in.Unroll, MaxActors: in.MaxActors, OpenMPThreads: in.OpenMPThreads, Effort: in.Effort,
 		Seed: in.Seed, MaxCycles: in.MaxCycles, MemoryLimit: in.MemoryLimit, SystemTimeout: in.SystemTimeout,
 	}
 }

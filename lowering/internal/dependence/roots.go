@@ -1,4 +1,4 @@
-package alias
+package dependence
 
 import (
 	"github.com/bits-and-blooms/bitset"
@@ -18,10 +18,12 @@ type roots struct {
 	// escaped inputs were stored, passed on or turned into integers, so an unknown pointer
 	// may be based on them.
 	escaped bitset.BitSet
+	reached map[*tree.Node]*bitset.BitSet // see partitions
 }
 
 func findRoots(t *tree.Tree) *roots {
 	r := &roots{tree: t, of: make([]bitset.BitSet, len(t.Nodes)), unknown: uint(len(t.Inputs))}
+	r.reached = map[*tree.Node]*bitset.BitSet{}
 	// Only carried values refer to later nodes, so few rounds are needed.
 	for changed := true; changed; {
 		changed = false
@@ -33,9 +35,10 @@ func findRoots(t *tree.Tree) *roots {
 			}
 		}
 	}
+	uses := tree.FindProgramUses(t)
 	for _, n := range t.Nodes {
 		switch {
-		case n.Is(arith.Bitcast), n.IsCall():
+		case n.Is(arith.Bitcast) && uses.Count(n) > 0, n.IsCall():
 			r.escape(n.Args)
 		case n.HasAddress():
 			r.escape(n.Args[len(n.Addresses()):])
@@ -76,6 +79,18 @@ func (r *roots) escape(values []*tree.Node) {
 // local array and a restrict argument each are the partition of their input's
 // number; all other memory is partition r.unknown.
 func (r *roots) partitions(address *tree.Node) *bitset.BitSet {
+	if r.reached[address] == nil {
+		r.reached[address] = r.findPartitions(address)
+	}
+	return r.reached[address]
+}
+
+// separate reports whether what is declared keeps two pointers apart.
+func (r *roots) separate(x, y *tree.Node) bool {
+	return r.partitions(x).IntersectionCardinality(r.partitions(y)) == 0
+}
+
+func (r *roots) findPartitions(address *tree.Node) *bitset.BitSet {
 	bases := &r.of[address.ID]
 	reached := &bitset.BitSet{}
 	anywhere := bases.None() || bases.Test(r.unknown)
@@ -100,4 +115,18 @@ func (r *roots) partitions(address *tree.Node) *bitset.BitSet {
 		}
 	}
 	return reached.Set(r.unknown)
+}
+
+// Reached returns the inputs through which the tree or its callees may access memory, and those through which they may write.
+func (a *Analysis) Reached() (accessed, written *bitset.BitSet) {
+	accessed, written = a.roots.escaped.Clone(), a.roots.escaped.Clone()
+	for _, effect := range a.Tree.Effects {
+		for _, address := range effect.Addresses() {
+			accessed.InPlaceUnion(&a.roots.of[address.ID])
+			if !effect.IsLoad() {
+				written.InPlaceUnion(&a.roots.of[address.ID])
+			}
+		}
+	}
+	return accessed, written
 }

@@ -1,0 +1,191 @@
+package parallel
+
+import (
+	"math"
+
+	"github.com/weft/weft/ir/arith"
+)
+
+// Model predicts the cycles and slots of a tree under any plan, without building it.
+type Model struct {
+	*Study
+	target *Target
+	trips  []float64 // guesses, by loop
+	top    *census
+}
+
+// The parts of their peak that PEs and banks reach when many slots compete for them.
+const (
+	peEfficiency   = 0.6
+	bankEfficiency = 0.7
+	// slotOverhead stands for the slots that bring values into loops, and for buffers.
+	slotOverhead = 1.3
+)
+
+// NewModel returns a model of s's tree on target.
+func NewModel(s *Study, target *Target) *Model {
+	m := &Model{Study: s, target: target, trips: s.guessTrips(), top: &census{}}
+	m.takeCensus(m.top, s.Tree.Top, 0, 1)
+	return m
+}
+
+// Trips returns the guess at each loop's iterations.
+func (m *Model) Trips() []float64 { return m.trips }
+
+// Estimate is what a plan is expected to cost.
+type Estimate struct {
+	Cycles, Slots float64
+	// Loading is the cycles that the configuration takes to load.
+	Loading float64
+}
+
+// Total returns the cycles of one call that has to load the configuration.
+func (e Estimate) Total() float64 { return e.Cycles + e.Loading }
+
+// demand is the cycles that each resource would be busy for, were it the only limit.
+type demand struct {
+	pes, banks float64
+	units      [arith.Elementary + 1]float64
+}
+
+func (d *demand) add(other demand, times float64) {
+	d.pes, d.banks = d.pes+times*other.pes, d.banks+times*other.banks
+	for unit := range d.units {
+		d.units[unit] += times * other.units[unit]
+	}
+}
+
+// limit returns the cycles of work that needs this demand met and takes latency otherwise.
+func (d *demand) limit(latency float64) float64 {
+	busiest := d.pes
+	for _, unit := range d.units {
+		busiest = max(busiest, unit)
+	}
+	return blend(blend(latency, busiest), d.banks)
+}
+
+// blend is a maximum that grows a little with the lesser value too, as limits that are near each other add up.
+func blend(a, b float64) float64 { return math.Sqrt(math.Hypot(a*a, b*b)) }
+
+// forecast is the cost of one run of a loop, with all that runs beside it in outer lanes and copies.
+type forecast struct {
+	latency float64
+	demand
+	slots float64
+}
+
+// Estimate returns what plan costs.
+func (m *Model) Estimate(plan Plan) Estimate {
+	var e Estimate
+	e.Slots = m.body(m.top, nil, plan).slots * slotOverhead
+	for _, c := range m.top.inner {
+		if f := m.run(c, nil, plan); !c.loop.Body.IsCold() {
+			e.Cycles += f.limit(f.latency) + c.latency
+		}
+	}
+	e.Loading = e.Slots * m.target.LoadCycles
+	return e
+}
+
+// level is a loop around the one at hand.
+type level struct {
+	*census
+	Factors
+	remainder bool
+}
+
+// body returns the cost of one iteration of the innermost of nest.
+func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
+	for _, it := range c.items {
+		firings, slots := it.slots*it.share, it.slots
+		for depth, l := range nest {
+			copies := float64(l.Copies)
+			if it.own.has(depth) {
+				copies *= float64(l.Lanes)
+			}
+			firings, slots = firings*copies, slots*(copies+float64(arith.Bool(l.remainder)))
+		}
+		f.slots += slots
+		f.pes += firings / (peEfficiency * float64(m.target.PEs))
+		if it.isAccess {
+			f.banks += firings / m.banksFor(it, nest)
+		} else if it.unit != arith.Integer {
+			f.units[it.unit] += firings / (peEfficiency * float64(max(1, m.target.Units[it.unit].PEs)))
+		}
+	}
+	for _, inner := range c.inner {
+		run := m.run(inner, nest, plan)
+		if f.slots += run.slots; inner.loop.Body.IsCold() {
+			continue
+		}
+		f.add(run.demand, 1)
+		if c.serial {
+			f.latency += run.limit(run.latency) + inner.latency
+		} else {
+			f.latency = blend(f.latency, run.latency)
+		}
+	}
+	return f
+}
+
+// banksFor returns how many accesses like this one memory serves in a cycle. They spread over
+// the banks only if the innermost loop moves them on, or the lanes of some loop set them apart.
+func (m *Model) banksFor(it item, nest []level) float64 {
+	all, spread := bankEfficiency*float64(min(m.target.Banks, m.target.Ports)), 1.0
+	for depth, l := range nest {
+		side := float64(l.Lanes * l.Copies)
+		switch {
+		case it.nextBank.has(depth) && depth == len(nest)-1:
+			return max(1, all)
+		case it.nextBank.has(depth):
+			spread *= side
+		case !it.sameBank.has(depth) && (side > 1 || depth == len(nest)-1):
+			// Rows of unknown length often are a multiple of some banks.
+			spread *= 2
+		}
+	}
+	// Other accesses use the banks that these leave free.
+	return max(1, min(all, 2*spread))
+}
+
+func (m *Model) run(c *census, outer []level, plan Plan) forecast {
+	factors, trips := plan[c.loop.Index], m.trips[c.loop.Index]
+	lanes, copies := float64(factors.Lanes), float64(factors.Copies)
+	// With unknown bounds, half a group is left over on average, and one copy has half an iteration more.
+	rest := min(trips, (lanes-1)/2)
+	rounds := (trips-rest)/lanes/copies + (copies-1)/copies/2
+	if _, fixed := c.loop.FixedTrips(); fixed {
+		rest = math.Mod(trips, lanes)
+		rounds = math.Ceil((trips - rest) / lanes / copies)
+	}
+	one := m.body(c, append(outer[:len(outer):len(outer)], level{c, factors, rest > 0}), plan)
+
+	interval := max(1, c.recurrence, c.chain*lanes)
+	if c.serial && len(c.inner) > 0 {
+		// The lanes are in step, so the inner loops drain once for them all.
+		interval = one.latency + c.latency*(1+(lanes-1)/4)
+	} else {
+		interval = blend(interval, one.latency)
+	}
+	for _, l := range outer {
+		switch {
+		case l.Lanes == 1 || l.independent:
+		case c.backwards:
+			interval *= float64(l.Lanes)
+		case l.skewed == c.loop:
+			rounds, interval = rounds+float64(l.lag)*float64(l.Lanes-1), interval+3
+		}
+	}
+	f := forecast{slots: one.slots, latency: rounds*interval + 1}
+	leftover := rest * interval
+	if len(c.inner) == 0 {
+		leftover = rest * max(1, c.recurrence)
+	}
+	if c.independent && !c.chained {
+		f.latency = blend(f.latency, leftover)
+	} else {
+		f.latency += leftover
+	}
+	f.add(one.demand, ((trips-rest)/lanes+rest*(1+lanes)/2/lanes)/copies)
+	return f
+}

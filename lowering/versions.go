@@ -1,0 +1,194 @@
+package lowering
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/lowering/internal/emit"
+	"github.com/weft/weft/lowering/internal/parallel"
+	"github.com/weft/weft/lowering/internal/tree"
+	"github.com/weft/weft/lowering/internal/version"
+)
+
+// The versions of a kernel, in the order in which the host tries them.
+const (
+	// wide runs iterations side by side, and assumes all that usual calls fulfil.
+	wide = "wide"
+	// narrow runs one iteration at a time. It is quick to load, and assumes little but that arrays are apart.
+	narrow = "narrow"
+	// cautious assumes nothing.
+	cautious = "cautious"
+)
+
+// Limits of the optimiser, whose time grows as the square of a kernel's accesses.
+const (
+	maxOptimisedNodes    = 6000
+	maxOptimisedAccesses = 400
+	maxOptimisedDepth    = 12
+)
+
+// worthwhile is the least ratio of cycles for which a version is worth its tests and its mapping.
+const worthwhile = 1.15
+
+func isOptimisable(t *tree.Tree) bool {
+	tooDeep := func(loop *tree.Loop) bool { return len(loop.Body.Nest()) > maxOptimisedDepth }
+	return len(t.Nodes) <= maxOptimisedNodes && len(t.Effects) <= maxOptimisedAccesses && !slices.ContainsFunc(t.Loops, tooDeep)
+}
+
+// fork returns a unit with a copy of u's tree, to become one version.
+func (u *unit) fork(label string) *unit {
+	other := &unit{Options: u.Options, ctx: u.ctx, f: u.f, label: label, tree: tree.Rewrite(u.tree, nil)}
+	if label == cautious {
+		version.DistrustRestrict(other.tree)
+	} else {
+		other.tree.AddGuard()
+		version.TestRestrict(other.tree)
+	}
+	return other
+}
+
+func (u *unit) function() emit.Function {
+	return emit.Function{Source: u.f, Tree: u.tree, Plan: u.plan, Version: u.label}
+}
+
+func (u *unit) tests() []*tree.Node {
+	if u.tree.Guard == nil {
+		return nil
+	}
+	return u.tree.Guard.Tests
+}
+
+// neverRuns reports whether one of the host's tests is known to fail.
+func (u *unit) neverRuns() bool {
+	return slices.ContainsFunc(u.tests(), func(test *tree.Node) bool { return test.IsWord(0) })
+}
+
+// lowerPlainly leaves the loops as the source has them, unless Unroll says otherwise.
+func (u *unit) lowerPlainly() error {
+	if u.Unroll <= 1 {
+		return u.run([]pass{addresses}, back)
+	}
+	skim := pass{"choose", func(u *unit) {
+		u.study = parallel.Skim(u.dependences())
+		u.factors = u.study.Unrolling(u.Unroll)
+	}}
+	return u.run([]pass{normalise, skim}, widen, back)
+}
+
+// versions returns the forms of a kernel's tree, the last of which needs no test.
+func (u *unit) versions() ([]*unit, error) {
+	optimise := !u.NoOptimise && isOptimisable(u.tree) && len(u.apart) == 0
+	versions := []*unit{u.fork(narrow)}
+	var err error
+	// Without a loop, the tests would cost more cycles than they save.
+	versions[0].tree.Guard.Closed = !optimise || len(u.tree.Loops) == 0
+	if optimise {
+		versions, err = u.optimisedVersions(versions[0])
+	} else {
+		err = versions[0].lowerPlainly()
+	}
+	versions = slices.DeleteFunc(versions, (*unit).neverRuns)
+	if err != nil {
+		return nil, err
+	}
+	if len(versions) == 0 || len(versions[len(versions)-1].tests()) > 0 {
+		last := u.fork(cautious)
+		if last.Unroll = 0; optimise {
+			err = last.run([]pass{normalise, addresses}, back)
+		} else {
+			err = last.lowerPlainly()
+		}
+		versions = append(versions, last)
+	}
+	if len(versions) == 1 {
+		versions[0].label = ""
+	}
+	return versions, err
+}
+
+func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
+	if err := slim.run(middle, choose); err != nil {
+		return nil, err
+	}
+	var versions []*unit
+	if u.Target != nil && u.Unroll == 0 && u.MaxActors == 0 && len(u.tree.Loops) > 0 {
+		broad, err := u.widest(slim)
+		if err != nil {
+			return nil, err
+		}
+		if broad != nil {
+			versions = append(versions, broad)
+		}
+		if broad != nil && len(broad.tests()) <= len(slim.tests()) {
+			// A call that fails the one's tests would, as a rule, fail the other's too.
+			return versions, nil
+		}
+	}
+	return append(versions, slim), slim.run(widen, share, back)
+}
+
+// slotsPerPE bounds a wide version. Past it the PEs are busy anyway, and mapping is slow.
+const slotsPerPE = 10
+
+// widest returns the best wide version that fits, or nil if none beats slim.
+func (u *unit) widest(slim *unit) (*unit, error) {
+	const halvings = 3
+	slots := min(slotsPerPE*float64(u.Target.PEs), 0.6*float64(u.Target.Slots)) / math.Pow(2, float64(u.Halvings))
+	for range halvings {
+		best, err := u.bestWithin(slots)
+		if err != nil {
+			return nil, err
+		}
+		now, before := best.model.Estimate(best.factors), slim.model.Estimate(slim.factors)
+		if before.Cycles < worthwhile*now.Cycles {
+			return nil, nil
+		}
+		// A short call is over before a large configuration has paid for its loading, or
+		// for that of the narrow one, which it displaces.
+		if now.Loading > before.Loading {
+			best.model.RequireWork(now.Loading / (before.Cycles - now.Cycles))
+		}
+		if best.neverRuns() {
+			return nil, nil
+		}
+		if err := best.run(widen, share, back); err != nil {
+			return nil, err
+		}
+		if fits, err := best.fits(); fits || err != nil {
+			return best, err
+		}
+		slots = min(slots, now.Slots) * 0.6
+	}
+	return nil, nil
+}
+
+// bestWithin chooses factors with the loops in their own order and interchanged, and returns the better.
+func (u *unit) bestWithin(slots float64) (*unit, error) {
+	var best *unit
+	for _, swap := range []bool{true, false} {
+		next := u.fork(wide)
+		next.bold, next.slots, next.swap = true, slots, swap
+		if err := next.run(middle, choose); err != nil {
+			return nil, err
+		}
+		if best == nil || next.model.Estimate(next.factors).Total() <= best.model.Estimate(best.factors).Total() {
+			best = next
+		}
+		if !next.swap {
+			break
+		}
+	}
+	return best, nil
+}
+
+func (u *unit) fits() (bool, error) {
+	if u.Fits == nil {
+		return true, nil
+	}
+	kernel, err := emit.Kernel(u.ctx, []emit.Function{u.function()}, nil, 0)
+	if err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return !u.Fits(g) }), nil
+}

@@ -1,0 +1,38 @@
+package build
+
+import (
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering"
+)
+
+// bitsPerSlot is about what a slot takes in an image, with its credit counters and its share of the links.
+const bitsPerSlot = 1750
+
+// targetOf sums a fabric up for the optimiser.
+func targetOf(f *fabric.Fabric) *lowering.Target {
+	const framesPerSlot = 3
+	t := &lowering.Target{
+		Banks: f.Memory.Banks, Interleave: f.Memory.Interleave,
+		LoadLatency: f.Memory.LoadLatency, StoreLatency: f.Memory.StoreLatency,
+		Units:      map[arith.Unit]lowering.Unit{},
+		LoadCycles: max(framesPerSlot, bitsPerSlot/float64(f.ConfigBitsPerCycle)),
+	}
+	for _, node := range f.Nodes {
+		if node.Slots == 0 {
+			continue
+		}
+		t.PEs, t.Slots = t.PEs+1, t.Slots+node.Slots
+		if node.MemoryPort {
+			t.Ports++
+		}
+		counted := map[arith.Unit]bool{}
+		for op, latency := range node.OpLatency {
+			if unit := arith.Op(op).Unit(); latency > 0 && !counted[unit] {
+				counted[unit] = true
+				t.Units[unit] = lowering.Unit{PEs: t.Units[unit].PEs + 1, Latency: max(t.Units[unit].Latency, latency)}
+			}
+		}
+	}
+	return t
+}
