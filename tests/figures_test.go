@@ -2,12 +2,17 @@ package tests
 
 import (
 	"bytes"
+	"maps"
 	"math"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 func TestASpeedupCoversEveryCall(t *testing.T) {
@@ -136,5 +141,94 @@ int main(int argc, char **argv) { kernel(data, 500 * argc, argc, argc + 1, argc 
 	}
 	if first := page.Findings[0]; !strings.Contains(first.Text+first.Advice, "split") || !strings.Contains(stats.Summary(), "the split took") {
 		t.Errorf("the report opens with %+v, and the summary is\n%s", first, stats.Summary())
+	}
+}
+
+// iterationsByLine adds up the source loops of a run's one kernel.
+func iterationsByLine(stats *runtime.Stats) map[string]uint64 {
+	iterations := map[string]uint64{}
+	for _, loop := range stats.Kernels[0].Loops {
+		_, line, _ := strings.Cut(filepath.Base(loop.Source), ":")
+		iterations[line] += loop.Iterations
+	}
+	return iterations
+}
+
+func TestALoopIsNamedByItsOwnLineAndCountsAsTheSourceDoes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "loops.c")
+	const source = `int grid[30 * 30], next[30];
+void kernel(int *grid, int *next, int n) {
+    for (int i = 0; i < n; i++) {
+        int sum = i;
+
+        for (int j = 0; j < n; j++)
+            sum += grid[i * n + j] * j;
+        next[i] = sum;
+    }
+    int k = 0;
+    while (grid[k] < 11) {
+        grid[k + 1] = grid[k] + 1;
+        k++;
+    }
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        next[i] ^= k;
+#pragma unroll 4
+    for (int i = 0; i < n; i++)
+        grid[i] += next[i];
+}
+int main(int argc, char **argv) { kernel(grid, next, 29 + argc); }`
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]uint64{"3": 30, "6": 900, "11": 11, "16": 30, "19": 30}
+	for _, compiler := range []string{"clang-14", "clang-19", "clang-22"} {
+		program := load(t, testenv.Tool(t, compiler), path)
+		for _, plain := range []bool{false, true} {
+			_, stats := run(t, program, runtime.Options{Profile: true, NoOptimise: plain})
+			if got := iterationsByLine(stats); !maps.Equal(got, want) {
+				t.Errorf("%s, plain %t: the iterations by line are %v, not %v", compiler, plain, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryViewSaysWhatTheOptimiserDid(t *testing.T) {
+	program := loadThreaded(t, `float a[5000], b[5000];
+void kernel(float *to, const float *from, int n) {
+    for (int i = 0; i < n; i++)
+        to[i] = from[i] * 3;
+}
+int main(int argc, char **argv) {
+    kernel(a, b, 3999 + argc);
+    kernel(b, a, 3999 + argc);
+    kernel(a + 1, a, 99 + argc);
+}`)
+	var html bytes.Buffer
+	_, stats := run(t, program, runtime.Options{Report: &html})
+	k, summary := stats.Kernels[0], stats.Summary()
+	if len(k.Loops) != 2 {
+		t.Fatalf("the summary is\n%s", summary)
+	}
+	fast, cautious := k.Loops[0], k.Loops[1]
+	if fast.Iterations != 8000 || fast.Transformations == nil || fast.SerialAccesses != nil {
+		t.Errorf("the calls on two arrays: %+v", fast)
+	}
+	if cautious.Iterations != 100 || cautious.Version != "cautious" || len(cautious.SerialAccesses) != 2 || !strings.Contains(cautious.SerialAccesses[0], "0.c:4") {
+		t.Errorf("the call on one array: %+v", cautious)
+	}
+	for _, loop := range k.Loops {
+		version := k.Versions[slices.IndexFunc(k.Versions, func(v runtime.VersionStats) bool { return v.Name == loop.Version })]
+		if whole := float64(version.Cycles) / float64(loop.Iterations); math.Abs(loop.CyclesPerIteration-whole) > whole/10 {
+			t.Errorf("%+v, but its version took %.2f cycles for each iteration", loop, whole)
+		}
+		for _, text := range loop.Remarks {
+			if !strings.Contains(summary, text) || !strings.Contains(html.String(), text) {
+				t.Errorf("the summary or the report lacks %q", text)
+			}
+		}
+	}
+	if !regexp.MustCompile(`the \w+ version ran: \d+ cycles in 2 calls\n.*the cautious version ran: \d+ cycles in 1 call\n`).MatchString(summary) {
+		t.Errorf("the summary is\n%s", summary)
 	}
 }

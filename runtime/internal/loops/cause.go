@@ -55,7 +55,7 @@ func (m *measurer) diagnose(loop *Loop) Diagnosis {
 	case loop.Interval() <= nearlyFullRate:
 		return Diagnosis{
 			Cause: FullRate, Clause: "which is the full rate",
-			Advice: "Only more iterations at a time can be faster: try --unroll 2, or more threads.",
+			Advice: "Only more iterations at a time can be faster: try a larger fabric, or more threads.",
 		}
 	case limit == analysis.Recurrence:
 		return m.diagnoseRecurrence(loop)
