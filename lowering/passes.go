@@ -121,6 +121,7 @@ var middle = []pass{
 			u.tree = traffic.Reload(u.dependences())
 		}
 	}},
+	analysed("split-at-crossings", traffic.SplitAtCrossings),
 	analysed("carry-stores", traffic.CarryStores),
 	forward,
 	recurrences,

@@ -47,6 +47,7 @@ type Analysis struct {
 	answers map[question]bool
 	offsets map[offsetQuestion]answer
 	extents map[extentKey]*extent
+	inPlace map[[2]*tree.Node]bool
 	ever    map[[2]*tree.Node]bool
 	earlier *Analysis // see [Analysis.Widened]
 	// inspecting is set while a table of pointers is shown not to change.
@@ -71,6 +72,7 @@ func New(t *tree.Tree, bold bool) *Analysis {
 		roots:    findRoots(t),
 		answers:  map[question]bool{},
 		offsets:  map[offsetQuestion]answer{},
+		inPlace:  map[[2]*tree.Node]bool{},
 		ever:     map[[2]*tree.Node]bool{},
 		extents:  map[extentKey]*extent{},
 	}
@@ -145,24 +147,34 @@ func newQuestion(first, second *tree.Node, gaps []Gap) question {
 	return q
 }
 
-func (a *Analysis) answer(q question) answer {
+func (a *Analysis) newPair(q question) pair {
 	nest := CommonNest(q.first, q.second)
-	nest = nest[:min(len(nest), maxNest)]
+	p := pair{Analysis: a, question: q, nest: nest[:min(len(nest), maxNest)]}
 	var same *tree.Loop
-	level := 0
-	for ; level < len(nest) && q.gaps[level] == Same(); level++ {
-		same = nest[level]
+	for ; p.level < len(p.nest) && q.gaps[p.level] == Same(); p.level++ {
+		same = p.nest[p.level]
 	}
-	if level < len(nest) && q.gaps[level].excludesSame() && declaredIndependent(nest[level], q.first, q.second) {
+	p.context = a.Between(q.first.Region, q.second.Region, same)
+	return p
+}
+
+func (a *Analysis) answer(q question) answer {
+	p := a.newPair(q)
+	if p.isCarried() && declaredIndependent(p.nest[p.level], q.first, q.second) {
 		return answer{apart: true}
 	}
-	p := pair{Analysis: a, question: q, nest: nest, context: a.Between(q.first.Region, q.second.Region, same)}
 	x, y := a.Address(q.first.Args[0]), a.Address(q.second.Args[0])
 	if x.Base == y.Base && p.context.Shares(x.Base.Region) {
 		return p.compareOffsets(x.Offset, y.Offset)
 	}
+	if found, ok := p.compareInPlace(x, y); ok {
+		return found
+	}
 	return p.compareBases(x.Base, y.Base)
 }
+
+// isCarried reports whether the accesses are sure to lie in different iterations of the loop at p.level.
+func (p pair) isCarried() bool { return p.level < len(p.nest) && p.gaps[p.level].excludesSame() }
 
 func declaredIndependent(loop *tree.Loop, first, second *tree.Node) bool {
 	return first.IsPlain() && second.IsPlain() && loop.Source.Covers(first.Action.Aliasing) && loop.Source.Covers(second.Action.Aliasing)
@@ -173,6 +185,7 @@ type pair struct {
 	*Analysis
 	question
 	nest    []*tree.Loop
+	level   int // how many loops of nest have one iteration for both
 	context symbolic.Context
 }
 

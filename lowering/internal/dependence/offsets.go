@@ -20,6 +20,7 @@ type offsetQuestion struct {
 	difference string
 	regions    [2]*tree.Region
 	sizes      [2]int
+	loadFirst  bool
 	gaps       [maxNest]Gap
 }
 
@@ -33,6 +34,7 @@ func (p pair) compareOffsets(first, second symbolic.Form) answer {
 		regions:    [2]*tree.Region{p.first.Region, p.second.Region},
 		sizes:      [2]int{p.first.Type.Bytes(), p.second.Type.Bytes()},
 		gaps:       p.gaps,
+		loadFirst:  p.first.IsLoad(),
 	}
 	found, asked := p.offsets[key]
 	if !asked {
@@ -120,8 +122,36 @@ func (p pair) refute(difference poly.Poly, goals, strides []poly.Poly, belief sy
 	if belief == symbolic.Proof {
 		return answer{}
 	}
+	past, before = p.atNearest(past), p.atNearest(before)
+	if needs, apart := p.context.Either(past, before, symbolic.Usual); apart || p.keepsItsOrderAnyway() {
+		return answer{needs, apart}
+	}
 	needs, apart := p.context.Either(past, before, symbolic.Distance)
 	return answer{needs, apart}
+}
+
+// atNearest returns a lower bound on f, if f only grows as the two iterations move apart.
+func (p pair) atNearest(f poly.Poly) poly.Poly {
+	if !p.isCarried() {
+		return f
+	}
+	iteration, gap := p.Iteration(p.nest[p.level]), p.gaps[p.level]
+	second := p.context.Second(iteration)
+	factor, rest := f.Split(second.Vars()[0])
+	switch slope, constant := factor.Constant(); {
+	case constant && slope > 0 && gap.Min > 0:
+		return rest.Plus(iteration.Add(gap.Min).Scale(slope))
+	case constant && slope < 0 && gap.Max < 0:
+		return rest.Plus(iteration.Add(gap.Max).Scale(slope))
+	default:
+		return f
+	}
+}
+
+// keepsItsOrderAnyway reports whether the question is about a load ahead of a store, in both
+// the source and time. Such a conflict costs too little to risk a failed test for.
+func (p pair) keepsItsOrderAnyway() bool {
+	return p.first.IsLoad() && p.first.Region.Innermost() == p.second.Region.Innermost() && (p.level == len(p.nest) || p.gaps[p.level].Min > 0)
 }
 
 // split returns difference as rows×stride + rest, such that the accesses overlap only if rows is zero.

@@ -13,7 +13,7 @@ import (
 // from the index. No iteration then needs the one before for them.
 func Normalise(t *tree.Tree) *tree.Tree {
 	// A variable that inner loops advance becomes an induction variable once they are done.
-	const maxRounds = 6
+	const maxRounds = 8
 	for range maxRounds {
 		changed, uses := false, tree.FindUses(t)
 		for _, loop := range t.Loops {
@@ -64,7 +64,7 @@ func normalise(t *tree.Tree, loop *tree.Loop, uses *tree.Uses) (changed bool) {
 	a := symbolic.New(t, symbolic.Options{})
 	count, counts := findCount(loop)
 	if !counts && loop.Counter == nil {
-		return false
+		return testOwnVariable(t, loop)
 	}
 	var progressions []progression
 	for _, n := range uses.Carried(loop) {

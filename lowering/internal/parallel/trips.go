@@ -41,6 +41,9 @@ func (s *Study) guessTrips() []float64 {
 		default:
 			trips[i] = s.guessCount(s.count(bounds), size)
 		}
+		if loop.Trips != 0 {
+			trips[i] = float64(loop.Trips)
+		}
 		if fixed, ok := loop.FixedTrips(); ok {
 			trips[i] = float64(fixed)
 		}

@@ -54,9 +54,9 @@ func isSteeredByLoads(t *tree.Tree, loop *tree.Loop) bool {
 			return false
 		}
 		seen[n] = true
-		if n.IsLoad() && !loop.Varies(n.Args[0]) {
+		if n.IsLoad() && !advances(loop, n, map[*tree.Node]bool{}) {
 			// A loop's bounds often change with each entry, and testing them each time seldom pays.
-			return outer == nil || (outer.Varies(n.Args[0]) && (n.Type == arith.Ptr || loop.Varies(n)))
+			return outer == nil || (advances(outer, n, map[*tree.Node]bool{}) && (n.Type == arith.Ptr || loop.Varies(n)))
 		}
 		return slices.ContainsFunc(n.Args, steers)
 	}
@@ -66,6 +66,15 @@ func isSteeredByLoads(t *tree.Tree, loop *tree.Loop) bool {
 		}
 	}
 	return slices.ContainsFunc(t.Loops, func(inner *tree.Loop) bool { return loop.Holds(inner) && steers(inner.Repeat) })
+}
+
+// advances reports whether n can change in loop even if memory does not.
+func advances(loop *tree.Loop, n *tree.Node, seen map[*tree.Node]bool) bool {
+	if n == nil || seen[n] || !loop.Varies(n) {
+		return false
+	}
+	seen[n] = true
+	return n.Kind == tree.Carried || n.Kind == tree.Counter || slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return advances(loop, arg, seen) })
 }
 
 func isIdle(branch *tree.Branch) bool {

@@ -1,0 +1,91 @@
+package dependence
+
+import (
+	"fmt"
+
+	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering/internal/symbolic"
+	"github.com/weft/weft/lowering/internal/tree"
+)
+
+// A kernel with an input and an output is often called with one array for both. If each
+// iteration only overwrites what it has read, the same circuit serves that call too.
+
+// compareInPlace answers for two bases that the host finds apart or equal, if being equal does no harm.
+func (p pair) compareInPlace(x, y symbolic.Address) (answer, bool) {
+	guards := p.context.Guards()
+	if len(guards) == 0 || guards[0] != p.Tree.Guard || x.Base.Kind != tree.External || y.Base.Kind != tree.External {
+		return answer{}, false
+	}
+	first, second := x.Base, y.Base
+	if first.ID > second.ID {
+		first, second = second, first
+	}
+	key := [2]*tree.Node{first, second}
+	if _, known := p.inPlace[key]; !known {
+		p.inPlace[key] = p.worksInPlace(first, second)
+	}
+	if !p.inPlace[key] {
+		return answer{}, false
+	}
+	found := p.compareIfEqual(x, y)
+	apart := p.assumeApart(p.Tree.Guard, first, second)
+	found.needs = found.needs.And(symbolic.Needs{p.Assume(p.Tree.Guard, fmt.Sprint("in place ", first.ID, second.ID), func(b tree.Builder) *tree.Node {
+		return b.Op(arith.Or, b.Op(arith.Eq, first, second), p.Test(apart))
+	})})
+	return found, true
+}
+
+// compareIfEqual takes two bases for one, and assumes nothing more.
+func (p pair) compareIfEqual(x, y symbolic.Address) answer {
+	difference := p.context.Second(y.Offset).Minus(x.Offset.Poly)
+	if !difference.Known() {
+		return answer{}
+	}
+	found := p.refute(difference, p.gapGoals(), p.strides(x.Offset.Poly, y.Offset.Poly), symbolic.Proof)
+	found.needs = found.needs.And(x.Offset.Needs).And(y.Offset.Needs)
+	return found
+}
+
+// worksInPlace reports whether, were two pointers equal, their only conflicts would be of a
+// load with a later store in the same iteration.
+func (a *Analysis) worksInPlace(x, y *tree.Node) bool {
+	var through [2][]*tree.Node
+	for _, effect := range a.Tree.Effects {
+		for i, pointer := range []*tree.Node{x, y} {
+			for _, address := range effect.Addresses() {
+				base := a.Address(address).Base
+				if reaches, _ := comesFrom(base, pointer, false, map[arrival]bool{}); reaches && (base != pointer || !effect.IsPlain()) {
+					return false
+				} else if reaches {
+					through[i] = append(through[i], effect)
+				}
+			}
+		}
+	}
+	for _, first := range through[0] {
+		for _, second := range through[1] {
+			if !(first.IsLoad() && second.IsLoad()) && !a.onlyOverwrites(first, second) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (a *Analysis) onlyOverwrites(first, second *tree.Node) bool {
+	if first.Action.Index > second.Action.Index {
+		first, second = second, first
+	}
+	apart := func(gaps []Gap) bool {
+		p := a.newPair(newQuestion(first, second, gaps))
+		return p.compareIfEqual(a.Address(p.first.Args[0]), a.Address(p.second.Args[0])).apart
+	}
+	nest := CommonNest(first, second)
+	for _, loop := range nest {
+		if !apart(Prefix(loop, Later())) || !apart(Prefix(loop, Later().reversed())) {
+			return false
+		}
+	}
+	return (first.IsLoad() && len(nest) > 0) || apart(make([]Gap, len(nest)))
+}
