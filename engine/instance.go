@@ -40,7 +40,7 @@ type Options struct {
 	Stdout io.Writer
 
 	// Tests set these, so that a few tuples take the paths of many.
-	grain, batchRows uint64
+	grain, batchRows, nearBytes uint64
 }
 
 // Instance holds the relations of one running program. Calls on one instance
@@ -156,7 +156,7 @@ func (in *Instance) step(ctx context.Context) (changes *Changes, err error) {
 	if in.machine == nil {
 		config := machine.Config{
 			Workers: in.options.Workers, MemoryLimit: in.options.MemoryLimit, TupleBudget: in.options.TupleBudget,
-			RealThreads: in.options.Native, Grain: in.options.grain, BatchRows: in.options.batchRows,
+			RealThreads: in.options.Native, Grain: in.options.grain, BatchRows: in.options.batchRows, NearBytes: in.options.nearBytes,
 		}
 		if in.machine, err = in.program.compiled.Start(ctx, in.launcher(), config); err != nil {
 			return nil, err
@@ -221,7 +221,7 @@ func (in *Instance) Save(ctx context.Context, dir string) error {
 		if err != nil {
 			return err
 		}
-		encoded := facts.Encoded{Count: decoded.rows.Count, Words: decoded.rows.Words, Decode: decoded.value}
+		encoded := facts.Encoded{Rows: decoded.rows, Decode: decoded.value}
 		outputs = append(outputs, facts.Output{Relation: r, Tuples: decoded.tuples, Encoded: encoded})
 	}
 	return facts.Write(ctx, facts.Destination{Dir: dir, Stdout: in.options.Stdout}, outputs)

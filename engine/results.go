@@ -3,12 +3,12 @@ package engine
 import (
 	"context"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/engine/internal/facts"
 	"github.com/weft/weft/engine/internal/machine"
+	"github.com/weft/weft/engine/internal/packed"
 	"github.com/weft/weft/engine/internal/program"
 )
 
@@ -65,14 +65,14 @@ func (c *Changes) All() iter.Seq[Change] {
 	}
 }
 
-func decodeChanges(ctx context.Context, m *machine.Machine, deltas []machine.Delta) (*Changes, error) {
-	slices.SortFunc(deltas, func(a, b machine.Delta) int { return strings.Compare(a.Relation.Name, b.Relation.Name) })
+func decodeChanges(ctx context.Context, m *machine.Machine, deltas []machine.Result) (*Changes, error) {
+	slices.SortFunc(deltas, func(a, b machine.Result) int { return strings.Compare(a.Relation.Name, b.Relation.Name) })
 	changes := &Changes{}
 	for _, delta := range deltas {
 		if len(delta.Relation.Outputs) == 0 {
 			continue
 		}
-		for i, rows := range []machine.Rows{delta.Removed, delta.Added} {
+		for i, rows := range []packed.Rows{delta.Removed, delta.Added} {
 			decoded, err := decode(ctx, m, delta.Relation, rows)
 			if err != nil {
 				return nil, err
@@ -87,21 +87,21 @@ func decodeChanges(ctx context.Context, m *machine.Machine, deltas []machine.Del
 // those that are references.
 type table struct {
 	relation   *program.Relation
-	rows       machine.Rows
+	rows       packed.Rows
 	references []map[uint64]program.Value // by column
 }
 
-func decode(ctx context.Context, m *machine.Machine, r *program.Relation, rows machine.Rows) (table, error) {
+func decode(ctx context.Context, m *machine.Machine, r *program.Relation, rows packed.Rows) (table, error) {
 	t := table{r, rows, make([]map[uint64]program.Value, len(r.Columns))}
-	for i, column := range r.Columns {
+	if !slices.ContainsFunc(r.Columns, func(c program.Column) bool { return isReference(c.Type) }) {
+		return t, nil
+	}
+	for i, numbering := range rows.Number(rows.Count) {
+		column, words := r.Columns[i], numbering.Words
 		if !isReference(column.Type) {
 			continue
 		}
-		known := map[uint64]program.Value{}
-		for at := i; at < len(rows.Words); at += len(r.Columns) {
-			known[rows.Words[at]] = program.Value{}
-		}
-		words := slices.Sorted(maps.Keys(known))
+		known := make(map[uint64]program.Value, len(words))
 		values, err := m.Decode(ctx, column.Type, words)
 		if err != nil {
 			return table{}, err
@@ -124,8 +124,8 @@ func (t table) value(column int, word uint64) program.Value {
 // tuples reuses one tuple for all rows.
 func (t table) tuples(yield func(program.Tuple) bool) {
 	tuple := make(program.Tuple, len(t.relation.Columns))
-	for index := range t.rows.Count {
-		for i, word := range rowAt(t.rows, index, len(tuple)) {
+	for row := range t.rows.All() {
+		for i, word := range row {
 			tuple[i] = t.value(i, word)
 		}
 		if !yield(tuple) {
@@ -137,22 +137,21 @@ func (t table) tuples(yield func(program.Tuple) bool) {
 // content follows an observed relation from step to step, at a cost in
 // proportion to the changes.
 type content struct {
-	arity int
 	// count is all that is known of a relation without outputs.
 	count     int
 	isCounted bool
-	base      machine.Rows
+	base      packed.Rows
 	// The rows that have since left base, and those that have joined it.
 	removed, added map[string][]uint64
 }
 
 func newContent(r *program.Relation) *content {
-	return &content{arity: len(r.Columns), isCounted: len(r.Outputs) == 0, removed: map[string][]uint64{}, added: map[string][]uint64{}}
+	return &content{base: packed.Rows{Arity: len(r.Columns)}, isCounted: len(r.Outputs) == 0, removed: map[string][]uint64{}, added: map[string][]uint64{}}
 }
 
 func (c *content) size() int { return c.count }
 
-func (c *content) apply(delta machine.Delta) {
+func (c *content) apply(delta machine.Result) {
 	switch {
 	case c.isCounted:
 	case c.count == 0:
@@ -166,9 +165,8 @@ func (c *content) apply(delta machine.Delta) {
 }
 
 // move cancels each row against the opposite change, or else notes it.
-func (c *content) move(rows machine.Rows, opposite, noted map[string][]uint64) {
-	for i := range rows.Count {
-		row := rowAt(rows, i, c.arity)
+func (c *content) move(rows packed.Rows, opposite, noted map[string][]uint64) {
+	for row := range rows.All() {
 		key := rowKey(row)
 		if _, cancels := opposite[key]; cancels {
 			delete(opposite, key)
@@ -179,19 +177,18 @@ func (c *content) move(rows machine.Rows, opposite, noted map[string][]uint64) {
 }
 
 // rows returns the relation's rows in any order.
-func (c *content) rows() machine.Rows {
+func (c *content) rows() packed.Rows {
 	if len(c.removed)+len(c.added) == 0 {
 		return c.base
 	}
-	var rows machine.Rows
-	for i := range c.base.Count {
-		row := rowAt(c.base, i, c.arity)
+	rows := packed.Rows{Arity: c.base.Arity}
+	for row := range c.base.All() {
 		if _, gone := c.removed[rowKey(row)]; !gone {
-			appendRow(&rows, row)
+			rows.Append(row)
 		}
 	}
 	for _, row := range c.added {
-		appendRow(&rows, row)
+		rows.Append(row)
 	}
 	return rows
 }

@@ -29,8 +29,8 @@ type Kernel struct {
 	Name string
 	// Rules are those that it serves, by their place in the plan.
 	Rules []int
-	// NeedsWorkers says that one worker alone never calls it.
-	NeedsWorkers bool
+	// NeedsWorkers says that one worker alone never calls it, and NeedsCaches that a simulation never does.
+	NeedsWorkers, NeedsCaches bool
 
 	function *ir.Func
 }
@@ -44,6 +44,9 @@ type generator struct {
 	lists           map[string]constant.Constant
 	power, prefetch *ir.Func
 
+	// filled and searched say, by ID, which relations some task adds to, and in which some join finds whole tuples.
+	filled, searched []bool
+
 	rule            int // whose task is being generated
 	longestPipeline int
 }
@@ -51,6 +54,7 @@ type generator struct {
 // Generate returns the module for p. Its tables have the layout of the runtime's plan.h.
 func Generate(ctx context.Context, p *plan.Plan) (Output, error) {
 	g := &generator{ctx: ctx, plan: p, Output: Output{Module: ir.NewModule()}, kernels: map[string]*Kernel{}, lists: map[string]constant.Constant{}}
+	g.filled, g.searched = make([]bool, len(p.Relations)), make([]bool, len(p.Relations))
 	g.power = g.Module.NewFunc("llvm.pow.f64", types.Double, ir.NewParam("", types.Double), ir.NewParam("", types.Double))
 	g.prefetch = g.Module.NewFunc("llvm.prefetch.p0i8", types.Void,
 		ir.NewParam("", types.I8Ptr), ir.NewParam("", types.I32), ir.NewParam("", types.I32), ir.NewParam("", types.I32))
@@ -136,8 +140,18 @@ func (g *generator) relation(r *program.Relation) constant.Constant {
 	if known := g.kernels[fmt.Sprint("sift", len(columns))]; known != nil && !g.plan.Changing[r.ID] {
 		sift = known.pointer()
 	}
-	return record(words(g, columns), word(reports), flag(g.plan.Changing[r.ID]), flag(g.plan.Scratch[r.ID]), word(r.Limit), g.place(len(columns)).pointer(), sift)
+	mark, siftMarks := null(), null()
+	// Marks do not tell a tuple's number, which a join would need to find it.
+	if g.filled[r.ID] && !g.searched[r.ID] && !g.plan.Changing[r.ID] && !g.plan.Scratch[r.ID] && len(columns) > 0 && len(columns) <= widestMarked {
+		mark = g.setKernel("mark", len(columns), true, (*setBuilder).buildMark).pointer()
+		siftMarks = g.setKernel("sift_marks", len(columns), true, (*setBuilder).buildSift).pointer()
+	}
+	return record(words(g, columns), word(reports), flag(g.plan.Changing[r.ID]), flag(g.plan.Scratch[r.ID]), word(r.Limit),
+		g.place(len(columns)).pointer(), sift, mark, siftMarks)
 }
+
+// widestMarked bounds the columns of a relation that may be kept as marks. Wider ones are seldom dense.
+const widestMarked = 4
 
 func (k *Kernel) pointer() constant.Constant { return constant.NewBitCast(k.function, types.I8Ptr) }
 
@@ -160,14 +174,25 @@ func (g *generator) serve(k *Kernel) *Kernel {
 }
 
 func (g *generator) place(keys int) *Kernel {
-	return g.share(fmt.Sprint("merge", keys), func() *ir.Func { return buildPlace(keys, g.prefetch) })
+	return g.setKernel("merge", keys, false, (*setBuilder).buildPlace)
+}
+
+func (g *generator) setKernel(name string, keys int, inMarks bool, build func(*setBuilder, string)) *Kernel {
+	k := g.share(fmt.Sprint(name, keys), func() *ir.Func {
+		b := &setBuilder{keys: keys, inMarks: inMarks, prefetch: g.prefetch}
+		build(b, name)
+		return b.function
+	})
+	k.NeedsCaches = inMarks
+	return k
 }
 
 // fill generates the kernels through which the current rule adds to a relation.
 func (g *generator) fill(r *program.Relation) {
 	keys := len(r.Columns)
+	g.filled[r.ID] = true
 	if g.serve(g.place(keys)); !g.plan.Changing[r.ID] && keys > 0 {
-		g.serve(g.share(fmt.Sprint("sift", keys), func() *ir.Func { return buildSift(keys, g.prefetch) })).NeedsWorkers = true
+		g.serve(g.setKernel("sift", keys, false, (*setBuilder).buildSift)).NeedsWorkers = true
 	}
 }
 
@@ -211,10 +236,13 @@ func (g *generator) pipeline(p *plan.Pipeline) constant.Constant {
 		ways = append(ways, a.ID)
 	}
 	for _, a := range p.Accesses() {
-		if a.Kind == plan.EntriesAccess {
+		switch a.Kind {
+		case plan.EntriesAccess:
 			arrangements = append(arrangements, a.Arrangement.ID)
-		} else if a.Kind == plan.ShardsAccess {
+		case plan.ShardsAccess:
 			scanned = append(scanned, a.Relation.ID)
+		default:
+			g.searched[a.Relation.ID] = true
 		}
 	}
 	return record(relationID(p.Driver), word(p.Rows), words(g, ways), words(g, arrangements), words(g, scanned),
@@ -232,7 +260,7 @@ func estimate(e plan.Estimate) constant.Constant {
 	if e.Arrangement != nil {
 		arrangement = e.Arrangement.ID
 	}
-	return record(word(e.Kind), word(statistic), word(domain), word(arrangement), word(e.Bounds), word(e.Step))
+	return record(word(e.Kind), word(statistic), word(domain), word(arrangement), word(e.Bounds), flag(e.IsDelta), word(e.Step))
 }
 
 func (g *generator) step(s *plan.Step) constant.Constant {

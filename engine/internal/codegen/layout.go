@@ -16,7 +16,8 @@ const (
 	tableCurrent = 4
 	tableEntries = 5
 	tableCount   = 6
-	tableWords   = 10
+	tableIsFar   = 7
+	tableWords   = 11
 
 	// A group follows its key. Each word has a number in either half.
 	groupSpan  = 0

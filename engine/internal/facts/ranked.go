@@ -5,14 +5,15 @@ import (
 	"context"
 	"iter"
 	"math/bits"
+	"slices"
 
+	"github.com/weft/weft/engine/internal/packed"
 	"github.com/weft/weft/engine/internal/program"
 )
 
-// Encoded is tuples as a word for each field, one tuple after another.
+// Encoded is distinct tuples as words.
 type Encoded struct {
-	Count  int
-	Words  []uint64
+	packed.Rows
 	Decode func(column int, word uint64) program.Value
 }
 
@@ -22,118 +23,214 @@ const leastRepetition = 4
 // rankedColumn is the distinct fields of a column.
 type rankedColumn struct {
 	texts [][]byte // ascending, each with what follows it in a line
-	ranks []uint32 // by row
-	bits  int      // of a rank
+	ranks *packed.Numbering
+	bits  int // of a rank
 }
 
-// rankedLines is a quicker sortedLines for the usual large relation, which combines few values
+// ranking gives each row a key, which is the ranks of its fields.
+type ranking struct {
+	Encoded
+	columns []rankedColumn
+	keyBits int
+}
+
+// rankedText is a quicker sortedText for the usual large relation, which combines few values
 // in many ways. It prints each value once, and sorts a number for each tuple. It returns nil
 // for other relations.
-func rankedLines(ctx context.Context, rows Encoded, delimiter string) iter.Seq[[]byte] {
-	if len(rows.Words) == 0 {
+func rankedText(ctx context.Context, rows Encoded, delimiter string) iter.Seq[[]byte] {
+	if rows.Count == 0 || rows.Arity == 0 {
 		return nil
 	}
-	columns := make([]rankedColumn, len(rows.Words)/rows.Count)
-	keys, keyBits := make([]uint64, rows.Count), 0
-	for i := range columns {
-		if i == len(columns)-1 {
-			delimiter = ""
-		}
-		column, ok := rankColumn(rows, i, len(columns), delimiter)
-		if keyBits += column.bits; !ok || keyBits > 64 || ctx.Err() != nil {
+	r := ranking{Encoded: rows}
+	for i, numbering := range rows.Number(1 + rows.Count/leastRepetition) {
+		if numbering == nil || ctx.Err() != nil || !r.rankColumn(i, numbering, delimiter) || r.keyBits > 64 {
 			return nil
 		}
-		for row, rank := range column.ranks {
-			keys[row] = keys[row]<<column.bits | uint64(rank)
-		}
-		columns[i] = rankedColumn{texts: column.texts, bits: column.bits}
 	}
-	keys = sortKeys(keys, keyBits)
 	return func(yield func([]byte) bool) {
-		var line []byte
-		for _, key := range keys {
-			line = line[:0]
-			shift := keyBits
-			for i := range columns {
-				shift -= columns[i].bits
-				line = append(line, columns[i].texts[key>>shift&(1<<columns[i].bits-1)]...)
-			}
-			if !yield(line) {
-				return
+		var text []byte
+		for keys := range r.sortedKeys() {
+			for some := range slices.Chunk(keys, keyBatch) {
+				if text = r.appendLines(text, some); len(text) < bufferBytes {
+					continue
+				}
+				if !yield(text) {
+					return
+				}
+				text = text[:0]
 			}
 		}
+		yield(text)
 	}
 }
 
-func rankColumn(rows Encoded, index, arity int, ending string) (column rankedColumn, ok bool) {
+// rankColumn reports whether the column suits.
+func (r *ranking) rankColumn(index int, numbering *packed.Numbering, ending string) bool {
+	isLast := index == r.Arity-1
+	if isLast {
+		ending = ""
+	}
 	var text []byte
-	var spans []span
-	// Values are numbered as they come, and renumbered once they are sorted.
-	numbers, numberAt := map[uint64]uint32{}, map[int]uint32{}
-	// This spares most look-ups in numbers.
-	var recent [1 << 12]struct {
-		word   uint64
-		number uint32
-		known  bool
+	spans, wordAt := make([]span, len(numbering.Words)), make(map[int]uint64, len(numbering.Words))
+	for i, word := range numbering.Words {
+		start := len(text)
+		text = append(r.Decode(index, word).Append(text), ending...)
+		spans[i], wordAt[start] = span{keyOf(text[start:]), start, len(text)}, word
+		text = append(text, '\n') // so even an empty field has a start of its own
 	}
-	column.ranks = make([]uint32, rows.Count)
-	for row := range column.ranks {
-		word := rows.Words[row*arity+index]
-		seen := &recent[word%uint64(len(recent))]
-		if !seen.known || seen.word != word {
-			seen.word = word
-			seen.number, seen.known = numbers[word]
-		}
-		if !seen.known {
-			if len(spans) > rows.Count/leastRepetition {
-				return column, false
-			}
-			start := len(text)
-			seen.number, seen.known = uint32(len(spans)), true
-			numbers[word], numberAt[start] = seen.number, seen.number
-			text = append(rows.Decode(index, word).Append(text), ending...)
-			spans = append(spans, span{keyOf(text[start:]), start, len(text)})
-			text = append(text, 0) // even an empty field has a start of its own
-		}
-		column.ranks[row] = seen.number
-	}
-
 	sortSpans(text, spans)
-	ranks := make([]uint32, len(spans))
+	text = slices.Grow(text, shortField)
+	column := rankedColumn{ranks: numbering, bits: bits.Len(uint(len(spans) - 1))}
 	for rank, s := range spans {
 		field := text[s.start:s.end]
 		// If a field holds the delimiter, later columns can decide the order before this one has.
-		if rank > 0 && ending != "" && bytes.HasPrefix(field, column.texts[rank-1]) {
-			return column, false
+		if rank > 0 && !isLast && bytes.HasPrefix(field, column.texts[rank-1]) {
+			return false
 		}
-		column.texts, ranks[numberAt[s.start]] = append(column.texts, field), uint32(rank)
+		if isLast {
+			field = field[:len(field)+1]
+		}
+		column.texts = append(column.texts, field)
+		numbering.Renumber(wordAt[s.start], rank)
 	}
-	for row, number := range column.ranks {
-		column.ranks[row] = ranks[number]
-	}
-	column.bits = bits.Len(uint(len(spans) - 1))
-	return column, true
+	r.columns, r.keyBits = append(r.columns, column), r.keyBits+column.bits
+	return true
 }
 
-// sortKeys is a radix sort from the least significant bits.
-func sortKeys(keys []uint64, keyBits int) []uint64 {
-	const digits, digitBits = 1 << 11, 11
-	sorted := make([]uint64, len(keys))
+// shortField is how many bytes are quicker to copy whole than to count. Every field has so much capacity.
+const shortField = 16
+
+func appendField(text, field []byte) []byte {
+	if len(field) > shortField || cap(text)-len(text) < shortField {
+		return append(text, field...)
+	}
+	*(*[shortField]byte)(text[len(text) : len(text)+shortField]) = [shortField]byte(field[:shortField])
+	return text[:len(text)+len(field)]
+}
+
+// appendLines spells all but the last field only once for the lines that share them.
+func (r *ranking) appendLines(text []byte, keys []uint64) []byte {
+	last := r.columns[r.Arity-1]
+	width, start := uint(last.bits&63), make([]byte, 0, 2*shortField)
+	for i, key := range keys {
+		if i == 0 || key>>width != keys[i-1]>>width {
+			start = start[:0]
+			shift := r.keyBits
+			for _, column := range r.columns[:r.Arity-1] {
+				shift -= column.bits
+				start = append(start, column.texts[key>>shift&(1<<column.bits-1)]...)
+			}
+		}
+		text = appendField(appendField(text, start), last.texts[key&(1<<width-1)])
+	}
+	return text
+}
+
+// keyBatch is how many keys are passed on at once.
+const keyBatch = 1024
+
+// keys yields those of all rows in batches, which share one buffer.
+func (r *ranking) keys(yield func([]uint64) bool) {
+	var keys []uint64
+	for words := range r.Batches() {
+		keys = slices.Grow(keys[:0], len(words)/r.Arity)[:len(words)/r.Arity]
+		clear(keys)
+		for i, column := range r.columns {
+			column.ranks.ShiftInto(keys, column.bits, words[i:], r.Arity)
+		}
+		if !yield(keys) {
+			return
+		}
+	}
+}
+
+// sortedKeys yields the keys in ascending batches. They are distinct, so where a bit for each possible one
+// takes less room than a list would, that sorts them.
+func (r *ranking) sortedKeys() iter.Seq[[]uint64] {
+	if r.keyBits < bits.Len(uint(r.Count))+5 {
+		return r.sortByMarking
+	}
+	return r.sortByDigits
+}
+
+func (r *ranking) sortByMarking(yield func([]uint64) bool) {
+	present := make([]uint64, 1+1<<r.keyBits/64)
+	for keys := range r.keys {
+		for _, key := range keys {
+			present[key/64] |= 1 << (key % 64)
+		}
+	}
+	keys := make([]uint64, 0, keyBatch+64)
+	for i, marks := range present {
+		for ; marks != 0; marks &= marks - 1 {
+			keys = append(keys, uint64(64*i+bits.TrailingZeros64(marks)))
+		}
+		if len(keys) < keyBatch {
+			continue
+		}
+		if !yield(keys) {
+			return
+		}
+		keys = keys[:0]
+	}
+	yield(keys)
+}
+
+// sortByDigits distributes the keys by their highest bits, and then sorts each part within the cache.
+func (r *ranking) sortByDigits(yield func([]uint64) bool) {
+	const highBits = 10
+	shift := max(r.keyBits-highBits, 0)
+	var next [1 << highBits]int
+	for keys := range r.keys {
+		for _, key := range keys {
+			next[key>>shift]++
+		}
+	}
+	spare := make([]uint64, slices.Max(next[:]))
+	toStarts(next[:])
+	all := make([]uint64, r.Count)
+	for keys := range r.keys {
+		for _, key := range keys {
+			all[next[key>>shift]] = key
+			next[key>>shift]++
+		}
+	}
+	start := 0
+	for _, end := range &next {
+		if !yield(sortKeys(all[start:end], spare[:end-start], shift)) {
+			return
+		}
+		start = end
+	}
+}
+
+// toStarts replaces each count by the sum of those before it.
+func toStarts(counts []int) {
+	start := 0
+	for i, count := range counts {
+		counts[i], start = start, start+count
+	}
+}
+
+// sortKeys is a radix sort of the lowest bits. It returns one of its two buffers.
+func sortKeys(keys, spare []uint64, keyBits int) []uint64 {
+	const digits, digitBits = 1 << 8, 8
+	if len(keys) < digits/4 {
+		slices.Sort(keys)
+		return keys
+	}
 	for shift := 0; shift < keyBits; shift += digitBits {
 		var next [digits]int
 		for _, key := range keys {
 			next[key>>shift%digits]++
 		}
-		start := 0
-		for digit, count := range &next {
-			next[digit], start = start, start+count
-		}
+		toStarts(next[:])
 		for _, key := range keys {
 			digit := key >> shift % digits
-			sorted[next[digit]] = key
+			spare[next[digit]] = key
 			next[digit]++
 		}
-		keys, sorted = sorted, keys
+		keys, spare = spare, keys
 	}
 	return keys
 }

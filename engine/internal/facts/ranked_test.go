@@ -22,28 +22,36 @@ func TestRankedLinesSortBytewiseOrDecline(t *testing.T) {
 				texts[i] += some[random.IntN(len(some))]
 			}
 		}
-		rows := Encoded{Count: 200, Decode: func(_ int, word uint64) program.Value { return program.SymbolValue(texts[word>>10]) }}
-		fields := make([]string, 1+random.IntN(3))
-		var want, got []string
-		for range rows.Count {
+		scale := random.IntN(11)
+		rows := Encoded{Decode: func(_ int, word uint64) program.Value { return program.SymbolValue(texts[word>>scale]) }}
+		fields, seen := make([]string, 1+random.IntN(5)), map[[5]uint64]bool{}
+		var want []string
+		for range 200 << random.IntN(5) {
+			var row [5]uint64
 			for i := range fields {
-				word := random.IntN(len(texts))
-				rows.Words, fields[i] = append(rows.Words, uint64(word)<<10), texts[word]
+				// The first column has few values, so that many keys start alike.
+				word := random.IntN(len(texts)) >> (random.IntN(6) * max(1-i, 0))
+				row[i], fields[i] = uint64(word)<<scale, texts[word]
 			}
-			want = append(want, strings.Join(fields, delimiter))
+			if !seen[row] {
+				seen[row], rows.Arity = true, len(fields)
+				rows.Append(row[:len(fields)])
+				want = append(want, strings.Join(fields, delimiter))
+			}
 		}
 		slices.Sort(want)
 
-		lines := rankedLines(t.Context(), rows, delimiter)
+		lines := rankedText(t.Context(), rows, delimiter)
 		if lines == nil {
 			declined++
 			continue
 		}
 		ranked++
-		for line := range lines {
-			got = append(got, string(line))
+		var got []byte
+		for piece := range lines {
+			got = append(got, piece...)
 		}
-		if !slices.Equal(got, want) {
+		if string(got) != strings.Join(want, "\n")+"\n" {
 			t.Fatalf("got %q\nwant %q", got, want)
 		}
 	}

@@ -115,15 +115,14 @@ func (o Output) header(file program.File) string {
 }
 
 func (o Output) writeLines(ctx context.Context, out io.Writer, file program.File) error {
-	lines, err := sortedLines(ctx, o, file)
+	pieces, err := sortedText(ctx, o, file)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(out, bufferBytes)
 	// Flush returns the first error.
-	for text := range lines {
+	for text := range pieces {
 		_, _ = buffered.Write(text)
-		_ = buffered.WriteByte('\n')
 	}
 	return buffered.Flush()
 }
@@ -157,15 +156,16 @@ func withQuotedSymbols(v program.Value) program.Value {
 	return v
 }
 
-func sortedLines(ctx context.Context, output Output, file program.File) (iter.Seq[[]byte], error) {
+// sortedText yields the sorted lines of an output, in pieces.
+func sortedText(ctx context.Context, output Output, file program.File) (iter.Seq[[]byte], error) {
 	appendLine := AppendLine
 	if file.IsQuoted && len(output.Relation.Columns) > 0 {
 		appendLine = appendQuoted
-	} else if lines := rankedLines(ctx, output.Encoded, file.Delimiter); lines != nil {
-		return lines, nil
+	} else if pieces := rankedText(ctx, output.Encoded, file.Delimiter); pieces != nil {
+		return pieces, nil
 	}
 	const usualFieldBytes = 8
-	text, spans := make([]byte, 0, usualFieldBytes*len(output.Encoded.Words)), make([]span, 0, output.Encoded.Count)
+	text, spans := make([]byte, 0, usualFieldBytes*output.Encoded.Count*output.Encoded.Arity), make([]span, 0, output.Encoded.Count)
 	for tuple := range output.Tuples {
 		if len(spans)%pollInterval == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -173,11 +173,12 @@ func sortedLines(ctx context.Context, output Output, file program.File) (iter.Se
 		start := len(text)
 		text = appendLine(text, tuple, file.Delimiter)
 		spans = append(spans, span{keyOf(text[start:]), start, len(text)})
+		text = append(text, '\n')
 	}
 	sortSpans(text, spans)
 	return func(yield func([]byte) bool) {
 		for _, s := range spans {
-			if !yield(text[s.start:s.end]) {
+			if !yield(text[s.start : s.end+1]) {
 				return
 			}
 		}

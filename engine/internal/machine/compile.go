@@ -123,7 +123,7 @@ func (c *Compiled) kernels(workers int) []string {
 		}
 	}
 	for _, k := range c.generated {
-		if workers > 1 || !k.NeedsWorkers {
+		if !k.NeedsCaches && (workers > 1 || !k.NeedsWorkers) {
 			kernels = append(kernels, c.displayName(k))
 		}
 	}

@@ -26,9 +26,8 @@ func (m message) with(words ...uint64) message {
 func (m message) word(index int) uint64 { return binary.LittleEndian.Uint64(m[wordBytes*index:]) }
 
 func (m message) appendWords(words []uint64) []uint64 {
-	words = slices.Grow(words, len(m)/wordBytes)
-	for ; len(m) >= wordBytes; m = m[wordBytes:] {
-		words = append(words, binary.LittleEndian.Uint64(m))
+	for i := range len(m) / wordBytes {
+		words = append(words, m.word(i))
 	}
 	return words
 }

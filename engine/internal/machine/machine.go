@@ -16,6 +16,7 @@ const (
 	// A real thread takes far longer to wake than a tile does.
 	simulatedGrain = 512
 	threadedGrain  = 16384
+	cacheBytes     = 512 << 10
 	// Batches shrink under a memory limit, so that each worker's buffers stay a small part of it.
 	mostBatchRows         = 2048
 	fewestBatchRows       = 32
@@ -39,7 +40,8 @@ type Config struct {
 	RealThreads bool
 	// Grain is the least work, in rows through one step, that is worth another worker.
 	// BatchRows is how many rows a step handles at once.
-	Grain, BatchRows uint64
+	// NearBytes is the size up to which a table stays in the caches of real threads.
+	Grain, BatchRows, NearBytes uint64
 }
 
 // Machine is a running program. Its methods must not be called at the same time, and
@@ -63,13 +65,13 @@ func (c *Compiled) Start(ctx context.Context, launch Launcher, config Config) (*
 		Compiled: c, config: config, connection: connect(ctx, launch),
 		symbols: map[string]uint64{}, texts: map[uint64]string{},
 	}
-	realThreads, grain := uint64(0), uint64(simulatedGrain)
+	realThreads, grain, nearBytes := uint64(0), uint64(simulatedGrain), uint64(math.MaxUint64)
 	if config.RealThreads {
-		realThreads, grain = 1, threadedGrain
+		realThreads, grain, nearBytes = 1, threadedGrain, cmp.Or(config.NearBytes, cacheBytes)
 	}
 	batchRows := min(max(config.MemoryLimit/uint64(config.Workers)/limitBytesPerBatchRow, fewestBatchRows), mostBatchRows)
 	request := message{}.with(requestStart, uint64(config.Workers), config.MemoryLimit, config.TupleBudget, realThreads,
-		cmp.Or(config.Grain, grain), cmp.Or(config.BatchRows, batchRows))
+		cmp.Or(config.Grain, grain), cmp.Or(config.BatchRows, batchRows), nearBytes)
 	if err := m.ask(ctx, request, nil); err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package machine
 
 import (
+	"bytes"
 	"context"
 
+	"github.com/weft/weft/engine/internal/packed"
 	"github.com/weft/weft/engine/internal/plan"
 	"github.com/weft/weft/engine/internal/program"
 )
@@ -13,16 +15,21 @@ type Rows struct {
 	Words []uint64
 }
 
-// Delta is the changes of one relation.
+// Delta is the changes of one input relation.
 type Delta struct {
 	Relation       *program.Relation
 	Added, Removed Rows
 }
 
+// Result is the net changes of one observed relation, their rows in any order. Of a relation without
+// outputs it has only how many there are.
+type Result struct {
+	Relation       *program.Relation
+	Added, Removed packed.Rows
+}
+
 // Step applies changes of input relations, of which none may be both added and removed.
-// It returns the net changes of the observed relations, their rows in any order. Of a relation
-// without outputs it returns only how many there are.
-func (m *Machine) Step(ctx context.Context, changes []Delta) ([]Delta, error) {
+func (m *Machine) Step(ctx context.Context, changes []Delta) ([]Result, error) {
 	if !m.stepped {
 		facts, err := m.encodeFacts(ctx)
 		if err != nil {
@@ -52,23 +59,23 @@ func (m message) withSection(r *program.Relation, effect plan.Effect, rows Rows)
 }
 
 // stepResults collects a reply that has two sections for each relation: the removed rows, and
-// then the added ones. A section is a frame that announces it, and frames of its words.
+// then the added ones. A section is a frame that announces it, and frames of its words,
+// each after a word that says whether they are narrow.
 type stepResults struct {
 	plan    *plan.Plan
-	deltas  []Delta
-	filling *Rows
+	deltas  []Result
+	filling *packed.Rows
 	missing int // words
 }
 
 func (r *stepResults) receive(frame message) {
 	if r.missing > 0 {
-		r.filling.Words = frame.appendWords(r.filling.Words)
-		r.missing -= len(frame) / wordBytes
+		r.missing -= r.filling.Keep(bytes.Clone(frame[wordBytes:]), frame.word(0) != 0)
 		return
 	}
 	relation, effect, count := r.plan.Relations[frame.word(0)], plan.Effect(frame.word(1)), int(frame.word(2))
 	if effect == plan.Remove {
-		r.deltas = append(r.deltas, Delta{Relation: relation})
+		r.deltas = append(r.deltas, Result{Relation: relation})
 		r.filling = &r.deltas[len(r.deltas)-1].Removed
 	} else {
 		r.filling = &r.deltas[len(r.deltas)-1].Added
@@ -76,7 +83,7 @@ func (r *stepResults) receive(frame message) {
 	if len(relation.Outputs) > 0 {
 		r.missing = count * len(relation.Columns)
 	}
-	*r.filling = Rows{count, make([]uint64, 0, r.missing)}
+	*r.filling = packed.Rows{Count: count, Arity: len(relation.Columns)}
 }
 
 func (m *Machine) encodeFacts(ctx context.Context) ([]Delta, error) {

@@ -27,7 +27,8 @@ func (b builder) build(ctx context.Context, p Program) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return b.compile(ctx, p.Rules, "-x", "none", shared, "-pthread", "-lm")
+	// The kernels' conditions depend on the data, so each branch that clang spares them is a misprediction less.
+	return b.compile(ctx, p.Rules, "-mllvm", "-jump-is-expensive", "-mllvm", "-x86-cmov-converter=false", "-x", "none", shared, "-pthread", "-lm")
 }
 
 // compile returns the path of what clang makes of some LLVM text.

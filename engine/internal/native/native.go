@@ -55,6 +55,9 @@ func execute(ctx context.Context, executable string, stdin io.Reader, stdout io.
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, executable)
 	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	// Large tables are read all over, and with small pages most reads would miss the TLB.
+	// A block that is mapped on its own also grows without being copied.
+	cmd.Env = append([]string{"GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x100000"}, os.Environ()...)
 	// With cmd.Stdin, the wait for a process that has died would last until stdin ends.
 	input, err := cmd.StdinPipe()
 	if err != nil {

@@ -130,7 +130,7 @@ func (b *builder) join(atom *program.Atom, pending *[]program.Literal) (state Op
 	*pending = slices.DeleteFunc(*pending, func(l program.Literal) bool {
 		return slices.ContainsFunc(bounds, func(limit bound) bool { return limit.literal == l })
 	})
-	estimate := Estimate{Kind: JoinEstimate, Statistic: b.planner.statistic(r, key), Domain: b.domainOf(atom, key), Bounds: len(bounds)}
+	estimate := Estimate{Kind: JoinEstimate, Statistic: b.planner.statistic(r, key), Domain: b.domainOf(atom, key), Bounds: len(bounds), IsDelta: view == JustAdded}
 	if len(key) == 0 && len(bounds) == 0 && b.isComplete(r) {
 		b.estimate(estimate)
 		shards := b.shards(r, "scan "+r.Name)

@@ -26,6 +26,8 @@ type Estimate struct {
 	// Arrangement, if not nil, may have to be built first.
 	Arrangement *Arrangement
 	Bounds      int // comparisons that narrow a join
+	// IsDelta says that a join reads only the last round's rows.
+	IsDelta bool
 	// Step is the DistinctStep of a CutEstimate.
 	Step int
 }
@@ -104,6 +106,6 @@ func (pl *planner) branch(most int, starts ...variant) *Branch {
 // How many orders a branch may have.
 const (
 	ordersFromScratch = 16
-	ordersOfRound     = 6
+	ordersOfRound     = 8
 	ordersOfUpdate    = 3
 )

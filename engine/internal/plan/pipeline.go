@@ -22,8 +22,9 @@ type variant struct {
 	anyDriver bool
 	earlier   []*program.Atom
 
-	// order is that of .plan, or nil. If it starts elsewhere, delta is the atom that sees only the last round's rows.
+	// order is that of .plan, or nil.
 	order []*program.Atom
+	// delta, unless it is nil, sees only the last round's rows although it is not the driver.
 	delta *program.Atom
 	// choices say which join to take at each point where there are several, counting from the most promising.
 	choices []int

@@ -215,11 +215,33 @@ func (pl *planner) round(s *Stratum, rule numberedRule, recursive []*program.Ato
 		v, most := variant{rule: rule.Rule, stratum: s, driver: atom, rows: JustRemovedRows, view: Old}, ordersOfUpdate
 		if effect == Insert {
 			v.rows, v.view, v.earlier, most = JustAddedRows, Current, recursive[i+1:], ordersOfRound
-			v.obey(rule.Orders[i])
 		}
-		branches = append(branches, pl.branch(most, v))
+		starts := []variant{v}
+		if order := rule.Orders[i]; effect == Insert && order != nil {
+			starts[0].obey(order)
+		} else if effect == Insert {
+			starts = append(starts, pl.startsBeforeDelta(v)...)
+		}
+		branches = append(branches, pl.branch(most, starts...))
 	}
 	return pl.task(rule, effect, branches...)
+}
+
+// startsBeforeDelta returns the variants that start from an earlier stratum's relation, and look the delta up later. That
+// pays where a small relation rules out most of what the delta would join with first.
+func (pl *planner) startsBeforeDelta(v variant) (starts []variant) {
+	if pl.Changing[v.driver.Relation.ID] || len(program.PositiveAtoms(v.rule.Body)) < 3 {
+		return nil
+	}
+	sharesWithDelta := func(x program.Var) bool { return slices.Contains(variablesOf(v.driver.Args), x) }
+	for _, atom := range possibleDrivers(v.rule) {
+		if !v.stratum.holds(atom.Relation) && !slices.ContainsFunc(variablesOf(atom.Args), sharesWithDelta) && len(starts) < ordersOfRound/3 {
+			other := v
+			other.delta, other.driver, other.rows = v.driver, atom, AllRows
+			starts = append(starts, other)
+		}
+	}
+	return starts
 }
 
 // obey makes a variant join its atoms in an order from .plan, unless that is nil.
@@ -228,7 +250,7 @@ func (v *variant) obey(order []int) {
 	for _, index := range order {
 		v.order = append(v.order, atoms[index])
 	}
-	if order == nil || v.order[0] == v.driver {
+	if v.order[0] == v.driver {
 		return
 	}
 	v.delta, v.driver, v.rows = v.driver, v.order[0], CurrentRows

@@ -14,6 +14,7 @@ typedef struct account {
   ledger ledger;
   identity_counter identities;
   u64 identity; /* owns every block at first */
+  u64 near_bytes; /* that the processor reads quickly in any order */
 } account;
 
 /* For blocks whose owner reports them to the ledger as a gauge. */

@@ -22,7 +22,7 @@ static batch open_groups(worker *w, const step_plan *step, stage *s) {
     }
     table_form form = {step->arguments, step->arguments + WORDS(total), PART_CACHE, step->place};
     u64 known = m->groups.count;
-    if (!has_memory(w, id_list_reserve(&s->ids, a, PART_CACHE, s->input.count) && table_place(&m->groups, a, &form, s->input, true, s->ids.at)))
+    if (!place_items(w, &m->groups, &form, s->input, true, &s->ids))
         return (batch){0};
     return (batch){row_of(&m->groups, form.width, known + 1), m->groups.count - known, form.width};
 }

@@ -13,6 +13,7 @@
 #include "../mechanisms/pin.h"
 #include "../mechanisms/probe.h"
 #include "plan.h"
+#include "routing.h"
 #include "storage.h"
 
 enum failure_kind {
@@ -56,6 +57,8 @@ typedef struct relation {
     table_form form;
     u64 parts;
     table *tables;
+    table *marks; /* by part, while the relation is dense; its tables then have no slots */
+    u64 sized_up; /* its size when that was last decided */
     shard *shards;
     span *spans; /* the parts that have rows, while a join scans them */
     u64 span_count;
@@ -274,6 +277,8 @@ __attribute__((noinline)) static void *permanent(engine *e, u64 count, u64 size)
 static u64 id_of(const engine *e, const relation *r) { return r - e->relations; }
 
 static bool has_states(const relation *r) { return r->form.width > r->form.keys; }
+
+static bool may_be_marked(const engine *e, const relation *r) { return e->has_real_threads && r->plan->mark; }
 
 static u64 *state_of(const relation *r, u64 part, u64 id) { return row_of(&r->tables[part], r->form.width, id) + r->form.keys; }
 

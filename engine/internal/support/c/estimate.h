@@ -6,20 +6,21 @@
 
 #include "engine.h"
 
-enum { TINY_RELATION = 32, MOST_SAMPLES = 4096 };
+enum { TINY_RELATION = 32, MOST_SAMPLES = 16384 };
 
-static u64 hash_of_key(const relation *r, const key_plan *key, u64 part, u64 id) {
+static u64 hash_of_key(const relation *r, word_list key, u64 blurred, u64 part, u64 id) {
     const u64 *row = row_of(&r->tables[part], r->form.width, id);
     u64 hash = 0;
-    EACH(u64, column, key->columns)
-        hash = hash_word(hash, row[*column]);
+    for (u64 i = 0; i < key.count; i++)
+        hash = hash_word(hash, row[key.at[i]] >> (i + 1 == key.count ? blurred : 0));
     return hash;
 }
 
 /* Two random rows share a key with the probability fan-out / size, so the pairs that do in a sample
- * give the fan-out. A few large groups count for as much as they would cost. */
-__attribute__((noinline)) static double sample_fan_out(const relation *r, const key_plan *key) {
-    u64 samples = least(4 * (u64)sqrt(r->size), MOST_SAMPLES), size = FIRST_CAPACITY, pairs = 0;
+ * give the fan-out. A few large groups count for as much as they would cost. So many low bits of the
+ * key's last column are `blurred`. */
+__attribute__((noinline)) static double sample_fan_out(const relation *r, word_list key, u64 blurred) {
+    u64 samples = least(4 * (u64)sqrt(r->size) + 2, MOST_SAMPLES), size = FIRST_CAPACITY, pairs = 0;
     while (size < 2 * samples)
         size *= 2;
     struct { u32 hash, count; } seen[size];
@@ -28,7 +29,7 @@ __attribute__((noinline)) static double sample_fan_out(const relation *r, const 
         do
             part = part + 1 == r->parts ? 0 : part + 1;
         while (r->tables[part].count == 0);
-        u32 hash = (u32)hash_of_key(r, key, part, 1 + owner_of(hash_word(hash_word(0, i), r->size), r->tables[part].count));
+        u32 hash = (u32)hash_of_key(r, key, blurred, part, 1 + owner_of(hash_word(hash_word(0, i), r->size), r->tables[part].count));
         u64 at = hash & (size - 1);
         while (seen[at].count != 0 && seen[at].hash != hash)
             at = (at + 1) & (size - 1);
@@ -52,7 +53,7 @@ static double fan_out(engine *e, u64 statistic_id) {
     if (r->size <= TINY_RELATION)
         return 1 + r->size / (double)TINY_RELATION;
     if (r->size >= 2 * known->sampled || 2 * r->size <= known->sampled)
-        *known = (statistic){r->size, sample_fan_out(r, key)};
+        *known = (statistic){r->size, sample_fan_out(r, key->columns, 0)};
     return known->fan_out;
 }
 
@@ -60,9 +61,12 @@ static double distinct_keys(engine *e, u64 statistic_id) { return measured_by(e,
 
 /* How many rows a join finds for one binding. */
 static double matches_of(engine *e, const estimate_plan *join) {
-    if (measured_by(e, join->statistic)->size == 0)
+    const relation *r = measured_by(e, join->statistic);
+    if (r->size == 0)
         return 0;
     double matches = fan_out(e, join->statistic) / (1 + 2 * join->bounds);
+    if (join->is_delta)
+        matches *= (double)count_rows(r, ROWS_JUST_ADDED) / r->size;
     if (join->domain == NONE || measured_by(e, join->domain)->size == 0)
         return matches;
     return matches * fmin(1, distinct_keys(e, join->statistic) / distinct_keys(e, join->domain));

@@ -49,7 +49,8 @@ static bool enlist_batch(worker *w, batch items) {
     engine *e = w->engine;
     const arrangement_plan *plan = e->orders.index->plan;
     table *t = &e->orders.index->tables[w->id];
-    if (plan->form == FORM_ORDERED && !note_unsorted(w, items.count))
+    table_form form = {plan->keys, plan->keys + WORDS(group), PART_ARRANGEMENTS, plan->place};
+    if (!place_items(w, t, &form, items, true, &w->ids) || (plan->form == FORM_ORDERED && !note_unsorted(w, items.count)))
         return false;
     for (u64 done = 0, wanted = t->entry_count + items.count;; wanted = t->entry_capacity + 1) {
         if (!has_memory(w, wanted < UINT32_MAX / 2 && (wanted <= t->entry_capacity ||
@@ -63,11 +64,7 @@ static bool enlist_batch(worker *w, batch items) {
     }
 }
 
-static void receive_keys(worker *w) {
-    relation_index *index = w->engine->orders.index;
-    table_form form = {index->plan->keys, index->plan->keys + WORDS(group), PART_ARRANGEMENTS, index->plan->place};
-    place_mail(w, &index->tables[w->id], &form, true, enlist_batch);
-}
+static void receive_keys(worker *w) { read_mail(w, enlist_batch); }
 
 static int compare_entries(const void *a, const void *b, void *type) {
     return order_of(rank_of(*(const u64 *)type, *(const u64 *)a), rank_of(*(const u64 *)type, *(const u64 *)b));

@@ -1,8 +1,7 @@
 /* The coordinator's side of a join: it deals out the driving rows, and alternates joins and merges. */
 #pragma once
 
-#include "estimate.h"
-#include "parts.h"
+#include "marks.h"
 #include "pipeline.h"
 
 static bool fetch_patterns(engine *e); /* in protocol.h */
@@ -102,6 +101,7 @@ static void run_segments(engine *e, const task_plan *task, const segment *segmen
 
         grant_room(e, crew);
         merge_into(e, target, sent, effect, task->rule);
+        weigh_marks(e, target);
         if (budget_exceeded(&e->budget))
             fail(e, FAILED_BUDGET, task->rule);
 

@@ -19,6 +19,7 @@ typedef struct {
     u64 earlier, current; /* how many rows there were when the last round began, and this one */
     u64 *entries;         /* of an arrangement, whose rows are keys with their groups */
     u64 count;
+    u64 is_far;                      /* from a real processor: it has outgrown the caches */
     u64 capacity;                    /* of `rows`, in words */
     u64 entry_count, entry_capacity; /* in entries */
 } table;
@@ -122,6 +123,13 @@ typedef void rule_kernel(const u64 *input, u64 count, u64 *output, u64 room, fra
  * keys that are missing. It returns the number of rows, and leaves it to the caller to store that. */
 typedef u64 place_kernel(const u64 *items, u64 count, u64 stride, const table *t, u32 *slots, u64 *rows, u64 width,
                          u64 creates, u32 *ids);
+
+/* The same for a table of marks, which has a row for 64 neighbouring tuples: their columns, with the last one
+ * less its low bits, and a bit for each. It needs no hashes. It copies the tuples that it has newly
+ * marked, and returns their number. `fresh` needs room for one more. */
+typedef u64 mark_kernel(const u64 *items, u64 count, u64 stride, table *marks, u64 *fresh);
+
+enum { MARK_BITS = 6 };
 
 /* Copies the items that no owner has yet, and returns their number. `kept` needs room for one more. */
 typedef u64 sift_kernel(const u64 *items, u64 count, u64 stride, const table *tables, u64 parts, u64 *kept);

@@ -6,7 +6,7 @@
 
 /* What the Go package machine sends first. */
 typedef struct {
-    u64 request, workers, memory_limit, tuple_budget, real_threads, grain, batch_rows;
+    u64 request, workers, memory_limit, tuple_budget, real_threads, grain, batch_rows, near_bytes;
 } configuration;
 
 static bool make_relations(engine *e) {
@@ -52,6 +52,7 @@ static bool start_engine(engine *e, const configuration *given) {
     e->round = FIRST_STAMP;
     e->announcements.rings = e->rings;
     account_init(&e->account, given->memory_limit);
+    e->account.near_bytes = given->near_bytes;
     e->cancellation = account_allocate(&e->account, PART_CACHE, sizeof *e->cancellation);
     if (!e->cancellation || !values_init(&e->values, &e->account, datalog_plan.shapes.at) || !NEW_ARRAY(e, e->rules, datalog_plan.rules) ||
         !NEW_ARRAY(e, e->statistics, datalog_plan.statistics.count) || !NEW_ARRAY(e, e->counted, datalog_plan.strata.count) ||

@@ -17,7 +17,16 @@ static bool make_parts(engine *e, relation *r, u64 parts) {
     return true;
 }
 
+static void drop_marks(engine *e, relation *r) {
+    for (u64 part = 0; part < r->parts && r->marks; part++)
+        table_clear(&r->marks[part], &e->account);
+    account_free(&e->account, r->marks);
+    r->marks = NULL;
+    r->sized_up = 0;
+}
+
 __attribute__((noinline)) static void empty_parts(engine *e, relation *r) {
+    drop_marks(e, r);
     for (u64 part = 0; part < r->parts; part++) {
         shard *s = &r->shards[part];
         table_clear(&r->tables[part], &e->account);
@@ -61,7 +70,7 @@ static enum age age_of(const engine *e, const relation *r, u64 part, u64 id) {
 }
 
 static bool move_row(engine *e, relation *r, const u64 *row) {
-    u64 part = owner_of(hash_words(row, r->form.keys), r->parts);
+    u64 part = owner_of((may_be_marked(e, r) ? hash_of_neighbours : hash_words)(row, r->form.keys), r->parts);
     table *t = &r->tables[part];
     shard *s = &r->shards[part];
     bool is_logged = has_states(r) && e->steps == 0;
@@ -95,6 +104,7 @@ static void rehash_own(worker *w) {
 __attribute__((noinline)) static void divide(engine *e, relation *r, u64 parts) {
     read_announcements(e);
     evict_all(e, r);
+    drop_marks(e, r);
     relation old = {.form = r->form, .parts = r->parts, .tables = r->tables, .shards = r->shards};
     if (!make_parts(e, r, parts))
         return;

@@ -68,6 +68,7 @@ static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     candidates->width = step->width;
     if (!e->orders.sifts || w->unsifted > 0) {
         batch made = run_kernel(w, step, s, candidates, candidates->rows);
+        address(e, made);
         candidates->rows += made.count;
         w->unsifted -= w->unsifted > 0;
         if (whole->pipeline->can_fail && whole->end_step == whole->pipeline->steps.count)
@@ -77,9 +78,11 @@ static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     batch made = run_kernel(w, step, s, &s->output, 0);
     if (made.count == 0 || !has_memory(w, buffer_reserve(candidates, &e->account, (candidates->rows + made.count + 1) * made.stride)))
         return;
-    u64 kept = r->plan->sift(made.words, made.count, made.stride, r->tables, r->parts, candidates->words + candidates->rows * made.stride);
+    address(e, made);
+    sift_kernel *sift = r->marks ? r->plan->sift_marks : r->plan->sift;
+    u64 kept = sift(made.words, made.count, made.stride, r->marks ? r->marks : r->tables, r->parts, candidates->words + candidates->rows * made.stride);
     candidates->rows += kept;
-    if (kept > made.count / 3)
+    if (kept > made.count / 4)
         w->unsifted = UNSIFTED_BATCHES;
 }
 

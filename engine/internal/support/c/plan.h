@@ -28,7 +28,10 @@ typedef struct {
     word_list types; /* by column */
     u64 reports, has_states, is_scratch, limit;
     place_kernel *place;
-    sift_kernel *sift; /* or NULL */
+    /* These may be NULL. */
+    sift_kernel *sift;
+    mark_kernel *mark;
+    sift_kernel *sift_marks;
 } relation_plan;
 
 typedef struct {
@@ -65,7 +68,7 @@ typedef struct {
 } step_plan;
 
 typedef struct {
-    u64 kind, statistic, domain, arrangement, bounds, step;
+    u64 kind, statistic, domain, arrangement, bounds, is_delta, step;
 } estimate_plan;
 
 typedef struct {

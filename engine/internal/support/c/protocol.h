@@ -102,10 +102,29 @@ static void load_section(engine *e) {
     }
 }
 
-enum { FRAME_ROWS = 8192 };
+enum { FRAME_WORDS = 16384 };
+
+/* Reports whether the halves say all. */
+static bool narrow(const u64 *restrict words, u64 count, int32_t *restrict halves) {
+    u64 lost = 0;
+    for (u64 i = 0; i < count; i++) {
+        halves[i] = (int32_t)words[i];
+        lost |= words[i] ^ (u64)(int64_t)halves[i];
+    }
+    return lost == 0;
+}
+
+/* Tuples travel as halves of words if they can. Only a real pipe makes that worth the trouble. */
+static void write_tuples(const engine *e, const u64 *words, u64 count) {
+    int32_t halves[e->has_real_threads ? count : 1];
+    u64 is_narrow = e->has_real_threads && narrow(words, count, halves), bytes = count * (is_narrow ? sizeof *halves : sizeof *words);
+    begin_frame(FRAME_DATA, sizeof is_narrow + bytes);
+    fwrite(&is_narrow, sizeof is_narrow, 1, stdout);
+    fwrite(is_narrow ? (const void *)halves : words, 1, bytes, stdout);
+}
 
 static void write_piece(engine *e, const relation *r, const piece *p) {
-    u64 arity = r->form.keys, most = p->log ? e->batch_rows : FRAME_ROWS;
+    u64 arity = r->form.keys, most = least(p->log ? e->batch_rows : FRAME_WORDS, FRAME_WORDS / arity);
     for (u64 done = 0; done < p->rows.count; done += most) {
         u64 count = least(p->rows.count - done, most);
         u64 *tuples = p->log ? borrow(e, e->workers[0], count * arity) : row_of(&r->tables[p->part], arity, done + 1);
@@ -113,7 +132,7 @@ static void write_piece(engine *e, const relation *r, const piece *p) {
             return;
         if (p->log)
             gather(r->tables[p->part].rows, r->form.width, p->log->at + done, count, arity, tuples);
-        write_frame(FRAME_DATA, tuples, count * arity * sizeof(u64));
+        write_tuples(e, tuples, count * arity);
     }
 }
 

@@ -44,6 +44,25 @@ static bool apply_effect(worker *w, batch items) {
     return w->failure.kind == FAILED_NOT;
 }
 
+static bool mark_batch(worker *w, batch items, u64 *fresh, u64 *count) {
+    const relation *r = w->engine->orders.relation;
+    table_form form = {r->form.keys, r->form.keys + 1, PART_RELATIONS};
+    if (!has_memory(w, table_reserve(&r->marks[w->id], &w->engine->account, &form, items.count)))
+        return false;
+    *count += r->plan->mark(items.words, items.count, items.stride, &r->marks[w->id], fresh);
+    return true;
+}
+
+static bool merge_batch(worker *w, batch items) {
+    engine *e = w->engine;
+    const relation *r = e->orders.relation;
+    table *t = &r->tables[w->id];
+    if (r->marks)
+        return has_memory(w, table_reserve_rows(t, &e->account, PART_RELATIONS, r->form.width, items.count + 1)) &&
+               mark_batch(w, items, row_of(t, r->form.width, t->count + 1), &t->count);
+    return place_items(w, t, &r->form, items, e->orders.effect == EFFECT_INSERT, &w->ids) && (!has_states(r) || apply_effect(w, items));
+}
+
 static void receive_candidates(worker *w) {
     engine *e = w->engine;
     const relation *r = e->orders.relation;
@@ -51,7 +70,7 @@ static void receive_candidates(worker *w) {
     shard *s = own_shard(w);
     const u64 *added = has_states(r) ? &s->added.count : &t->count;
     u64 added_before = *added, removed_before = s->removed.count;
-    place_mail(w, t, &r->form, e->orders.effect == EFFECT_INSERT, has_states(r) ? apply_effect : NULL);
+    read_mail(w, merge_batch);
     if (r->plan->is_scratch)
         return;
     announce(w, BATCH_ADDED, added_before, *added);
@@ -84,6 +103,7 @@ static void send_tuples(worker *w) {
     if (!reserve_candidates(w, w->tuples.rows, arity + 1) || w->tuples.rows == 0)
         return;
     admit(w->tuples.words, w->tuples.rows, arity, w->candidates.words);
+    address(w->engine, (batch){w->candidates.words, w->candidates.rows, arity + 1});
     send_candidates(w);
 }
 

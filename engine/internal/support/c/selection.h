@@ -38,8 +38,7 @@ static bool visit_domain(engine *e, const key_plan *domain, const u64 *offer, bo
     u64 hash = hash_words(key, keys);
     if (!takes)
         return *slot_for(t, key, keys, hash) == 0;
-    if (!is_granted(e, table_reserve_rows(t, &e->account, PART_CACHE, keys, 1) &&
-                           (t->count < most_rows(t->mask + 1) || table_rehash(t, &e->account, PART_CACHE, keys, keys, 1))))
+    if (!is_granted(e, table_reserve(t, &e->account, &taken->form, 1)))
         return false;
     *slot_for(t, key, keys, hash) = (u32)((hash & ~t->mask) | (t->count + 1));
     copy_row(row_of(t, keys, taken->size = ++t->count), key, keys);

@@ -69,19 +69,26 @@ static bool table_reserve_rows(table *t, account *a, ledger_part part, u64 width
 }
 
 /* A small table is sparse and grows in great strides, for speed. A large one is dense. */
-enum { SMALL_TABLE_SLOTS = 1 << 20, REHASH_ROWS = 256 };
+enum { TINY_TABLE_SLOTS = 1 << 15, SMALL_TABLE_SLOTS = 1 << 20, REHASH_ROWS = 256 };
 
-static u64 most_rows(u64 slots) { return slots < SMALL_TABLE_SLOTS ? slots / 2 : slots / 4 * 3; }
+static u64 most_rows(u64 slots) { return slots / 4 * (1 + (slots >= TINY_TABLE_SLOTS) + (slots >= SMALL_TABLE_SLOTS)); }
+
+static void table_drop_slots(table *t, account *a) {
+    if (t->mask != 0)
+        account_free(a, t->slots);
+    t->slots = (u32 *)nothing;
+    t->mask = 0;
+}
 
 /* The old slots go first, as the rows alone say what belongs in the new ones. */
 __attribute__((noinline)) static bool table_rehash(table *t, account *a, ledger_part part, u64 width, u64 keys, u64 more) {
     u64 size = greatest(t->mask + 1, FIRST_CAPACITY);
     while (most_rows(size) < t->count + more)
         size *= size < SMALL_TABLE_SLOTS / 2 && t->count > 0 ? 4 : 2;
-    if (t->mask != 0)
-        account_free(a, t->slots);
+    table_drop_slots(t, a);
     t->slots = size - 1 <= UINT32_MAX ? account_allocate(a, part, size * sizeof(u32)) : NULL;
     t->mask = t->slots ? size - 1 : 0;
+    t->is_far = size * sizeof(u32) + most_rows(size) * width * sizeof(u64) > a->near_bytes;
     u32 hashes[REHASH_ROWS];
     for (u64 done = 0; done < t->count && t->slots; done += REHASH_ROWS)
         rehash(t->rows, done + 1, least(t->count - done, REHASH_ROWS), width, keys, hashes, t->slots, (u32)t->mask);
@@ -105,16 +112,17 @@ static batch part_of(batch whole, u64 first, u64 most) {
     return (batch){whole.words + first * whole.stride, least(whole.count - first, most), whole.stride};
 }
 
+static bool table_reserve(table *t, account *a, const table_form *form, u64 more) {
+    return table_reserve_rows(t, a, form->part, form->width, more) &&
+           (t->count + more <= most_rows(t->mask + 1) || table_rehash(t, a, form->part, form->width, form->keys, more));
+}
+
 /* Finds the rows of some items, and perhaps creates them. New rows have zeros after their keys. */
 __attribute__((noinline)) static bool table_place(table *t, account *a, const table_form *form, batch items, bool creates, u32 *ids) {
-    if (creates) {
-        if (!table_reserve_rows(t, a, form->part, form->width, items.count))
-            return false;
-        if (t->count + items.count > most_rows(t->mask + 1) && !table_rehash(t, a, form->part, form->width, form->keys, items.count))
-            return false;
-        if (form->width > form->keys)
-            memset(row_of(t, form->width, t->count + 1), 0, items.count * form->width * sizeof(u64));
-    }
+    if (creates && !table_reserve(t, a, form, items.count))
+        return false;
+    if (creates && form->width > form->keys)
+        memset(row_of(t, form->width, t->count + 1), 0, items.count * form->width * sizeof(u64));
     t->count = form->place(items.words, items.count, items.stride, t, t->slots, t->rows, form->width, creates, ids);
     return true;
 }

@@ -183,10 +183,19 @@ static void send_candidates(worker *w) {
     const buffer *items = &w->candidates;
     u64 parts = e->orders.parts;
     if (parts == 1 || items->rows == 0 ||
-        !has_memory(w, buffer_reserve(&w->outbox, &e->account, items->rows * items->width) && buffer_reserve(&w->outbox_ends, &e->account, parts)))
+        !has_memory(w, buffer_reserve(&w->outbox, &e->account, (items->rows + 1) * items->width) && buffer_reserve(&w->outbox_ends, &e->account, parts)))
+        return;
+    if (e->has_real_threads && deal(items->words, items->rows, items->width, w->outbox.words, w->outbox_ends.words, parts))
         return;
     memset(w->outbox_ends.words, 0, parts * sizeof(u64));
     exchange(items->words, items->rows, items->width, w->outbox.words, w->outbox_ends.words, parts);
+}
+
+/* Gives new candidates for the relation in the orders their proper owners. */
+static void address(const engine *e, batch made) {
+    const relation *r = e->orders.relation;
+    if (r->parts > 1 && may_be_marked(e, r))
+        readdress((u64 *)made.words, made.count, made.stride, r->form.keys);
 }
 
 static batch mail_from(const worker *sender, u64 owner) {
@@ -198,21 +207,21 @@ static batch mail_from(const worker *sender, u64 owner) {
     return (batch){sender->outbox.words + begin * items->width, ends[owner] - begin, items->width};
 }
 
-/* Finds a worker's mail in a table, a batch at a time. Unless it is NULL, `receive` then gets each
- * batch, and the numbers of its rows are in the worker's ids. */
-static void place_mail(worker *w, table *t, const table_form *form, bool creates, bool receive(worker *, batch)) {
+/* Passes a worker's mail on a batch at a time, until that fails. */
+static void read_mail(worker *w, bool receive(worker *, batch)) {
     engine *e = w->engine;
     for (u64 sender = 0; sender < e->orders.senders; sender++) {
         batch mail = mail_from(e->workers[sender], w->id);
-        for (u64 done = 0; done < mail.count; done += e->batch_rows) {
-            batch items = part_of(mail, done, e->batch_rows);
-            if (!has_memory(w, id_list_reserve(&w->ids, &e->account, PART_CACHE, items.count) &&
-                                   table_place(t, &e->account, form, items, creates, w->ids.at)))
+        for (u64 done = 0; done < mail.count; done += e->batch_rows)
+            if (!receive(w, part_of(mail, done, e->batch_rows)))
                 return;
-            if (receive && !receive(w, items))
-                return;
-        }
     }
+}
+
+/* Leaves the numbers of the items' rows in a list. */
+static bool place_items(worker *w, table *t, const table_form *form, batch items, bool creates, id_list *ids) {
+    account *a = &w->engine->account;
+    return has_memory(w, id_list_reserve(ids, a, PART_CACHE, items.count) && table_place(t, a, form, items, creates, ids->at));
 }
 
 /* Returns a block of empty tables, or NULL. After them it has so many more zeroed bytes for each. */

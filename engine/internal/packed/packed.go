@@ -1,0 +1,88 @@
+// Package packed holds a relation's tuples in Go as compactly as the runtime sends them.
+package packed
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+)
+
+// Rows is tuples with a word for each field.
+type Rows struct {
+	Count, Arity int
+	chunks       []chunk
+}
+
+// chunk is whole rows, as little-endian words or, if it is narrow, as signed halves of words.
+type chunk struct {
+	bytes    []byte
+	isNarrow bool
+}
+
+// Keep takes over the bytes of some rows that have been counted already, and returns how many words they are.
+func (r *Rows) Keep(bytes []byte, isNarrow bool) (words int) {
+	r.chunks = append(r.chunks, chunk{bytes, isNarrow})
+	return r.chunks[len(r.chunks)-1].words()
+}
+
+func (c chunk) words() int {
+	if c.isNarrow {
+		return len(c.bytes) / 4
+	}
+	return len(c.bytes) / 8
+}
+
+// Append adds a row to those that only Append has made.
+func (r *Rows) Append(row []uint64) {
+	const chunkRows = 4096
+	if r.Count%chunkRows == 0 {
+		r.chunks = append(r.chunks, chunk{})
+	}
+	last := &r.chunks[len(r.chunks)-1]
+	for _, word := range row {
+		last.bytes = binary.LittleEndian.AppendUint64(last.bytes, word)
+	}
+	r.Count++
+}
+
+// Batches yields the words of a few thousand rows at a time, in a buffer that it reuses.
+func (r *Rows) Batches() iter.Seq[[]uint64] {
+	return func(yield func([]uint64) bool) {
+		var words []uint64
+		for _, c := range r.chunks {
+			words = slices.Grow(words[:0], c.words())[:c.words()]
+			if c.unpack(words); !yield(words) {
+				return
+			}
+		}
+	}
+}
+
+func (c chunk) unpack(words []uint64) {
+	bytes := c.bytes
+	if !c.isNarrow {
+		for i := range words {
+			words[i], bytes = binary.LittleEndian.Uint64(bytes), bytes[8:]
+		}
+		return
+	}
+	for i := 0; i < len(words) && len(bytes) >= 4; i++ {
+		words[i], bytes = uint64(int32(binary.LittleEndian.Uint32(bytes))), bytes[4:]
+	}
+}
+
+// All yields each row, in a buffer that it reuses.
+func (r *Rows) All() iter.Seq[[]uint64] {
+	if r.Arity == 0 {
+		return slices.Values(make([][]uint64, r.Count))
+	}
+	return func(yield func([]uint64) bool) {
+		for words := range r.Batches() {
+			for row := range slices.Chunk(words, r.Arity) {
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
