@@ -203,3 +203,32 @@ func (g closureGraph) timeGringo(b *testing.B, gringo string) time.Duration {
 	}
 	return elapsed
 }
+
+const fourAtoms = `
+.decl edge, r(x: number, y: number)
+edge(i, (7 * i + 3) % NODES), edge(i, (i * i + 1) % NODES) :- i = range(0, NODES).
+r(x, y) :- edge(x, y).
+r(x, v) :- r(x, y), r(y, z), r(z, w), r(w, v).`
+
+// The target is 8.
+func BenchmarkFourAtomScaling(b *testing.B) {
+	for _, nodes := range []int{41, 83} {
+		b.Run(fmt.Sprint("nodes=", nodes), func(b *testing.B) {
+			program, err := engine.Compile(b.Context(), "four.dl", []byte(fourAtoms), engine.CompileOptions{SingleStep: true, Macros: []string{fmt.Sprint("NODES=", nodes)}})
+			orFatal(b, err)
+			cycles := func(workers int) float64 {
+				instance, err := program.NewInstance(engine.Options{Workers: workers, Simulation: onCore.Simulation})
+				orFatal(b, err)
+				_, err = instance.Step(b.Context())
+				orFatal(b, err)
+				orFatal(b, instance.Close())
+				return float64(instance.Stats().Cycles)
+			}
+			for b.Loop() {
+				one := cycles(1)
+				b.ReportMetric(one, "cycles")
+				b.ReportMetric(one/cycles(16), "x-with-16")
+			}
+		})
+	}
+}

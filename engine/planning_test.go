@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/weft/weft/engine"
+	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // cyclesOf returns the cycles that a program without inputs takes on the host core, and checks the size of its relation r.
@@ -77,4 +79,32 @@ func TestJoinsStreamAndTheBudgetCountsNoDuplicates(t *testing.T) {
 	options := onCore
 	options.MemoryLimit, options.TupleBudget = 256<<10, 1000
 	cyclesOf(t, ".decl n, r(x: number) n(range(0, 400)). r(x + y) :- n(x), n(y).", 799, options)
+}
+
+func TestWorkersCostSmallProgramsNothingAndSpeedUpLargeOnes(t *testing.T) {
+	const sums = ".decl n, r(x: number) n(range(0, %d)). r(x + y) :- n(x), n(y)."
+	four := onCore
+	four.Workers = 4
+	for n, most := range map[int]float64{30: 1, 300: 0.6} {
+		source := fmt.Sprintf(sums, n)
+		if alone, crew := cyclesOf(t, source, 2*n-1, onCore), cyclesOf(t, source, 2*n-1, four); float64(crew) > most*float64(alone) {
+			t.Errorf("for %d numbers four workers take %d cycles, and one takes %d", n, crew, alone)
+		}
+	}
+}
+
+// The relation is dense, and so kept as marks, until the sparse tuples of the later rounds come.
+func TestRelationsThatThinOut(t *testing.T) {
+	const source = `
+		.decl r(x: number, y: number)
+		r(0, range(0, 3000)).
+		r(x + 1, y * 64 % 1000003), r(x, y) :- r(x, y), x < 9.`
+	cache := runtime.Options{CacheDir: t.TempDir()}
+	for _, workers := range []int{1, 3} {
+		options := engine.Options{Workers: workers, Native: true, Clang: testenv.Clang(t), Simulation: cache}.WithTinyBatches()
+		instance := start(t, compile(t, source+".printsize r", engine.CompileOptions{SingleStep: true}), options)
+		if step(t, instance); instance.Sizes()[0].Tuples != 30_000 {
+			t.Errorf("%d workers derive %v, want 30000", workers, instance.Sizes())
+		}
+	}
 }

@@ -18,6 +18,15 @@ import (
 // PlanSymbol is the global that the runtime declares and a generated module defines.
 const PlanSymbol = "datalog_plan"
 
+// Target is what a module is tuned for. Either module runs on both.
+type Target uint8
+
+// The targets.
+const (
+	Simulated Target = iota
+	Native           // a processor with caches
+)
+
 // Output is a generated module.
 type Output struct {
 	Module  *ir.Module
@@ -29,16 +38,17 @@ type Kernel struct {
 	Name string
 	// Rules are those that it serves, by their place in the plan.
 	Rules []int
-	// NeedsWorkers says that one worker alone never calls it, and NeedsCaches that a simulation never does.
-	NeedsWorkers, NeedsCaches bool
+	// NeedsWorkers says that one worker alone never calls it.
+	NeedsWorkers bool
 
 	function *ir.Func
 }
 
 type generator struct {
 	Output
-	ctx  context.Context
-	plan *plan.Plan
+	ctx    context.Context
+	plan   *plan.Plan
+	target Target
 	// kernels and lists hold one copy of each, by its text or its name.
 	kernels         map[string]*Kernel
 	lists           map[string]constant.Constant
@@ -52,8 +62,8 @@ type generator struct {
 }
 
 // Generate returns the module for p. Its tables have the layout of the runtime's plan.h.
-func Generate(ctx context.Context, p *plan.Plan) (Output, error) {
-	g := &generator{ctx: ctx, plan: p, Output: Output{Module: ir.NewModule()}, kernels: map[string]*Kernel{}, lists: map[string]constant.Constant{}}
+func Generate(ctx context.Context, p *plan.Plan, target Target) (Output, error) {
+	g := &generator{ctx: ctx, plan: p, target: target, Output: Output{Module: ir.NewModule()}, kernels: map[string]*Kernel{}, lists: map[string]constant.Constant{}}
 	g.filled, g.searched = make([]bool, len(p.Relations)), make([]bool, len(p.Relations))
 	g.power = g.Module.NewFunc("llvm.pow.f64", types.Double, ir.NewParam("", types.Double), ir.NewParam("", types.Double))
 	g.prefetch = g.Module.NewFunc("llvm.prefetch.p0i8", types.Void,
@@ -136,18 +146,18 @@ func (g *generator) relation(r *program.Relation) constant.Constant {
 	} else if r.PrintSize {
 		reports = reportsSize
 	}
-	sift := null()
-	if known := g.kernels[fmt.Sprint("sift", len(columns))]; known != nil && !g.plan.Changing[r.ID] {
-		sift = known.pointer()
-	}
-	mark, siftMarks := null(), null()
-	// Marks do not tell a tuple's number, which a join would need to find it.
-	if g.filled[r.ID] && !g.searched[r.ID] && !g.plan.Changing[r.ID] && !g.plan.Scratch[r.ID] && len(columns) > 0 && len(columns) <= widestMarked {
-		mark = g.setKernel("mark", len(columns), true, (*setBuilder).buildMark).pointer()
-		siftMarks = g.setKernel("sift_marks", len(columns), true, (*setBuilder).buildSift).pointer()
+	sift, mark, siftMarks := null(), null(), null()
+	if keys := len(columns); g.filled[r.ID] && g.maySift(r) {
+		sift = g.sift(keys).pointer()
+		// Marks do not tell a tuple's number, which a join would need to find it.
+		if g.target == Native && !g.searched[r.ID] && !g.plan.Scratch[r.ID] && keys <= widestMarked {
+			marks := setBuilder{keys: keys, width: keys + 1, inMarks: true}
+			mark = g.setKernel("mark", marks, (*setBuilder).buildMark).pointer()
+			siftMarks = g.setKernel("sift_marks", marks, (*setBuilder).buildSift).pointer()
+		}
 	}
 	return record(words(g, columns), word(reports), flag(g.plan.Changing[r.ID]), flag(g.plan.Scratch[r.ID]), word(r.Limit),
-		g.place(len(columns)).pointer(), sift, mark, siftMarks)
+		g.merge(r).pointer(), sift, mark, siftMarks)
 }
 
 // widestMarked bounds the columns of a relation that may be kept as marks. Wider ones are seldom dense.
@@ -173,26 +183,45 @@ func (g *generator) serve(k *Kernel) *Kernel {
 	return k
 }
 
-func (g *generator) place(keys int) *Kernel {
-	return g.setKernel("merge", keys, false, (*setBuilder).buildPlace)
-}
-
-func (g *generator) setKernel(name string, keys int, inMarks bool, build func(*setBuilder, string)) *Kernel {
-	k := g.share(fmt.Sprint(name, keys), func() *ir.Func {
-		b := &setBuilder{keys: keys, inMarks: inMarks, prefetch: g.prefetch}
-		build(b, name)
+func (g *generator) setKernel(kind string, b setBuilder, build func(*setBuilder, string)) *Kernel {
+	name := fmt.Sprint(kind, b.keys)
+	if b.width > b.keys {
+		name += fmt.Sprint("of", b.width)
+	}
+	return g.share(name, func() *ir.Func {
+		b.prefetch, b.target = g.prefetch, g.target
+		build(&b, name)
 		return b.function
 	})
-	k.NeedsCaches = inMarks
+}
+
+// place returns the kernel for a table whose rows have some more words after their keys.
+func (g *generator) place(keys, more int) *Kernel {
+	return g.setKernel("merge", setBuilder{keys: keys, width: keys + more}, (*setBuilder).buildPlace)
+}
+
+func (g *generator) merge(r *program.Relation) *Kernel {
+	if g.plan.Changing[r.ID] {
+		return g.place(len(r.Columns), 1)
+	}
+	return g.place(len(r.Columns), 0)
+}
+
+func (g *generator) maySift(r *program.Relation) bool {
+	return !g.plan.Changing[r.ID] && len(r.Columns) > 0
+}
+
+func (g *generator) sift(keys int) *Kernel {
+	k := g.setKernel("sift", setBuilder{keys: keys, width: keys}, (*setBuilder).buildSift)
+	k.NeedsWorkers = true
 	return k
 }
 
 // fill generates the kernels through which the current rule adds to a relation.
 func (g *generator) fill(r *program.Relation) {
-	keys := len(r.Columns)
 	g.filled[r.ID] = true
-	if g.serve(g.place(keys)); !g.plan.Changing[r.ID] && keys > 0 {
-		g.serve(g.setKernel("sift", keys, false, (*setBuilder).buildSift)).NeedsWorkers = true
+	if g.serve(g.merge(r)); g.maySift(r) {
+		g.serve(g.sift(len(r.Columns)))
 	}
 }
 
@@ -201,7 +230,7 @@ func (g *generator) shape(s *program.Shape) constant.Constant { return words(g, 
 func (g *generator) arrangement(a *plan.Arrangement) constant.Constant {
 	place := null()
 	if a.Form != plan.SortedForm {
-		place = g.place(len(a.Key)).pointer()
+		place = g.place(len(a.Key), groupWords).pointer()
 	}
 	return record(relationID(a.Relation), word(a.Form), word(len(a.Key)), words(g, slices.Concat(a.Key, a.Stored)), word(a.EntryWords), place)
 }
@@ -271,7 +300,7 @@ func (g *generator) step(s *plan.Step) constant.Constant {
 		kernel, op = s.Kernel, &plan.Op{}
 		function, parameters = g.kernel(kernel)
 	case plan.AggregateStep:
-		function, detail = g.serve(g.place(len(op.Args))).pointer(), s.Memo
+		function, detail = g.serve(g.place(len(op.Args), totalWords)).pointer(), s.Memo
 	case plan.DistinctStep:
 		detail = int(s.Store.ID)
 		g.fill(s.Store)
@@ -300,7 +329,7 @@ func accessWordsOf(k *plan.Kernel) []int {
 
 // kernel returns the function for k and its parameters.
 func (g *generator) kernel(k *plan.Kernel) (constant.Constant, []uint64) {
-	f, parameters := buildKernel(k, g.power)
+	f, parameters := buildKernel(k, g.power, g.target)
 	return g.serve(g.share(f.LLString(), func() *ir.Func {
 		f.SetName(fmt.Sprint("join", len(g.Kernels)+1))
 		return f

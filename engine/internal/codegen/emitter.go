@@ -13,6 +13,7 @@ import (
 type emitter struct {
 	*ir.Block
 	function *ir.Func
+	target   Target
 }
 
 func (e *emitter) at(pointer, index value.Value) value.Value {

@@ -56,14 +56,14 @@ type binding struct {
 	produced value.Value // words
 }
 
-func buildKernel(k *plan.Kernel, power *ir.Func) (f *ir.Func, parameters []uint64) {
+func buildKernel(k *plan.Kernel, power *ir.Func, target Target) (f *ir.Func, parameters []uint64) {
 	b := &kernelBuilder{
 		kernel: k, power: power, slots: map[plan.Slot]value.Value{}, made: map[plan.Slot]int{}, unloaded: map[plan.Slot]place{},
 		input: unaliased("input"), count: ir.NewParam("count", types.I64),
 		output: unaliased("output"), room: ir.NewParam("room", types.I64), frame: unaliased("frame"),
 	}
 	b.function = ir.NewFunc("kernel", types.Void, b.input, b.count, b.output, b.room, b.frame)
-	b.Block = b.function.NewBlock("")
+	b.Block, b.target = b.function.NewBlock(""), target
 	b.prologue = b.emitter
 	b.table = b.loadPointer(b.frame, word(frameParameters))
 	stride := b.loadWord(b.frame, frameStride)
@@ -116,7 +116,7 @@ func (b *kernelBuilder) operand(o plan.Operand) value.Value {
 		return b.parameter(o.Bits)
 	case b.slots[o.Slot] == nil:
 		at := b.unloaded[o.Slot]
-		there := emitter{at.block, b.function}
+		there := emitter{at.block, b.function, b.target}
 		b.define(o.Slot, there.NewLoad(types.I64, there.at(at.row, b.parameter(uint64(at.offset)))))
 	}
 	return b.slots[o.Slot]

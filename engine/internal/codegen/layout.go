@@ -24,6 +24,8 @@ const (
 	groupMark  = 1
 	groupWords = 2
 
+	totalWords = 3
+
 	frameStride     = 0
 	frameParameters = 1
 	frameSkipped    = 2
@@ -83,9 +85,12 @@ func (e *emitter) tag(t table, hash value.Value) value.Value {
 	return e.NewAnd(e.lowHalf(hash), e.NewXor(t.mask, word(-1)))
 }
 
-// occupant returns what a slot holds, and its row's number if it has the tag, or else zero.
+// occupant returns what a slot holds, and its row's number, or zero if the tag rules that out.
 func (e *emitter) occupant(t table, index, tag value.Value) (slot, id value.Value) {
 	slot = e.NewZExt(e.NewLoad(types.I32, e.slotAt(t, index)), types.I64)
+	if e.target == Simulated {
+		return slot, e.NewAnd(slot, t.mask) // without caches, reading the row is quicker than testing the tag
+	}
 	untagged := e.NewXor(slot, tag)
 	return slot, e.NewSelect(e.NewICmp(enum.IPredULE, untagged, t.mask), untagged, word(0))
 }
@@ -102,8 +107,11 @@ func (e *emitter) search(enter value.Value, t table, hash value.Value, key []val
 		for i, column := range key {
 			equal = e.both(equal, e.NewICmp(enum.IPredEQ, e.loadWord(row, i), column))
 		}
-		found := e.NewSelect(equal, id, word(0))
-		return []value.Value{e.NewAdd(carried[0], word(1)), found, index}, e.NewAnd(e.isSet(slot), e.equals(found, 0))
+		var isOther value.Value = e.NewXor(equal, constant.True)
+		if e.target == Native {
+			isOther = e.NewOr(isOther, e.equals(id, 0))
+		}
+		return []value.Value{e.NewAdd(carried[0], word(1)), id, index}, e.NewAnd(e.isSet(slot), isOther)
 	})
 	return final[1], final[2]
 }

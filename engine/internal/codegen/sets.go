@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/llir/llvm/ir"
@@ -26,8 +25,9 @@ const markBits = 6
 // setBuilder generates the kernels that look up a batch of items, each of which starts with a key.
 type setBuilder struct {
 	emitter
-	keys int
-	// inMarks says that the tables hold marks. Otherwise each item ends with its hash.
+	// A row has so many words of its key, and so many in all.
+	keys, width int
+	// inMarks says that the tables hold marks.
 	inMarks  bool
 	prefetch *ir.Func
 
@@ -36,7 +36,7 @@ type setBuilder struct {
 
 func (b *setBuilder) begin(name string, more ...*ir.Param) {
 	b.items, b.count, b.stride = unaliased("items"), wordParam("count"), wordParam("stride")
-	b.function = ir.NewFunc(fmt.Sprint(name, b.keys), types.I64, append([]*ir.Param{b.items, b.count, b.stride}, more...)...)
+	b.function = ir.NewFunc(name, types.I64, append([]*ir.Param{b.items, b.count, b.stride}, more...)...)
 	b.Block = b.function.NewBlock("")
 }
 
@@ -50,8 +50,10 @@ func halvesParam(name string) *ir.Param {
 
 // item is one of a batch. Its key is its columns, or those of its row of marks.
 type item struct {
-	index, words, hash value.Value
-	columns, key       []value.Value
+	index, words value.Value
+	// hash is that of its key, and ownHash its last word, which picks its owner.
+	hash, ownHash value.Value
+	columns, key  []value.Value
 }
 
 func (b *setBuilder) itemAt(index value.Value) item {
@@ -59,17 +61,12 @@ func (b *setBuilder) itemAt(index value.Value) item {
 	for i := range b.keys {
 		this.columns = append(this.columns, b.loadWord(this.words, i))
 	}
-	if this.key = slices.Clone(this.columns); b.inMarks {
+	this.ownHash = b.loadWord(b.at(this.words, b.stride), -1)
+	if this.key, this.hash = slices.Clone(this.columns), this.ownHash; b.inMarks {
 		this.key[b.keys-1] = b.NewLShr(this.key[b.keys-1], word(markBits))
 		this.hash = b.hash(this.key)
-	} else {
-		this.hash = b.ownHash(this)
 	}
 	return this
-}
-
-func (b *setBuilder) ownHash(this item) value.Value {
-	return b.loadWord(b.at(this.words, b.stride), -1)
 }
 
 func (b *setBuilder) bitOf(this item) value.Value {
@@ -82,17 +79,19 @@ func (b *setBuilder) each(first value.Value, initial []value.Value, tableOf func
 	last, isFar := b.NewSub(b.count, word(1)), b.isSet(b.loadWord(first, tableIsFar))
 	return b.loop(constant.True, append([]value.Value{word(0)}, initial...), func(carried []value.Value) ([]value.Value, value.Value) {
 		index := carried[0]
-		b.when(isFar, nil, func() []value.Value {
-			b.fetchAhead(index, last, tableOf)
-			return nil
-		})
+		if b.target == Native {
+			b.when(isFar, nil, func() []value.Value {
+				b.fetchAhead(index, last, tableOf)
+				return nil
+			})
+		}
 		this := b.itemAt(index)
 		passed := visit(this, tableOf(this), carried[1:])
 		return append([]value.Value{b.NewAdd(index, word(1))}, passed...), b.NewICmp(enum.IPredNE, index, last)
 	})[1:]
 }
 
-// fetchAhead hides the misses of a native run. A fabric has no cache, and drops all of it.
+// fetchAhead hides the misses of a table that has outgrown the caches.
 func (b *setBuilder) fetchAhead(index, last value.Value, tableOf func(item) table) {
 	far, near := b.itemAt(b.least(b.NewAdd(index, word(slotLookahead)), last)), b.itemAt(b.least(b.NewAdd(index, word(rowLookahead)), last))
 	t := tableOf(far)
@@ -131,9 +130,9 @@ func (b *setBuilder) insert(t table, this item, mayCreate, count value.Value, mo
 
 // buildPlace generates a function of the runtime's type place_kernel.
 func (b *setBuilder) buildPlace(name string) {
-	address, slots, rows, width, creates, ids := unaliased("table"), halvesParam("slots"), unaliased("rows"), wordParam("width"), wordParam("creates"), halvesParam("ids")
-	b.begin(name, address, slots, rows, width, creates, ids)
-	t, mayCreate := table{slots, b.loadWord(address, tableMask), rows, width}, b.isSet(creates)
+	address, slots, rows, creates, ids := unaliased("table"), halvesParam("slots"), unaliased("rows"), wordParam("creates"), halvesParam("ids")
+	b.begin(name, address, slots, rows, creates, ids)
+	t, mayCreate := table{slots, b.loadWord(address, tableMask), rows, word(b.width)}, b.isSet(creates)
 	final := b.each(address, []value.Value{b.loadWord(address, tableCount)}, func(item) table { return t }, func(this item, t table, carried []value.Value) []value.Value {
 		id, count := b.insert(t, this, mayCreate, carried[0])
 		b.NewStore(b.NewTrunc(id, types.I32), b.NewGetElementPtr(types.I32, ids, this.index))
@@ -146,7 +145,7 @@ func (b *setBuilder) buildPlace(name string) {
 func (b *setBuilder) buildMark(name string) {
 	address, fresh := unaliased("marks"), unaliased("fresh")
 	b.begin(name, address, fresh)
-	t := b.loadTable(address, word(b.keys+1))
+	t := b.loadTable(address, word(b.width))
 	initial := []value.Value{b.loadWord(address, tableCount), word(0)}
 	final := b.each(address, initial, func(item) table { return t }, func(this item, t table, carried []value.Value) []value.Value {
 		id, count := b.insert(t, this, constant.True, carried[0], word(0))
@@ -164,18 +163,16 @@ func (b *setBuilder) buildMark(name string) {
 func (b *setBuilder) buildSift(name string) {
 	tables, parts, kept := unaliased("tables"), wordParam("parts"), unaliased("kept")
 	b.begin(name, tables, parts, kept)
-	width := b.keys
-	if b.inMarks {
-		width++
-	}
-	tableOf := func(this item) table { return b.loadTable(b.ownerTable(tables, parts, b.ownHash(this)), word(width)) }
+	tableOf := func(this item) table { return b.loadTable(b.ownerTable(tables, parts, this.ownHash), word(b.width)) }
 	final := b.each(tables, []value.Value{word(0)}, tableOf, func(this item, t table, carried []value.Value) []value.Value {
 		found, _ := b.search(constant.True, t, this.hash, this.key)
 		if b.inMarks {
 			found = b.NewAnd(b.loadWord(b.rowAt(t, found), b.keys), b.bitOf(this)) // the blank row has no marks
 		}
-		b.storeWords(b.at(kept, b.NewMul(carried[0], word(b.keys+1))), append(this.columns, b.ownHash(this)))
-		return []value.Value{b.NewAdd(carried[0], b.flag(b.equals(found, 0)))}
+		return b.when(b.equals(found, 0), carried, func() []value.Value {
+			b.storeWords(b.at(kept, b.NewMul(carried[0], word(b.keys+1))), append(this.columns, this.ownHash))
+			return []value.Value{b.NewAdd(carried[0], word(1))}
+		})
 	})
 	b.NewRet(final[0])
 }

@@ -37,7 +37,7 @@ func Compile(ctx context.Context, p *program.Program, incremental bool) (*Compil
 	if err != nil {
 		return nil, err
 	}
-	generated, err := codegen.Generate(ctx, planned)
+	generated, err := codegen.Generate(ctx, planned, codegen.Simulated)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,13 @@ type Launcher func(ctx context.Context, stdin io.Reader, stdout io.Writer) error
 
 // Native returns a launcher that builds the program with clang and runs it on real threads.
 func (c *Compiled) Native(clang, cacheDir string) Launcher {
-	return native.Program{Runtime: support.IR, Rules: c.text, Clang: clang, CacheDir: cacheDir}.Run
+	return func(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
+		generated, err := codegen.Generate(ctx, c.plan, codegen.Native)
+		if err != nil {
+			return err
+		}
+		return native.Program{Runtime: support.IR, Rules: generated.Module.String(), Clang: clang, CacheDir: cacheDir}.Run(ctx, stdin, stdout)
+	}
 }
 
 // Simulate returns a launcher that runs the program through the ordinary pipeline. When
@@ -109,7 +115,7 @@ func (c *Compiled) kernels(workers int) []string {
 		names    []string
 	}{
 		{true, []string{"admit", "rehash"}},
-		{workers > 1, []string{"exchange"}},
+		{workers > 1, []string{"exchange", "exchange_among_few"}},
 		{slices.Contains(c.plan.Changing, true), []string{"gather", "restamp"}},
 		{hasArrangement(false), []string{"project", "enlist"}},
 		{hasArrangement(true), []string{"collect", "merge_runs", "leapfrog"}},
@@ -123,7 +129,7 @@ func (c *Compiled) kernels(workers int) []string {
 		}
 	}
 	for _, k := range c.generated {
-		if !k.NeedsCaches && (workers > 1 || !k.NeedsWorkers) {
+		if workers > 1 || !k.NeedsWorkers {
 			kernels = append(kernels, c.displayName(k))
 		}
 	}

@@ -15,7 +15,7 @@ const (
 	defaultTupleBudget = 50_000_000
 	// A real thread takes far longer to wake than a tile does.
 	simulatedGrain = 512
-	threadedGrain  = 16384
+	threadedGrain  = 8192
 	cacheBytes     = 512 << 10
 	// Batches shrink under a memory limit, so that each worker's buffers stay a small part of it.
 	mostBatchRows         = 2048

@@ -71,6 +71,7 @@ typedef struct relation {
     double crowded_work; /* that more workers have shared than it has parts */
     u64 epoch; /* counts its deltas from one */
     bool has_changed, has_arrivals; /* in this step, and in this round */
+    bool is_repetitive; /* most of the tuples that were last derived for it were known */
     bool had_tuples;                /* before this step */
 } relation;
 
@@ -109,7 +110,7 @@ typedef struct {
     u64 first_step, end_step;
     relation *driver;
     u64 rows;
-    double work; /* as estimated */
+    double work, later_work; /* as estimated, of these steps and of the rest of the pipeline */
     u64 next_estimate;
 } segment;
 
@@ -163,7 +164,7 @@ struct worker {
     stage *stages;
     memo *memos, *used_memos;
     bool needs_room; /* for symbols, records or patterns */
-    u64 unsifted;    /* batches to send on unchecked */
+    u64 yielded;     /* in this sub-pass, before sifting */
 
     buffer tuples; /* that drive a join, or are on their way in or out */
     id_list ids;
@@ -177,6 +178,7 @@ struct worker {
 /* The parameters of the jobs. */
 typedef struct {
     relation *relation;
+    const relation *undivided; /* what it was */
     relation_index *index;
     join_queue *queue;
     u64 effect, rule;
@@ -210,6 +212,7 @@ struct engine {
     arrangement **pinned;
     relation_index **probed;
     u64 pinned_count, probed_count;
+    u64 open_queues; /* of joins that wait for this one, and whose driving rows must stay where they are */
 
     /* As stamps, which count on through all strata and steps. */
     u64 round, step_round, stratum_round;
@@ -219,7 +222,7 @@ struct engine {
 
     u64 batch_rows; /* that a step handles at once */
     u64 grain;      /* the least work that is worth another worker */
-    bool has_real_threads;
+    bool has_real_threads, has_large_work;
     /* Workers are hired, and their threads started, only when there is work for them. */
     u64 worker_limit, hired, started;
     orders orders;

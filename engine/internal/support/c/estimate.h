@@ -126,6 +126,7 @@ __attribute__((noinline)) static forecast plan_segment(engine *e, segment *s, u6
     f.work += rows;
     if (s->end_step == p->steps.count)
         s->work = f.work;
+    s->later_work = f.work - s->work;
     return f;
 }
 
@@ -135,20 +136,19 @@ __attribute__((noinline)) static forecast plan_segment(engine *e, segment *s, u6
 /* The planner's own preference stands unless another order promises less than this share of its cost. */
 #define CLEAR_GAIN 0.7
 
-/* Picks a branch's order, and returns the estimate of all its work, or zero if it can yield nothing. */
-static double choose_order(engine *e, const branch_plan *branch, segment *best) {
-    double work = 0, least_cost = INFINITY, building = branch->rows == ROWS_ALL && e->steps == 0 ? BUILDING_ONCE : BUILDING_FOR_MANY;
+/* Picks a branch's order, and returns false if it can yield nothing. */
+static bool choose_order(engine *e, const branch_plan *branch, segment *best) {
+    double least_cost = INFINITY, building = branch->rows == ROWS_ALL && e->steps == 0 ? BUILDING_ONCE : BUILDING_FOR_MANY;
     EACH(pipeline_plan, p, branch->orders) {
         segment s = {.pipeline = p, .driver = &e->relations[p->driver], .rows = p->rows};
         forecast f = plan_segment(e, &s, count_rows(s.driver, s.rows));
         if (f.is_empty)
-            return 0;
+            return false;
         double cost = (f.work + building * f.building) * (p == branch->orders.at ? CLEAR_GAIN : 1);
         if (cost < least_cost || p == branch->orders.at) {
             *best = s;
             least_cost = cost;
-            work = f.work;
         }
     }
-    return work;
+    return true;
 }

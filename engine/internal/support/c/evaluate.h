@@ -35,20 +35,23 @@ static void run_joins(engine *e, const task_plan *task) {
     /* The branches that run in one piece fill this from the front, and those that drop duplicates on the way from the back. */
     segment live[task->branches.count];
     u64 whole = 0, first_cut = task->branches.count, rows = 0;
-    double work = 0;
+    double work = 0, all_work = 0;
     EACH(branch_plan, branch, task->branches) {
         u64 triggers = count_rows(&e->relations[branch->trigger], branch->rows);
         segment s;
-        double own = triggers > 0 ? choose_order(e, branch, &s) : 0;
-        if (own == 0)
+        if (triggers == 0 || !choose_order(e, branch, &s))
             continue;
-        live[s.end_step == s.pipeline->steps.count ? whole++ : --first_cut] = s;
+        all_work += s.work + s.later_work;
+        if (s.end_step < s.pipeline->steps.count) {
+            live[--first_cut] = s;
+            continue;
+        }
+        live[whole++] = s;
         rows += triggers;
-        work += own;
+        work += s.work;
     }
-    u64 crew = crew_for(e, work);
-    spread(e, &e->relations[task->head], crew, work);
-    dispatch_branches(e, task, live, whole, crew, rows);
+    expect_work(e, all_work);
+    dispatch_branches(e, task, live, whole, crew_for(e, work), rows);
     run_branches(e, task, live + first_cut, task->branches.count - first_cut, false);
 }
 

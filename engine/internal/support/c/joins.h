@@ -6,13 +6,13 @@
 
 static bool fetch_patterns(engine *e); /* in protocol.h */
 
-/* Each worker should get so many chunks, as the work of a row varies. */
+/* Each worker should get so many chunks, as the work of a row varies, but none of less than a grain. */
 enum { CHUNKS_PER_WORKER = 8 };
 
 static bool fill_queue(engine *e, join_queue *queue, const segment *segments, u64 count, u64 crew, double work) {
     u64 tickets = 0;
     for (const segment *s = segments; s < segments + count; s++) {
-        double rows = count_rows(s->driver, s->rows) * work / (s->work * crew * CHUNKS_PER_WORKER);
+        double rows = count_rows(s->driver, s->rows) * fmax(work / (crew * CHUNKS_PER_WORKER), e->grain) / s->work;
         u64 chunk = crew == 1 || rows >= e->batch_rows ? e->batch_rows : (u64)rows + 1;
         for (u64 part = 0; part < (leaps(s) ? 1 : s->driver->parts); part++) {
             piece p = leaps(s) ? (piece){.rows.count = s->driver->size} : rows_of(s->driver, part, s->rows);
@@ -55,6 +55,25 @@ static void read_drivers(engine *e, const segment *segments, u64 count, bool beg
     }
 }
 
+/* A crew sifts while most of what it derives is known. What is new gets through every sieve until it has been
+ * merged, so a join that may be repetitive starts with one slice among them all, and doubles that. */
+static void choose_sifting(engine *e, u64 crew, bool may_sift, u64 passes) {
+    const relation *target = e->orders.relation;
+    choose_slice(e, crew);
+    may_sift = may_sift && crew > 1 && target->plan->sift;
+    e->orders.sifts = may_sift && target->is_repetitive && target->size > 0;
+    if (may_sift && (target->is_repetitive || target->plan->is_scratch || target->size == 0) && passes < 64 && crew >> passes > 1)
+        e->orders.slice = e->orders.slice / (crew >> passes) + 1;
+}
+
+static void note_repetition(const engine *e, relation *target, u64 crew, u64 added) {
+    u64 yielded = 0;
+    for (u64 i = 0; i < crew; i++)
+        yielded += e->workers[i]->yielded;
+    if (yielded > 0)
+        target->is_repetitive = 3 * added < yielded;
+}
+
 static void run_segments(engine *e, const task_plan *task, const segment *segments, u64 count);
 
 /* Runs the segment after one that has collected its distinct rows. */
@@ -79,28 +98,29 @@ static void run_segments(engine *e, const task_plan *task, const segment *segmen
     for (u64 i = 0; i < count; i++)
         work += segments[i].work;
     u64 crew = crew_for(e, work), pieces = 0;
-    if (!is_last)
+    if (!is_last || e->open_queues == 0)
         spread(e, target, crew, work);
 
     for (u64 i = 0; i < count; i++)
         pieces += segments[i].driver->parts;
     piece room[pieces];
     join_queue queue = {.pieces = room};
-    for (bool has_work = fill_queue(e, &queue, segments, count, crew, work); has_work && is_sound(e);) {
+    bool has_work = fill_queue(e, &queue, segments, count, crew, work);
+    for (u64 passes = 0; has_work && is_sound(e); passes++) {
         if (account_pressed(&e->account))
             evict_idle(e);
         hold_indexes(e, segments, count);
         read_drivers(e, segments, count, true);
-        choose_slice(e, crew);
         e->orders.relation = target;
         e->orders.queue = &queue;
-        e->orders.sifts = crew > 1 && target->plan->sift && !(is_last && p->can_fail);
-        u64 sent = sending_sub_pass(e, crew, UINT64_MAX, target->parts, join);
+        choose_sifting(e, crew, !(is_last && p->can_fail), passes);
+        u64 before = target->size, sent = sending_sub_pass(e, crew, UINT64_MAX, target->parts, join);
         read_drivers(e, segments, count, false);
         release_indexes(e);
 
         grant_room(e, crew);
         merge_into(e, target, sent, effect, task->rule);
+        note_repetition(e, target, crew, target->size - before);
         weigh_marks(e, target);
         if (budget_exceeded(&e->budget))
             fail(e, FAILED_BUDGET, task->rule);
@@ -109,7 +129,9 @@ static void run_segments(engine *e, const task_plan *task, const segment *segmen
         has_work = is_paused || tickets_remain(&queue.tickets);
         queue.is_closed = !is_last && target->size >= greatest(STORE_BATCHES * e->batch_rows, head->size);
         if (!is_last && !is_paused && (queue.is_closed || !has_work)) {
+            e->open_queues += has_work;
             run_rest(e, task, segments, target);
+            e->open_queues -= has_work;
             queue.is_closed = false;
         }
     }

@@ -29,6 +29,16 @@ WEFT_KERNEL void gather(const u64 *restrict rows, u64 width, const u32 *restrict
         copy_row(&copies[i * kept], &rows[ids[i] * width], kept);
 }
 
+/* The words go in pairs, so that the usual item takes one iteration. */
+static inline void copy_item(u64 *restrict to, const u64 *restrict from, u64 stride) {
+#pragma clang loop unroll(disable)
+    for (u64 word = 0; word + 1 < stride; word += 2) {
+        to[word] = from[word];
+        to[word + 1] = from[word + 1];
+    }
+    to[stride - 1] = from[stride - 1];
+}
+
 /* The delta exchange: sorts items by their owners. `ends` starts as zeros, and receives how many
  * items come before the end of each owner's part. */
 WEFT_KERNEL void exchange(const u64 *restrict items, u64 count, u64 stride, u64 *restrict sorted, u64 *restrict ends, u64 parts) {
@@ -40,8 +50,26 @@ WEFT_KERNEL void exchange(const u64 *restrict items, u64 count, u64 stride, u64 
         ends[owner] = start;
         start += own;
     }
-    for (u64 i = 0; i < count; i++)
-        copy_row(&sorted[ends[owner_of(hashes[i * stride], parts)]++ * stride], &items[i * stride], stride);
+    for (const u64 *item = items; item != items + count * stride; item += stride)
+        copy_item(&sorted[ends[owner_of(item[stride - 1], parts)]++ * stride], item, stride);
+}
+
+enum { FEW_PARTS = 4, COUNTER_BITS = 16, FEW_ITEMS = (1 << COUNTER_BITS) - 1 };
+
+/* The same for few owners and items. All its counters are in one word, so no item waits for memory. */
+WEFT_KERNEL void exchange_among_few(const u64 *restrict items, u64 count, u64 stride, u64 *restrict sorted, u64 *restrict ends, u64 parts) {
+    const u64 each_counter = UINT64_MAX / FEW_ITEMS;
+    u64 counts = 0;
+    for (const u64 *item = items; item != items + count * stride; item += stride)
+        counts += UINT64_C(1) << COUNTER_BITS * owner_of(item[stride - 1], parts);
+    u64 sums = counts * each_counter, next = sums - counts;
+    for (u64 owner = 0; owner < parts; owner++)
+        ends[owner] = sums >> COUNTER_BITS * owner & FEW_ITEMS;
+    for (const u64 *item = items; item != items + count * stride; item += stride) {
+        u64 shift = COUNTER_BITS * owner_of(item[stride - 1], parts);
+        copy_item(&sorted[(next >> shift & FEW_ITEMS) * stride], item, stride);
+        next += UINT64_C(1) << shift;
+    }
 }
 
 /* Gives slots to `count` rows from the number `first` on. `hashes` is scratch. */

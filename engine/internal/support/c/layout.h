@@ -121,8 +121,8 @@ typedef void rule_kernel(const u64 *input, u64 count, u64 *output, u64 room, fra
 
 /* De-duplication: notes the number of each item's row, or zero. If it `creates`, it first adds the
  * keys that are missing. It returns the number of rows, and leaves it to the caller to store that. */
-typedef u64 place_kernel(const u64 *items, u64 count, u64 stride, const table *t, u32 *slots, u64 *rows, u64 width,
-                         u64 creates, u32 *ids);
+typedef u64 place_kernel(const u64 *items, u64 count, u64 stride, const table *t, u32 *slots, u64 *rows, u64 creates,
+                         u32 *ids);
 
 /* The same for a table of marks, which has a row for 64 neighbouring tuples: their columns, with the last one
  * less its low bits, and a bit for each. It needs no hashes. It copies the tuples that it has newly
@@ -131,7 +131,7 @@ typedef u64 mark_kernel(const u64 *items, u64 count, u64 stride, table *marks, u
 
 enum { MARK_BITS = 6 };
 
-/* Copies the items that no owner has yet, and returns their number. `kept` needs room for one more. */
+/* Copies the items that no owner has yet, and returns their number. */
 typedef u64 sift_kernel(const u64 *items, u64 count, u64 stride, const table *tables, u64 parts, u64 *kept);
 
 #define SIGN_BIT (UINT64_C(1) << 63)

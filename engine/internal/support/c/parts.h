@@ -57,39 +57,45 @@ static void reuse_own(worker *w) {
 static void reuse(engine *e, relation *r) { write_relation(e, r, r->size, NO_RULE, reuse_own); }
 
 /* Rows are told apart by when they came: before the last round, in it, or in this one. */
-enum age { AGE_EARLIER, AGE_DELTA, AGE_ARRIVING, AGE_DEAD };
+enum age { AGE_EARLIER, AGE_DELTA, AGE_ARRIVING };
 
-static enum age age_of(const engine *e, const relation *r, u64 part, u64 id) {
-    const table *t = &r->tables[part];
-    if (!has_states(r))
-        return (id > t->earlier) + (id > t->current);
-    u64 state = *state_of(r, part, id);
-    if (state == ROW_DEAD)
-        return AGE_DEAD;
-    return e->steps > 0 ? AGE_EARLIER : (state >= e->round - STAMP_STEP) + (state >= e->round);
+static bool has_age(const engine *e, u64 state, enum age age) {
+    return state != ROW_DEAD && age == (e->steps > 0 ? AGE_EARLIER : (state >= e->round - STAMP_STEP) + (state >= e->round));
 }
 
-static bool move_row(engine *e, relation *r, const u64 *row) {
-    u64 part = owner_of((may_be_marked(e, r) ? hash_of_neighbours : hash_words)(row, r->form.keys), r->parts);
-    table *t = &r->tables[part];
-    shard *s = &r->shards[part];
+static bool adopt_row(worker *w, const u64 *row) {
+    engine *e = w->engine;
+    const relation *r = e->orders.relation;
+    table *t = &r->tables[w->id];
+    shard *s = own_shard(w);
     bool is_logged = has_states(r) && e->steps == 0;
-    if (!is_granted(e, table_reserve_rows(t, &e->account, PART_RELATIONS, r->form.width, 1) &&
+    if (!has_memory(w, table_reserve_rows(t, &e->account, PART_RELATIONS, r->form.width, 1) &&
                            (!is_logged || id_list_reserve(&s->added, &e->account, PART_TIMESTAMPS, 1))))
         return false;
     copy_row(row_of(t, r->form.width, ++t->count), row, r->form.width);
     if (is_logged)
         s->added.at[s->added.count++] = t->count;
-    s->live++;
-    r->size++;
     return true;
 }
 
-static void move_rows(engine *e, const relation *from, relation *to, enum age age) {
-    for (u64 part = 0; part < from->parts; part++)
-        for (u64 id = 1; id <= from->tables[part].count; id++)
-            if (age_of(e, from, part, id) == age && !move_row(e, to, row_of(&from->tables[part], from->form.width, id)))
-                return;
+/* Copies the rows of one age that a worker now owns, and returns how many it then has. */
+__attribute__((noinline)) static u64 adopt_rows(worker *w, enum age age) {
+    const engine *e = w->engine;
+    const relation *r = e->orders.relation, *old = e->orders.undivided;
+    u64 keys = r->form.keys, width = r->form.width, parts = r->parts, own = w->id;
+    bool by_neighbours = may_be_marked(e, r);
+    for (const table *t = old->tables; t < old->tables + old->parts; t++) {
+        const u64 ends[] = {0, t->earlier, t->current, t->count};
+        u64 first = width > keys ? 0 : ends[age], last = width > keys ? t->count : ends[age + 1];
+        for (u64 id = first + 1; id <= last; id++) {
+            const u64 *row = row_of(t, width, id);
+            if (width > keys && !has_age(e, row[keys], age))
+                continue;
+            if (owner_of(by_neighbours ? hash_of_neighbours(row, keys) : hash_words(row, keys), parts) == own && !adopt_row(w, row))
+                return 0;
+        }
+    }
+    return r->tables[own].count;
 }
 
 static void rehash_own(worker *w) {
@@ -99,29 +105,29 @@ static void rehash_own(worker *w) {
         has_memory(w, table_rehash(t, &w->engine->account, PART_RELATIONS, r->form.width, r->form.keys, 0));
 }
 
+static void divide_own(worker *w) {
+    table *t = &w->engine->orders.relation->tables[w->id];
+    shard *s = own_shard(w);
+    t->earlier = adopt_rows(w, AGE_EARLIER);
+    t->current = adopt_rows(w, AGE_DELTA);
+    s->live = adopt_rows(w, AGE_ARRIVING);
+    s->added_rows = (handover){.delta = {t->earlier, t->current - t->earlier}, .arriving = {t->current, t->count - t->current}};
+    rehash_own(w);
+}
+
 /* Divides a relation afresh, and drops its dead rows. That may be between two tasks of the first step,
  * in which the log of added rows is all that there are, or else between two steps. */
 __attribute__((noinline)) static void divide(engine *e, relation *r, u64 parts) {
     read_announcements(e);
     evict_all(e, r);
     drop_marks(e, r);
-    relation old = {.form = r->form, .parts = r->parts, .tables = r->tables, .shards = r->shards};
+    relation old = {.form = r->form, .parts = r->parts, .tables = r->tables, .shards = r->shards, .size = r->size};
     if (!make_parts(e, r, parts))
         return;
-    move_rows(e, &old, r, AGE_EARLIER);
-    for (table *t = r->tables; t < r->tables + parts; t++)
-        t->earlier = t->count;
-    move_rows(e, &old, r, AGE_DELTA);
-    for (table *t = r->tables; t < r->tables + parts; t++)
-        t->current = t->count;
-    move_rows(e, &old, r, AGE_ARRIVING);
-    for (u64 part = 0; part < parts; part++) {
-        const table *t = &r->tables[part];
-        r->shards[part].added_rows = (handover){.delta = {t->earlier, t->current - t->earlier}, .arriving = {t->current, t->count - t->current}};
-    }
+    e->orders.undivided = &old;
+    write_relation(e, r, old.size, NO_RULE, divide_own);
     empty_parts(e, &old);
     account_free(&e->account, old.tables);
-    write_relation(e, r, r->size, NO_RULE, rehash_own);
 }
 
 /* Spreads a relation over the crew that is about to fill it, once the work that it has held up would repay moving its rows. */
@@ -129,8 +135,9 @@ static void spread(engine *e, relation *r, u64 crew, double work) {
     if (crew <= r->parts || (crew < 2 * r->parts && crew < e->worker_limit) || (e->steps > 0 && !r->plan->is_scratch))
         return;
     r->crowded_work += work;
+    /* A relation that has begun to grow is given more parts than it needs yet, as each division costs. */
     if (r->crowded_work >= 2.0 * r->size)
-        divide(e, r, crew);
+        divide(e, r, r->size > 0 ? crew_for(e, 2 * work) : crew);
 }
 
 /* Dead rows wait to be revived, until they outnumber the others. A relation that has grown is spread now. */

@@ -29,8 +29,9 @@ static void fill_frame(const engine *e, const step_plan *step, frame *f) {
  * rows, which it writes after the first `kept` of a buffer. */
 static batch run_kernel(worker *w, const step_plan *step, stage *s, buffer *output, u64 kept) {
     engine *e = w->engine;
-    batch input = part_of(s->input, s->next, e->batch_rows);
-    u64 room = step->expands ? e->batch_rows : input.count;
+    u64 most = least(e->batch_rows, e->orders.slice);
+    batch input = part_of(s->input, s->next, most);
+    u64 room = step->expands ? most : input.count;
     if (!has_memory(w, buffer_reserve(output, &e->account, (kept + room) * step->width)))
         return (batch){0};
     frame f;
@@ -56,21 +57,18 @@ static void check_faults(worker *w, batch candidates) {
     }
 }
 
-/* After a batch that was mostly new, a worker sends so many without sifting. */
-enum { UNSIFTED_BATCHES = 15 };
-
-/* Runs a segment's last kernel. In a crew, it pays to drop the tuples that are known before they are sent. */
+/* Runs a segment's last kernel. In a crew, it may pay to drop the tuples that are known before they are sent. */
 static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     engine *e = w->engine;
     const relation *r = e->orders.relation;
     const segment *whole = w->piece->segment;
     buffer *candidates = &w->candidates;
     candidates->width = step->width;
-    if (!e->orders.sifts || w->unsifted > 0) {
+    if (!e->orders.sifts) {
         batch made = run_kernel(w, step, s, candidates, candidates->rows);
         address(e, made);
         candidates->rows += made.count;
-        w->unsifted -= w->unsifted > 0;
+        w->yielded += made.count;
         if (whole->pipeline->can_fail && whole->end_step == whole->pipeline->steps.count)
             check_faults(w, made);
         return;
@@ -82,8 +80,7 @@ static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     sift_kernel *sift = r->marks ? r->plan->sift_marks : r->plan->sift;
     u64 kept = sift(made.words, made.count, made.stride, r->marks ? r->marks : r->tables, r->parts, candidates->words + candidates->rows * made.stride);
     candidates->rows += kept;
-    if (kept > made.count / 4)
-        w->unsifted = UNSIFTED_BATCHES;
+    w->yielded += made.count;
 }
 
 /* Returns no rows if the worker must wait for room first. */
@@ -228,7 +225,7 @@ static bool may_go_on(const worker *w) {
 /* Joins until the queue is empty or the worker must pause, and sends the candidates. */
 static void join(worker *w) {
     engine *e = w->engine;
-    w->candidates.rows = 0;
+    w->candidates.rows = w->yielded = 0;
     /* A merge may have moved the driving rows. */
     if (w->piece && !w->piece->log && !leaps(w->piece->segment))
         w->stages[w->piece->segment->first_step].input.words = rows_in_place(w);

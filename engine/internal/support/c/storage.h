@@ -6,12 +6,12 @@
 #include "kernels.h"
 #include "leapfrog.h"
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 64, SMALL_BLOCK_UNITS = 1 << 16 };
 
 /* Grows a block to at least `wanted` units, and keeps its contents. */
 __attribute__((noinline)) static bool grow(account *a, ledger_part part, void *pointer, u64 *capacity, u64 wanted, u64 unit_bytes) {
     void **block = pointer;
-    u64 units = greatest(greatest(wanted, *capacity + *capacity / 2), FIRST_CAPACITY);
+    u64 units = greatest(greatest(wanted, *capacity < SMALL_BLOCK_UNITS ? 3 * *capacity : *capacity + *capacity / 2), FIRST_CAPACITY);
     void *grown = account_resize(a, *capacity != 0 ? *block : NULL, part, units * unit_bytes);
     if (!grown)
         return false;
@@ -30,6 +30,15 @@ typedef struct {
 } buffer;
 
 static bool buffer_reserve(buffer *b, account *a, u64 words) { return RESERVE(a, PART_CACHE, b->words, b->capacity, words); }
+
+/* The same for a buffer whose contents are not needed. */
+static bool buffer_renew(buffer *b, account *a, u64 words) {
+    if (words < b->capacity)
+        return true;
+    account_free(a, b->words);
+    *b = (buffer){0};
+    return buffer_reserve(b, a, 2 * words);
+}
 
 /* The numbers of some rows. */
 typedef struct {
@@ -123,7 +132,7 @@ __attribute__((noinline)) static bool table_place(table *t, account *a, const ta
         return false;
     if (creates && form->width > form->keys)
         memset(row_of(t, form->width, t->count + 1), 0, items.count * form->width * sizeof(u64));
-    t->count = form->place(items.words, items.count, items.stride, t, t->slots, t->rows, form->width, creates, ids);
+    t->count = form->place(items.words, items.count, items.stride, t, t->slots, t->rows, creates, ids);
     return true;
 }
 

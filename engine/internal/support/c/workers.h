@@ -9,7 +9,7 @@
 
 /* How many batches of candidates a worker sends in a sub-pass. Alone it keeps them in its cache, and a
  * real thread takes long to wake. */
-enum { SLICE_BATCHES = 4, THREADED_SLICE_BATCHES = 32 };
+enum { SLICE_BATCHES = 4, THREADED_SLICE_BATCHES = 24 };
 
 static void choose_slice(engine *e, u64 crew) {
     u64 batches = crew > 1 && e->has_real_threads ? THREADED_SLICE_BATCHES : SLICE_BATCHES;
@@ -59,10 +59,16 @@ static bool hire_one(engine *e) {
     return true;
 }
 
+/* A crew of any size pays for exchanging its results. The first also pays for threads, buffers and divisions. */
+enum { GRAINS_FOR_A_CREW = 6, GRAINS_FOR_THE_FIRST_CREW = 14 };
+
+static void expect_work(engine *e, double work) { e->has_large_work |= work >= GRAINS_FOR_THE_FIRST_CREW * e->grain; }
+
 /* Returns how many workers some work is worth, and hires them. */
 static u64 crew_for(engine *e, double work) {
     double worth = work / e->grain;
-    if (worth < 2)
+    expect_work(e, work);
+    if (worth < GRAINS_FOR_A_CREW || !e->has_large_work)
         return 1;
     u64 crew = worth < e->worker_limit ? (u64)worth : e->worker_limit;
     while (e->hired < crew && hire_one(e))
@@ -183,12 +189,11 @@ static void send_candidates(worker *w) {
     const buffer *items = &w->candidates;
     u64 parts = e->orders.parts;
     if (parts == 1 || items->rows == 0 ||
-        !has_memory(w, buffer_reserve(&w->outbox, &e->account, (items->rows + 1) * items->width) && buffer_reserve(&w->outbox_ends, &e->account, parts)))
-        return;
-    if (e->has_real_threads && deal(items->words, items->rows, items->width, w->outbox.words, w->outbox_ends.words, parts))
+        !has_memory(w, buffer_renew(&w->outbox, &e->account, items->rows * items->width) && buffer_reserve(&w->outbox_ends, &e->account, parts)))
         return;
     memset(w->outbox_ends.words, 0, parts * sizeof(u64));
-    exchange(items->words, items->rows, items->width, w->outbox.words, w->outbox_ends.words, parts);
+    (parts <= FEW_PARTS && items->rows <= FEW_ITEMS ? exchange_among_few : exchange)(
+        items->words, items->rows, items->width, w->outbox.words, w->outbox_ends.words, parts);
 }
 
 /* Gives new candidates for the relation in the orders their proper owners. */
