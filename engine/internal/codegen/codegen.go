@@ -52,6 +52,7 @@ type generator struct {
 	// kernels and lists hold one copy of each, by its text or its name.
 	kernels         map[string]*Kernel
 	lists           map[string]constant.Constant
+	built           map[string]builtKernel // by signature
 	power, prefetch *ir.Func
 
 	// filled and searched say, by ID, which relations some task adds to, and in which some join finds whole tuples.
@@ -64,6 +65,7 @@ type generator struct {
 // Generate returns the module for p. Its tables have the layout of the runtime's plan.h.
 func Generate(ctx context.Context, p *plan.Plan, target Target) (Output, error) {
 	g := &generator{ctx: ctx, plan: p, target: target, Output: Output{Module: ir.NewModule()}, kernels: map[string]*Kernel{}, lists: map[string]constant.Constant{}}
+	g.built = map[string]builtKernel{}
 	g.filled, g.searched = make([]bool, len(p.Relations)), make([]bool, len(p.Relations))
 	g.power = g.Module.NewFunc("llvm.pow.f64", types.Double, ir.NewParam("", types.Double), ir.NewParam("", types.Double))
 	g.prefetch = g.Module.NewFunc("llvm.prefetch.p0i8", types.Void,
@@ -177,7 +179,7 @@ func (g *generator) share(key string, build func() *ir.Func) *Kernel {
 
 // serve notes that the current rule uses a kernel.
 func (g *generator) serve(k *Kernel) *Kernel {
-	if !slices.Contains(k.Rules, g.rule) {
+	if len(k.Rules) == 0 || k.Rules[len(k.Rules)-1] != g.rule && !slices.Contains(k.Rules, g.rule) {
 		k.Rules = append(k.Rules, g.rule)
 	}
 	return k
@@ -329,9 +331,21 @@ func accessWordsOf(k *plan.Kernel) []int {
 
 // kernel returns the function for k and its parameters.
 func (g *generator) kernel(k *plan.Kernel) (constant.Constant, []uint64) {
-	f, parameters := buildKernel(k, g.power, g.target)
-	return g.serve(g.share(f.LLString(), func() *ir.Func {
-		f.SetName(fmt.Sprint("join", len(g.Kernels)+1))
-		return f
-	})).pointer(), parameters
+	signature := signatureOf(k)
+	built, known := g.built[signature]
+	if !known {
+		var f *ir.Func
+		f, built.parameters = buildKernel(k, g.power, g.target)
+		built.kernel = g.share(f.LLString(), func() *ir.Func {
+			f.SetName(fmt.Sprint("join", len(g.Kernels)+1))
+			return f
+		})
+		g.built[signature] = built
+	}
+	return g.serve(built.kernel).pointer(), built.parameters
+}
+
+type builtKernel struct {
+	kernel     *Kernel
+	parameters []uint64
 }

@@ -79,6 +79,8 @@ func (c *Compiled) Simulate(options runtime.Options, workers int, done func(*run
 		}
 		c.attribute(linked)
 		options := options
+		// Most launches are too short to repay loading a wider circuit, and there are many kernels to map.
+		options.NoOptimise = options.NoOptimise || options.Unroll == 0
 		options.Kernels, options.Stdin, options.Stdout = c.kernels(workers), stdin, stdout
 		stats, err := runtime.Run(ctx, linked, options)
 		if err == nil {

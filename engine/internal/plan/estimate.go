@@ -88,7 +88,7 @@ func (pl *planner) branch(most int, starts ...variant) *Branch {
 	} else if first.rows != AllRows {
 		branch.Trigger, branch.Rows = first.driver.Relation, first.rows
 	}
-	most = max(1, min(most, pl.mostOrders))
+	most = max(1, min(most, pl.mostOrders, literalsOfOneBranch/(1+len(starts[0].rule.Body))))
 	for queue := starts; len(queue) > 0 && len(branch.Orders) < most && pl.ctx.Err() == nil; queue = queue[1:] {
 		pipeline, options := pl.pipeline(queue[0])
 		branch.Orders = append(branch.Orders, pipeline)
@@ -103,9 +103,10 @@ func (pl *planner) branch(most int, starts ...variant) *Branch {
 	return branch
 }
 
-// How many orders a branch may have.
+// How many orders a branch may have, and how many literals in all of them.
 const (
-	ordersFromScratch = 16
-	ordersOfRound     = 8
-	ordersOfUpdate    = 3
+	literalsOfOneBranch = 256
+	ordersFromScratch   = 16
+	ordersOfRound       = 8
+	ordersOfUpdate      = 3
 )
