@@ -117,14 +117,16 @@ type attempt struct {
 	balanced, rebalanced bool // with buffers before placement, and more after it
 	wiring               int
 	effort               float64
+	patience             int
 }
 
 // attempts give up speed, step by step, for fewer links and credits.
 var attempts = [...]attempt{
-	{balanced: true, rebalanced: true, wiring: 1, effort: 1},
-	{balanced: true, wiring: 4, effort: 4},
-	{balanced: false, wiring: 16, effort: 10},
-	{balanced: false, wiring: 128, effort: 20},
+	{balanced: true, rebalanced: true, wiring: 1, effort: 1, patience: 10},
+	{balanced: true, wiring: 4, effort: 1, patience: 10},
+	{balanced: true, wiring: 16, effort: 2, patience: 20},
+	{balanced: false, wiring: 32, effort: 8, patience: 40},
+	{balanced: false, wiring: 128, effort: 20, patience: 40},
 }
 
 func mapGraph(ctx context.Context, g *ir.Graph, catalog *netlist.Catalog, options Options) (witness.Configuration, error) {
@@ -187,7 +189,7 @@ func placeAndRoute(ctx context.Context, n *netlist.Netlist, catalog *netlist.Cat
 		}
 	}
 	nodes := placement.Nodes
-	routes, err := route.Route(ctx, n, catalog.Fabric, nodes, profile)
+	routes, err := route.Route(ctx, n, catalog.Fabric, nodes, profile, try.patience)
 	if err != nil {
 		return witness.Configuration{}, err
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// bankShare is the cycles that two accesses, each in every cycle, lose if the wrong one wins their conflicts.
-	bankShare = 0.05
+	bankShare = 0.15
 	// maxRivals bounds the accesses of one loop that an access yields to.
 	maxRivals = 8
 )
@@ -34,14 +34,14 @@ func (s *state) findRivals(n *netlist.Netlist, interleave int, profile *timing.P
 		}
 	}
 	// Recurrences come first. An access that lingers in a bank yields, as it could hold
-	// a quicker one behind it for good. Of the others, loads win in reverse order of their
+	// a quicker one behind it for good. Of the others, loads win in the order of their
 	// use and stores come last, which measures best on stencils. Ties are ordered too, so
 	// that the seed does not decide them.
 	lead := func(id netlist.CellID) int {
 		if n.Cells[id].Kind == fabric.Store {
 			return math.MaxInt
 		}
-		return profile.Cells[id].Remaining
+		return -profile.Cells[id].Remaining
 	}
 	urgency := func(a, b netlist.CellID) int {
 		return cmp.Or(

@@ -26,7 +26,7 @@ const (
 	// movesPerTurn is how many a cell makes in a row. Taking cells in turn keeps what
 	// they touch in the cache.
 	movesPerTurn = 8
-	// minCells gives small netlists, which anneal in no time, more moves per cell.
+	// minCells gives small netlists, which anneal in no time, up to three times the moves per cell.
 	minCells = 100
 	hottest  = 0.15 * cycleCost
 	// movesPerCheck is how many moves pass between looks at the context.
@@ -64,7 +64,7 @@ func Place(ctx context.Context, n *netlist.Netlist, catalog *netlist.Catalog, pr
 		return nil, err
 	}
 	if len(a.hosts) > 1 {
-		moves, skipped := int(options.Effort*movesPerCell*float64(max(len(n.Cells), minCells))), 0
+		moves, skipped := int(options.Effort*movesPerCell*float64(max(len(n.Cells), min(3*len(n.Cells), minCells)))), 0
 		if options.Start != nil {
 			skipped = temperatures - settling
 		}

@@ -172,7 +172,8 @@ func (s *state) connect(from, to siteID, count int32) cost {
 	if before == 0 || before+count == 0 {
 		sources := max(s.hosts[to].sources, s.hosts[to].sources+count)
 		s.hosts[to].sources += count
-		crowding := max(0, 2*sources-s.inlets[to])
+		// Routes to other PEs pass through too, so crowding begins at a third of the inlets.
+		crowding := 2 * max(0, 3*sources-s.inlets[to])
 		total += s.hop * cost(hops+crowding)
 	}
 	return total * cost(count)

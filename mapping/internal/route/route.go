@@ -19,8 +19,6 @@ import (
 
 const (
 	maxRounds = 300
-	// patience is how many rounds may pass without fewer conflicts.
-	patience = 40
 
 	// Costs are whole numbers.
 	linkCost     = 100
@@ -76,11 +74,12 @@ type router struct {
 	search   search
 }
 
-// Route connects the placed cells, or returns a *netlist.Shortage.
-func Route(ctx context.Context, n *netlist.Netlist, f *fabric.Fabric, nodes []fabric.NodeID, profile *timing.Profile) (*Routes, error) {
+// Route connects the placed cells, or returns a *netlist.Shortage. Patience is how many rounds
+// may pass without fewer conflicts.
+func Route(ctx context.Context, n *netlist.Netlist, f *fabric.Fabric, nodes []fabric.NodeID, profile *timing.Profile, patience int) (*Routes, error) {
 	r := &router{trees: findTrees(n, nodes, profile), penalty: firstPenalty, search: newSearch(len(f.Nodes))}
 	r.findChannels(f)
-	if err := r.negotiate(ctx); err != nil {
+	if err := r.negotiate(ctx, patience); err != nil {
 		return nil, err
 	}
 	return r.assignLinks(f.HopsPerCycle), nil
@@ -122,7 +121,7 @@ func findTrees(n *netlist.Netlist, nodes []fabric.NodeID, profile *timing.Profil
 }
 
 // negotiate raises the price of contested channels until no two trees want one link.
-func (r *router) negotiate(ctx context.Context) error {
+func (r *router) negotiate(ctx context.Context, patience int) error {
 	fewest, lastGain := 0, 0
 	for round := 0; round < maxRounds && round-lastGain <= patience; round++ {
 		for i := range r.trees {
