@@ -128,17 +128,17 @@ func (p *Program) Update(op arith.Op, to Element, operand Register) PC {
 	return p.Append(in)
 }
 
-// Block is the block that lies Index bytes after the start of the cell Array.
+// Block is a block, or the bytes for its lanes, that lies Index bytes after the start of the cell Array.
 type Block struct {
 	Array, Index Register
 }
 
 // Lanes adds a [Drain] or a [Probe].
-func (p *Program) Lanes(kind Kind, dst Register, block, other Block) PC {
+func (p *Program) Lanes(kind Kind, dst Register, block, arrivals Block) PC {
 	return p.Append(Instr{
 		Kind: kind, Dst: dst,
 		A: block.Index, Offset: 8 * int32(block.Array),
-		B: other.Index, Scale: 8 * int32(other.Array),
+		B: arrivals.Index, Scale: 8 * int32(arrivals.Array),
 	})
 }
 

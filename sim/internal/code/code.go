@@ -87,12 +87,12 @@ const (
 	// Return is an Exit that nothing follows.
 	Return
 
-	// Drain works on the block that lies A + Offset bytes into the frame, which a block of masks
-	// follows. It adds the block at B + Scale to it, lane by lane, and clears that one. Then it
-	// sets a bit of Dst for each lane that has none of the bits of its mask.
+	// Drain works on the block that lies A + Offset bytes into the frame, which a block of needs
+	// follows. It adds to each lane the [Spread] of its byte among those at B + Scale, and clears
+	// those. Then it sets a bit of Dst for each lane that has all the bits that it needs.
 	Drain
-	// Probe sets Dst as Drain does, but changes no block, and heeds only those bits of the
-	// masks that the block at B + Scale has too.
+	// Probe is a Drain that also fills the upper half of Dst. There it heeds only those needs
+	// that a third block has too.
 	Probe
 )
 
@@ -102,9 +102,14 @@ const (
 	BlockBytes = 4 * Lanes
 )
 
-// LaneOffset returns where in its block the lane for a bit lies, in bytes. This is the
-// order in which vector units narrow their lanes.
-func LaneOffset(bit int) int32 { return int32(4 * (bit%16/4*8 + bit/16*4 + bit%4)) }
+// PlaceOfLane returns where in its block the lane for a bit lies, counting lanes. This is the
+// order in which vector units narrow them.
+func PlaceOfLane(bit int) int32 { return int32(bit%16/4*8 + bit/16*4 + bit%4) }
+
+// Spread widens a byte to a lane, as byte×Factor & Mask.
+type Spread struct {
+	Factor, Mask uint32
+}
 
 // Instr is one instruction. Operands that it does not use are [Zero].
 type Instr struct {

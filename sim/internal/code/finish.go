@@ -24,7 +24,7 @@ func (p *Program) Finish(frame []uint64, at PC) bool {
 		word, _ := in.Operation.Eval(element.get(), frame[in.C], 0) // neither operation can fail
 		element.put(word)
 	case Drain, Probe:
-		frame[in.Dst] = in.lanes(frame)
+		frame[in.Dst] = in.drain(frame, p.Spread)
 	default:
 		return false
 	}
@@ -69,19 +69,17 @@ func (in *Instr) element(frame []uint64) field {
 	return fieldAt(frame, in.address(0, frame[in.B]), in.Operation.Type)
 }
 
-func (in *Instr) lanes(frame []uint64) (bits uint64) {
-	block, other := frame[in.A]+uint64(in.Offset), frame[in.B]+uint64(in.Scale)
+func (in *Instr) drain(frame []uint64, spread Spread) (bits uint64) {
+	block, arrivals := frame[in.A]+uint64(in.Offset), frame[in.B]+uint64(in.Scale)
 	for bit := range Lanes {
-		offset := uint64(LaneOffset(bit))
-		lane, operand := fieldAt(frame, block+offset, arith.I32), fieldAt(frame, other+offset, arith.I32)
-		mask := fieldAt(frame, block+BlockBytes+offset, arith.I32).get()
-		if in.Kind == Drain {
-			lane.put(lane.get() + operand.get())
-			operand.put(0)
-		} else {
-			mask &= operand.get()
-		}
-		bits |= arith.Bool(lane.get()&mask == 0) << bit
+		place := uint64(PlaceOfLane(bit))
+		laneOf := func(nth uint64) field { return fieldAt(frame, block+nth*BlockBytes+4*place, arith.I32) }
+		lane, arrival := laneOf(0), fieldAt(frame, arrivals+place, arith.I8)
+		lane.put(lane.get() + arrival.get()*uint64(spread.Factor)&uint64(spread.Mask))
+		arrival.put(0)
+		lacks := laneOf(1).get() &^ lane.get()
+		bits |= arith.Bool(lacks == 0) << bit
+		bits |= arith.Bool(in.Kind == Probe && lacks&laneOf(2).get() == 0) << (Lanes + bit)
 	}
 	return bits
 }

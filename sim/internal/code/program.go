@@ -11,6 +11,8 @@ import (
 type Program struct {
 	// Banks are what its claims ask for.
 	Banks memtime.Banks
+	// Spread is that of its drains.
+	Spread Spread
 
 	instrs  []Instr
 	classes []Class // by register

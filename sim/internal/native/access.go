@@ -122,9 +122,12 @@ func (t *translator) update(in *code.Instr) {
 
 // change changes 1, 2, 4 or 8 bytes by r, and may use RCX.
 func (t *translator) change(op x86.ALU, to x86.Operand, r code.Register, size int) {
-	if n, fits := t.immediate(r, size); fits && size >= 4 {
+	switch n, fits := t.immediate(r, size); {
+	case fits && size >= 4:
 		t.withImmediate(op, size, to, n)
-	} else {
+	case fits && size == 1:
+		t.EmitOne(op.WithByte(), to, n)
+	default:
 		t.Emit(op.Into().Sized(size), t.read(r, x86.RCX), to)
 	}
 }

@@ -34,10 +34,11 @@ const (
 // of their weighted uses, and share a machine register if they are never live together. The
 // others stay in the frame, which costs little on a machine with operands in memory.
 type allocation struct {
-	homes   []x86.Register // by register
-	globals []code.Register
-	tenants [x86.Registers][]tenancy // in order
-	taken   [x86.Registers]positionSet
+	homes     []x86.Register // by register
+	globals   []code.Register
+	usesLanes bool
+	tenants   [x86.Registers][]tenancy // in order
+	taken     [x86.Registers]positionSet
 }
 
 type tenancy struct {
@@ -46,7 +47,7 @@ type tenancy struct {
 }
 
 func allocate(p *code.Program, isTarget []bool) *allocation {
-	a := &allocation{homes: make([]x86.Register, p.Registers())}
+	a := &allocation{homes: make([]x86.Register, p.Registers()), usesLanes: usesLanes(p)}
 	for r := range code.Register(p.Registers()) {
 		if p.Class(r) == code.Global && len(a.globals) < maxGlobals {
 			a.homes[r], a.globals = generalRegisters[len(a.globals)], append(a.globals, r)
@@ -72,7 +73,7 @@ func allocate(p *code.Program, isTarget []bool) *allocation {
 func (a *allocation) house(v *variable) {
 	candidates := generalRegisters[len(a.globals):]
 	if v.isFloat() {
-		candidates = vectorRegisters[:]
+		candidates = vectorRegisters[:len(vectorRegisters)-laneRegisters*int(arith.Bool(a.usesLanes))]
 	}
 	for _, partner := range v.partners {
 		if home := a.homes[partner.register]; slices.Contains(candidates, home) && a.tryHome(v, home) {

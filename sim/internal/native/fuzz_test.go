@@ -32,6 +32,7 @@ type generator struct {
 func generate(random *rand.Rand, operations [][]arith.Operation, base memory.Address, length int) *generator {
 	p := code.NewProgram()
 	p.Banks = memtime.NewBanks(1<<random.IntN(7), 8<<random.IntN(3))
+	p.Spread = code.Spread{Factor: random.Uint32(), Mask: random.Uint32()}
 	g := &generator{Program: p, random: random, operations: operations, base: p.Constant(base), fuel: p.Global()}
 	g.array = p.NewRegisters(code.Cell, arrayCells)
 	for range 2 + random.IntN(40) {
@@ -123,7 +124,7 @@ func (g *generator) instruction() {
 	case 4:
 		g.Update(oneOf(g.random, arith.Add, arith.Or), g.element(), g.operand(word))
 	case 5:
-		other := code.Block{Array: g.array + arrayCells/2, Index: g.bounded(code.BlockBytes)}
+		other := code.Block{Array: g.array + 3*arrayCells/4, Index: g.bounded(code.Lanes)}
 		g.Lanes(oneOf(g.random, code.Drain, code.Probe), g.dst(), code.Block{Array: g.array}, other)
 	case 6:
 		g.Append(code.Instr{Kind: code.Later, Dst: g.dst(), A: g.operand(word), B: g.operand(word), C: g.operand(word), Offset: g.random.Int32N(2)})

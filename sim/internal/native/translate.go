@@ -33,8 +33,7 @@ type translator struct {
 		pc        code.PC
 		condition x86.Condition
 	}
-	usesLanes bool
-	scratch   []code.Register
+	scratch []code.Register
 }
 
 type stop struct {
@@ -57,6 +56,9 @@ func translate(p *code.Program, as role) translation {
 	t.allocation = allocate(p, t.isTarget)
 	t.first, t.leave, t.flags.pc, t.resumes[0] = t.NewLabels(len(instrs)), t.NewLabel(), code.Open-1, true
 	t.reload(t.globals)
+	if t.usesLanes {
+		t.prepareLanes()
+	}
 	t.EmitOne(x86.JumpThrough, x86.In(x86.RAX))
 	for pc := range instrs {
 		t.pc = code.PC(pc)

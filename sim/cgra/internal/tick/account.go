@@ -6,13 +6,6 @@ import (
 	"github.com/weft/weft/sim/internal/code"
 )
 
-// The columns that the log has for each word. A slot's waits are differences of their counts.
-const (
-	tokensColumn = iota
-	readyColumn
-	logColumns
-)
-
 // logBatch is how many cycles of the log are counted at once.
 const logBatch = 64
 
@@ -26,7 +19,7 @@ type account struct {
 }
 
 func (t *Tick) openAccount() {
-	t.posted, t.columns = map[code.Register]uint64{}, make([]bitCounts, logColumns*len(t.shapes))
+	t.posted, t.columns = map[code.Register]uint64{}, make([]bitCounts, len(t.blocks))
 	for i := range t.wheel.Slots {
 		if s := &t.wheel.Slots[i]; s.Stamp != profile.NoStamp {
 			t.stamped = append(t.stamped, s)
@@ -34,32 +27,33 @@ func (t *Tick) openAccount() {
 	}
 }
 
-func (r *registers) logColumn(word, column int) code.Register {
-	return r.log + code.Register((logColumns*word+column)*r.logLength)
+func (r *registers) logColumn(block int) code.Register {
+	return r.log + code.Register(block*r.logLength)
 }
 
 func (t *Tick) entries(column int) []uint64 {
-	return t.cellsAt(t.logColumn(0, column), int(t.frame[t.logged]))
+	return t.cellsAt(t.logColumn(column), int(t.frame[t.logged]))
 }
 
-func (t *Tick) sumOfFirings() (sum uint64) {
+func (t *Tick) sumOfFirings() (sum uint64, anyLooping bool) {
+	var looping uint64
 	for _, count := range t.cellsAt(t.firings, len(t.gauges)) {
-		sum += count
+		sum, looping = sum+count, looping+count&loopingBit
 	}
-	return sum
+	return sum - looping, looping != 0
 }
 
 // reset changes a counter, but not what it has counted.
 func (t *Tick) reset(counter code.Register, count uint64) {
-	t.posted[counter] += count - t.frame[counter]
+	t.posted[counter] += count - t.frame[counter]&^loopingBit
 	t.frame[counter] = count
 }
 
-// news returns what a counter has counted since it was last asked.
+// news returns what a counter that indexes rings has counted since it was last asked.
 func (t *Tick) news(counter code.Register) uint64 {
-	count := t.frame[counter] - t.posted[counter]
-	t.posted[counter] = t.frame[counter]
-	return count
+	before := t.posted[counter]
+	t.posted[counter] = t.frame[counter] &^ loopingBit
+	return (t.posted[counter] - before) / countStep
 }
 
 // cyclesPerRun makes the code return to Go now and then if it keeps no log.
@@ -89,7 +83,7 @@ func (t *Tick) forgetCycles(count uint64) { t.frame[t.logged] -= min(count, t.fr
 func (t *Tick) forgetTurnsFrom(s *wheel.Slot) {
 	for unit := int(s.Unit); t.wheel.Ledger != nil && unit < len(t.gauges); unit++ {
 		l := t.gauges[unit].last
-		if entries := t.entries(logColumns*l.word() + readyColumn); entries[len(entries)-1]&l.bit() != 0 {
+		if entries := t.entries(l.block()); entries[len(entries)-1]&l.bitInBlock() != 0 {
 			t.wheel.Ledger.Totals[unit][profile.PEConflicts]--
 		}
 	}
@@ -122,19 +116,21 @@ func (t *Tick) Post() {
 
 func (t *Tick) postSlot(s *wheel.Slot) {
 	g := &t.gauges[s.Unit]
-	cycles := func(column int, l lane) uint64 { return t.columns[logColumns*l.word()+column].count(l.bit()) }
-	firings, firsts, refusals := t.news(of(t.firings, s)), t.news(t.cells[s.Unit].firsts), t.news(of(t.refusals, s))
-	withTokens, ready := cycles(tokensColumn, g.last), cycles(readyColumn, g.last)
+	// Its waits are differences of the cycles in which its lanes have lacked nothing, and no token.
+	counts := &t.columns[g.last.block()]
+	firings, firsts, refusals := t.news(of(t.firings, s)), t.news(t.cells[s.Unit].firsts), t.frame[of(t.refusals, s)]
+	withTokens, ready := counts.count(g.last.bitInBlock()<<code.Lanes), counts.count(g.last.bitInBlock())
 	tally := profile.Tally{
 		profile.FirstFirings:  firsts,
 		profile.LaterFirings:  firings - firsts,
 		profile.BackPressured: withTokens - ready,
 		profile.PEConflicts:   ready - firings - refusals,
 		profile.BankConflicts: refusals,
-		profile.LoopCycles:    t.news(of(t.loopCycles, s)),
+		profile.LoopCycles:    t.frame[of(t.loopCycles, s)],
 	}
 	if countsOrder(s) {
-		tally[profile.OrderingWaits] = cycles(tokensColumn, g.operandsEnd) - withTokens
+		tally[profile.OrderingWaits] = counts.count(g.operandsEnd.bitInBlock()<<code.Lanes) - withTokens
 	}
+	t.frame[of(t.refusals, s)], t.frame[of(t.loopCycles, s)] = 0, 0
 	t.wheel.Ledger.AddTally(s.Unit, &tally)
 }

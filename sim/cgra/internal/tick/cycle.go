@@ -15,6 +15,7 @@ type generator struct {
 
 	ready  code.Register // the slots of the current word that have yet to have their turn
 	next   code.Register // the first of them
+	words  []code.Label  // at which each starts, and then the cycle's end
 	tables []code.Table  // by word: the code for each lane, and then that for the next word
 	bodies []code.Label  // by unit
 	// nearRows holds the offsets of the rows for the commonest delays.
@@ -34,10 +35,11 @@ const nearDelays = 2
 
 func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	g := &generator{registers: r, wheel: w, ready: r.Variable(), next: r.Variable(), slotAt: map[code.PC]*wheel.Slot{}}
-	top, words := g.NewLabel(), g.newTables()
+	top := g.NewLabel()
+	g.newTables()
 	g.Place(top)
 	g.scan()
-	for word, label := range words[:len(words)-1] {
+	for word, label := range g.words[:len(g.tables)] {
 		g.Place(label)
 		if word > 0 {
 			g.Move(g.ready, g.pending+code.Register(word))
@@ -48,7 +50,7 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	for i := range w.Slots {
 		g.body(&w.Slots[i])
 	}
-	g.Place(words[len(words)-1])
+	g.Place(g.words[len(g.tables)])
 	ends := g.endCycle(top)
 	for len(g.cold) > 0 { // cold code may add more
 		write := g.cold[0]
@@ -58,13 +60,12 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	return ends, g.slotAt
 }
 
-// newTables returns the labels at which the words start, and then that of the cycle's end.
-func (g *generator) newTables() (words []code.Label) {
-	words = append(words, g.NewLabel())
+func (g *generator) newTables() {
+	g.words = []code.Label{g.NewLabel()}
 	var targets [][]code.Label
-	for range g.shapes {
-		words = append(words, g.NewLabel())
-		targets = append(targets, slices.Repeat(words[len(words)-1:], lanesPerWord+1))
+	for word := range g.layout.words() {
+		g.words = append(g.words, g.NewLabel())
+		targets = append(targets, slices.Repeat(g.words[word+1:], lanesPerWord+1))
 	}
 	for unit, gauges := range g.gauges {
 		g.bodies = append(g.bodies, g.NewLabel())
@@ -73,7 +74,6 @@ func (g *generator) newTables() (words []code.Label) {
 	for _, labels := range targets {
 		g.tables = append(g.tables, g.NewTable(labels))
 	}
-	return words
 }
 
 // apply returns a new variable with the result of an operation on whole words.
@@ -109,11 +109,14 @@ func inRow(e code.Element, row code.Register) code.Element {
 // scan lands what arrives in this cycle, and finds the slots that are ready.
 func (g *generator) scan() {
 	row, logged := g.row(0), g.apply(arith.Copy, g.logged)
-	for word, shape := range slices.Backward(g.shapes) {
-		ready := g.apply(arith.And, g.clearLanes(word, code.Drain, code.Block{Array: g.rows, Index: row}), g.Constant(shape.lasts))
-		if g.wheel.Ledger != nil {
-			g.Put(code.WordAt(g.logColumn(word, readyColumn), logged), ready)
-			g.Put(code.WordAt(g.logColumn(word, tokensColumn), logged), g.clearLanes(word, code.Probe, code.Block{Array: g.tokenBits}))
+	for word := g.layout.words() - 1; word >= 0; word-- {
+		var ready code.Register
+		for block := word * blocksPerWord; block < min((word+1)*blocksPerWord, len(g.blocks)); block++ {
+			part := g.evaluate(arith.Operation{Op: arith.And, Type: arith.I32}, g.drain(block, row, logged), g.Constant(g.blocks[block].lasts))
+			if block%blocksPerWord != 0 {
+				part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), ready)
+			}
+			ready = part
 		}
 		if g.hasClaims(word) {
 			claims := inRow(g.rowClaims(word), row)
@@ -135,25 +138,25 @@ func (g *generator) scan() {
 	}
 }
 
-// clearLanes returns the lanes of a word that lack nothing, and whose slot's earlier lanes lack nothing.
-func (g *generator) clearLanes(word int, kind code.Kind, other code.Block) code.Register {
-	const blocksPerWord = lanesPerWord / code.Lanes
-	var lanes code.Register
-	for block := word * blocksPerWord; block < min((word+1)*blocksPerWord, g.blocks); block++ {
-		part, offset := g.Variable(), code.Register(block*blockCells)
-		g.Lanes(kind, part, code.Block{Array: g.state + 2*offset}, code.Block{Array: other.Array + offset, Index: other.Index})
-		if block%blocksPerWord != 0 {
-			part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), lanes)
-		}
-		lanes = part
+// drain returns the lanes of a block that lack nothing, and whose slot's earlier lanes lack nothing.
+// With a profile, it logs those together with the same for tokens alone.
+func (g *generator) drain(block int, row, logged code.Register) code.Register {
+	kind, lanes, shape := code.Drain, g.Variable(), g.blocks[block]
+	if g.wheel.Ledger != nil {
+		kind = code.Probe
 	}
-	shape := g.shapes[word]
-	if shape.inner == 0 {
-		return lanes
+	arrivals := code.Block{Array: g.rows + code.Register(arrivalCells*block), Index: row}
+	g.Lanes(kind, lanes, code.Block{Array: g.state + code.Register(stateCells*block)}, arrivals)
+	if shape.inner != 0 {
+		// A carry runs from each slot's first lane through the clear ones, and flips them.
+		inner, firsts := g.Constant(shape.inner|shape.inner<<code.Lanes), g.Constant(shape.firsts|shape.firsts<<code.Lanes)
+		carried := g.apply(arith.Add, g.apply(arith.And, lanes, inner), firsts)
+		lanes = g.apply(arith.And, g.apply(arith.Xor, carried, inner), lanes)
 	}
-	// A carry runs from each slot's first lane through the clear ones, and flips them.
-	carried := g.apply(arith.Add, g.apply(arith.And, lanes, g.Constant(shape.inner)), g.Constant(shape.firsts))
-	return g.apply(arith.And, g.apply(arith.Xor, carried, g.Constant(shape.inner)), lanes)
+	if kind == code.Probe {
+		g.Put(code.WordAt(g.logColumn(block), logged), lanes)
+	}
+	return lanes
 }
 
 func (g *generator) hasClaims(word int) bool {

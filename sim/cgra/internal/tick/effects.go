@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/sim/internal/code"
 )
 
-// change is a number to add to 32 bits: of the row after a delay, or with none of the state.
+// change is a number to add to an element: of the row after a delay, or with none of the state.
 type change struct {
 	delay  int
 	to     code.Element
@@ -39,7 +39,11 @@ func (f firing) settle() {
 	f.keepLatches()
 	f.applyChanges(f.listChanges())
 	for _, counter := range counters {
-		f.Increase(counter, 1)
+		step := int64(countStep)
+		if counter == of(f.firings, s) && f.first == f.loopsOn {
+			step += loopingBit * (2*int64(arith.Bool(f.loopsOn)) - 1)
+		}
+		f.Increase(counter, step)
 	}
 	if f.first == f.loopsOn {
 		f.changeState()
@@ -113,8 +117,8 @@ func (f *firing) keepLatches() {
 // listChanges lists what the firing spends, and when that arrives elsewhere.
 func (f *firing) listChanges() (list changes) {
 	s, own := f.slot, &f.gauges[f.slot.Unit]
-	spend := func(g gauge) { list.add(0, f.gaugeLane(g.lane), g.one) }
-	arrive := func(g gauge, delay uint32) { list.add(int(delay), f.rowLane(g.lane), -g.one) }
+	spend := func(g gauge) { list.add(0, f.gaugeLane(g.lane), -g.one) }
+	arrive := func(g gauge, delay uint32) { list.add(int(delay), f.rowLane(g.lane), uint32(g.arrival)) }
 	for ed := range s.EdgesOf(f.taking) {
 		spend(own.tokens[ed.Operand])
 		if ed.Producer != nil {
@@ -158,7 +162,6 @@ func (f *firing) applyChanges(list changes) {
 // changeState is for a firing that starts or ends a loop.
 func (f *firing) changeState() {
 	s, g := f.slot, &f.gauges[f.slot.Unit]
-	f.Move(of(f.looping, s), f.Constant(arith.Bool(f.loopsOn)))
 	for l := g.first; l <= g.last; l++ {
 		switch needs := f.needsOf(s, f.loopsOn, l); {
 		case s.Selects && l == g.first:
@@ -181,6 +184,6 @@ func (f *firing) changeState() {
 func (f *firing) heedSelector(s *wheel.Slot) {
 	c, operand := &f.cells[s.Unit], selectorOf(s)
 	ring := c.from[operand]
-	selector := f.get(code.WordAt(ring.words, f.apply(arith.And, c.taken[operand], f.Constant(ring.size-1))))
+	selector := f.get(code.WordAt(ring.words, f.apply(arith.And, c.taken[operand], f.Constant(ring.indexMask()))))
 	f.Put(f.needsLane(f.gauges[s.Unit].first), f.apply(arith.Select, selector, c.needsBySelector[1], c.needsBySelector[0]))
 }

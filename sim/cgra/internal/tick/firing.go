@@ -37,26 +37,35 @@ func (g *generator) body(s *wheel.Slot) {
 	if s.Loops {
 		starting := f
 		starting.first = true
-		g.rarelyIf(arith.Eq, of(g.looping, s), starting.execute)
+		g.BranchUnless(code.Word(arith.And), of(g.firings, s), g.Constant(loopingBit), g.coldLabel(starting.execute))
 	}
 	f.execute()
 }
 
 // pick drops the other slots of the PE, and finds the next slot early, as a jump there is hard to predict.
 func (g *generator) pick(s *wheel.Slot) {
-	own, rivals := g.gauges[s.Unit].last.word(), g.wheel.PEOf(s)
-	end := g.gauges[rivals[len(rivals)-1].Unit].last
-	for word := own; word <= end.word(); word++ {
-		ready, after := g.pending+code.Register(word), uint64(0)
-		if word == own {
-			ready = g.ready
-		}
-		if word == end.word() {
-			after = -end.bit() << 1
-		}
-		g.Compute(ready, code.Word(arith.And), ready, g.Constant(after))
+	own, end := g.gauges[s.Unit].last.word(), g.endOfPE(s)
+	if end.word() == own {
+		g.dropBefore(g.ready, end)
+		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
+	} else if end%lanesPerWord != 0 {
+		g.dropBefore(g.pending+code.Register(end.word()), end)
 	}
-	g.Compute(g.next, code.Word(arith.CtTz), g.ready)
+}
+
+// endOfPE returns the lane after those of the PE of s.
+func (g *generator) endOfPE(s *wheel.Slot) lane {
+	rivals := g.wheel.PEOf(s)
+	return g.gauges[rivals[len(rivals)-1].Unit].last + 1
+}
+
+// dropBefore uses no wide constant, which would have to be loaded.
+func (g *generator) dropBefore(word code.Register, l lane) {
+	if bit := uint64(l % lanesPerWord); bit < laneBits {
+		g.Compute(word, code.Word(arith.And), word, g.Constant(-l.bit()))
+	} else {
+		g.Compute(word, code.Word(arith.Shl), g.apply(arith.LShr, word, g.Constant(bit)), g.Constant(bit))
+	}
 }
 
 // rarelyIf branches to cold code if a word compares so with zero.
@@ -114,7 +123,7 @@ func (f *firing) placeIn(r *ring, counter code.Register) code.Element {
 			return code.WordAt(r.words, p.index)
 		}
 	}
-	index := f.apply(arith.And, counter, f.Constant(r.size-1))
+	index := f.apply(arith.And, counter, f.Constant(r.indexMask()))
 	f.places = append([]place{{counter, index, r.size}}, f.places...) // the other branch keeps the old list
 	return code.WordAt(r.words, index)
 }
@@ -246,4 +255,10 @@ func (f firing) refuse() {
 	f.goOn()
 }
 
-func (f *firing) goOn() { f.Dispatch(f.next, f.tables[f.gauges[f.slot.Unit].last.word()]) }
+func (f *firing) goOn() {
+	if own, end := f.gauges[f.slot.Unit].last.word(), f.endOfPE(f.slot).word(); end == own {
+		f.Dispatch(f.next, f.tables[own])
+	} else {
+		f.Jump(f.words[end])
+	}
+}

@@ -11,9 +11,15 @@ import (
 )
 
 const (
-	blockCells = code.BlockBytes / 8
-	// lineCells is a cache line, which is also the shortest ring.
+	blockCells   = code.BlockBytes / 8
+	stateCells   = 3 * blockCells
+	arrivalCells = code.Lanes / 8
+	// lineCells is a cache line.
 	lineCells = 8
+	// A counter of firings or tokens goes up in steps of a line's cells, as it indexes rings that
+	// lie across lines. Its lowest bit is free: that of a slot's firings says that it is in a loop.
+	countStep, loopingBit = lineCells, 1
+	shortestRing          = 4
 )
 
 // registers lays out the frame.
@@ -31,13 +37,11 @@ type registers struct {
 	// What a call is told, and what it answers.
 	gate, refused, success, value code.Register
 
-	// state has, for each block, the gauges and then the bits of them that their slots need.
+	// state has, for each block, the gauges, the bits of them that their slots need, and the bits that stand for tokens.
 	state code.Register
-	// tokenBits has, for each block, the bits that stand for tokens.
-	tokenBits code.Register
 
-	// rows is a ring with a row for each of the next horizon cycles. A row has blocks like those of
-	// state, with what arrives in its cycle, and then a bit for each lane whose PE has a claim against it.
+	// rows is a ring with a row for each of the next horizon cycles. A row has a byte for each lane, with
+	// what arrives in its cycle, and then a bit for each lane whose PE has a claim against it.
 	rows, phase code.Register
 	horizon     int
 	// rowAt gives the offset in bytes of the row for phase + delay, and nextPhase the phase after.
@@ -45,10 +49,12 @@ type registers struct {
 	pending          code.Register // by word, the ready slots of this cycle
 
 	// By unit:
-	firings, looping, refusals, loopCycles, firedAt code.Register
-	cells                                           []slotCells
+	firings, refusals, loopCycles, firedAt code.Register
+	cells                                  []slotCells
 
-	// log has columns of logLength cells: for each word the slots with their tokens, and the ready ones.
+	alignments []alignment
+
+	// log has columns of logLength cells: for each block its ready lanes, and those with their tokens.
 	log, logged code.Register
 	logLength   int
 }
@@ -65,48 +71,30 @@ type slotCells struct {
 	needsBySelector [2]code.Register
 }
 
-// ring holds the latest words that a slot has sent on edges that are alike.
-type ring struct {
-	reading
-	words code.Register
-	size  uint64        // a power of two
-	sent  code.Register // counts them
-}
-
-// reading is what an edge makes of a slot's results.
-type reading struct {
-	carries   wheel.Outcome
-	readsFlag bool
-	cast      fabric.Cast
-}
-
 func newRegisters(w *wheel.Wheel, l layout) *registers {
 	p := translate.NewProgram(w)
+	p.Spread = l.spread()
 	r := &registers{
 		Program: p, layout: l, horizon: horizonOf(w),
 		retiring: p.Global(), phase: p.Global(),
 		now: p.Cell(), pause: p.Cell(), busyAt: p.Cell(), busyUntil: p.Cell(), granted: p.Cell(), logged: p.Cell(),
 		gate: p.Cell(), refused: p.Cell(), success: p.Cell(), value: p.Cell(),
 	}
-	r.pending, r.rowAt, r.nextPhase = r.array(len(l.shapes)), r.array(2*r.horizon), r.array(r.horizon)
-	r.state, r.tokenBits, r.rows = r.array(2*blockCells*l.blocks), r.array(blockCells*l.blocks), r.array(r.horizon*r.rowCells())
-	for _, array := range []*code.Register{&r.firings, &r.looping, &r.refusals, &r.loopCycles, &r.firedAt} {
+	r.pending, r.rowAt, r.nextPhase = r.array(l.words()), r.array(2*r.horizon), r.array(r.horizon)
+	r.state, r.rows = r.array(stateCells*len(l.blocks)), r.array(r.horizon*r.rowCells())
+	for _, array := range []*code.Register{&r.firings, &r.refusals, &r.loopCycles, &r.firedAt} {
 		*array = r.array(len(w.Slots))
 	}
 	if w.Ledger != nil {
 		r.logLength = logBatch + int(w.CreditDelay) + 1
-		r.log = r.array(logColumns * len(l.shapes) * r.logLength)
+		r.log = r.array(len(l.blocks) * r.logLength)
 	}
 	r.addLeadCells(w)
 	r.cells = make([]slotCells, len(w.Slots))
 	for i := range w.Slots {
 		r.addCells(&w.Slots[i])
 	}
-	for i := range w.Slots {
-		for _, ring := range r.cells[i].rings {
-			ring.words = r.array(int(ring.size))
-		}
-	}
+	r.placeRings(r.planAlignments(w))
 	return r
 }
 
@@ -129,20 +117,25 @@ func (r *registers) array(cells int) code.Register {
 }
 
 func (r *registers) rowCells() int {
-	return blockCells*r.blocks + (len(r.shapes)+lineCells-1)/lineCells*lineCells
+	return (arrivalCells*len(r.blocks) + r.words() + arrivalCells - 1) / arrivalCells * arrivalCells
 }
 
-func (r *registers) gaugeLane(l lane) code.Element { return l.element(r.state, 2*code.BlockBytes) }
-
-func (r *registers) needsLane(l lane) code.Element {
-	return l.element(r.state+blockCells, 2*code.BlockBytes)
+// stateLane returns a lane in the nth of the blocks that state has for it.
+func (r *registers) stateLane(l lane, nth int) code.Element {
+	return code.Element{Type: arith.I32, Array: r.state + code.Register(stateCells*l.block()+blockCells*nth), Offset: 4 * l.place()}
 }
+
+func (r *registers) gaugeLane(l lane) code.Element  { return r.stateLane(l, 0) }
+func (r *registers) needsLane(l lane) code.Element  { return r.stateLane(l, 1) }
+func (r *registers) tokensLane(l lane) code.Element { return r.stateLane(l, 2) }
 
 // rowLane and rowClaims lie in the first row.
-func (r *registers) rowLane(l lane) code.Element { return l.element(r.rows, code.BlockBytes) }
+func (r *registers) rowLane(l lane) code.Element {
+	return code.Element{Type: arith.I8, Array: r.rows + code.Register(arrivalCells*l.block()), Offset: l.place()}
+}
 
 func (r *registers) rowClaims(word int) code.Element {
-	return code.Element{Type: arith.I64, Array: r.rows + code.Register(blockCells*r.blocks+word)}
+	return code.Element{Type: arith.I64, Array: r.rows + code.Register(arrivalCells*len(r.blocks)+word)}
 }
 
 func of(array code.Register, s *wheel.Slot) code.Register { return array + code.Register(s.Unit) }
@@ -171,43 +164,6 @@ func (r *registers) addCells(s *wheel.Slot) {
 		}
 	}
 }
-
-// counterOfTakes uses a counter that the slot has anyway, if one fits.
-func (r *registers) counterOfTakes(s *wheel.Slot, operand int) code.Register {
-	has := func(set wheel.OperandSet) bool { return set>>operand&1 != 0 }
-	always := func(in wheel.Intake) bool { return has(in.Operands) && (in.Selector == 0 || has(in.Selected)) }
-	switch {
-	case always(s.First) && (!s.Loops || always(s.Later)):
-		return of(r.firings, s)
-	case always(s.First) && !has(s.Later.Operands|s.Later.Selected):
-		return r.cells[s.Unit].firsts
-	default:
-		return r.Cell()
-	}
-}
-
-func (r *registers) ringFor(ed *wheel.Edge) *ring {
-	s, c := ed.Producer, &r.cells[ed.Producer.Unit]
-	made := &ring{reading: reading{ed.Carries, ed.ReadsFlag, ed.Cast()}, size: lineCells}
-	for _, other := range c.rings {
-		if other.reading == made.reading {
-			return other
-		}
-		if other.carries == made.carries {
-			made.sent = other.sent
-		}
-	}
-	alwaysGives := s.Kind != fabric.Carry && s.Kind != fabric.Invariant && s.Kind != fabric.Result
-	if alwaysGives && ed.Carries == givesAnything {
-		made.sent = of(r.firings, s)
-	} else if made.sent == code.Zero {
-		made.sent = r.Cell()
-	}
-	c.rings = append(c.rings, made)
-	return made
-}
-
-const givesAnything = wheel.GivesFalse | wheel.GivesTrue
 
 // needsOf returns what a lane of s needs in a state, if its selector is zero and if not.
 func (r *registers) needsOf(s *wheel.Slot, looping bool, l lane) [2]uint64 {

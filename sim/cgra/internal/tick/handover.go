@@ -18,18 +18,9 @@ type handover struct {
 	atRest bool
 	// fromLaunch says that the wheel has had no part in this launch.
 	fromLaunch bool
-	alignments []alignment
 	// Work space.
 	tokens  []wheel.Token
 	credits []uint64
-}
-
-// alignment sets one of the counters of an edge from the other. The wheel has no such counts, and
-// any will do that differ by the edge's tokens. The true ones show that there are some.
-type alignment struct {
-	edge      *wheel.Edge
-	from, to  code.Register
-	fromTaken bool
 }
 
 func (t *Tick) prepareHandover() {
@@ -43,20 +34,19 @@ func (t *Tick) prepareHandover() {
 			t.starts = append(t.starts, g.tokens[fabric.Trigger])
 		}
 		for l := g.first; l <= g.last; l++ {
-			l.element(t.tokenBits, code.BlockBytes).Write(t.frame, uint64(g.needsOfTokens(l, 1<<fabric.OperandCount-1)))
+			t.tokensLane(l).Write(t.frame, uint64(g.needsOfTokens(l, 1<<fabric.OperandCount-1)))
 		}
 		t.emptyGauges(s)
 		for output, credits := range g.credits {
 			t.add(t.gaugeLane(credits.lane), credits.field(int(s.Outputs[output].Credits)))
 		}
 	}
-	t.rest = slices.Clone(t.cellsAt(t.state, 2*blockCells*t.blocks))
-	t.planAlignments()
+	t.rest = slices.Clone(t.cellsAt(t.state, stateCells*len(t.blocks)))
 }
 
 func (t *Tick) cellsAt(first code.Register, count int) []uint64 { return t.frame[first:][:count] }
 
-// emptyGauges gives s no token, and its feedback. Its gauges of credits are left at zero.
+// emptyGauges gives s no token, and its feedback. Its gauges of credits are left blank.
 func (t *Tick) emptyGauges(s *wheel.Slot) {
 	g := &t.gauges[s.Unit]
 	for l := g.first; l <= g.last; l++ {
@@ -65,31 +55,7 @@ func (t *Tick) emptyGauges(s *wheel.Slot) {
 	for _, token := range g.tokens {
 		t.add(t.gaugeLane(token.lane), token.field(0))
 	}
-}
-
-// planAlignments spans the counters that edges join.
-func (t *Tick) planAlignments() {
-	var roots []code.Register
-	around := map[code.Register][]alignment{}
-	for ed := range t.wheel.Inputs() {
-		c := &t.cells[ed.Consumer.Unit]
-		if ring, taken := c.from[ed.Operand], c.taken[ed.Operand]; ring != nil {
-			roots = append(roots, taken)
-			around[taken] = append(around[taken], alignment{ed, taken, ring.sent, true})
-			around[ring.sent] = append(around[ring.sent], alignment{ed, ring.sent, taken, false})
-		}
-	}
-	known := map[code.Register]bool{}
-	for _, root := range roots {
-		for queue := []code.Register{root}; len(queue) > 0; queue = queue[1:] {
-			known[queue[0]] = true
-			for _, a := range around[queue[0]] {
-				if !known[a.to] {
-					known[a.to], queue, t.alignments = true, append(queue, a.to), append(t.alignments, a)
-				}
-			}
-		}
-	}
+	t.add(t.gaugeLane(g.feedback.lane), g.feedback.field(1))
 }
 
 func (t *Tick) takeOver() {
@@ -99,7 +65,7 @@ func (t *Tick) takeOver() {
 	t.fromLaunch = w.Now == w.LaunchedAt
 	if t.fromLaunch && t.atRest {
 		for _, start := range t.starts {
-			t.add(t.gaugeLane(start.lane), -start.one)
+			t.add(t.gaugeLane(start.lane), start.one)
 		}
 		return
 	}
@@ -121,14 +87,14 @@ func (t *Tick) takeOver() {
 	for i := range w.Slots {
 		t.loadSlot(&w.Slots[i])
 	}
-	t.firedSoFar = t.sumOfFirings()
+	t.firedSoFar, _ = t.sumOfFirings()
 }
 
 func (t *Tick) alignCounters() {
 	for _, a := range t.alignments {
-		count := t.frame[a.from]
+		count := t.frame[a.from] &^ loopingBit
 		for range a.edge.Tokens() {
-			count += 2*arith.Bool(a.fromTaken) - 1
+			count += countStep * (2*arith.Bool(a.fromTaken) - 1)
 		}
 		t.reset(a.to, count)
 	}
@@ -141,7 +107,7 @@ func (t *Tick) wordOf(ed *wheel.Edge, n int) *uint64 {
 	if ring == nil {
 		return nil
 	}
-	return &t.frame[uint64(ring.words)+(t.frame[c.taken[ed.Operand]]+uint64(n))&(ring.size-1)]
+	return &t.frame[uint64(ring.words)+(t.frame[c.taken[ed.Operand]]+countStep*uint64(n))&ring.indexMask()]
 }
 
 func (t *Tick) loadEdge(ed *wheel.Edge) {
@@ -151,7 +117,7 @@ func (t *Tick) loadEdge(ed *wheel.Edge) {
 			*word = token.Word
 		}
 		if g := t.tokensOf(ed); token.At <= now {
-			t.add(t.gaugeLane(g.lane), -g.one)
+			t.add(t.gaugeLane(g.lane), g.one)
 		} else {
 			t.send(arrival{token.At, ed})
 		}
@@ -172,7 +138,7 @@ func (t *Tick) loadEdge(ed *wheel.Edge) {
 
 func (t *Tick) loadSlot(s *wheel.Slot) {
 	now, g, c := t.wheel.Now, &t.gauges[s.Unit], &t.cells[s.Unit]
-	t.frame[of(t.looping, s)] = arith.Bool(s.Looping)
+	t.frame[of(t.firings, s)] = t.frame[of(t.firings, s)]&^loopingBit | arith.Bool(s.Looping)
 	if s.Looping {
 		t.frame[of(t.loopCycles, s)] -= now - 1
 	}
@@ -180,7 +146,7 @@ func (t *Tick) loadSlot(s *wheel.Slot) {
 		t.frame[c.latches[latch]] = s.Latches[latch]
 	}
 	if s.FeedbackAt > now {
-		t.add(t.gaugeLane(g.feedback.lane), g.feedback.field(0))
+		t.add(t.gaugeLane(g.feedback.lane), -g.feedback.one)
 		t.arrive(g.feedback, s.FeedbackAt)
 	}
 	for l := g.first; l <= g.last; l++ {
@@ -199,11 +165,11 @@ func (t *Tick) loadSlot(s *wheel.Slot) {
 
 func (t *Tick) handBack() {
 	w, now := t.wheel, t.frame[t.now]
-	fired := t.sumOfFirings()
-	w.Firings, t.firedSoFar = w.Firings+fired-t.firedSoFar, fired
+	fired, anyLooping := t.sumOfFirings()
+	w.Firings, t.firedSoFar = w.Firings+(fired-t.firedSoFar)/countStep, fired
 	w.RetiredAt = t.retiredAt()
 	t.postStamps()
-	w.Now, t.atRest = now, t.pc == t.ends.idle && t.isAtRest()
+	w.Now, t.atRest = now, t.pc == t.ends.idle && !anyLooping && t.gaugesAreAtRest()
 	switch {
 	case t.atRest && t.fromLaunch:
 		w.Unstart()
@@ -228,13 +194,13 @@ func (t *Tick) retiredAt() uint64 {
 	return retiredAt
 }
 
-func (t *Tick) isAtRest() bool {
-	for block := range t.blocks {
-		if first := 2 * blockCells * block; !slices.Equal(t.cellsAt(t.state+code.Register(first), blockCells), t.rest[first:][:blockCells]) {
+func (t *Tick) gaugesAreAtRest() bool {
+	for block := range len(t.blocks) {
+		if first := stateCells * block; !slices.Equal(t.cellsAt(t.state+code.Register(first), blockCells), t.rest[first:][:blockCells]) {
 			return false
 		}
 	}
-	return !slices.Contains(t.cellsAt(t.looping, len(t.gauges)), 1)
+	return true
 }
 
 func (t *Tick) storeState() {
@@ -253,7 +219,7 @@ func (t *Tick) storeState() {
 // arrivals appends the cycles in which the rows add to a gauge.
 func (t *Tick) arrivals(cycles []uint64, g gauge, within int) []uint64 {
 	for cycle := t.wheel.Now; cycle < t.wheel.Now+uint64(within); cycle++ {
-		if -uint32(t.inRowOf(t.rowLane(g.lane), cycle).Read(t.frame))&g.one != 0 {
+		if uint8(t.inRowOf(t.rowLane(g.lane), cycle).Read(t.frame))&g.arrival != 0 {
 			cycles = append(cycles, cycle)
 		}
 	}
@@ -293,7 +259,7 @@ func (t *Tick) storeSlot(s *wheel.Slot) {
 			s.Claim(cycle + s.Latency)
 		}
 	}
-	if s.Looping = t.frame[of(t.looping, s)] != 0; !s.Looping {
+	if s.Looping = t.frame[of(t.firings, s)]&loopingBit != 0; !s.Looping {
 		return
 	}
 	t.frame[of(t.loopCycles, s)] += now - 1

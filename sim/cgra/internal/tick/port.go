@@ -180,7 +180,7 @@ func (t *Tick) holdBack(s *wheel.Slot, given wheel.Outcome, late uint64) {
 	for i := range s.Outputs {
 		if ed := &s.Outputs[i]; ed.Carries&given != 0 {
 			g, due := t.tokensOf(ed), t.frame[t.now]+uint64(ed.TokenDelay)
-			t.add(t.inRowOf(t.rowLane(g.lane), due), g.one)
+			t.add(t.inRowOf(t.rowLane(g.lane), due), -uint32(g.arrival))
 			t.send(arrival{due + late, ed})
 		}
 	}

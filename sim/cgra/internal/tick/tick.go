@@ -141,7 +141,9 @@ func (t *Tick) send(a arrival) {
 	t.pauseBy(a.at)
 }
 
-func (t *Tick) arrive(g gauge, cycle uint64) { t.add(t.inRowOf(t.rowLane(g.lane), cycle), -g.one) }
+func (t *Tick) arrive(g gauge, cycle uint64) {
+	t.add(t.inRowOf(t.rowLane(g.lane), cycle), uint32(g.arrival))
+}
 
 func (t *Tick) add(e code.Element, amount uint32) { e.Write(t.frame, e.Read(t.frame)+uint64(amount)) }
 

@@ -80,7 +80,10 @@ func TestOpcodes(t *testing.T) {
 		{CompareFloats, X1, X2, vector, "vcmpunordss xmm1, xmm2, xmm9"},
 		{RoundFloat.Double(), X1, X2, vector, "vroundsd xmm1, xmm2, xmm9, 0x3"},
 		{FuseFloats.Double(), X1, X2, vector, "vfmadd231sd xmm1, xmm2, xmm9"},
-		{LoadLanes, X1, none, memory, "vmovdqu ymm1, ymmword ptr [rbx+0x8]"},
+		{FillLanes, X1, none, memory, "vpbroadcastd ymm1, dword ptr [rbx+0x8]"},
+		{WidenBytes, X1, none, memory, "vpmovzxbd ymm1, qword ptr [rbx+0x8]"},
+		{MultiplyLanes, X1, X2, vector, "vpmulld ymm1, ymm2, ymm9"},
+		{AndNotLanes, X1, X2, vector, "vpandn ymm1, ymm2, ymm9"},
 		{StoreLanes, X1, none, memory, "vmovdqu ymmword ptr [rbx+0x8], ymm1"},
 		{AddLanes, X1, X2, vector, "vpaddd ymm1, ymm2, ymm9"},
 		{AndLanes, X1, X2, vector, "vpand ymm1, ymm2, ymm9"},
@@ -100,7 +103,7 @@ func TestOpcodes(t *testing.T) {
 func TestOpcodesOfOneOperand(t *testing.T) {
 	for want, op := range map[string]Opcode{
 		"mov r9, 0x5": StoreImmediate.Wide(), "test r9d, 0x5": TestImmediate,
-		"add r9, 0x5": Add.With(5).Wide(), "cmp r9d, 0x5": Cmp.With(500),
+		"add r9, 0x5": Add.With(5).Wide(), "cmp r9d, 0x5": Cmp.With(500), "or r9b, 0x5": Or.WithByte(),
 		"neg r9": Negate.Wide(), "mul r9": MultiplyWide.Wide(), "div r9": Divide.Wide(), "idiv r9": DivideSigned.Wide(),
 		"shl r9, 0x5": ShlBy.Wide(), "shr r9, 0x5": ShrBy.Wide(), "sar r9, 0x5": SarBy.Wide(),
 		"setnbe r9b": SetIf(BelowOrEqual.Not()), "jmp r9": JumpThrough,
@@ -122,7 +125,7 @@ func TestEveryFormOfAddress(t *testing.T) {
 					operand, want.Index, want.Scale = Indexed(base, index, scale, offset), x86asm.RAX+x86asm.Reg(index), scale
 				}
 				checkAddress(t, Load.Wide(), index, operand, want)
-				checkAddress(t, LoadLanes, X0+index, operand, want)
+				checkAddress(t, MoveVector, X0+index, operand, want)
 			}
 		}
 	}

@@ -91,6 +91,9 @@ func (op ALU) From() Opcode { return Opcode{byte: uint8(op)<<3 | 3} }
 // Into returns the form that changes the operand.
 func (op ALU) Into() Opcode { return Opcode{byte: uint8(op)<<3 | 1} }
 
+// WithByte returns the form that changes a byte by an immediate.
+func (op ALU) WithByte() Opcode { return Opcode{byte: 0x80, variant: uint8(op), traits: imm8 | bytes} }
+
 // With returns the shortest form that changes the operand by an immediate.
 func (op ALU) With(immediate int32) Opcode {
 	if immediate == int32(int8(immediate)) {
@@ -164,12 +167,15 @@ var (
 
 // Instructions on 256 bits.
 var (
-	LoadLanes  = Opcode{prefix: pF3, table: t0F, byte: 0x6f, traits: vex | long}
-	StoreLanes = Opcode{prefix: pF3, table: t0F, byte: 0x7f, traits: vex | long}
-	AddLanes   = Opcode{prefix: p66, table: t0F, byte: 0xfe, traits: vex | long}
-	AndLanes   = Opcode{prefix: p66, table: t0F, byte: 0xdb, traits: vex | long}
-	NarrowTo16 = Opcode{prefix: p66, table: t0F, byte: 0x6b, traits: vex | long}
-	NarrowTo8  = Opcode{prefix: p66, table: t0F, byte: 0x63, traits: vex | long}
-	EqualBytes = Opcode{prefix: p66, table: t0F, byte: 0x74, traits: vex | long}
-	ByteSigns  = Opcode{prefix: p66, table: t0F, byte: 0xd7, traits: vex | long}
+	FillLanes     = Opcode{prefix: p66, table: t0F38, byte: 0x58, traits: vex | long}
+	WidenBytes    = Opcode{prefix: p66, table: t0F38, byte: 0x31, traits: vex | long}
+	MultiplyLanes = Opcode{prefix: p66, table: t0F38, byte: 0x40, traits: vex | long}
+	AndNotLanes   = Opcode{prefix: p66, table: t0F, byte: 0xdf, traits: vex | long}
+	StoreLanes    = Opcode{prefix: pF3, table: t0F, byte: 0x7f, traits: vex | long}
+	AddLanes      = Opcode{prefix: p66, table: t0F, byte: 0xfe, traits: vex | long}
+	AndLanes      = Opcode{prefix: p66, table: t0F, byte: 0xdb, traits: vex | long}
+	NarrowTo16    = Opcode{prefix: p66, table: t0F, byte: 0x6b, traits: vex | long}
+	NarrowTo8     = Opcode{prefix: p66, table: t0F, byte: 0x63, traits: vex | long}
+	EqualBytes    = Opcode{prefix: p66, table: t0F, byte: 0x74, traits: vex | long}
+	ByteSigns     = Opcode{prefix: p66, table: t0F, byte: 0xd7, traits: vex | long}
 )
