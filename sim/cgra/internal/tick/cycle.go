@@ -41,9 +41,7 @@ func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
 	g.scan()
 	for word, label := range g.words[:len(g.tables)] {
 		g.Place(label)
-		if word > 0 {
-			g.Move(g.ready, g.pending+code.Register(word))
-		}
+		g.Move(g.ready, g.pending+code.Register(word))
 		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
 		g.Dispatch(g.next, g.tables[word])
 	}
@@ -104,70 +102,6 @@ func (g *generator) row(delay int) code.Register {
 func inRow(e code.Element, row code.Register) code.Element {
 	e.Index, e.Scale = row, 1
 	return e
-}
-
-// scan lands what arrives in this cycle, and finds the slots that are ready.
-func (g *generator) scan() {
-	row, logged := g.row(0), g.apply(arith.Copy, g.logged)
-	for word := g.layout.words() - 1; word >= 0; word-- {
-		var ready code.Register
-		for block := word * blocksPerWord; block < min((word+1)*blocksPerWord, len(g.blocks)); block++ {
-			part := g.evaluate(arith.Operation{Op: arith.And, Type: arith.I32}, g.drain(block, row, logged), g.Constant(g.blocks[block].lasts))
-			if block%blocksPerWord != 0 {
-				part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), ready)
-			}
-			ready = part
-		}
-		if g.hasClaims(word) {
-			claims := inRow(g.rowClaims(word), row)
-			ready = g.apply(arith.And, ready, g.apply(arith.Xor, g.get(claims), g.Constant(^uint64(0))))
-			g.Put(claims, code.Zero)
-		}
-		if word == 0 {
-			g.Move(g.ready, ready)
-		} else {
-			g.Move(g.pending+code.Register(word), ready)
-		}
-	}
-	if g.wheel.Ledger != nil {
-		g.Increase(g.logged, 1)
-	}
-	g.Move(g.granted, code.Zero)
-	for delay := 1; delay <= min(nearDelays, g.horizon-1); delay++ {
-		g.nearRows = append(g.nearRows, g.row(delay))
-	}
-}
-
-// drain returns the lanes of a block that lack nothing, and whose slot's earlier lanes lack nothing.
-// With a profile, it logs those together with the same for tokens alone.
-func (g *generator) drain(block int, row, logged code.Register) code.Register {
-	kind, lanes, shape := code.Drain, g.Variable(), g.blocks[block]
-	if g.wheel.Ledger != nil {
-		kind = code.Probe
-	}
-	arrivals := code.Block{Array: g.rows + code.Register(arrivalCells*block), Index: row}
-	g.Lanes(kind, lanes, code.Block{Array: g.state + code.Register(stateCells*block)}, arrivals)
-	if shape.inner != 0 {
-		// A carry runs from each slot's first lane through the clear ones, and flips them.
-		inner, firsts := g.Constant(shape.inner|shape.inner<<code.Lanes), g.Constant(shape.firsts|shape.firsts<<code.Lanes)
-		carried := g.apply(arith.Add, g.apply(arith.And, lanes, inner), firsts)
-		lanes = g.apply(arith.And, g.apply(arith.Xor, carried, inner), lanes)
-	}
-	if kind == code.Probe {
-		g.Put(code.WordAt(g.logColumn(block), logged), lanes)
-	}
-	return lanes
-}
-
-func (g *generator) hasClaims(word int) bool {
-	for i := range g.wheel.Slots {
-		s := &g.wheel.Slots[i]
-		isSlower := func(rival wheel.Slot) bool { return rival.Latency > s.Latency }
-		if g.gauges[i].last.word() == word && slices.ContainsFunc(g.wheel.PEOf(s), isSlower) {
-			return true
-		}
-	}
-	return false
 }
 
 // endCycle ends the launch once nothing has fired for as long as anything travels.

@@ -12,7 +12,7 @@ import (
 
 const (
 	blockCells   = code.BlockBytes / 8
-	stateCells   = 3 * blockCells
+	stateCells   = 3*blockCells + arrivalCells
 	arrivalCells = code.Lanes / 8
 	// lineCells is a cache line.
 	lineCells = 8
@@ -37,7 +37,8 @@ type registers struct {
 	// What a call is told, and what it answers.
 	gate, refused, success, value code.Register
 
-	// state has, for each block, the gauges, the bits of them that their slots need, and the bits that stand for tokens.
+	// state has, for each block, the gauges, the bits of them that their slots need, the bits that
+	// stand for tokens, and its shape.
 	state code.Register
 
 	// rows is a ring with a row for each of the next horizon cycles. A row has a byte for each lane, with

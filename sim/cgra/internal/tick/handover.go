@@ -41,6 +41,7 @@ func (t *Tick) prepareHandover() {
 			t.add(t.gaugeLane(credits.lane), credits.field(int(s.Outputs[output].Credits)))
 		}
 	}
+	t.writeShapes()
 	t.rest = slices.Clone(t.cellsAt(t.state, stateCells*len(t.blocks)))
 }
 
