@@ -292,7 +292,7 @@ func (g *generator) place() *fabric.Fabric {
 		f.Nodes[0].OpLatency[i] = latency()
 	}
 	order, written := g.Perm(len(g.netlist.Slots)), slices.Clone(g.netlist.Slots)
-	depth, slotsPerPE := oneOf(g, 1, 2, 4, 16), oneOf(g, 1, 2, 6)
+	depth, slotsPerPE := oneOf(g, 1, 2, 4, 16, 16, 32, 64), oneOf(g, 1, 2, 6, 6, 60)
 	for i, s := range written {
 		f.Nodes[i].ControlLatency = latency()
 		for j := range s.Edges {

@@ -10,8 +10,8 @@ import (
 const (
 	// Generating and compiling it.
 	buildCost, buildCostPerSlot = 4000, 500
-	// In that time it makes tickSpeed firings, or looks at slotsScanned slots for one cycle.
-	tickSpeed, slotsScanned = 4, 200
+	// Running it: a firing, a cycle, and each slot in a cycle.
+	firingCost, cycleCost, slotCost = 0.2, 0.35, 0.005
 )
 
 // ticker chooses between the wheel and the tick. The zero value chooses the wheel.
@@ -31,14 +31,14 @@ func newTicker(w *wheel.Wheel, mode native.Mode) ticker {
 }
 
 // turn runs up to a cycle, or to about a count of firings. It returns how many times faster than the wheel it was.
-func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed uint64, err error) {
+func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed float64, err error) {
 	if t.dueAt != 0 && t.firings >= t.dueAt {
 		t.consider(w)
 	}
 	fromCycle, fromFirings := w.Now, w.Firings
 	switch {
 	case t.tick != nil:
-		speed, err = tickSpeed, t.tick.Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
+		speed, err = t.speed(w), t.tick.Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
 	case t.dueAt != 0:
 		speed, err = 1, w.Turn(cycle, min(firings, w.Firings+t.dueAt-t.firings))
 	default:
@@ -51,16 +51,20 @@ func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed uint64, err 
 
 // consider makes the tick, unless so few slots fire that looking at all of them would cost more than it saves.
 func (t *ticker) consider(w *wheel.Wheel) {
-	if t.cycles*uint64(len(w.Slots))/slotsScanned > t.firings-t.firings/tickSpeed {
-		t.dueAt *= 2
-		return
+	if t.dueAt *= 2; t.speed(w) > 1 {
+		t.tick, t.dueAt = tick.New(w, native.AtOnce), 0
 	}
-	t.tick, t.dueAt = tick.New(w, native.AtOnce), 0
 }
+
+// speed guesses how many times faster than the wheel the tick is.
+func (t *ticker) speed(w *wheel.Wheel) float64 {
+	return 1 / (firingCost + (cycleCost+slotCost*float64(len(w.Slots)))*t.cyclesPerFiring())
+}
+
+func (t *ticker) cyclesPerFiring() float64 { return float64(t.cycles+1) / float64(t.firings+1) }
 
 // cyclesFor guesses in how many cycles some firings will have been made, with a little to spare.
 func (t *ticker) cyclesFor(firings uint64) uint64 {
 	const longest = 1 << 40
-	cycles := float64(firings) * float64(t.cycles+1) / float64(t.firings+1)
-	return uint64(min(1.25*cycles, longest)) + 1
+	return uint64(min(1.25*float64(firings)*t.cyclesPerFiring(), longest)) + 1
 }

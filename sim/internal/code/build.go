@@ -178,9 +178,12 @@ func (p *Program) Switch(index Register, table Table) PC {
 	return p.Append(Instr{Kind: Switch, A: index, list: int32(table)})
 }
 
+// Aim adds an [Aim].
+func (p *Program) Aim(dst Register, at Label) PC { return p.AppendTo(at, Instr{Kind: Aim, Dst: dst}) }
+
 // Dispatch adds a [Dispatch].
-func (p *Program) Dispatch(index Register, table Table) PC {
-	return p.Append(Instr{Kind: Dispatch, A: index, list: int32(table)})
+func (p *Program) Dispatch(aim Register, table Table) PC {
+	return p.Append(Instr{Kind: Dispatch, A: aim, list: int32(table)})
 }
 
 // Exit adds an [Exit]. It keeps both lists, which need name only variables.

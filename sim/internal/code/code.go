@@ -79,7 +79,10 @@ const (
 	Claim
 	// Switch goes to entry A of its table, or on if there is none.
 	Switch
-	// Dispatch is a Switch whose table is sure to have that entry. Compiled code does not check.
+	// Aim sets Dst to a word that stands for Target. Interpreted and compiled code have different
+	// ones, so a program that keeps them must not be compiled lazily.
+	Aim
+	// Dispatch goes to what A stands for, which is in its table. Compiled code does not check.
 	Dispatch
 	// Exit ends the run. The caller reads its uses, writes its results and goes on from the next.
 	// A, B and C are uses too, and the other fields are the caller's.
@@ -142,7 +145,7 @@ func (in *Instr) Continues() bool { return in.Kind != Jump && in.Kind != Dispatc
 // Writes reports whether the instruction has a Dst.
 func (in *Instr) Writes() bool {
 	switch in.Kind {
-	case Compute, Later, Load, Get, Claim, Drain, Probe:
+	case Compute, Later, Load, Get, Claim, Aim, Drain, Probe:
 		return true
 	default:
 		return false

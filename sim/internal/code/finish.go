@@ -15,6 +15,8 @@ func (p *Program) Finish(frame []uint64, at PC) bool {
 			return false
 		}
 		frame[in.Dst] = word
+	case Aim:
+		frame[in.Dst] = uint64(in.Target)
 	case Get:
 		frame[in.Dst] = in.element(frame).get()
 	case Put:

@@ -360,6 +360,9 @@ func (p *Program) interpretInline(frame []uint64, space *memory.Space, from PC, 
 				goto taken
 			}
 			r.set(in, uint64(banks))
+		case opDispatch:
+			target = PC(r.a(in))
+			goto arrive
 		case opSwitch:
 			if table := p.tables[in.list]; r.a(in) < uint64(len(table)) {
 				target = table[r.a(in)]

@@ -83,6 +83,7 @@ const (
 	opBranchAnd
 	opClaim
 	opSwitch
+	opDispatch
 
 	// These are in the same order as the ones that do not charge.
 	opChargeJump
@@ -116,8 +117,10 @@ func (in *Instr) decode() {
 		in.decodeBranch()
 	case Claim:
 		in.opcode = opClaim
-	case Switch, Dispatch:
+	case Switch:
 		in.opcode = opSwitch
+	case Dispatch:
+		in.opcode = opDispatch
 	default:
 		in.opcode = opStop
 	}

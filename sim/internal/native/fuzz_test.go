@@ -149,7 +149,9 @@ func (g *generator) control() {
 		if negated {
 			g.Jump(to)
 		} else {
-			g.Dispatch(g.bounded(1), g.NewTable([]code.Label{to, oneOf(g.random, g.labels...)}))
+			aim := g.Variable()
+			g.Aim(aim, to)
+			g.Dispatch(aim, g.NewTable([]code.Label{to, oneOf(g.random, g.labels...)}))
 		}
 	case 1:
 		g.Switch(g.bounded(7), g.NewTable([]code.Label{to, oneOf(g.random, g.labels...), oneOf(g.random, g.labels...)}))

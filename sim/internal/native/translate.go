@@ -76,12 +76,13 @@ func translate(p *code.Program, as role) translation {
 
 func findTargets(p *code.Program) []bool {
 	instrs := p.Instrs()
-	isTarget := make([]bool, len(instrs))
+	isTarget, seen := make([]bool, len(instrs)), map[code.Table]bool{}
 	for pc := range instrs {
 		switch in := &instrs[pc]; {
 		case in.Branches() && in.Target != code.Open:
 			isTarget[in.Target] = true
-		case in.HasTable():
+		case in.HasTable() && !seen[in.TableID()]:
+			seen[in.TableID()] = true
 			for _, target := range p.Table(in) {
 				isTarget[target] = true
 			}
@@ -116,8 +117,13 @@ func (t *translator) instruction(in *code.Instr) {
 		t.JumpIf(negatedIf(in.Negated, t.condition(in)), t.target(in))
 	case code.Claim:
 		t.claim(in)
-	case code.Switch, code.Dispatch:
+	case code.Switch:
 		t.switchOn(in)
+	case code.Aim:
+		t.Emit(x86.Lea.Wide(), x86.RAX, x86.AtLabel(t.labelOf(in.Target)))
+		t.write(in.Dst, x86.RAX)
+	case code.Dispatch:
+		t.EmitOne(x86.JumpThrough, t.source(in.A, x86.RAX))
 	case code.Exit, code.Return:
 		t.exit(in)
 	}
@@ -170,10 +176,8 @@ func (t *translator) switchOn(in *code.Instr) {
 		t.tables[in.TableID()] = table
 	}
 	index, missing := t.read(in.A, x86.RAX), t.NewLabel()
-	if in.Kind == code.Switch {
-		t.withImmediate(x86.Cmp, 8, x86.In(index), int32(len(table.targets)))
-		t.JumpIf(x86.AboveOrEqual, missing)
-	}
+	t.withImmediate(x86.Cmp, 8, x86.In(index), int32(len(table.targets)))
+	t.JumpIf(x86.AboveOrEqual, missing)
 	t.Emit(x86.Lea.Wide(), x86.RCX, x86.AtLabel(table.label))
 	t.EmitOne(x86.JumpThrough, x86.Indexed(x86.RCX, index, 8, 0))
 	t.Place(missing)

@@ -28,28 +28,25 @@ func PolicyFor(ported bool) Policy {
 // The memo pays its way out of a balance. All amounts are estimates from counts,
 // never from a clock, so that a run does the same work every time.
 const (
-	// restShare: the balance gets this part of the time that the other engines take,
-	// which bounds the loss when nothing ever repeats.
-	restShare = 20
-	// replaySpeedup is the least by which replay beats the other engines. The saving goes
-	// to the balance.
-	replaySpeedup = 4
-	// movesPerFiring is how many words a link moves in the time of a firing.
-	movesPerFiring = 8
+	leastShare, shareByHits, mostShare = 0.02, 0.3, 0.5
+	// What replay costs, for a firing and for a word that a link moves. The saving goes to the balance.
+	replayCost, moveCost = 0.1, 0.05
 	// Recording starts only when the balance covers this many snapshots.
 	snapshotsToStart = 8
-	// What recording adds to a cycle, besides a snapshot, and to a firing.
-	cycleCost, firingCost = 120, 4
+	// What recording adds to a cycle, besides a snapshot, and to a firing. Each byte that the cache
+	// is charged stands for allocating, collecting and compiling.
+	cycleCost, firingCost, byteCost = 60, 2, 0.12
 )
 
 // budget is the memo's account.
 type budget struct {
-	balance   int64
+	balance   float64
 	restUntil uint64 // a count of this launch's firings
 	rested    uint64 // firings on the other engines, over all launches
-	unpaid    uint64 // those that have not yet added to the balance
+	// Recent firings.
+	recorded, replayed float64
 	// rivalSpeed is how many times faster than the wheel the engine is that would run instead.
-	rivalSpeed uint64
+	rivalSpeed float64
 }
 
 // StartLaunch ends any rest.
@@ -65,29 +62,40 @@ func (m *Memo) RestsUntil(limit uint64) uint64 {
 	case m.rested < m.policy.WarmUp:
 		return w.Firings + m.policy.WarmUp - m.rested
 	case w.Firings >= m.restUntil && m.balance < snapshotsToStart*m.snapshotCost():
-		m.restUntil = w.Firings + m.policy.Rest*m.rivalSpeed
+		m.restUntil = w.Firings + uint64(float64(m.policy.Rest)*m.rivalSpeed)
 	}
 	return m.restUntil
 }
 
 // Rested says that an engine has made some firings, so many times faster than the wheel would.
-func (m *Memo) Rested(firings, speed uint64) {
-	m.rested, m.unpaid, m.rivalSpeed = m.rested+firings, m.unpaid+firings, speed
-	if share := restShare * speed; m.unpaid >= share {
-		m.balance += int64(m.unpaid / share)
-		m.unpaid %= share
-	}
+func (m *Memo) Rested(firings uint64, speed float64) {
+	m.rested, m.rivalSpeed = m.rested+firings, speed
+	m.balance += m.share() * float64(firings) / speed
+}
+
+// share returns the part of the other engines' time that the memo gets. It is small while nothing
+// repeats, which bounds the loss, and grows as more is replayed for each firing recorded.
+func (m *Memo) share() float64 {
+	return min(leastShare+shareByHits*m.replayed/(m.recorded+1), mostShare)
 }
 
 func (m *Memo) earnByReplay(firings, moved uint64) {
-	saved := int64(firings-firings/replaySpeedup) - int64(moved/movesPerFiring)
-	m.balance += saved/int64(m.rivalSpeed) - 1
+	m.replayed += float64(firings)
+	m.balance += float64(firings)*(1/m.rivalSpeed-replayCost) - float64(moved)*moveCost - 1
+}
+
+func (m *Memo) payForRecording(firings uint64, bytes int) {
+	// Older attempts count for ever less.
+	const memory = 1 << 16
+	kept := max(1-float64(firings)/memory, 0)
+	m.recorded, m.replayed = kept*m.recorded+float64(firings), kept*m.replayed
+	m.balance -= cycleCost + firingCost*float64(firings) + byteCost*float64(bytes)
 }
 
 // snapshotCost estimates one pass over the part of the wheel that is not at rest.
-func (m *Memo) snapshotCost() int64 {
+func (m *Memo) snapshotCost() float64 {
 	const fixed = 8
-	return fixed + int64(m.snapshot.Work+len(m.snapshot.Live)/2)
+	return fixed + float64(m.snapshot.Work+len(m.snapshot.Live)/2)
 }
 
 func (m *Memo) canRecord() bool {
@@ -102,4 +110,4 @@ type Size struct {
 }
 
 // Size returns what the memo holds now.
-func (m *Memo) Size() Size { return Size{len(m.versions), m.bytes, m.balance} }
+func (m *Memo) Size() Size { return Size{len(m.versions), m.bytes, int64(m.balance)} }

@@ -26,7 +26,7 @@ type Memo struct {
 
 // New returns a memo that has recorded nothing.
 func New(w *wheel.Wheel, mode native.Mode, policy Policy) *Memo {
-	m := &Memo{cache: cache{wheel: w, mode: mode, policy: policy}, budget: budget{balance: policy.Grant, rivalSpeed: 1}}
+	m := &Memo{cache: cache{wheel: w, mode: mode, policy: policy}, budget: budget{balance: float64(policy.Grant), rivalSpeed: 1}}
 	m.recorder = recorder{registers: &m.registers, wheel: w}
 	m.playStep = m.stepToPort
 	return m
@@ -116,16 +116,16 @@ func (m *Memo) record(v *version, position int) (*version, error) {
 	w := m.wheel
 	traceStart := m.registers.Next()
 	for {
-		before := counts{cycles: w.Now, firings: w.Firings}
+		before, bytes := counts{cycles: w.Now, firings: w.Firings}, m.bytes
 		m.recorder.begin(v)
 		if err := w.StepAlone(&m.recorder); err != nil {
 			return nil, err
 		}
 		m.write(v, position, m.recorder.end()[position:]...)
-		m.balance -= cycleCost + firingCost*int64(w.Firings-before.firings)
 		m.capture()
 		at := counts{cycles: v.cycles + w.Now - before.cycles, firings: v.firings + w.Firings - before.firings}
 		next, isNew := m.follow(v, &m.snapshot, at, traceStart)
+		m.payForRecording(w.Firings-before.firings, m.bytes-bytes)
 		if !isNew {
 			if w.Now >= m.pause {
 				return nil, nil

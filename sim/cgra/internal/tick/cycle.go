@@ -14,64 +14,88 @@ type generator struct {
 	wheel *wheel.Wheel
 
 	ready  code.Register // the slots of the current word that have yet to have their turn
-	next   code.Register // the first of them
+	next   code.Register // the aim of the first of them, or of the next word
 	words  []code.Label  // at which each starts, and then the cycle's end
-	tables []code.Table  // by word: the code for each lane, and then that for the next word
 	bodies []code.Label  // by unit
+	// targets has both kinds of label.
+	targets code.Table
 	// nearRows holds the offsets of the rows for the commonest delays.
 	nearRows []code.Register
-	slotAt   map[code.PC]*wheel.Slot
 	// cold writes what is rare, after all else.
 	cold []func()
+
+	landmarks
 }
 
-// ends are the places at which a run ends between two cycles.
-type ends struct {
+// landmarks are the places in the code that Go knows.
+type landmarks struct {
+	cycleStart code.PC
+	// A run ends at one of these between two cycles.
 	paused, idle code.PC
+	// setUp is the start of what runs once, before all else.
+	setUp code.PC
+	// slotAt gives the slot whose access or division an instruction makes.
+	slotAt map[code.PC]*wheel.Slot
 }
 
 // nearDelays is how many rows have their offsets kept in registers.
-const nearDelays = 2
+const nearDelays = 3
 
-func generate(w *wheel.Wheel, r *registers) (ends, map[code.PC]*wheel.Slot) {
-	g := &generator{registers: r, wheel: w, ready: r.Variable(), next: r.Variable(), slotAt: map[code.PC]*wheel.Slot{}}
+func generate(w *wheel.Wheel, r *registers) landmarks {
+	g := &generator{registers: r, wheel: w, ready: r.Variable(), next: r.Variable()}
+	g.words, g.bodies = g.newLabels(r.words()+1), g.newLabels(len(w.Slots))
+	g.targets = g.NewTable(slices.Concat(g.words[1:], g.bodies))
+	g.slotAt, g.cycleStart = map[code.PC]*wheel.Slot{}, g.Next()
 	top := g.NewLabel()
-	g.newTables()
 	g.Place(top)
 	g.scan()
-	for word, label := range g.words[:len(g.tables)] {
-		g.Place(label)
+	for word := range r.words() {
+		g.Place(g.words[word])
 		g.Move(g.ready, g.pending+code.Register(word))
-		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
-		g.Dispatch(g.next, g.tables[word])
+		g.lookAhead(word)
+		g.Dispatch(g.next, g.targets)
 	}
 	for i := range w.Slots {
 		g.body(&w.Slots[i])
 	}
-	g.Place(g.words[len(g.tables)])
-	ends := g.endCycle(top)
+	g.Place(g.words[r.words()])
+	g.endCycle(top)
 	for len(g.cold) > 0 { // cold code may add more
 		write := g.cold[0]
 		g.cold = g.cold[1:]
 		write()
 	}
-	return ends, g.slotAt
+	g.takeAims()
+	return g.landmarks
 }
 
-func (g *generator) newTables() {
-	g.words = []code.Label{g.NewLabel()}
-	var targets [][]code.Label
-	for word := range g.layout.words() {
-		g.words = append(g.words, g.NewLabel())
-		targets = append(targets, slices.Repeat(g.words[word+1:], lanesPerWord+1))
+func (g *generator) newLabels(count int) (labels []code.Label) {
+	for range count {
+		labels = append(labels, g.NewLabel())
 	}
+	return labels
+}
+
+// aimsOf returns the aims for the bits of a word, and then the one for a word of none.
+func (r *registers) aimsOf(word int) code.Register {
+	return r.aims + code.Register(word*(lanesPerWord+1))
+}
+
+func (g *generator) takeAims() {
+	g.setUp = g.Next()
 	for unit, gauges := range g.gauges {
-		g.bodies = append(g.bodies, g.NewLabel())
-		targets[gauges.last.word()][gauges.last%lanesPerWord] = g.bodies[unit]
+		g.Aim(g.aimsOf(gauges.last.word())+code.Register(gauges.last%lanesPerWord), g.bodies[unit])
 	}
-	for _, labels := range targets {
-		g.tables = append(g.tables, g.NewTable(labels))
+	for word, next := range g.words[1:] {
+		g.Aim(g.aimsOf(word)+lanesPerWord, next)
 	}
+	g.Return()
+}
+
+// lookAhead comes early in the code of a slot. The jump to the next is hard to predict, and
+// costs less the sooner its target is known.
+func (g *generator) lookAhead(word int) {
+	g.Get(g.next, code.WordAt(g.aimsOf(word), g.apply(arith.CtTz, g.ready)))
 }
 
 // apply returns a new variable with the result of an operation on whole words.
@@ -105,7 +129,7 @@ func inRow(e code.Element, row code.Register) code.Element {
 }
 
 // endCycle ends the launch once nothing has fired for as long as anything travels.
-func (g *generator) endCycle(top code.Label) (e ends) {
+func (g *generator) endCycle(top code.Label) {
 	quiet, goOn := g.NewLabel(), g.NewLabel()
 	g.Increase(g.now, 1)
 	g.Get(g.phase, code.WordAt(g.nextPhase, g.phase))
@@ -114,12 +138,11 @@ func (g *generator) endCycle(top code.Label) (e ends) {
 	g.Move(g.busyAt, g.now)
 	g.Place(goOn)
 	g.BranchIf(code.Word(arith.ULt), g.now, g.pause, top)
-	e.paused = g.Return()
+	g.paused = g.Return()
 
 	g.Place(quiet)
 	settled := g.Variable()
 	g.Append(code.Instr{Kind: code.Later, Dst: settled, A: g.busyAt, B: g.busyUntil, Offset: int32(max(g.wheel.CreditDelay, 1))})
 	g.BranchIf(code.Word(arith.ULt), g.now, settled, goOn)
-	e.idle = g.Return()
-	return e
+	g.idle = g.Return()
 }

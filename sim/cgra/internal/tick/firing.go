@@ -42,12 +42,12 @@ func (g *generator) body(s *wheel.Slot) {
 	f.execute()
 }
 
-// pick drops the other slots of the PE, and finds the next slot early, as a jump there is hard to predict.
+// pick drops the other slots of the PE, and finds the next slot.
 func (g *generator) pick(s *wheel.Slot) {
 	own, end := g.gauges[s.Unit].last.word(), g.endOfPE(s)
 	if end.word() == own {
 		g.dropBefore(g.ready, end)
-		g.Compute(g.next, code.Word(arith.CtTz), g.ready)
+		g.lookAhead(own)
 	} else if end%lanesPerWord != 0 {
 		g.dropBefore(g.pending+code.Register(end.word()), end)
 	}
@@ -257,7 +257,7 @@ func (f firing) refuse() {
 
 func (f *firing) goOn() {
 	if own, end := f.gauges[f.slot.Unit].last.word(), f.endOfPE(f.slot).word(); end == own {
-		f.Dispatch(f.next, f.tables[own])
+		f.Dispatch(f.next, f.targets)
 	} else {
 		f.Jump(f.words[end])
 	}

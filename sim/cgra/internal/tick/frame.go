@@ -47,6 +47,7 @@ type registers struct {
 	horizon     int
 	// rowAt gives the offset in bytes of the row for phase + delay, and nextPhase the phase after.
 	rowAt, nextPhase code.Register
+	aims             code.Register // of the slots and the words
 	pending          code.Register // by word, the ready slots of this cycle
 
 	// By unit:
@@ -82,6 +83,7 @@ func newRegisters(w *wheel.Wheel, l layout) *registers {
 		gate: p.Cell(), refused: p.Cell(), success: p.Cell(), value: p.Cell(),
 	}
 	r.pending, r.rowAt, r.nextPhase = r.array(l.words()), r.array(2*r.horizon), r.array(r.horizon)
+	r.aims = r.array((lanesPerWord + 1) * l.words())
 	r.state, r.rows = r.array(stateCells*len(l.blocks)), r.array(r.horizon*r.rowCells())
 	for _, array := range []*code.Register{&r.firings, &r.refusals, &r.loopCycles, &r.firedAt} {
 		*array = r.array(len(w.Slots))

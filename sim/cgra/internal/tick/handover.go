@@ -170,11 +170,11 @@ func (t *Tick) handBack() {
 	w.Firings, t.firedSoFar = w.Firings+(fired-t.firedSoFar)/countStep, fired
 	w.RetiredAt = t.retiredAt()
 	t.postStamps()
-	w.Now, t.atRest = now, t.pc == t.ends.idle && !anyLooping && t.gaugesAreAtRest()
+	w.Now, t.atRest = now, t.pc == t.idle && !anyLooping && t.gaugesAreAtRest()
 	switch {
 	case t.atRest && t.fromLaunch:
 		w.Unstart()
-	case t.pc == t.ends.idle || t.pc == t.ends.paused:
+	case t.pc == t.idle || t.pc == t.paused:
 		t.storeState()
 		if !w.Running() {
 			t.forgetCycles(now - min(now, w.RetiredAt))

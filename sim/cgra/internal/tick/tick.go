@@ -26,9 +26,7 @@ type Tick struct {
 	wheel   *wheel.Wheel
 	routine *native.Routine
 	frame   []uint64
-	ends    ends
-	// slotAt gives the slot whose access or division an instruction makes.
-	slotAt map[code.PC]*wheel.Slot
+	landmarks
 
 	handover
 	account
@@ -49,18 +47,16 @@ type arrival struct {
 	edge *wheel.Edge
 }
 
-// cycleStart is the first instruction of a cycle.
-const cycleStart code.PC = 0
-
-// New returns nil for a configuration that it cannot run.
+// New returns nil for a configuration that it cannot run. The mode must not be lazy.
 func New(w *wheel.Wheel, mode native.Mode) *Tick {
 	l, fits := layOut(w)
 	if !fits || len(w.Slots) == 0 {
 		return nil
 	}
 	t := &Tick{registers: newRegisters(w, l), wheel: w}
-	t.ends, t.slotAt = generate(w, t.registers)
+	t.landmarks = generate(w, t.registers)
 	t.routine, t.frame, t.step = native.NewRoutine(t.Program.Program, mode), t.NewFrame(), t.resume
+	t.routine.Run(t.frame, w.Space, t.setUp)
 	t.prepareHandover()
 	t.openAccount()
 	t.prepareToLead()
@@ -71,7 +67,7 @@ func New(w *wheel.Wheel, mode native.Mode) *Tick {
 func (t *Tick) Turn(until uint64) error {
 	t.takeOver()
 	t.frame[t.leadUntil] = 0
-	t.running, t.until, t.pc, t.failure = true, until, t.ends.paused, nil
+	t.running, t.until, t.pc, t.failure = true, until, t.paused, nil
 	var stopped error
 	if port := t.wheel.Port; port != nil {
 		stopped = port.Drive(t.step)
@@ -86,17 +82,17 @@ func (t *Tick) Turn(until uint64) error {
 // resume is the [sim.Step] of a turn. It does what the code leaves to Go.
 func (t *Tick) resume() (next uint64, more bool) {
 	w, instrs := t.wheel, t.Instrs()
-	for t.pc != t.ends.idle {
+	for t.pc != t.idle {
 		in, from := &instrs[t.pc], t.pc+1
 		switch {
-		case t.pc == t.ends.paused && w.Now >= t.until:
+		case t.pc == t.paused && w.Now >= t.until:
 			return 0, false
 		case w.Port != nil && w.Reached != w.Now && (w.Reached == wheel.Never || in.Kind == code.Exit && translate.Caller(w, in).Calls()):
 			w.Reached, t.frame[t.leadUntil] = w.Now, 0
 			return w.ThreadCycle(), true
-		case t.pc == t.ends.paused:
+		case t.pc == t.paused:
 			t.setPause()
-			from = cycleStart
+			from = t.cycleStart
 		default:
 			if err := t.complete(in); err != nil {
 				t.failure = t.slotAt[t.pc].Fault(err)
