@@ -75,9 +75,10 @@ func (r reader) find(guard value.Value) {
 	// Rows are numbered in the order of their coming.
 	var before value.Value = word(0)
 	last := tableCurrent
-	if r.op.Access.View == plan.JustAdded {
+	switch r.op.Access.View {
+	case plan.JustAdded:
 		before = r.loadWord(address, tableEarlier)
-	} else if r.op.Access.View == plan.Earlier {
+	case plan.Earlier:
 		last = tableEarlier
 	}
 	r.defineAll(r.op, r.flag(r.NewAnd(r.NewICmp(enum.IPredUGT, id, before), r.NewICmp(enum.IPredULE, id, r.loadWord(address, last)))))

@@ -96,7 +96,7 @@ func (b *body) integer(t columnType) text {
 		return apply("to_"+string(t), b.operand(pick(b.generator, number, unsigned, float)))
 	case b.exotic(4):
 		return apply("as", b.operand(pick(b.generator, number, unsigned, figure)), both(string(t)))
-	case b.exotic(8):
+	case b.exotic(10):
 		return both(pick(b.generator, "(%s land %s)", "(%s lor %s)", "(%s lxor lnot %s)", "abs(%s - %s)")).fill(left, right)
 	case b.exotic(20):
 		pattern := pick(b.generator, "(%s bshl %s)", "(%s bshr %s)", "(%s bshru %s)", "(%s ^ (%s band 7))", "min(%s, %s)", "max(%s, %s)")

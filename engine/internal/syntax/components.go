@@ -60,24 +60,29 @@ type flattener struct {
 	depth, copies int
 }
 
-// collect returns what a component holds, with its bases and its instances.
-func (f *flattener) collect(c *component, given arguments) File {
+// collect returns what a component holds, with its bases and its instances. Its own rules for the
+// relations that its heirs override are left out; as in Souffle, those of its instances are not.
+func (f *flattener) collect(c *component, given arguments, overridden []Name) File {
 	var all File
 	for _, base := range c.bases {
-		all.add(f.use(base, c, given))
+		all.add(f.use(base, c, given, slices.Concat(overridden, c.overrides)))
 	}
 	for _, name := range c.overrides {
-		f.override(&all, name)
+		f.requireOverridable(all, name)
 	}
 	for _, i := range c.instances {
-		all.add(f.qualify(f.use(i.use, c, given), i.name))
+		all.add(f.qualify(f.use(i.use, c, given, nil), i.name))
 	}
-	all.add(f.rename(c.File, func(space namespace, name string) string {
+	own := f.rename(c.File, func(space namespace, name string) string {
 		if space == typeNames {
 			return given.resolve(name, c).name
 		}
 		return name
-	}))
+	})
+	for _, name := range overridden {
+		own.dropRules(name)
+	}
+	all.add(own)
 	return all
 }
 
@@ -86,7 +91,7 @@ func (f *File) add(other File) {
 	f.Directives, f.Clauses = append(f.Directives, other.Directives...), append(f.Clauses, other.Clauses...)
 }
 
-func (f *flattener) use(u componentUse, scope *component, given arguments) File {
+func (f *flattener) use(u componentUse, scope *component, given arguments, overridden []Name) File {
 	wanted := given.resolve(u.name.Text, scope)
 	c := scope.find(wanted.name)
 	if c == nil {
@@ -115,7 +120,7 @@ func (f *flattener) use(u componentUse, scope *component, given arguments) File 
 	}
 	f.depth++
 	defer func() { f.depth-- }()
-	return f.collect(c, passed)
+	return f.collect(c, passed, overridden)
 }
 
 // find looks for a component in c, in those that it inherits from, and in those around it.
@@ -144,17 +149,20 @@ func (c *component) search(name string, tried map[componentSearch]bool) *compone
 	return c.enclosing.search(name, tried)
 }
 
-// override drops the inherited rules and facts of a relation.
-func (f *flattener) override(inherited *File, name Name) {
+func (f *flattener) requireOverridable(inherited File, name Name) {
 	if !slices.ContainsFunc(inherited.Relations, func(r RelationDeclaration) bool { return r.Name.Text == name.Text && r.Has(Overridable) }) {
 		f.fail(ir.Errorf(name.Pos, "this component inherits no overridable relation %s", name.Text).
 			WithRemedy("put overridable after its declaration in a base component"))
 	}
-	for i := range inherited.Clauses {
-		heads := &inherited.Clauses[i].Heads
+}
+
+// dropRules removes the rules and facts of a relation.
+func (f *File) dropRules(name Name) {
+	for i := range f.Clauses {
+		heads := &f.Clauses[i].Heads
 		*heads = slices.DeleteFunc(*heads, func(head *Term) bool { return head.Text == name.Text })
 	}
-	inherited.Clauses = slices.DeleteFunc(inherited.Clauses, func(c Clause) bool { return len(c.Heads) == 0 })
+	f.Clauses = slices.DeleteFunc(f.Clauses, func(c Clause) bool { return len(c.Heads) == 0 })
 }
 
 type namespace uint8

@@ -49,7 +49,7 @@ func Parse(ctx context.Context, filename string, text []byte, options Options) (
 	if c.err != nil {
 		return nil, c.err
 	}
-	file := (&flattener{converter: &c}).collect(c.file, nil)
+	file := (&flattener{converter: &c}).collect(c.file, nil, nil)
 	file.Warnings = preprocessed.warnings
 	return &file, c.err
 }
