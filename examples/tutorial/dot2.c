@@ -1,8 +1,8 @@
 void kernel(const float *x, const float *y, int n, float *dot) {
-    float sum = 0;
+#pragma clang fp reassociate(on)
+    *dot = 0;
     for (int i = 0; i < n; i++) {
         float product = x[i] * y[i];
-        sum += product;
+        *dot += product;
     }
-    *dot = sum;
 }
