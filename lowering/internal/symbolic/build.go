@@ -12,6 +12,11 @@ func (a *Analysis) value(b tree.Builder, v poly.Var) *tree.Node {
 	return b.Convert(Sign(x.unsigned).Extension(), b.Lift(x.node, nil), arith.I64)
 }
 
+// CanBuild reports whether nodes hold all of p's variables; see [Options.Inductions].
+func (a *Analysis) CanBuild(p poly.Poly) bool {
+	return p.Known() && !p.Any(func(v poly.Var) bool { return a.Node(v) == nil })
+}
+
 // Build returns an I64 that equals p modulo 2⁶⁴. What changes least often is
 // computed first, so that it moves out of loops.
 func (a *Analysis) Build(b tree.Builder, p poly.Poly) *tree.Node {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/lowering/internal/dependence"
-	"github.com/weft/weft/lowering/internal/poly"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -93,7 +92,7 @@ func findReload(a *dependence.Analysis, carried, load *tree.Node, lag int64) (re
 		}
 	}
 	address.Offset.Poly = address.Offset.Minus(stride.Scale(lag))
-	if address.Offset.Any(func(v poly.Var) bool { return a.Node(v) == nil }) || !a.Commit(address.Offset.Needs.And(initial.Offset.Needs).And(start.Needs)) {
+	if !a.CanBuild(address.Offset.Poly) || !a.Commit(address.Offset.Needs.And(initial.Offset.Needs).And(start.Needs)) {
 		return reload{}, false
 	}
 	return reload{carried, load, a.BuildAddress(a.Tree.At(load), address)}, true

@@ -77,7 +77,7 @@ func findReuse(a *dependence.Analysis, load *tree.Node, sources []*tree.Node, mo
 			for done := range lag {
 				first := address
 				first.Offset.Poly = fixed.Plus(factor.Times(a.Raw(start).Poly)).Plus(stride.Scale(done))
-				if !first.Offset.Known() || !a.Commit(a.Raw(start).Needs) {
+				if !a.CanBuild(first.Offset.Poly) || !a.Commit(a.Raw(start).Needs) {
 					return reuse{}, false
 				}
 				reached := b.Truth(true)
