@@ -160,7 +160,7 @@ func (a *Analysis) newPair(q question) pair {
 
 func (a *Analysis) answer(q question) answer {
 	p := a.newPair(q)
-	if p.isCarried() && declaredIndependent(p.nest[p.level], q.first, q.second) {
+	if p.isCarried() && p.isDeniedByPragma() {
 		return answer{apart: true}
 	}
 	x, y := a.Address(q.first.Args[0]), a.Address(q.second.Args[0])
@@ -176,8 +176,19 @@ func (a *Analysis) answer(q question) answer {
 // isCarried reports whether the accesses are sure to lie in different iterations of the loop at p.level.
 func (p pair) isCarried() bool { return p.level < len(p.nest) && p.gaps[p.level].excludesSame() }
 
-func declaredIndependent(loop *tree.Loop, first, second *tree.Node) bool {
-	return first.IsPlain() && second.IsPlain() && loop.Source.Covers(first.Action.Aliasing) && loop.Source.Covers(second.Action.Aliasing)
+// isDeniedByPragma reports whether the source says that the loop at p.level can run in vector lanes,
+// which this dependence would prevent. One that runs forwards in the text would not, and OpenMP keeps those.
+func (p pair) isDeniedByPragma() bool {
+	covered := func(n *tree.Node) bool { return n.IsPlain() && p.nest[p.level].Source.Covers(n.Action.Aliasing) }
+	if !covered(p.first) || !covered(p.second) {
+		return false
+	}
+	earlier, later := p.first, p.second
+	if p.gaps[p.level].Max < 0 {
+		earlier, later = later, earlier
+	}
+	around := tree.Common(earlier.Region, later.Region)
+	return earlier == later || around.StepOf(earlier) > around.StepOf(later)
 }
 
 // pair is a question that is being answered.
