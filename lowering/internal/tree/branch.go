@@ -1,6 +1,10 @@
 package tree
 
-import "github.com/weft/weft/ir/arith"
+import (
+	"slices"
+
+	"github.com/weft/weft/ir/arith"
+)
 
 // speculationBudget is how many operations both arms may hold together and still
 // run unconditionally. Steering their operands and results would cost about as much.
@@ -80,6 +84,9 @@ func (r *Region) canSpeculate() bool {
 func (b Builder) Merge(branch *Branch, no, yes *Node) *Node {
 	inside := func(n *Node) bool { return n != nil && n.Region.Branch == branch }
 	switch {
+	case inside(no) && inside(yes) && computeAlike(no, yes):
+		// Clang may give each arm its own copy of a loop's increment, which would hide the count.
+		return b.Compute(no.Operation, no.Flags.And(yes.Flags), no.Args...)
 	case inside(no) || inside(yes), branch.Guard != nil && no != yes && no != nil && yes != nil:
 		typed := no
 		if typed == nil {
@@ -93,4 +100,8 @@ func (b Builder) Merge(branch *Branch, no, yes *Node) *Node {
 	default:
 		return b.Select(branch.Condition, yes, no)
 	}
+}
+
+func computeAlike(x, y *Node) bool {
+	return x.Kind == Compute && y.Kind == Compute && x.Operation == y.Operation && slices.Equal(x.Args, y.Args) && !x.CanFail()
 }
