@@ -185,11 +185,15 @@ func TestReportInChromium(t *testing.T) {
 		b.expect("#event-details", "reads from thread 1: store monotonic flag: writes 1 at mailbox.c:13")
 	})
 
-	b.visit("tokens, reasons and themes", tutorialReport, func(t *testing.T) {
+	b.visit("reasons", tutorialReport(runtime.Options{NoOptimise: true}), func(*testing.T) {
+		b.expect(".actor.critical .reason", "may touch the same memory")
+	})
+
+	b.visit("tokens and themes", tutorialReport(runtime.Options{}), func(t *testing.T) {
 		if *screenshot {
 			b.saveScreenshot("../../docs/images/report.png") // from the tutorial's folder
 		}
-		b.expect(".actor.critical .reason", "may touch the same memory")
+		b.expect("#findings", "a recurrence through line 5")
 		look := func() string { return fmt.Sprint(b.each("#clock, .tokens", "e.innerHTML")) }
 		before := look()
 		b.click("#cycle")
@@ -241,11 +245,14 @@ func (b *browser) saveScreenshot(path string) {
 	}
 }
 
-func tutorialReport(t *testing.T) *reportPage {
-	t.Chdir("../examples/tutorial")
-	files := []string{"main.c", "dot1.c"}
-	program := must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
-	return reportOn(t, program, runtime.Options{Args: []string{"dot1"}})
+func tutorialReport(options runtime.Options) func(*testing.T) *reportPage {
+	return func(t *testing.T) *reportPage {
+		t.Chdir("../examples/tutorial")
+		files := []string{"main.c", "dot1.c"}
+		program := must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
+		options.Args = []string{"dot1"}
+		return reportOn(t, program, options)
+	}
 }
 
 // largeReport has over a thousand actors, and more memory events than a page holds.

@@ -92,8 +92,9 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 		cause, says  string
 	}{
 		{kernels: "copy", cause: "full rate", says: "bottlenecks.c:11 in copy"},
-		{kernels: "copy_aliased", cause: "ordering", says: "accesses at line 17 must follow"},
-		{kernels: "copy_aliased", options: runtime.Options{On: runtime.DFG}, cause: "ordering", says: "accesses at line 17 must follow"},
+		{kernels: "copy_aliased", cause: "full rate", says: "in copy_aliased (wide version)"},
+		{kernels: "copy_aliased", options: runtime.Options{NoOptimise: true}, cause: "ordering", says: "accesses at line 17 must follow"},
+		{kernels: "copy_aliased", options: runtime.Options{On: runtime.DFG, NoOptimise: true}, cause: "ordering", says: "accesses at line 17 must follow"},
 		{kernels: "hash", cause: "recurrence", says: "through lines 23 and 24"},
 		{kernels: "hash", options: runtime.Options{On: runtime.DFG}, cause: "recurrence", says: "takes 4 cycles per iteration"}, // carry, mul, xor, demux
 		{kernels: "hash", options: runtime.Options{On: runtime.Core}, cause: "host", says: "hash takes"},
@@ -101,7 +102,7 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 		{kernels: "column", cause: "banks", says: "accesses at line 31 wait"},
 		{kernels: "mix", set: "rows=1 cols=2", cause: "shared PEs", says: "share PEs"},
 		{kernels: "copy", set: "queue_depth=2 memory.load_latency=12", cause: "queues", says: "too short"},
-		{kernels: "offset", cause: "starvation", says: "waits for what comes from outside it"},
+		{kernels: "offset", options: runtime.Options{Unroll: 1}, cause: "starvation", says: "waits for what comes from outside it"},
 		{kernels: "divide", cause: "latency", says: "outside any loop"},
 		{kernels: "twice", cause: "host", says: "outside the kernels"},
 		{kernels: "twice thrice", set: "config_bits_per_cycle=8", cause: "reconfiguration", says: "loading configurations"},
@@ -169,6 +170,7 @@ func TestReportReplaysTheWindow(t *testing.T) {
 	program := reportSample(t, "bottlenecks.c")
 	for _, on := range []runtime.Target{runtime.CGRA, runtime.DFG} {
 		options := runtime.Options{On: on, Kernels: []string{"mix"}, Args: []string{"", "mix"}, ReportWindow: runtime.Window{To: 10_000}}
+		options.Unroll = 1 // so that the run outlasts the second window
 		whole := reportOn(t, program, options).Configurations[0]
 		fired := make([]int, len(whole.Units))
 		for _, unit := range slices.Concat(whole.Films[0].Firings...) {
