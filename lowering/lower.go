@@ -22,6 +22,12 @@ type (
 	Unit   = parallel.Unit
 )
 
+// Size counts a graph's actors by kind.
+type Size = emit.Size
+
+// SizeOf counts g's actors.
+func SizeOf(g *ir.Graph) Size { return emit.SizeOf(g) }
+
 // Options controls lowering. The zero value optimises, but runs no iterations side by side.
 type Options struct {
 	// Target, unless nil, is the fabric that loops are widened for.
@@ -35,8 +41,10 @@ type Options struct {
 	Unroll int
 	// NoOptimise keeps the loops and the accesses of the source.
 	NoOptimise bool
-	// MaxActors, unless 0, splits the kernel into graphs of about that size at most.
-	MaxActors int
+	// Largest, unless zero, splits the kernel into graphs of about that size at most.
+	Largest Size
+	// SaveLoading chooses the cuts for graphs that take turns on a fabric. It needs Fits.
+	SaveLoading bool
 	// Dump, unless nil, is called after each of [Passes], with a function that lists the tree.
 	Dump func(pass, version string, listing func() string)
 }
@@ -61,8 +69,8 @@ func Lower(ctx context.Context, program *ssa.Program, function ssa.FuncID, optio
 		return nil, fmt.Errorf("cannot lower %s: it is declared but not defined", source.Name)
 	case options.Unroll < 0 || options.Unroll > maxUnroll:
 		return nil, fmt.Errorf("cannot unroll %d times; choose from 1 to %d", options.Unroll, maxUnroll)
-	case options.MaxActors < 0:
-		return nil, fmt.Errorf("cannot split a kernel into graphs of %d actors", options.MaxActors)
+	case options.Largest.Actors < 0:
+		return nil, fmt.Errorf("cannot split a kernel into graphs of %d actors", options.Largest.Actors)
 	}
 	resolved, indirectCall := flatten.ResolveCalls(program, function)
 	kernel, err := lowerDirect(ctx, resolved, resolved.Funcs[function], options)
@@ -118,7 +126,11 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 	for _, u := range units {
 		versions = append(versions, u.function())
 	}
-	return emit.Kernel(kernel.ctx, versions, lowered[1:], kernel.MaxActors)
+	limits := emit.Limits{Size: kernel.Largest}
+	if kernel.SaveLoading {
+		limits.Fits = kernel.Fits
+	}
+	return emit.Kernel(kernel.ctx, versions, lowered[1:], limits)
 }
 
 // nextCalled returns the first function after the lowered ones that one of them

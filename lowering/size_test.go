@@ -84,7 +84,7 @@ func TestCancellationAtAnyPointIsNoRefusal(t *testing.T) {
 	program, id := link(t, copyLoop("zext i32 %x to i64", 1))
 	for checks := 0; ; checks++ {
 		ctx := &countdown{t.Context(), checks}
-		_, err := lowering.Lower(ctx, program, id, lowering.Options{Unroll: 2, MaxActors: 6})
+		_, err := lowering.Lower(ctx, program, id, lowering.Options{Unroll: 2, Largest: lowering.Size{Actors: 6}})
 		if ctx.left >= 0 && err == nil {
 			return
 		}

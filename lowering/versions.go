@@ -112,7 +112,7 @@ func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
 		return nil, err
 	}
 	var versions []*unit
-	if u.Target != nil && u.Unroll == 0 && u.MaxActors == 0 && len(u.tree.Loops) > 0 {
+	if u.Target != nil && u.Unroll == 0 && u.Largest == (Size{}) && len(u.tree.Loops) > 0 {
 		broad, err := u.widest(slim)
 		if err != nil {
 			return nil, err
@@ -186,7 +186,7 @@ func (u *unit) fits() (bool, error) {
 	if u.Fits == nil {
 		return true, nil
 	}
-	kernel, err := emit.Kernel(u.ctx, []emit.Function{u.function()}, nil, 0)
+	kernel, err := emit.Kernel(u.ctx, []emit.Function{u.function()}, nil, emit.Limits{})
 	if err != nil {
 		return false, err
 	}

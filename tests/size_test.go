@@ -55,7 +55,7 @@ func TestLargerFabricIsNeverMuchSlower(t *testing.T) {
 func splitKernel(t testing.TB, statements, maxActors int) *ir.Kernel {
 	program := link(t, randprog.Generate(1, statements))
 	function := slices.IndexFunc(program.Funcs, func(f *ssa.Func) bool { return f.Name == "kernel" })
-	return must(lowering.Lower(t.Context(), program, ssa.FuncID(function), lowering.Options{MaxActors: maxActors}))(t)
+	return must(lowering.Lower(t.Context(), program, ssa.FuncID(function), lowering.Options{Largest: lowering.Size{Actors: maxActors}}))(t)
 }
 
 func TestCoresChangeNeitherMappingNorError(t *testing.T) {

@@ -122,11 +122,14 @@ func (p pair) refute(difference poly.Poly, goals, strides []poly.Poly, belief sy
 	if belief == symbolic.Proof {
 		return answer{}
 	}
-	past, before = p.atNearest(past), p.atNearest(before)
-	if needs, apart := p.context.Either(past, before, symbolic.Usual); apart || p.keepsItsOrderAnyway() {
-		return answer{needs, apart}
+	belief = symbolic.Distance
+	if p.keepsItsOrderAnyway() {
+		if !p.isCarried() {
+			return answer{}
+		}
+		belief = symbolic.Signs
 	}
-	needs, apart := p.context.Either(past, before, symbolic.Distance)
+	needs, apart := p.context.Either(p.atNearest(past), p.atNearest(before), belief)
 	return answer{needs, apart}
 }
 

@@ -64,6 +64,9 @@ func (s *sequencer) branchOnHost(branch *tree.Branch, merges []*tree.Node) {
 }
 
 func (s *sequencer) loopOnHost(loop *tree.Loop, exits []*tree.Node) {
+	defer func(outer int) { s.hostLoop = outer }(s.hostLoop)
+	s.hostLoops++
+	s.hostLoop = s.hostLoops
 	carried := s.uses.Carried(loop)
 	current, repeat := s.host.reserve(carried...), s.host.temporary(arith.I1)
 	s.host.move(current, operands(carried, 0))

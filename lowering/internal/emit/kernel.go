@@ -39,17 +39,19 @@ type kernelBuilder struct {
 	// err is ctx's. After it the host code goes on, without its launches.
 	err error
 
-	host        *hostBuilder
-	graphs      []*ir.Graph
-	maxActors   int
-	subroutines map[*ssa.Func]*subroutine
+	host     *hostBuilder
+	launches []launch
+	limits   Limits
+	// hostLoops counts the loops that the host runs, and hostLoop is the one being written, or 0.
+	hostLoops, hostLoop int
+	subroutines         map[*ssa.Func]*subroutine
 }
 
 // Kernel emits the versions of a kernel, and the functions that they call, callers before
 // their callees. A call runs the first version whose guard's tests pass; the last has none.
-// Unless maxActors is 0, each graph has about that many actors at most.
-func Kernel(ctx context.Context, versions, callees []Function, maxActors int) (*ir.Kernel, error) {
-	k := &kernelBuilder{ctx: ctx, host: newHostBuilder(), maxActors: maxActors, subroutines: map[*ssa.Func]*subroutine{}}
+// Each graph is about within the limits.
+func Kernel(ctx context.Context, versions, callees []Function, limits Limits) (*ir.Kernel, error) {
+	k := &kernelBuilder{ctx: ctx, host: newHostBuilder(), limits: limits, subroutines: map[*ssa.Func]*subroutine{}}
 	kernel := versions[0].Tree
 	k.host.Name, k.host.Pos, k.host.Results = kernel.Name, kernel.Pos, versions[0].Source.Results
 	for i, input := range kernel.Inputs {
@@ -71,12 +73,13 @@ func Kernel(ctx context.Context, versions, callees []Function, maxActors int) (*
 	if k.err != nil {
 		return nil, k.err
 	}
-	if len(k.graphs) > 1 {
-		for i, g := range k.graphs {
+	graphs := k.pack()
+	if len(graphs) > 1 {
+		for i, g := range graphs {
 			g.Name = fmt.Sprintf("%s.%d", g.Name, i)
 		}
 	}
-	return &ir.Kernel{Host: k.host.Host, Graphs: k.graphs}, nil
+	return &ir.Kernel{Host: k.host.Host, Graphs: graphs}, nil
 }
 
 func (k *kernelBuilder) emitVersion(f Function) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -16,8 +17,8 @@ type sequencer struct {
 	*kernelBuilder
 	uses       *tree.Uses
 	f          Function
-	actors     map[*tree.Region]int // with those of inner regions
-	ordered    []bool               // by node: given its place in a piece
+	sizes      map[*tree.Region]Size // with those of inner regions
+	ordered    []bool                // by node: given its place in a piece
 	firstGraph int
 }
 
@@ -26,19 +27,19 @@ type piece struct {
 	region     *tree.Region
 	steps      []tree.Step
 	operations []*tree.Node
-	actors     int
+	size       Size
 }
 
 func (k *kernelBuilder) sequence(f Function) {
 	s := &sequencer{kernelBuilder: k, uses: tree.FindProgramUses(f.Tree), f: f, ordered: make([]bool, len(f.Tree.Nodes))}
-	s.firstGraph = len(k.graphs)
-	if k.maxActors > 0 {
+	s.firstGraph = len(k.launches)
+	if k.limits.Size != (Size{}) {
 		s.measure()
 	}
 	s.sequenceRegion(f.Tree.Top, f.Tree.Results)
-	for i, g := range k.graphs[s.firstGraph:] {
-		if g.Version = f.Version; i == 0 {
-			g.Remarks = f.Tree.Remarks
+	for i, l := range k.launches[s.firstGraph:] {
+		if l.graph.Version = f.Version; i == 0 {
+			l.graph.Remarks = f.Tree.Remarks
 		}
 	}
 }
@@ -56,26 +57,30 @@ func (s *sequencer) measure() {
 		s.err = err
 		return
 	}
-	s.actors = map[*tree.Region]int{}
-	for _, owner := range whole.owners {
+	s.sizes = map[*tree.Region]Size{}
+	for id, owner := range whole.owners {
+		actor := &whole.graph.Actors[id]
 		for region := owner; region != nil; region = region.Parent {
-			s.actors[region]++
+			s.sizes[region] = s.sizes[region].plus(sizeOfActor(actor.Kind, actor.Operation.Op))
 		}
 	}
 }
 
-func (s *sequencer) actorsOf(step tree.Step) int {
-	actors := 1
-	for _, region := range step.Regions() {
-		actors += s.actors[region]
+func (s *sequencer) sizeOf(step tree.Step) Size {
+	if step.Effect != nil {
+		return sizeOfActor(step.Effect.Action.Kind, arith.Copy)
 	}
-	return actors
+	size := Size{Actors: 1}
+	for _, region := range step.Regions() {
+		size = size.plus(s.sizes[region])
+	}
+	return size
 }
 
 func (s *sequencer) needsHost(step tree.Step) bool {
 	span := step.Effects()
 	hasHostEffect := slices.ContainsFunc(s.f.Tree.Effects[span.From:span.To], (*tree.Node).NeedsHost)
-	return hasHostEffect || (step.Effect == nil && s.maxActors > 0 && s.actorsOf(step) > s.maxActors)
+	return hasHostEffect || (step.Effect == nil && s.sizes != nil && s.sizeOf(step).exceeds(s.limits.Size))
 }
 
 // sequenceRegion writes the host code that runs region and leaves outputs ready
@@ -89,7 +94,7 @@ func (s *sequencer) sequenceRegion(region *tree.Region, outputs []*tree.Node) {
 			s.runOnHost(step)
 			continue
 		}
-		s.makeRoom(p, s.actorsOf(step))
+		s.makeRoom(p, s.sizeOf(step))
 		p.steps = append(p.steps, step)
 	}
 	for _, n := range slices.Concat(outputs, region.Checks()) {
@@ -107,15 +112,41 @@ func (s *sequencer) place(p *piece, n *tree.Node) {
 	for _, arg := range n.Args {
 		s.place(p, arg)
 	}
-	s.makeRoom(p, 1)
+	// Inside the host's loops, graphs without scarce operations can stay loaded together.
+	isScarce := s.hostLoop != 0 && s.limits.Units[n.Operation.Op.Unit()] > 0
+	if s.savesLoading(n) && (isScarce || p.size.plus(sizeOfOperation(n)).exceeds(s.limits.Size)) {
+		s.flushFor(p, n)
+	}
+	if s.savesLoading(n) && s.hostHasOperands(n) {
+		s.host.registerOf(n)
+		return
+	}
+	s.makeRoom(p, sizeOfOperation(n))
 	p.operations = append(p.operations, n)
 }
 
-func (s *sequencer) makeRoom(p *piece, actors int) {
-	if s.maxActors > 0 && p.actors > 0 && p.actors+actors > s.maxActors {
+// savesLoading reports whether the host should compute n if it can. That takes it a
+// cycle, which is less than loading a slot does.
+func (s *sequencer) savesLoading(n *tree.Node) bool {
+	return s.limits.Fits != nil && s.sizes != nil && !n.CanFail() && len(s.f.Tree.Top.Steps) > 0
+}
+
+func (s *sequencer) hostHasOperands(n *tree.Node) bool {
+	return !slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return arg.Kind != tree.Constant && !s.host.holds(arg) })
+}
+
+// flushFor launches the piece if n needs something from it.
+func (s *sequencer) flushFor(p *piece, n *tree.Node) {
+	if !s.hostHasOperands(n) {
 		s.flush(p)
 	}
-	p.actors += actors
+}
+
+func (s *sequencer) makeRoom(p *piece, size Size) {
+	if p.size.Actors > 0 && p.size.plus(size).exceeds(s.limits.Size) {
+		s.flush(p)
+	}
+	p.size = p.size.plus(size)
 }
 
 // flush launches the piece and starts an empty one.
@@ -136,14 +167,14 @@ func (s *sequencer) launch(p *piece, exports []*tree.Node) {
 		s.err = err
 		return
 	}
-	s.host.add(ir.Step{Kind: ir.LaunchStep, Target: len(s.graphs), Args: e.args, Results: results})
-	s.graphs = append(s.graphs, e.graph)
+	step := s.host.add(ir.Step{Kind: ir.LaunchStep, Args: e.args, Results: results})
+	s.launches = append(s.launches, launch{e.graph, step, s.hostLoop})
 }
 
 // isTrivial reports whether the host should compute p. A kernel that is nothing
 // else still gets a graph.
 func (s *sequencer) isTrivial(p *piece) bool {
-	wholeFunction := len(s.f.Tree.Top.Steps) == 0 && len(s.graphs) == 0
+	wholeFunction := len(s.f.Tree.Top.Steps) == 0 && len(s.launches) == s.firstGraph && s.subroutines[s.f.Source] == nil
 	few := len(p.operations) <= hostArithmetic && !slices.ContainsFunc(p.operations, (*tree.Node).CanFail)
 	return len(p.steps) == 0 && few && !wholeFunction
 }

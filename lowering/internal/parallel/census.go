@@ -31,7 +31,9 @@ type item struct {
 // census is what one loop holds, or the tree outside its loops.
 type census struct {
 	items []item
-	inner []*census
+	// imports are the values that enter the loop from other loops, and its own start.
+	imports []item
+	inner   []*census
 	*freedom
 	depth int // how many loops lie around the items
 	// apart are the outer loops whose lanes each need this loop for themselves.
@@ -72,6 +74,7 @@ func (m *Model) takeCensus(c *census, region *tree.Region, apart levels, share f
 			inner := &census{freedom: m.freedoms[step.Loop.Index], depth: len(nest) + 1, apart: own}
 			m.takeCensus(inner, step.Loop.Body, own, 1)
 			m.timeLoop(inner)
+			inner.imports = m.importsOf(step.Loop, own)
 			c.inner = append(c.inner, inner)
 			continue
 		}
@@ -85,6 +88,19 @@ func (m *Model) takeCensus(c *census, region *tree.Region, apart levels, share f
 			m.takeCensus(c, arm, own, share*likelihood(arm))
 		}
 	}
+}
+
+func (m *Model) importsOf(loop *tree.Loop, apart levels) []item {
+	const start = 3 // a test, a first index and a trigger
+	imports, seen := []item{{slots: start, share: 1, own: apart}}, map[*tree.Node]bool{}
+	nest := loop.Body.Parent.Nest()
+	m.uses.Each(tree.Step{Loop: loop}, func(n *tree.Node) {
+		if !seen[n] && !loop.Varies(n) && n.Region.Innermost() != nil {
+			own := apart | m.levelsWhere(nest, func(f *freedom) bool { return f.varying[n] })
+			imports, seen[n] = append(imports, item{slots: 1, share: 1, own: own}), true
+		}
+	})
+	return imports
 }
 
 func likelihood(arm *tree.Region) float64 {

@@ -66,9 +66,13 @@ func (m *Model) wider(loop *tree.Loop, now Factors) []Factors {
 		}
 	}
 	if f.reductions != nil {
-		tries = append(tries, Factors{now.Lanes, now.Copies + (now.Copies+1)/2}, Factors{now.Lanes, 2 * now.Copies})
+		tries = append(tries, Factors{now.Lanes, now.Copies + (now.Copies+2)/3}, Factors{now.Lanes, 2 * now.Copies})
 	}
-	return tries
+	// If the loop is shorter than was guessed, most of a very wide one would stand idle.
+	const leastRounds = 3
+	return slices.DeleteFunc(tries, func(try Factors) bool {
+		return !fixed && float64(leastRounds*try.Lanes*try.Copies) > max(m.trips[loop.Index], 2*leastRounds)
+	})
 }
 
 // Allows reports whether a plan's factors, each of which its own loop allows, can go together.

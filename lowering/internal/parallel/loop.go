@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/ir/arith"
@@ -96,10 +97,33 @@ func (k loopWork) divide(factors Factors, state []*tree.Node) []*tree.Node {
 	}
 	state = k.combine(results)
 
-	remainder := piece{lanes: 1, stride: 1, trips: min(k.guess(), float64(lanes)/2), count: func(loop *tree.Loop) {
-		b.Count(loop, arith.Ne, end, last, b.Int(1))
-	}}
-	return k.buildIf(b.Op(arith.Ne, rest, b.Int(0)), remainder, state)
+	for _, fewer := range k.leftoverLanes(factors.Lanes) {
+		from, some := end, b.Op(arith.And, rest, b.Int(-int64(fewer)))
+		end, rest = b.Op(arith.Add, end, some), b.Op(arith.And, rest, b.Int(int64(fewer)-1))
+		limit := b.Op(arith.Add, end, b.Int(-int64(fewer)))
+		if fewer == 1 {
+			// This is the same, unless the loop is endless.
+			limit = last
+		}
+		remainder := piece{lanes: fewer, stride: int64(fewer), trips: min(k.guess(), float64(lanes)/2) / float64(fewer), count: func(loop *tree.Loop) {
+			b.Count(loop, arith.Ne, from, limit, b.Int(int64(fewer)))
+		}}
+		state, lanes = k.buildIf(b.Op(arith.Ne, some, b.Int(0)), remainder, state), int64(fewer)
+	}
+	return state
+}
+
+// leftoverLanes returns the lanes of the loops that follow the main one. Where they cannot
+// run beside it and each iteration is long, a second step down pays for its slots.
+func (f *freedom) leftoverLanes(lanes int) []int {
+	switch {
+	case lanes == 1:
+		return nil
+	case lanes >= 8 && !f.independent && f.loop.Body.HasLoops() && f.skewed == nil:
+		return []int{1 << (bits.Len(uint(lanes)) / 2), 1}
+	default:
+		return []int{1}
+	}
 }
 
 func (k loopWork) buildIf(runs *tree.Node, p piece, state []*tree.Node) []*tree.Node {

@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/ir/arith"
 )
@@ -19,12 +20,15 @@ const (
 	peEfficiency   = 0.6
 	bankEfficiency = 0.7
 	// slotOverhead stands for the slots that bring values into loops, and for buffers.
-	slotOverhead = 1.3
+	slotOverhead = 1.2
 )
 
 // NewModel returns a model of s's tree on target.
 func NewModel(s *Study, target *Target) *Model {
-	m := &Model{Study: s, target: target, trips: s.guessTrips(), top: &census{}}
+	// Larger fabrics are built for larger problems.
+	const usualPEs = 64
+	scale := math.Pow(max(1, float64(target.PEs)/usualPEs), 1.5)
+	m := &Model{Study: s, target: target, trips: s.guessTrips(scale), top: &census{}}
 	m.takeCensus(m.top, s.Tree.Top, 0, 1)
 	return m
 }
@@ -91,20 +95,30 @@ func (m *Model) Estimate(plan Plan) Estimate {
 type level struct {
 	*census
 	Factors
-	remainder bool
+	// leftover are the lanes of each loop for the iterations that are left over.
+	leftover []int
+}
+
+// replicate returns an item's firings in one iteration of all the lanes and copies around it, and its slots.
+func (it item) replicate(nest []level) (firings, slots float64) {
+	firings, slots = it.slots*it.share, it.slots
+	for depth, l := range nest {
+		main, more := l.Copies, len(l.leftover)
+		if it.own.has(depth) {
+			main, more = main*l.Lanes, 0
+			for _, lanes := range l.leftover {
+				more += lanes
+			}
+		}
+		firings, slots = firings*float64(main), slots*float64(main+more)
+	}
+	return firings, slots
 }
 
 // body returns the cost of one iteration of the innermost of nest.
 func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
 	for _, it := range c.items {
-		firings, slots := it.slots*it.share, it.slots
-		for depth, l := range nest {
-			copies := float64(l.Copies)
-			if it.own.has(depth) {
-				copies *= float64(l.Lanes)
-			}
-			firings, slots = firings*copies, slots*(copies+float64(arith.Bool(l.remainder)))
-		}
+		firings, slots := it.replicate(nest)
 		f.slots += slots
 		f.pes += firings / (peEfficiency * float64(m.target.PEs))
 		if it.isAccess {
@@ -158,7 +172,11 @@ func (m *Model) run(c *census, outer []level, plan Plan) forecast {
 		rest = math.Mod(trips, lanes)
 		rounds = math.Ceil((trips - rest) / lanes / copies)
 	}
-	one := m.body(c, append(outer[:len(outer):len(outer)], level{c, factors, rest > 0}), plan)
+	here := level{census: c, Factors: factors}
+	if rest > 0 {
+		here.leftover = c.leftoverLanes(factors.Lanes)
+	}
+	one := m.body(c, append(slices.Clip(outer), here), plan)
 
 	interval := max(1, c.recurrence, c.chain*lanes)
 	if c.serial && len(c.inner) > 0 {
@@ -177,7 +195,19 @@ func (m *Model) run(c *census, outer []level, plan Plan) forecast {
 		}
 	}
 	f := forecast{slots: one.slots, latency: rounds*interval + 1}
+	if factors != (Factors{1, 1}) {
+		// Each of the loops is guarded, and what it needs from outside is steered in.
+		loops := copies + float64(len(here.leftover))
+		for _, it := range c.imports {
+			firings, slots := it.replicate(outer)
+			f.slots, f.pes = f.slots+loops*slots, f.pes+loops*firings/(peEfficiency*float64(m.target.PEs))
+		}
+	}
 	leftover := rest * interval
+	if len(here.leftover) > 1 {
+		middle := float64(here.leftover[0])
+		leftover = (max(0, rest-(middle-1)/2)/middle + min(rest, (middle-1)/2)) * interval
+	}
 	if len(c.inner) == 0 {
 		leftover = rest * max(1, c.recurrence)
 	}

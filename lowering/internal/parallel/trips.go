@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/ir/arith"
@@ -23,7 +24,8 @@ func sizeIn(depth int) float64 {
 }
 
 // guessTrips returns each loop's iterations from entry to exit.
-func (s *Study) guessTrips() []float64 {
+// Scale multiplies the guess at the work of a nest whose sizes are unknown.
+func (s *Study) guessTrips(scale float64) []float64 {
 	depths := map[*tree.Loop]int{} // of the deepest nest in each outermost loop
 	for _, loop := range s.Tree.Loops {
 		nest := loop.Body.Nest()
@@ -31,7 +33,8 @@ func (s *Study) guessTrips() []float64 {
 	}
 	trips := make([]float64, len(s.Tree.Loops))
 	for i, loop := range s.Tree.Loops {
-		size := sizeIn(depths[loop.Body.Nest()[0]])
+		depth := depths[loop.Body.Nest()[0]]
+		size := math.Round(sizeIn(depth) * math.Pow(scale, 1/float64(min(depth, 3))))
 		bounds, ranged := loop.Range()
 		switch {
 		case !ranged && loop.Outer() == nil && !loop.Body.HasLoops():
@@ -56,7 +59,7 @@ func (s *Study) count(bounds tree.Range) poly.Poly {
 }
 
 func (s *Study) guessCount(count poly.Poly, size float64) float64 {
-	if count.Any(func(v poly.Var) bool { return s.Node(v) == nil || isLoadedInLoop(s.Node(v), 3) }) {
+	if count.Any(func(v poly.Var) bool { return s.Node(v) == nil || s.isLoadedFromArray(s.Node(v), 3) }) {
 		return sparseTrips
 	}
 	if guess := s.guessValue(count, size); guess >= 2 {
@@ -65,14 +68,14 @@ func (s *Study) guessCount(count poly.Poly, size float64) float64 {
 	return size / 4
 }
 
-func isLoadedInLoop(n *tree.Node, depth int) bool {
+func (s *Study) isLoadedFromArray(n *tree.Node, depth int) bool {
 	if n == nil || depth == 0 || n.Kind == tree.Counter {
 		return false
 	}
-	if n.Kind == tree.Effect {
-		return n.Region.Innermost() != nil
+	if n.HasAddress() {
+		return s.Address(n.Args[0]).Offset.Any(func(v poly.Var) bool { return s.Region(v).Innermost() != nil })
 	}
-	return slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return isLoadedInLoop(arg, depth-1) })
+	return slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return s.isLoadedFromArray(arg, depth-1) })
 }
 
 // guessValue takes each outer loop to be half done.

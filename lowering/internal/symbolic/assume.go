@@ -85,6 +85,8 @@ type Belief uint8
 // The beliefs. Only a bold analysis goes beyond Usual.
 const (
 	Proof Belief = iota // none
+	// Signs is what is usual and speaks of only one unknown number.
+	Signs
 	// Usual is what holds if all unknown numbers are equal and of middling size:
 	// that strides are positive, and that subscripts do not overflow.
 	Usual
@@ -116,6 +118,9 @@ func (c Context) expects(p poly.Poly, belief Belief) bool {
 		unknowns = append(unknowns, n)
 		return middling
 	})
+	if belief == Signs {
+		expected = expected && len(unknowns) == 1
+	}
 	if c.Bold && belief >= Layout {
 		expected = expected || holds(func(*tree.Node) uint64 { return tiny })
 	}

@@ -17,11 +17,7 @@ import (
 	"github.com/weft/weft/mapping/witness"
 )
 
-const (
-	// fewestActors is the size below which splitting further does not help.
-	fewestActors = 4
-	cacheBytes   = 256 << 20
-)
+const cacheBytes = 256 << 20
 
 // fitter lowers one kernel, and splits it until it maps.
 type fitter struct {
@@ -42,7 +38,7 @@ func (f *fitter) lowering() lowering.Options {
 		Fits:       func(g *ir.Graph) bool { return mapping.Fits(g, f.options.Fabric) == nil },
 		Unroll:     f.options.Unroll,
 		NoOptimise: f.options.NoOptimise,
-		MaxActors:  f.options.MaxActors,
+		Largest:    lowering.Size{Actors: f.options.MaxActors},
 		Dump:       f.options.Dump,
 	}
 }
@@ -133,8 +129,8 @@ func (f *fitter) splitAndMap(kernel *ir.Kernel) (*witness.Mapping, error) {
 		case !options.NoOptimise && (short.Supply == 0 || f.options.NoSplit || f.fitsPlainly(options)):
 			options.NoOptimise = true
 		default:
-			options.MaxActors = nextLimit(options.MaxActors, len(failed.Actors), short)
-			if f.options.NoSplit || options.MaxActors < fewestActors {
+			options.SaveLoading = true
+			if f.options.NoSplit || short.Supply == 0 || !tighten(&options.Largest, lowering.SizeOf(failed), short) {
 				// If this fails, the error names a fabric that holds the kernel whole.
 				return f.mapKernel(whole, f.quick)
 			}
@@ -142,7 +138,7 @@ func (f *fitter) splitAndMap(kernel *ir.Kernel) (*witness.Mapping, error) {
 		if kernel, err = f.lower(options); err != nil {
 			return nil, err
 		}
-		if options.MaxActors == f.options.MaxActors {
+		if !options.SaveLoading {
 			whole = kernel
 		}
 	}
@@ -156,25 +152,41 @@ func isWidened(g *ir.Graph) bool {
 
 // fitsPlainly reports whether a kernel that has not been split would need no splitting without the optimiser.
 func (f *fitter) fitsPlainly(options lowering.Options) bool {
-	if options.NoOptimise = true; options.MaxActors != f.options.MaxActors {
+	if options.NoOptimise = true; options.SaveLoading {
 		return false
 	}
 	kernel, err := f.lower(options)
 	return err == nil && !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return !options.Fits(g) })
 }
 
-// nextLimit returns the size to split at after a graph of this many actors failed.
-func nextLimit(limit, actors int, short *mapping.CapacityError) int {
+// tighten lowers a limit after a graph of this size has failed, and reports whether any could go lower.
+// At the lowest limits each graph holds one access or operation.
+func tighten(limit *lowering.Size, failed lowering.Size, short *mapping.CapacityError) bool {
+	lower := func(most *int, count, wanted int) bool {
+		if *most > 0 {
+			count = min(count, *most)
+		}
+		if count > 1 {
+			*most = max(1, min(count-1, wanted))
+		}
+		return count > 1
+	}
 	// A full fabric routes badly, and each cut adds actors of its own.
 	const headroom = 0.75
-	if limit == 0 || actors < limit {
-		limit = actors
+	share := headroom
+	switch unit := short.Op.Unit(); {
+	case short.Resource == mapping.MemorySlots && lower(&limit.Accesses, failed.Accesses, short.Supply):
+		return true
+	case short.Resource == mapping.OperationSlots && lower(&limit.Units[unit], failed.Units[unit], short.Supply):
+		return true
+	case short.Resource == mapping.Slots:
+		share *= float64(short.Supply) / float64(short.Need)
 	}
-	share := 1.0
-	if short.Resource != mapping.Links && short.Resource != mapping.Credits {
-		share = float64(short.Supply) / float64(short.Need)
+	wanted := share * float64(failed.Actors)
+	if limit.Actors > 0 {
+		wanted = min(wanted, headroom*float64(limit.Actors))
 	}
-	return int(headroom * min(share*float64(actors), float64(limit)))
+	return lower(&limit.Actors, failed.Actors, int(wanted))
 }
 
 func (f *fitter) tryMapping(kernel *ir.Kernel) (*witness.Mapping, error) {
