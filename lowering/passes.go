@@ -34,6 +34,8 @@ type unit struct {
 	// slots is how many the version may fill, and swap whether it interchanges loops.
 	slots float64
 	swap  bool
+	// needsWork says that the host tests whether a call is long enough for the version.
+	needsWork bool
 
 	tree     *tree.Tree
 	analysis *dependence.Analysis // of tree, or of an earlier one

@@ -13,6 +13,8 @@ import (
 
 // The versions of a kernel, in the order in which the host tries them.
 const (
+	// widest is like wide, for the long calls on a large fabric.
+	widest = "widest"
 	// wide runs iterations side by side, and assumes all that usual calls fulfil.
 	wide = "wide"
 	// narrow runs one iteration at a time. It is quick to load, and assumes little but that arrays are apart.
@@ -111,43 +113,65 @@ func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
 	if err := slim.run(middle, choose); err != nil {
 		return nil, err
 	}
-	var versions []*unit
+	versions := []*unit{slim}
 	if u.Target != nil && u.Unroll == 0 && u.Largest == (Size{}) && len(u.tree.Loops) > 0 {
-		broad, err := u.widest(slim)
-		if err != nil {
-			return nil, err
-		}
-		if broad != nil {
-			versions = append(versions, broad)
-		}
-		if broad != nil && len(broad.tests()) <= len(slim.tests()) {
-			// A call that fails the one's tests would, as a rule, fail the other's too.
-			return versions, nil
+		for _, room := range u.rooms() {
+			wider, err := u.widerThan(versions[0], room)
+			if err != nil {
+				return nil, err
+			}
+			if wider == nil {
+				continue
+			}
+			if len(wider.tests()) <= len(versions[0].tests()) && !wider.needsWork {
+				// A call that fails the one's tests would, as a rule, fail the other's too.
+				wider.label, versions = wide, versions[1:]
+			}
+			versions = slices.Insert(versions, 0, wider)
 		}
 	}
-	return append(versions, slim), slim.run(widen, share, back)
+	if versions[len(versions)-1] != slim {
+		return versions, nil
+	}
+	return versions, slim.run(widen, share, back)
 }
 
-// slotsPerPE bounds a wide version. Past it the PEs are busy anyway, and mapping is slow.
-const slotsPerPE = 10
+// room is the slots that a version may fill.
+type room struct {
+	label string
+	slots float64
+}
 
-// widest returns the best wide version that fits, or nil if none beats slim.
-func (u *unit) widest(slim *unit) (*unit, error) {
-	const halvings = 3
-	slots := min(slotsPerPE*float64(u.Target.PEs), 0.6*float64(u.Target.Slots)) / math.Pow(2, float64(u.Halvings))
-	for range halvings {
-		best, err := u.bestWithin(slots)
+// rooms returns the sizes of the wide versions, the smaller first.
+func (u *unit) rooms() []room {
+	const (
+		// Past these the PEs are busy anyway, and mapping is slow.
+		slotsPerPE, shareOfSlots = 10, 0.6
+		// wideSlots take so long to load that a still larger version suits only some calls.
+		wideSlots = 640
+	)
+	all := min(slotsPerPE*float64(u.Target.PEs), shareOfSlots*float64(u.Target.Slots)) / math.Pow(2, float64(u.Halvings))
+	if all < 2*wideSlots {
+		return []room{{wide, all}}
+	}
+	return []room{{wide, wideSlots}, {widest, all}}
+}
+
+// widerThan returns the best version that fits, or nil if it does not beat the other.
+func (u *unit) widerThan(other *unit, within room) (*unit, error) {
+	const tries, shrinking = 3, 0.6
+	for range tries {
+		best, err := u.bestWithin(within)
 		if err != nil {
 			return nil, err
 		}
-		now, before := best.model.Estimate(best.factors), slim.model.Estimate(slim.factors)
+		now, before := best.model.Estimate(best.factors), other.model.Estimate(other.factors)
 		if before.Cycles < worthwhile*now.Cycles {
 			return nil, nil
 		}
-		// A short call is over before a large configuration has paid for its loading, or
-		// for that of the narrow one, which it displaces.
+		// A short call is over before a large configuration has paid for its loading.
 		if now.Loading > before.Loading {
-			best.model.RequireWork(now.Loading / (before.Cycles - now.Cycles))
+			best.needsWork = best.model.RequireWork(now.Loading / (before.Cycles - now.Cycles))
 		}
 		if best.neverRuns() {
 			return nil, nil
@@ -158,17 +182,17 @@ func (u *unit) widest(slim *unit) (*unit, error) {
 		if fits, err := best.fits(); fits || err != nil {
 			return best, err
 		}
-		slots = min(slots, now.Slots) * 0.6
+		within.slots = shrinking * min(within.slots, now.Slots)
 	}
 	return nil, nil
 }
 
 // bestWithin chooses factors with the loops in their own order and interchanged, and returns the better.
-func (u *unit) bestWithin(slots float64) (*unit, error) {
+func (u *unit) bestWithin(within room) (*unit, error) {
 	var best *unit
 	for _, swap := range []bool{true, false} {
-		next := u.fork(wide)
-		next.bold, next.slots, next.swap = true, slots, swap
+		next := u.fork(within.label)
+		next.bold, next.slots, next.swap = true, within.slots, swap
 		if err := next.run(middle, choose); err != nil {
 			return nil, err
 		}

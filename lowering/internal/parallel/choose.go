@@ -1,6 +1,8 @@
 package parallel
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weft/weft/lowering/internal/tree"
@@ -8,47 +10,60 @@ import (
 
 const (
 	maxLanes = 16
-	// leastGain is the part of the cycles that a step must save. Smaller gains are within
-	// the model's error, and cost time to map and to simulate.
-	leastGain = 0.03
+	// beamWidth is how many plans the search follows at a time.
+	beamWidth = 3
+	// slotWeight makes twice the slots worth having only if they save a tenth of the cycles.
+	// Smaller gains are within the model's error, and cost time to map and to simulate.
+	slotWeight = 0.15
 )
 
-// Choose returns a plan of at most so many slots. It widens one loop at a time, each time
-// the one that saves most cycles for its slots.
+// scored is a plan with its cost. Less is better.
+type scored struct {
+	plan Plan
+	cost float64
+}
+
+func (m *Model) score(plan Plan, slots float64) (scored, bool) {
+	e := m.Estimate(plan)
+	// Rounding keeps the choice the same on platforms that compute the last bit differently.
+	cost := float32(math.Log(e.Total()+1) + slotWeight*math.Log(e.Slots+1))
+	return scored{plan, float64(cost)}, e.Slots <= slots
+}
+
+// Choose returns a plan of at most so many slots. Each step of its search widens one loop,
+// and it ends when no step gains.
 func (m *Model) Choose(slots float64) Plan {
-	plan := m.Serial()
-	for now := m.Estimate(plan); ; {
-		var best Plan
-		bestWorth, bestEstimate := 0.0, now
-		for _, loop := range m.Tree.Loops {
-			for _, factors := range m.wider(loop, plan[loop.Index]) {
-				next := slices.Clone(plan)
-				if next[loop.Index] = factors; !m.Allows(next) {
-					continue
-				}
-				e := m.Estimate(next)
-				gain := now.Total() - e.Total()
-				if worth := gain / max(1, e.Slots-now.Slots); e.Slots <= slots && gain > leastGain*now.Total()/m.nests() && worth > bestWorth {
-					best, bestWorth, bestEstimate = next, worth, e
+	best, _ := m.score(m.Serial(), slots)
+	for beam := []scored{best}; len(beam) > 0; {
+		var next []scored
+		for _, from := range beam {
+			for _, plan := range m.steps(from.plan) {
+				known := func(other scored) bool { return slices.Equal(other.plan, plan) }
+				if step, fits := m.score(plan, slots); fits && step.cost < from.cost && !slices.ContainsFunc(next, known) {
+					next = append(next, step)
 				}
 			}
 		}
-		if best == nil {
-			return plan
+		slices.SortStableFunc(next, func(a, b scored) int { return cmp.Compare(a.cost, b.cost) })
+		if beam = next[:min(len(next), beamWidth)]; len(beam) > 0 && beam[0].cost < best.cost {
+			best = beam[0]
 		}
-		plan, now = best, bestEstimate
 	}
+	return best.plan
 }
 
-// nests counts the innermost loops, among which the cycles are shared.
-func (m *Model) nests() float64 {
-	count := 0
-	for _, loop := range m.Tree.Loops {
-		if !loop.Body.HasLoops() && !loop.Body.IsCold() {
-			count++
+// steps returns the plans that make one of plan's loops wider.
+func (m *Model) steps(plan Plan) []Plan {
+	var plans []Plan
+	for i, loop := range m.Tree.Loops {
+		for _, factors := range m.wider(loop, plan[i]) {
+			next := slices.Clone(plan)
+			if next[i] = factors; m.Allows(next) {
+				plans = append(plans, next)
+			}
 		}
 	}
-	return float64(max(count, 1))
+	return plans
 }
 
 // wider returns the next factors to try for a loop.
@@ -59,7 +74,7 @@ func (m *Model) wider(loop *tree.Loop, now Factors) []Factors {
 	}
 	var tries []Factors
 	trips, fixed := loop.FixedTrips()
-	for lanes := now.Lanes + 1; f.canJam && lanes <= min(maxLanes, 4*now.Lanes); lanes++ {
+	for lanes := now.Lanes + 1; f.canJam && lanes <= min(maxLanes, 2*now.Lanes+2); lanes++ {
 		// Other factors would need a division to find what is left over.
 		if isPowerOfTwo := lanes&(lanes-1) == 0; (isPowerOfTwo && !fixed) || (fixed && int64(lanes) <= trips) {
 			tries = append(tries, Factors{lanes, now.Copies})

@@ -27,7 +27,7 @@ const (
 func NewModel(s *Study, target *Target) *Model {
 	// Larger fabrics are built for larger problems.
 	const usualPEs = 64
-	scale := math.Pow(max(1, float64(target.PEs)/usualPEs), 1.5)
+	scale := max(1, float64(target.PEs)/usualPEs)
 	m := &Model{Study: s, target: target, trips: s.guessTrips(scale), top: &census{}}
 	m.takeCensus(m.top, s.Tree.Top, 0, 1)
 	return m
@@ -165,9 +165,10 @@ func (m *Model) banksFor(it item, nest []level) float64 {
 func (m *Model) run(c *census, outer []level, plan Plan) forecast {
 	factors, trips := plan[c.loop.Index], m.trips[c.loop.Index]
 	lanes, copies := float64(factors.Lanes), float64(factors.Copies)
-	// With unknown bounds, half a group is left over on average, and one copy has half an iteration more.
+	// With unknown bounds, half a group is left over on average. One copy has more to do than
+	// the others: by half an iteration, and by more since the loop may be short or its iterations uneven.
 	rest := min(trips, (lanes-1)/2)
-	rounds := (trips-rest)/lanes/copies + (copies-1)/copies/2
+	rounds := (trips-rest)/lanes/copies + 1.5*(copies-1)/copies
 	if _, fixed := c.loop.FixedTrips(); fixed {
 		rest = math.Mod(trips, lanes)
 		rounds = math.Ceil((trips - rest) / lanes / copies)

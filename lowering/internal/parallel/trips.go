@@ -44,6 +44,10 @@ func (s *Study) guessTrips(scale float64) []float64 {
 		default:
 			trips[i] = s.guessCount(s.count(bounds), size)
 		}
+		if depth > 3 && loop.Outer() == nil {
+			// It counts batches, channels or time steps.
+			trips[i] /= 3
+		}
 		if loop.Trips != 0 {
 			trips[i] = float64(loop.Trips)
 		}
@@ -86,6 +90,9 @@ func (s *Study) guessValue(p poly.Poly, size float64) float64 {
 			return size / 2
 		case n.Kind == tree.Counter:
 			return s.guessValue(s.Raw(n.Args[0]).Plus(s.Raw(n.Args[1]).Poly), size) / 2
+		case n.Kind == tree.Carried:
+			// It is likely to double or halve, and so to be small for half the time.
+			return size / 8
 		case n.Region.Innermost() != nil:
 			return size / 2
 		default:
@@ -95,8 +102,8 @@ func (s *Study) guessValue(p poly.Poly, size float64) float64 {
 }
 
 // RequireWork has the host test that a call is about so many times as long as the model
-// took it to be, or longer. A constant answer adds a constant test.
-func (m *Model) RequireWork(share float64) {
+// took it to be, or longer. It reports whether any call can fail that test.
+func (m *Model) RequireWork(share float64) bool {
 	t := m.Tree
 	b := tree.Builder{Tree: t, Region: t.Top, Pos: t.Pos}
 	heaviest := 0.0
@@ -121,6 +128,7 @@ func (m *Model) RequireWork(share float64) {
 		}
 	}
 	t.Guard.Require(enough)
+	return !enough.IsWord(1)
 }
 
 // mostTrips returns a bound on loop's iterations that the host can compute.
