@@ -136,7 +136,7 @@ func (e *Engine) advance(pause, wheelFrom uint64) error {
 	switch {
 	case w.Now >= wheelFrom:
 		return w.Turn(pause, wheel.Never)
-	case e.memo == nil, e.tick != nil && w.Port != nil: // replay would call the port for every access
+	case e.memo == nil, e.tick != nil && e.tick.MostlyLeads(): // replay would call the port for every access
 		_, err := e.turn(w, min(pause, wheelFrom), wheel.Never)
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/weft/weft/sim/internal/memtime"
 )
 
-// Program is a list of instructions and the registers that they use. It may grow between runs.
+// Program is a list of instructions and the registers that they use. It may grow between runs, by
+// code that branches to older code only where no variable is live.
 type Program struct {
 	// Banks are what its claims ask for.
 	Banks memtime.Banks
@@ -15,8 +16,8 @@ type Program struct {
 	Spread Spread
 
 	instrs  []Instr
-	classes []Class // by register
-	words   map[Register]uint64
+	classes []Class  // by register
+	words   []uint64 // by register, up to the last constant
 	pool    map[uint64]Register
 	// constants repeats words in a form that is quick to copy.
 	constants []constant
@@ -36,7 +37,7 @@ type exit struct {
 
 // NewProgram returns a program that has only the register [Zero].
 func NewProgram() *Program {
-	p := &Program{words: map[Register]uint64{}, pool: map[uint64]Register{}, exits: make([]exit, 1)}
+	p := &Program{pool: map[uint64]Register{}, exits: make([]exit, 1)}
 	p.Constant(0)
 	return p
 }
@@ -63,7 +64,7 @@ func (p *Program) Constant(word uint64) Register {
 	if !found {
 		r = Register(len(p.classes))
 		p.classes = append(p.classes, Constant)
-		p.pool[word], p.words[r] = r, word
+		p.pool[word], p.words = r, append(append(p.words, make([]uint64, int(r)-len(p.words))...), word)
 		p.constants = append(p.constants, constant{r, word})
 	}
 	return r
@@ -75,8 +76,13 @@ func (p *Program) Registers() int { return len(p.classes) }
 // Class returns the class of r.
 func (p *Program) Class(r Register) Class { return p.classes[r] }
 
-// Word returns the word of a constant.
-func (p *Program) Word(r Register) uint64 { return p.words[r] }
+// Word returns the word of a constant, or else zero.
+func (p *Program) Word(r Register) uint64 {
+	if int(r) >= len(p.words) {
+		return 0
+	}
+	return p.words[r]
+}
 
 // NewFrame returns a frame that holds the constants, and otherwise zeros.
 func (p *Program) NewFrame() []uint64 {
@@ -88,7 +94,7 @@ func (p *Program) NewFrame() []uint64 {
 // Extend returns a frame with the registers that have been added since it was made.
 func (p *Program) Extend(frame []uint64) []uint64 {
 	for r := len(frame); r < len(p.classes); r++ {
-		frame = append(frame, p.words[Register(r)])
+		frame = append(frame, p.Word(Register(r)))
 	}
 	return frame
 }
@@ -130,3 +136,19 @@ func (p *Program) Append(in Instr) PC {
 
 // Link gives an [Open] branch its target. The code there must read no variable before writing it.
 func (p *Program) Link(branch, target PC) { p.instrs[branch].Target = target }
+
+// Tail returns the instructions from one on as a program of their own, in which branches to earlier
+// ones are [Open]. It is only to be read. It is nil if the program has tables.
+func (p *Program) Tail(from PC) *Program {
+	if len(p.tables) > 0 {
+		return nil
+	}
+	tail := *p
+	tail.instrs = slices.Clone(p.instrs[from:])
+	for i := range tail.instrs {
+		if in := &tail.instrs[i]; in.Branches() {
+			in.Target = max(in.Target-from, Open)
+		}
+	}
+	return &tail
+}

@@ -6,6 +6,7 @@ package native
 
 import (
 	"math"
+	"sort"
 
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/memory"
@@ -37,7 +38,9 @@ func (m Mode) Compiles() bool { return m != Never && supported() }
 
 const (
 	// What compiling costs, in interpreted instructions: to map pages, and for each instruction.
-	fixedCost, costPerInstr = 20_000, 100
+	fixedCost, costPerInstr = 20_000, 60
+	// What it costs to go through Go into a tail, and out again.
+	costPerDetour = 15
 	// maxInstrs bounds a routine's machine code, which takes about 50 bytes for each.
 	maxInstrs = 1 << 20
 )
@@ -45,13 +48,24 @@ const (
 // Routine runs one program, which may grow between runs. It is not safe for concurrent use.
 // Its machine code is freed with it.
 type Routine struct {
-	program  *code.Program
-	mode     Mode
-	role     role
-	compiled *executable // may be nil, and may lack the program's newest instructions
-	leash    code.Leash
+	program *code.Program
+	mode    Mode
+	role    role
+	// compiled is the program as it once was, and may be nil. What has been added since may be
+	// compiled in tails, between which a run goes through Go.
+	compiled *executable
+	tails    []tail
+	// The leash's floor is the first instruction that is not compiled.
+	leash code.Leash
 	// allowance is how many instructions the interpreter was given when the leash was last set.
 	allowance int64
+	// wasted is the time, in interpreted instructions, that one compiled whole would have saved.
+	wasted int64
+}
+
+type tail struct {
+	*executable
+	from code.PC
 }
 
 // NewRoutine returns a routine that has not been compiled yet.
@@ -74,6 +88,12 @@ func (r *Routine) Run(frame []uint64, space *memory.Space, from code.PC) code.PC
 		switch {
 		case r.compiled.enters(at):
 			at, goesOn = r.follow(frame, r.compiled.run(frame, space, at))
+		case r.wasted > costOf(r.program.Next()) && r.compile():
+			continue
+		case at < r.leash.Floor && r.tailAt(at).enters(at-r.tailAt(at).from):
+			t := r.tailAt(at)
+			r.wasted += costPerDetour
+			at, goesOn = r.follow(frame, t.from+t.run(frame, space, at-t.from))
 		case r.leash.Steps <= 0 && r.compileIfHot():
 			continue
 		default:
@@ -84,6 +104,16 @@ func (r *Routine) Run(frame []uint64, space *memory.Space, from code.PC) code.PC
 		}
 	}
 }
+
+// tailAt returns one without code for an instruction that comes before all tails.
+func (r *Routine) tailAt(at code.PC) tail {
+	if after := sort.Search(len(r.tails), func(i int) bool { return r.tails[i].from > at }); after > 0 {
+		return r.tails[after-1]
+	}
+	return tail{}
+}
+
+func costOf(instrs code.PC) int64 { return fixedCost + costPerInstr*int64(instrs) }
 
 // follow says where to go on from an instruction at which machine code has stopped.
 func (r *Routine) follow(frame []uint64, at code.PC) (next code.PC, goesOn bool) {
@@ -100,7 +130,7 @@ func (r *Routine) follow(frame []uint64, at code.PC) (next code.PC, goesOn bool)
 // compileIfHot is for when the interpreter has used its allowance. It reports whether there is new machine code.
 func (r *Routine) compileIfHot() bool {
 	size := r.program.Next()
-	cost, spent := fixedCost+costPerInstr*int64(size), r.allowance-r.leash.Steps
+	cost, spent := costOf(size-r.leash.Floor), r.allowance-r.leash.Steps
 	switch {
 	case size > maxInstrs:
 		r.giveUp()
@@ -108,13 +138,33 @@ func (r *Routine) compileIfHot() bool {
 		r.allowance, r.leash.Steps = 0, 0
 	case r.mode == Lazily && spent < cost:
 		r.allowance, r.leash.Steps = cost, cost-spent
+	case r.mode == Lazily && r.compiled != nil && size-r.leash.Floor < r.leash.Floor:
+		return r.compileTail()
 	default:
 		return r.compile()
 	}
 	return false
 }
 
+func (r *Routine) compileTail() bool {
+	newest := r.program.Tail(r.leash.Floor)
+	if newest == nil {
+		return r.compile()
+	}
+	compiled, err := load(translate(newest, r.role))
+	if err != nil {
+		r.giveUp()
+		return false
+	}
+	r.tails = append(r.tails, tail{compiled, r.leash.Floor})
+	r.leash, r.allowance = code.Leash{Floor: r.program.Next()}, 0
+	return true
+}
+
 func (r *Routine) compile() bool {
+	if r.wasted = 0; r.mode == Never {
+		return false
+	}
 	compiled, err := load(translate(r.program, r.role))
 	if err != nil { // the system forbids generated code, which costs only time
 		r.giveUp()
@@ -129,8 +179,11 @@ func (r *Routine) giveUp() { r.mode, r.leash.Steps = Never, math.MaxInt64/2 }
 
 // Release frees the machine code now. The routine interprets until it is hot again.
 func (r *Routine) Release() {
+	for _, t := range r.tails {
+		t.free()
+	}
 	if r.compiled != nil {
 		r.compiled.free()
-		r.compiled, r.leash, r.allowance = nil, code.Leash{}, 0
+		r.compiled, r.tails, r.leash, r.allowance = nil, nil, code.Leash{}, 0
 	}
 }

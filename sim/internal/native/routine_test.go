@@ -129,6 +129,31 @@ func TestProgramGrowsAfterItIsCompiled(t *testing.T) {
 	}
 }
 
+func TestAdditionsAreCompiledApartAndThenTogether(t *testing.T) {
+	needBackEnd(t)
+	p := code.NewProgram()
+	left, sum := p.Cell(), p.Global()
+	for range 2000 {
+		p.Increase(sum, 1)
+	}
+	loop := p.Increase(left, -1)
+	guard := p.Append(code.Instr{Kind: code.Branch, Operation: code.Word(arith.Ne), A: left, Target: code.Open})
+	end := p.Return()
+	routine, frame, space := NewRoutine(p, Lazily), p.NewFrame(), memory.NewSpace(0)
+	for !routine.IsCompiled() {
+		routine.Run(frame, space, 0)
+	}
+	p.Link(guard, p.Increase(sum, 7))
+	p.Append(code.Instr{Kind: code.Jump, Target: loop})
+	frame = p.Extend(frame)
+	for _, c := range []struct{ trips, tails uint64 }{{100, 0}, {12_000, 1}, {100_000, 0}} {
+		frame[left], frame[sum] = c.trips+1, 0
+		if at := routine.Run(frame, space, 0); at != end || frame[sum] != 2000+7*c.trips || uint64(len(routine.tails)) != c.tails {
+			t.Errorf("%+v: ended at %d with %d, and %d tails", c, at, frame[sum], len(routine.tails))
+		}
+	}
+}
+
 func TestNoPageIsWritableAndExecutable(t *testing.T) {
 	needBackEnd(t)
 	p, _, _, _ := newSummation()

@@ -46,6 +46,9 @@ type jumpTable struct {
 	targets []code.PC
 }
 
+// bytesPerInstr is a guess.
+const bytesPerInstr = 32
+
 func translate(p *code.Program, as role) translation {
 	instrs := p.Instrs()
 	t := &translator{
@@ -53,6 +56,7 @@ func translate(p *code.Program, as role) translation {
 		resumes: make([]bool, len(instrs)+1), entries: make([]int32, len(instrs)),
 		pool: map[uint64]x86.Label{}, tables: map[code.Table]jumpTable{},
 	}
+	t.Reserve(bytesPerInstr * len(instrs))
 	t.allocation = allocate(p, t.isTarget)
 	t.first, t.leave, t.flags.pc, t.resumes[0] = t.NewLabels(len(instrs)), t.NewLabel(), code.Open-1, true
 	t.reload(t.globals)

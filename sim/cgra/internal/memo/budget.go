@@ -28,7 +28,9 @@ func PolicyFor(ported bool) Policy {
 // The memo pays its way out of a balance. All amounts are estimates from counts,
 // never from a clock, so that a run does the same work every time.
 const (
-	leastShare, shareByHits, mostShare = 0.02, 0.3, 0.5
+	leastShare, mostShare = 0.02, 0.15
+	// recentCost is how much recording it takes to forget how well earlier recording has paid.
+	recentCost = 1 << 19
 	// What replay costs, for a firing and for a word that a link moves. The saving goes to the balance.
 	replayCost, moveCost = 0.1, 0.05
 	// Recording starts only when the balance covers this many snapshots.
@@ -40,11 +42,10 @@ const (
 
 // budget is the memo's account.
 type budget struct {
-	balance   float64
-	restUntil uint64 // a count of this launch's firings
-	rested    uint64 // firings on the other engines, over all launches
-	// Recent firings.
-	recorded, replayed float64
+	balance      float64
+	restUntil    uint64  // a count of this launch's firings
+	rested       uint64  // firings on the other engines, over all launches
+	spent, saved float64 // recently
 	// rivalSpeed is how many times faster than the wheel the engine is that would run instead.
 	rivalSpeed float64
 }
@@ -74,22 +75,18 @@ func (m *Memo) Rested(firings uint64, speed float64) {
 }
 
 // share returns the part of the other engines' time that the memo gets. It is small while nothing
-// repeats, which bounds the loss, and grows as more is replayed for each firing recorded.
-func (m *Memo) share() float64 {
-	return min(leastShare+shareByHits*m.replayed/(m.recorded+1), mostShare)
-}
+// repeats, which bounds the loss, and grows as replay pays back more of what recording costs.
+func (m *Memo) share() float64 { return min(leastShare+3*m.saved/(m.spent+1), mostShare) }
 
 func (m *Memo) earnByReplay(firings, moved uint64) {
-	m.replayed += float64(firings)
-	m.balance += float64(firings)*(1/m.rivalSpeed-replayCost) - float64(moved)*moveCost - 1
+	saved := float64(firings)*(1/m.rivalSpeed-replayCost) - float64(moved)*moveCost - 1
+	m.balance, m.saved = m.balance+saved, max(m.saved+saved, 0)
 }
 
 func (m *Memo) payForRecording(firings uint64, bytes int) {
-	// Older attempts count for ever less.
-	const memory = 1 << 16
-	kept := max(1-float64(firings)/memory, 0)
-	m.recorded, m.replayed = kept*m.recorded+float64(firings), kept*m.replayed
-	m.balance -= cycleCost + firingCost*float64(firings) + byteCost*float64(bytes)
+	cost := cycleCost + firingCost*float64(firings) + byteCost*float64(bytes)
+	kept := max(1-cost/recentCost, 0)
+	m.balance, m.spent, m.saved = m.balance-cost, kept*m.spent+cost, kept*m.saved
 }
 
 // snapshotCost estimates one pass over the part of the wheel that is not at rest.

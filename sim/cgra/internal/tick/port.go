@@ -15,7 +15,9 @@ type leading struct {
 	leader  sim.Leader       // may be nil
 	places  []sim.PlainPlace // by unit
 	leadsAt []bool           // by unit
-	early   []sim.EarlyAccess
+	// How many accesses it has made itself, and through the port.
+	led, called uint64
+	early       []sim.EarlyAccess
 	// unclaimed holds the banks that it has used in cycle unclaimedIn, before that was reached.
 	unclaimed   sim.BankSet
 	unclaimedIn uint64
@@ -74,6 +76,9 @@ func (t *Tick) prepareToLead() {
 		t.places = append(t.places, sim.PlainPlace{Site: s.Site, Size: size, Write: s.Kind == fabric.Store})
 	}
 }
+
+// MostlyLeads reports whether the tick has made most accesses without the port that it has.
+func (t *Tick) MostlyLeads() bool { return t.led > t.called }
 
 // lead writes an access that goes through the port only if it must.
 func (f *firing) lead(address code.Address) {
@@ -134,7 +139,7 @@ func (t *Tick) report() {
 			t.unclaimed |= w.Banks.Touched(address, place.Size)
 		}
 	}
-	t.early, t.frame[t.requestsEnd] = early, 0
+	t.early, t.frame[t.requestsEnd], t.led = early, 0, t.led+uint64(len(early))
 	if len(early) > 0 {
 		t.leader.CheckEarly(early)
 	}
@@ -165,6 +170,7 @@ func (t *Tick) leavesToCode(s *wheel.Slot, address uint64) bool {
 
 // heed is for the answer of a port, which may keep the launch going for longer than the code knows.
 func (t *Tick) heed(s *wheel.Slot, answer memtime.Answer) {
+	t.called++
 	now, busyUntil := t.frame[t.now], &t.frame[t.busyUntil]
 	switch {
 	case answer.Refused:

@@ -23,19 +23,14 @@ type Snapshot struct {
 	Key  []byte  // times in it count from now
 	Live []Datum // the words that can still matter, in an order that the key fixes
 	Work int     // of the latest capture or restoration, in slots looked at
+
+	delays []uint64 // work space
 }
 
-// An edge is written as a list of items: a delay above a tag. A credit's is followed by
-// its place among the credits.
-const (
-	tagEnd = iota
-	tagFalse
-	tagTrue
-	tagCredit
-	tagBits = 2
-)
+// An edge is written as its count of tokens above a bit that says whether any cell has a delay.
+// Its predicates follow, as one number, and then each delay with its cell's place from the head.
 
-// endOfList follows the slots and the PEs, which are numbered from 1.
+// endOfList follows the slots and the PEs, which are numbered from 1, and the delays of an edge.
 const endOfList = 0
 
 func (snap *Snapshot) put(number uint64) {
@@ -79,36 +74,42 @@ func (snap *Snapshot) captureSlot(s *Slot, now uint64) bool {
 		snap.put(max(s.FeedbackAt, now) - now)
 	}
 	snap.listKept(s)
-	before := len(snap.Key)
+	holds := s.Looping
 	for i := range s.Outputs {
-		snap.captureEdge(&s.Outputs[i], now)
+		holds = snap.captureEdge(&s.Outputs[i], now) || holds
 	}
-	return s.Looping || len(snap.Key) > before+len(s.Outputs)
+	return holds
 }
 
 // captureEdge leaves out the delays that cannot hold anything up: a slot fires
 // once a cycle at most, so its n-th token or credit is not needed for n cycles.
-func (snap *Snapshot) captureEdge(ed *Edge, now uint64) {
-	c, cells, tokens := ed.Head, uint64(ed.Credits), uint64(0)
+func (snap *Snapshot) captureEdge(ed *Edge, now uint64) (holds bool) {
+	c, cells, delays := ed.Head, uint64(ed.Credits), snap.delays[:0]
+	var tokens, truths uint64
 	for ; tokens < cells && c.full; tokens, c = tokens+1, c.next {
-		item := uint64(tagFalse)
-		if ed.Use == AsPredicate && c.Word != 0 {
-			item = tagTrue
-		}
 		if c.at > now+tokens {
-			item |= (c.at - now) << tagBits
+			delays = append(delays, c.at-now, tokens)
 		}
-		snap.put(item)
+		truths |= arith.Bool(c.Word != 0) << (tokens & 63)
 		snap.listToken(ed, c)
 	}
-	for n := range cells - tokens {
+	for n := range min(cells-tokens, uint64(ed.CreditDelay)) {
 		if c.at > now+n {
-			snap.put((c.at-now)<<tagBits | tagCredit)
-			snap.put(n)
+			delays = append(delays, c.at-now, tokens+n)
 		}
 		c = c.next
 	}
-	snap.Key = append(snap.Key, tagEnd)
+	snap.put(tokens<<1 | arith.Bool(len(delays) > 0))
+	if ed.Use == AsPredicate && tokens > 0 {
+		snap.put(truths)
+	}
+	for _, number := range delays {
+		snap.put(number)
+	}
+	if snap.delays = delays; len(delays) > 0 {
+		snap.put(endOfList)
+	}
+	return tokens > 0 || len(delays) > 0
 }
 
 func (s *Slot) waitsForFeedback() bool { return s.Looping && s.Feedback != NoFeedback && s.Latency > 1 }
@@ -208,19 +209,24 @@ func (s *Slot) rest() {
 
 func (snap *Snapshot) installEdge(ed *Edge, numbers *keyReader, now uint64) {
 	ed.empty()
-	for item := numbers.next(); item != tagEnd; item = numbers.next() {
-		at, tag := now+item>>tagBits, item&(1<<tagBits-1)
-		if tag == tagCredit {
-			credit := ed.Tail
-			for range numbers.next() {
-				credit = credit.next
-			}
-			credit.at = at
-			continue
-		}
-		ed.Tail.Word, ed.Tail.at, ed.Tail.full = arith.Bool(tag == tagTrue), at, true
+	header, truths := numbers.next(), uint64(0)
+	if ed.Use == AsPredicate && header>>1 > 0 {
+		truths = numbers.next()
+	}
+	for n := range header >> 1 {
+		ed.Tail.Word, ed.Tail.at, ed.Tail.full = truths>>n&1, now, true
 		snap.listToken(ed, ed.Tail)
 		ed.Tail = ed.Tail.next
+	}
+	if header&1 == 0 {
+		return
+	}
+	for delay := numbers.next(); delay != endOfList; delay = numbers.next() {
+		c := ed.Head
+		for range numbers.next() {
+			c = c.next
+		}
+		c.at = now + delay
 	}
 }
 

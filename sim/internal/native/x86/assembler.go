@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Assembler collects machine code. The zero value is empty.
@@ -24,6 +25,9 @@ type reference struct {
 	at, from int32 // a distance is from the end of its instruction
 	label    Label
 }
+
+// Reserve makes room for some more bytes.
+func (a *Assembler) Reserve(bytes int) { a.bytes = slices.Grow(a.bytes, bytes) }
 
 // NewLabels returns the first of some consecutive labels.
 func (a *Assembler) NewLabels(count int) Label {
