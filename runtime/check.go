@@ -28,7 +28,7 @@ type CheckOptions struct {
 	Kernels       []string
 	Fallback      bool // has no effect
 	OpenMPThreads int
-	Args          []string
+	Args, Env     []string
 	// Fabric gives a target's own synchronization scopes their meaning. Nothing else of it counts.
 	Fabric *fabric.Fabric
 
@@ -48,7 +48,7 @@ type CheckOptions struct {
 func (o CheckOptions) internal() check.Options {
 	options := check.Options{
 		Options: explore.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress, IsUnsigned: o.IsUnsigned},
-		Args:    o.Args, OpenMPThreads: o.OpenMPThreads, MaxSteps: cmp.Or(o.MaxSteps, DefaultMaxSteps),
+		Args:    o.Args, Env: o.Env, OpenMPThreads: o.OpenMPThreads, MaxSteps: cmp.Or(o.MaxSteps, DefaultMaxSteps),
 	}
 	if len(o.Args) == 0 {
 		options.Args = []string{"program"}

@@ -102,7 +102,8 @@ type Options struct {
 	System []string
 	// SystemTimeout is how long to wait for each of its answers; 0 means 30 seconds.
 	SystemTimeout time.Duration
-	// OpenMPThreads is the size of a team, unless the program asks for another; 0 means 4.
+	// OpenMPThreads is the size of a team, unless the program asks for another; 0 means
+	// OMP_NUM_THREADS in Env, or else 4.
 	OpenMPThreads int
 	// Profile adds each actor's stalls, each loop's achieved interval and estimates of
 	// energy to the statistics.
@@ -118,9 +119,13 @@ type Options struct {
 	// MemoryLimit bounds simulated memory in bytes; 0 means memory.DefaultLimit.
 	MemoryLimit uint64
 
-	Args           []string // argv, with the program's name first
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
+	Args []string // argv, with the program's name first
+	// Env is the program's whole environment, as NAME=VALUE. Of two entries for a name, the later holds.
+	Env []string
+	// OnUnsetVariable, if set, hears whenever the program asks for a variable that it does not have.
+	OnUnsetVariable func(name string)
+	Stdin           io.Reader
+	Stdout, Stderr  io.Writer
 	// The program reaches only files under Dir, its working directory, and under
 	// AllowedDirs. Dir defaults to the working directory of this process.
 	Dir         string

@@ -91,6 +91,7 @@ test, else 3 if a limit cut an exploration short, else 0.`,
 	flags.BoolVar(&options.NoSymmetry, "no-symmetry", false, "explore each order of identical threads")
 	flags.BoolVar(&options.Fallback, "fallback", false, "has no effect, as a check lowers no kernel")
 	flags.IntVar(&options.OpenMPThreads, "omp-threads", 0, "the `size` of an OpenMP team (default 4)")
+	registerEnvironment(cmd, &options.Env)
 	flags.IntVar(&options.Events, "max-events", explore.DefaultEvents, "stop a thread after this many atomic `events` in one execution")
 	flags.Uint64Var(&options.MaxSteps, "max-steps", runtime.DefaultMaxSteps, "stop a thread after this many `steps` in one execution")
 	flags.IntVar(&options.Iterations, "max-iterations", explore.DefaultIterations, "stop a loop that has read the same for this many `iterations`")
@@ -154,16 +155,22 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 // readSubjects compiles each file, and puts them together if they are one program.
 func (c *checkCommand) readSubjects(ctx context.Context, files []string) (subjects []subject) {
 	var whole subject
+	c.source.Warnings = c.status.stderr
+	if clang.UsesLibraries(files, c.source.Options) {
+		c.status.begin("reading " + strings.Join(files, " "))
+		whole.files = files
+		whole.texts, whole.err = clang.Texts(ctx, files, c.source.Options)
+		return []subject{whole}
+	}
 	mains, parts := 0, 0
 	for _, file := range files {
 		s := subject{files: []string{file}}
 		if !isLitmus(file) {
 			c.status.begin("reading " + file)
-			c.source.Warnings = c.status.stderr
 			s.texts, s.err = clang.Texts(ctx, s.files, c.source.Options)
 		}
 		subjects, whole.err = append(subjects, s), cmp.Or(whole.err, s.err)
-		if whole.texts = append(whole.texts, s.texts...); s.texts != nil && s.texts[0].DefinesMain() {
+		if whole.texts = append(whole.texts, s.texts...); slices.ContainsFunc(s.texts, clang.Text.DefinesMain) {
 			whole.files, mains = slices.Insert(whole.files, 0, file), mains+1
 		} else {
 			whole.files, parts = append(whole.files, file), parts+len(s.texts)

@@ -23,6 +23,7 @@ import (
 // sourceFlags say how to read a program.
 type sourceFlags struct {
 	clang.Options
+	quiet bool
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
@@ -32,6 +33,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&f.Includes, "include", "I", nil, "add a `directory` to the include path")
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro as `NAME[=VALUE]`")
 	flags.StringArrayVar(&f.Standards, "std", nil, "the `standard` for C or for C++, such as c11 or c++20 (default: the compiler's)")
+	flags.StringArrayVar(&f.Flags, compilerFlag, nil, "a compiler's `flag`, such as -O3, -Wall or -lm; these may also stand by themselves")
 }
 
 // splitAtDash separates a command's files from the program's arguments, which follow "--".
@@ -55,7 +57,9 @@ func (f *sourceFlags) splitArguments(cmd *cobra.Command, args []string, options 
 
 func (f *sourceFlags) load(ctx context.Context, paths []string, status *progress) (*ssa.Program, error) {
 	status.begin("reading " + strings.Join(paths, " "))
-	f.Warnings = status.stderr
+	if !f.quiet {
+		f.Warnings = status.stderr
+	}
 	return clang.Load(ctx, paths, f.Options)
 }
 
@@ -108,7 +112,7 @@ func (f *simulationFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	registerSeedAndLimit(cmd, &f.Options)
 	flags.StringVar(&f.statsFile, "stats", "", "write statistics as JSON to `FILE`")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no summary, notices or compiler warnings")
 	flags.BoolVar(&f.Interpret, "interpret", false, "generate no machine code; the run is slower, and otherwise the same")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		f.Profile = !f.quiet || f.statsFile != ""
@@ -137,6 +141,7 @@ func registerProgram(cmd *cobra.Command, options *runtime.Options) {
 	flags.BoolVar(&options.Verify, "verify", false, "run each call to a kernel on the host core too, and stop at the first difference")
 	flags.StringArrayVar(&options.AllowedDirs, "allow-dir", nil, "let the program reach files under `DIR` too")
 	flags.IntVar(&options.OpenMPThreads, "omp-threads", 0, "the `number` of threads in an OpenMP team (default 4)")
+	registerEnvironment(cmd, &options.Env)
 	registerMemoryLimit(cmd, options)
 }
 

@@ -43,6 +43,7 @@ func execute() int {
 	defer stay()
 
 	root := newRootCommand()
+	root.SetArgs(wrapCompilerFlags(root, os.Args[1:]))
 	root.SetOut(watchPipe(os.Stdout, end))
 	root.SetErr(watchPipe(os.Stderr, end))
 	err := root.ExecuteContext(ctx)

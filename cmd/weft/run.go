@@ -67,6 +67,9 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	defer status.end()
 	options.Stdin, options.Stdout, options.Stderr = status.stdin, status.stdout, status.stderr
 	options.Progress, options.CacheDir = status.begin, c.fitting.cacheDir()
+	if c.source.quiet = c.simulation.quiet; !c.simulation.quiet {
+		options.OnUnsetVariable = noticeOfHiddenVariables(status.stderr)
+	}
 	races := &raceReporter{out: status.stderr, foreign: slices.ContainsFunc(files, isCompiled)}
 	options.OnRace = races.report
 	if isLitmus(files...) && c.page != (reportFlags{}) {

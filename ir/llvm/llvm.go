@@ -66,6 +66,30 @@ func (m *Module) Kernels() []string {
 	return names
 }
 
+// Exports returns the names that m defines for other modules.
+func (m *Module) Exports() []string {
+	return m.names(func(s *syntax.Symbol) bool {
+		return s.Defined && s.Linkage != syntax.Internal && s.Linkage != syntax.AvailableExternally
+	})
+}
+
+// Imports returns the names that m wants from other modules.
+func (m *Module) Imports() []string {
+	return m.names(func(s *syntax.Symbol) bool {
+		return !s.Defined && s.Linkage != syntax.ExternWeak || s.Linkage == syntax.AvailableExternally
+	})
+}
+
+func (m *Module) names(test func(*syntax.Symbol) bool) []string {
+	var names []string
+	for _, symbol := range m.tree.Symbols {
+		if test(symbol) {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
+}
+
 // Link joins modules into one program, which passes [ssa.Check].
 //
 // An internal symbol whose name is taken gets a suffix such as ".1". A symbol that

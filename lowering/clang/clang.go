@@ -38,6 +38,8 @@ type Options struct {
 	Warnings io.Writer // receives the compiler's warnings; nil discards them
 	// Standards are as for -std, such as c11 or c++20. Each holds for the files of its own language.
 	Standards []string
+	// Flags are a compiler's, such as -O3, -funsigned-char or -lm. One that cannot be honoured is an error.
+	Flags []string
 	// AsWritten leaves C and C++ unoptimised, with each access and loop of the source. It is for checking.
 	AsWritten bool
 }
@@ -80,10 +82,7 @@ func Texts(ctx context.Context, paths []string, options Options) ([]Text, error)
 	}
 	texts := make([]Text, len(files))
 	for i, f := range files {
-		texts[i] = Text{Name: f.path, LLVM: f.text}
-		if filepath.Ext(f.path) != textExtension {
-			texts[i].Name = generatedName(f.path)
-		}
+		texts[i] = Text{Name: f.textName(), LLVM: f.text}
 	}
 	return texts, nil
 }
@@ -125,6 +124,12 @@ func Compile(ctx context.Context, path string, options Options) ([]byte, error) 
 // file is an input on its way to LLVM text.
 type file struct {
 	path     string
+	language string // "" if the extension decides
+	// directory and flags are those of its own compile command, if it has one.
+	directory string
+	flags     []string
+	onDemand  bool // as a library's member is
+
 	text     []byte
 	source   *compiler // nil unless the text is yet to be optimised
 	warnings bytes.Buffer
@@ -133,11 +138,12 @@ type file struct {
 // prepare turns each file into its final text. It reads all before it optimises any,
 // since threads that one file starts run the code of the others.
 func prepare(ctx context.Context, paths []string, options Options, flags ...string) ([]*file, error) {
-	files := make([]*file, len(paths))
+	inputs := make([]*file, len(paths))
 	for i, path := range paths {
-		files[i] = &file{path: path}
+		inputs[i] = &file{path: path}
 	}
-	if err := eachFile(ctx, files, options, func(f *file) error { return f.read(ctx, options, flags) }); err != nil {
+	files, err := readAll(ctx, inputs, options, flags)
+	if err != nil {
 		return nil, err
 	}
 	threaded := slices.ContainsFunc(files, func(f *file) bool { return startsThreads(f.text) })
@@ -202,6 +208,13 @@ func unlessCancelled[T any](ctx context.Context, work func() (*T, error)) (*T, e
 // generatedName names the text that clang makes of a file, whose lines are not the file's.
 func generatedName(path string) string { return path + " (as LLVM text)" }
 
+func (f *file) textName() string {
+	if filepath.Ext(f.path) == textExtension {
+		return f.path
+	}
+	return generatedName(f.path)
+}
+
 func (f *file) read(ctx context.Context, options Options, flags []string) (err error) {
 	if err := checkInput(f.path); err != nil {
 		return err
@@ -210,17 +223,25 @@ func (f *file) read(ctx context.Context, options Options, flags []string) (err e
 		f.text, err = os.ReadFile(f.path)
 		return err
 	}
+	language := cmp.Or(f.language, languages[filepath.Ext(f.path)])
+	if language == "" {
+		return ir.Errorf(ir.Position{File: f.path}, "unknown kind of file").WithRemedy("name a .c, .cpp, .ll or .bc file")
+	}
 	options.Warnings = &f.warnings
 	compiler, err := findCompiler(f.path, options)
 	if err != nil {
 		return err
 	}
-	if language := languages[filepath.Ext(f.path)]; language != "ir" {
-		f.source = &compiler
-		f.text, err = compiler.generate(ctx, language, flags)
-	} else {
+	if language == "ir" {
 		f.text, err = compiler.disassemble(ctx)
+		return err
 	}
+	s, err := readFlags(slices.Concat(f.flags, options.allFlags()))
+	if err != nil {
+		return &ir.Error{Pos: ir.Position{File: f.path}, Cause: err}
+	}
+	f.source, compiler.directory = &compiler, f.directory
+	f.text, err = compiler.generate(ctx, language, s, flags)
 	return err
 }
 
@@ -237,11 +258,9 @@ func checkInput(path string) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return &ir.Error{Pos: pos, Cause: pathErr.Err}
 	}
-	switch extension := filepath.Ext(path); {
+	switch {
 	case info.IsDir():
 		return ir.Errorf(pos, "is a directory").WithRemedy("name the files in it")
-	case extension != textExtension && languages[extension] == "":
-		return ir.Errorf(pos, "unknown kind of file").WithRemedy("name a .c, .cpp, .ll or .bc file")
 	case info.Size() > llvm.MaxTextBytes:
 		return ir.Errorf(pos, "the file is larger than %d MiB", llvm.MaxTextBytes>>20).WithRemedy("split it into several files")
 	}

@@ -39,9 +39,10 @@ const pipeDelay = 200 * time.Millisecond
 
 // compiler runs clang on one file.
 type compiler struct {
-	program string
-	path    string
-	options Options
+	program   string
+	path      string
+	options   Options
+	directory string // to run in; "" is the working directory
 }
 
 func findCompiler(path string, options Options) (compiler, error) {
@@ -50,7 +51,8 @@ func findCompiler(path string, options Options) (compiler, error) {
 	if err != nil {
 		return compiler{}, &ir.Error{Pos: ir.Position{File: path}, Cause: err, Remedy: remedy}
 	}
-	return compiler{program, path, options}, nil
+	program, err = filepath.Abs(program)
+	return compiler{program: program, path: path, options: options}, err
 }
 
 // Find returns the path of the compiler that options choose.
@@ -113,30 +115,36 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 }
 
 // generate returns the text of the source file before any optimisation.
-func (c compiler) generate(ctx context.Context, language string, flags []string) (text []byte, err error) {
-	includes, err := os.MkdirTemp("", "weft-include-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = cmp.Or(err, os.RemoveAll(includes)) }()
-	if err := os.CopyFS(includes, headers); err != nil {
-		return nil, err
-	}
-	args := []string{"-Xclang", "-disable-llvm-passes", "-fdebug-compilation-dir=.", "-D__WEFT__"}
-	// Positions must not name a folder that differs from run to run.
-	args = append(args, "-isystem", filepath.Join(includes, "include"), "-ffile-prefix-map="+includes+"=weft")
-	for _, directory := range c.options.Includes {
-		args = append(args, "-I", directory)
-	}
-	for _, definition := range c.options.Defines {
-		args = append(args, "-D", definition)
-	}
-	for _, standard := range c.options.Standards {
-		if strings.Contains(standard, "++") == (language == "c++") {
-			args = append(args, "-std="+standard)
+func (c compiler) generate(ctx context.Context, language string, s settings, flags []string) (text []byte, err error) {
+	err = withHeaders(func(scratch string, headerFlags []string) error {
+		// The user's flags come first, so that weft's own have the last word.
+		args := slices.Concat(s.argumentsFor(language), optimisation, flags, headerFlags,
+			[]string{"-Xclang", "-disable-llvm-passes", "-fdebug-compilation-dir=.", "-x", language, c.inputArgument()})
+		switch s.openMP {
+		case openMPOn:
+			text, err = c.run(ctx, nil, []string{withOpenMP}, args)
+		case openMPOff:
+			text, err = c.run(ctx, nil, args)
+		default:
+			text, err = c.runWithOpenMPIfUsed(ctx, scratch, args)
 		}
+		return err
+	})
+	return text, err
+}
+
+// withHeaders gives work a folder that holds weft's own headers, and the flags that make clang find them.
+func withHeaders(work func(scratch string, flags []string) error) (err error) {
+	scratch, err := os.MkdirTemp("", "weft-include-")
+	if err != nil {
+		return err
 	}
-	return c.runWithOpenMPIfUsed(ctx, includes, slices.Concat(optimisation, flags, args, []string{"-x", language, c.inputArgument()}))
+	defer func() { err = cmp.Or(err, os.RemoveAll(scratch)) }()
+	if err := os.CopyFS(scratch, headers); err != nil {
+		return err
+	}
+	// Positions must not name a folder that differs from run to run.
+	return work(scratch, []string{"-D__WEFT__", "-isystem", filepath.Join(scratch, "include"), "-ffile-prefix-map=" + scratch + "=weft"})
 }
 
 // disassemble returns the text of a bitcode file, unchanged.
@@ -165,7 +173,7 @@ func (c compiler) run(ctx context.Context, input []byte, args ...[]string) ([]by
 	command := exec.CommandContext(ctx, c.program, append(slices.Concat(args...), "-S", "-emit-llvm", "-o", "-")...)
 	var text, diagnostics bytes.Buffer
 	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(input), &text, &diagnostics
-	command.WaitDelay = pipeDelay
+	command.Dir, command.WaitDelay = c.directory, pipeDelay
 	err := command.Run()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -25,7 +25,7 @@ func (c compiler) runWithOpenMPIfUsed(ctx context.Context, scratch string, args 
 		var warnings bytes.Buffer
 		trial := c
 		trial.options.Warnings = &warnings
-		text, err := trial.run(ctx, nil, []string{warnOfOpenMP, "-Xclang", "-header-include-file", "-Xclang", list}, args)
+		text, err := trial.run(ctx, nil, args, []string{warnOfOpenMP, "-Wno-error=source-uses-openmp", "-Xclang", "-header-include-file", "-Xclang", list})
 		if !bytes.Contains(warnings.Bytes(), []byte(warnOfOpenMP)) && !listsDirective(list) {
 			if err != nil {
 				return nil, err

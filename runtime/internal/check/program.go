@@ -23,6 +23,7 @@ import (
 type Options struct {
 	explore.Options
 	Args          []string // argv, with argv[0]
+	Env           []string
 	OpenMPThreads int
 	Scopes        ir.ScopeTable
 	MaxSteps      uint64 // host cycles of one thread in one execution
@@ -76,7 +77,7 @@ func (c *copies) loadInstance() (_ *instance, err error) {
 	in := &instance{copies: c, space: memory.NewSpace(memory.DefaultLimit), atomics: map[*sim.Site]bool{}, localScopes: c.options.Scopes.Local()}
 	in.bus = device.NewBus(in.space)
 	in.library, err = libc.New(in.space, libc.Config{
-		Args: c.options.Args, VaList: c.hooked.VaList, TeamSize: c.options.OpenMPThreads, Explored: true, Supervise: in.supervise,
+		Args: c.options.Args, Env: c.options.Env, VaList: c.hooked.VaList, TeamSize: c.options.OpenMPThreads, Explored: true, Supervise: in.supervise,
 	})
 	if err != nil {
 		return nil, err

@@ -2,8 +2,12 @@ package libc
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim/memory"
 )
 
@@ -11,7 +15,14 @@ import (
 const environ = "environ"
 
 func environmentFunctions() functions {
-	getenv := func(c *call) uint64 { return c.getenv(c.stringArg(0)) }
+	getenv := func(c *call) uint64 {
+		name := c.stringArg(0)
+		value := c.getenv(name)
+		if value == null {
+			c.noteUnset(string(name))
+		}
+		return value
+	}
 	return functions{
 		"getenv":        getenv,
 		"secure_getenv": getenv,
@@ -22,7 +33,50 @@ func environmentFunctions() functions {
 	}
 }
 
-func (l *Library) emptyEnvironment() (memory.Address, error) { return l.static("envp", words(null)) }
+// readEnvironment leaves one entry for each name, and takes the size of a team from them if none is given.
+func (c *Config) readEnvironment() error {
+	var entries []string
+	team := ""
+	for _, entry := range c.Env {
+		name, value, hasValue := strings.Cut(entry, "=")
+		if name == "" || !hasValue {
+			return fmt.Errorf("the environment's entry %q is not NAME=VALUE", entry)
+		}
+		entries = append(slices.DeleteFunc(entries, func(earlier string) bool { return strings.HasPrefix(earlier, name+"=") }), entry)
+		if name == teamSizeVariable {
+			team, _, _ = strings.Cut(value, ",") // the rest is for nested teams, which have one thread
+		}
+	}
+	c.Env = entries
+	if c.TeamSize != 0 || team == "" {
+		return nil
+	}
+	size, err := strconv.Atoi(strings.TrimSpace(team))
+	if err != nil || size < 1 || size > threads.MaxRunning {
+		return fmt.Errorf("%s must be from 1 to %d, not %q", teamSizeVariable, threads.MaxRunning, team)
+	}
+	c.TeamSize = size
+	return nil
+}
+
+func (l *Library) noteUnset(name string) {
+	if l.config.OnUnsetVariable != nil {
+		l.config.OnUnsetVariable(name)
+	}
+}
+
+// firstEnvironment returns the list with which the program starts.
+func (l *Library) firstEnvironment() (memory.Address, error) {
+	const name = "envp"
+	if list, ok := l.statics[name]; ok {
+		return list, nil
+	}
+	list, err := l.newStringList(name, "environment variable", l.config.Env)
+	if err == nil {
+		l.statics[name] = list
+	}
+	return list, err
+}
 
 // environment returns the list and the addresses of its "name=value" strings.
 func (c *call) environment() (list memory.Address, entries []memory.Address) {

@@ -25,11 +25,14 @@ type Config struct {
 	Stdin          io.Reader // nil is empty
 	Stdout, Stderr io.Writer // nil discards
 	Args           []string  // argv, with argv[0]
+	Env            []string  // NAME=VALUE
 	Dir            string    // the working directory; empty means the process's
 	AllowedDirs    []string  // where else files may be; relative to Dir
 	VaList         ssa.VaListForm
 	ClockHz        uint64 // cycles per simulated second; 0 means 1 GHz
-	TeamSize       int    // OpenMP's threads, and the processors that there seem to be; 0 means 4
+	TeamSize       int    // OpenMP's threads, and the processors that there seem to be; 0 means OMP_NUM_THREADS, or 4
+	// OnUnsetVariable, if set, hears of each variable that the program asks for in vain.
+	OnUnsetVariable func(name string)
 	// Explored says that each thread's strand is an explore.Strand, and that the standard streams lead nowhere.
 	Explored bool
 	Seed     uint64 // of the values that a verifier would choose
@@ -86,7 +89,9 @@ type (
 // New returns a library that keeps its data in space. The caller must close it.
 func New(space *memory.Space, config Config) (*Library, error) {
 	config.ClockHz = cmp.Or(config.ClockHz, defaultClockHz)
-	config.TeamSize = cmp.Or(config.TeamSize, defaultTeamSize)
+	if err := config.readEnvironment(); err != nil {
+		return nil, err
+	}
 	l := &Library{
 		space:     space,
 		config:    config,
@@ -200,7 +205,7 @@ func (l *Library) Global(symbol string) (memory.Address, bool, error) {
 		initial = words(l.stderr.address)
 	case environ, "__environ":
 		var list memory.Address
-		list, err = l.emptyEnvironment()
+		list, err = l.firstEnvironment()
 		symbol, initial = environ, words(list)
 	case "optind", "opterr":
 		initial = words(1)
@@ -222,20 +227,25 @@ func (l *Library) Global(symbol string) (memory.Address, bool, error) {
 
 // MainArgs returns argc, argv and envp.
 func (l *Library) MainArgs() ([]uint64, error) {
-	var pointers []uint64
-	for _, arg := range l.config.Args {
-		address, err := l.newGlobal("argument", terminated([]byte(arg)))
-		if err != nil {
-			return nil, err
-		}
-		pointers = append(pointers, address)
-	}
-	argv, err := l.newGlobal("argv", words(append(pointers, null)...))
+	argv, err := l.newStringList("argv", "argument", l.config.Args)
 	if err != nil {
 		return nil, err
 	}
-	envp, err := l.emptyEnvironment()
-	return []uint64{uint64(len(pointers)), argv, envp}, err
+	envp, err := l.firstEnvironment()
+	return []uint64{uint64(len(l.config.Args)), argv, envp}, err
+}
+
+// newStringList makes a list of pointers to strings, which ends with null.
+func (l *Library) newStringList(listName, itemName string, items []string) (memory.Address, error) {
+	var pointers []uint64
+	for _, item := range items {
+		address, err := l.newGlobal(itemName, terminated([]byte(item)))
+		if err != nil {
+			return null, err
+		}
+		pointers = append(pointers, address)
+	}
+	return l.newGlobal(listName, words(append(pointers, null)...))
 }
 
 // static returns the variable called name, and on first use fills it with initial.

@@ -10,7 +10,18 @@ import (
 	"github.com/weft/weft/sim/memory"
 )
 
-const defaultTeamSize = 4
+const (
+	defaultTeamSize  = 4
+	teamSizeVariable = "OMP_NUM_THREADS"
+)
+
+// teamSize returns the size that the program has asked for, unless that is 0.
+func (l *Library) teamSize(asked int) int {
+	if asked == 0 && l.config.TeamSize == 0 {
+		l.noteUnset(teamSizeVariable)
+	}
+	return cmp.Or(asked, l.config.TeamSize, defaultTeamSize)
+}
 
 // openMPFunctions are the entry points that clang's -fopenmp calls, and those of
 // omp.h. The former take a source location and a thread number first.
@@ -42,7 +53,7 @@ func openMPFunctions() functions {
 
 		"omp_get_thread_num":   func(c *call) uint64 { return c.member().number },
 		"omp_get_num_threads":  func(c *call) uint64 { return c.member().size },
-		"omp_get_max_threads":  func(c *call) uint64 { return uint64(cmp.Or(c.member().teamSize, c.config.TeamSize)) },
+		"omp_get_max_threads":  func(c *call) uint64 { return uint64(c.teamSize(c.member().teamSize)) },
 		"omp_set_num_threads":  procedure(func(c *call) { c.member().teamSize = max(c.intArg(0), 1) }),
 		"omp_get_num_procs":    (*call).processors,
 		"omp_in_parallel":      func(c *call) uint64 { return arith.Bool(c.member().active) },
@@ -144,7 +155,7 @@ type worker struct {
 
 func (c *call) forkCall() uint64 {
 	self, outer := c.self(), c.member()
-	size := cmp.Or(self.nextTeamSize, outer.teamSize, c.config.TeamSize)
+	size := c.teamSize(cmp.Or(self.nextTeamSize, outer.teamSize))
 	self.nextTeamSize = 0
 	r := region{body: c.arg(2), member: outer.inner(1, null)}
 	arguments := c.variadic(3)

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 )
@@ -23,7 +24,7 @@ func systemFunctions() functions {
 	}
 }
 
-func (c *call) processors() uint64 { return uint64(c.config.TeamSize) }
+func (c *call) processors() uint64 { return uint64(cmp.Or(c.config.TeamSize, defaultTeamSize)) }
 
 // writeProcessorSet says that a thread may run on any processor.
 func (c *call) writeProcessorSet() {

@@ -36,11 +36,12 @@ type Options struct {
 	SystemTimeout time.Duration
 	Interpret     bool
 
-	Args           []string
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	Dir            string
-	AllowedDirs    []string
+	Args, Env       []string
+	OnUnsetVariable func(name string)
+	Stdin           io.Reader
+	Stdout, Stderr  io.Writer
+	Dir             string
+	AllowedDirs     []string
 
 	// Kernels run in place of some functions.
 	Kernels map[ssa.FuncID]Call
@@ -89,6 +90,7 @@ func (p *Process) fillMemory() (err error) {
 	options, program := p.options, p.program
 	p.library, err = libc.New(p.Space, libc.Config{
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+		Env: options.Env, OnUnsetVariable: options.OnUnsetVariable,
 		Args: options.Args, Dir: options.Dir, AllowedDirs: options.AllowedDirs,
 		VaList: program.VaList, ClockHz: clockHz, TeamSize: options.OpenMPThreads, Seed: options.Seed, Supervise: p.Supervise,
 	})
