@@ -46,9 +46,8 @@ func NewSurvey(g *ir.Graph, f *fabric.Fabric) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	loops := timing.Loops(n, catalog)
-	s := &Survey{Slots: len(n.Cells), Edges: len(n.Edges()), forecaster: timing.NewForecaster(n, catalog, loops)}
-	for _, loop := range loops[1:] {
+	s := &Survey{Slots: len(n.Cells), Edges: len(n.Edges()), forecaster: timing.NewForecaster(n, catalog)}
+	for _, loop := range s.forecaster.Loops[1:] {
 		s.Loops = append(s.Loops, LoopSurvey{
 			Computes:        map[arith.Unit]int{},
 			ResourceBound:   max(1, slices.Max(s.forecaster.Work[loop.ID])),

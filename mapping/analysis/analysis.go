@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/internal/netlist"
+	"github.com/weft/weft/mapping/internal/timing"
 	"github.com/weft/weft/mapping/witness"
 )
 
@@ -23,14 +24,6 @@ type Configuration struct {
 	SlotActors [][]ir.ActorID
 	// Decoded lists the slots by node and then by index, as a decoded image does.
 	Decoded []witness.SlotID
-}
-
-// Cycles predicts how long a launch of one configuration of m takes, as placed and
-// routed, if each loop makes so many iterations each time that it is entered. Every
-// arm of a branch counts as taken, and accesses as spread at random over the banks.
-func Cycles(m *witness.Mapping, configuration int, trips func(ir.LoopID) float64) float64 {
-	c := newCircuit(m.Kernel.Graphs[configuration], &m.Configurations[configuration], netlist.NewCatalog(m.Fabric))
-	return c.forecaster().Cycles(trips)
 }
 
 // Loop is one loop as it is mapped. Intervals are cycles per iteration, at least 1.
@@ -106,7 +99,7 @@ func (c *circuit) loops() []Loop {
 			loop.Varies = loop.Varies || !c.steady[id]
 		}
 	}
-	for i, body := range c.bodies[1:] {
+	for i, body := range timing.Loops(c.Netlist, c.catalog)[1:] {
 		critical := c.findIntervals(&loops[i], &body, own[i])
 		c.findCounters(&loops[i], own[i], critical)
 	}

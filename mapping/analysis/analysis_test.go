@@ -209,7 +209,7 @@ func TestSlotsLeadToActorsInAParsedMapping(t *testing.T) {
 	}
 }
 
-func TestForecastsComeCloseToTheSimulator(t *testing.T) {
+func TestSurveyComesCloseToTheSimulator(t *testing.T) {
 	const outer = 200
 	body := strings.NewReplacer("slt i64 %i, 9, 1", "slt i64 %first, 9, 1", "sgt i64 %i, 5", "sge i64 %i, 0").Replace(nest)
 	kernel := loopOf(outer, body+"%first = constant i64 %i, 0 in 1\n")
@@ -217,8 +217,7 @@ func TestForecastsComeCloseToTheSimulator(t *testing.T) {
 	f := must(fabric.Open("mesh8x8", nil))
 	m := must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))
 	actual := simulate(t, m)
-	surveyed, mapped := must(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips), analysis.Cycles(m, 0, trips)
-	if math.Abs(surveyed-actual) > 0.1*actual || math.Abs(mapped-actual) > 0.05*actual {
-		t.Errorf("the launch takes %v cycles; surveyed: %v, as mapped: %v", actual, surveyed, mapped)
+	if surveyed := must(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips); math.Abs(surveyed-actual) > 0.05*actual {
+		t.Errorf("the launch takes %v cycles, and the survey says %v", actual, surveyed)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/internal/netlist"
-	"github.com/weft/weft/mapping/internal/timing"
 	"github.com/weft/weft/mapping/witness"
 )
 
@@ -16,7 +15,6 @@ type circuit struct {
 	graph   *ir.Graph
 	catalog *netlist.Catalog
 	slots   []witness.Slot
-	bodies  []timing.Loop
 	// registers counts those on the route that ends with each used link.
 	registers map[fabric.LinkID]int
 	// entries holds, by loop, the edges that carry one token each time it runs.
@@ -44,7 +42,6 @@ func newCircuit(g *ir.Graph, configuration *witness.Configuration, catalog *netl
 	}
 	order := c.Order()
 	c.assignLoops(order)
-	c.bodies = timing.Loops(c.Netlist, catalog)
 	for _, id := range order {
 		c.noteEntries(&c.Cells[id])
 		c.steady[id] = c.firesInEveryIteration(&c.Cells[id])

@@ -44,31 +44,6 @@ func (c *circuit) findIntervals(loop *Loop, body *timing.Loop, own []witness.Slo
 	return critical
 }
 
-// forecaster counts the banks together as one resource, before the PEs.
-func (c *circuit) forecaster() *timing.Forecaster {
-	f := &timing.Forecaster{
-		Netlist: c.Netlist,
-		Loops:   c.bodies,
-		Latency: func(arc *timing.Arc) int { return c.latency(arc.From) + c.registersOn(arc.Edge) },
-		Floors:  []float64{1},
-		Banks:   c.catalog.Fabric.Memory.Banks,
-		PEWaste: 1,
-	}
-	for _, loop := range c.loops() {
-		f.Floors = append(f.Floors, loop.Interval)
-	}
-	for range c.bodies {
-		f.Work = append(f.Work, make([]float64, 1+len(c.catalog.Fabric.Nodes)))
-	}
-	for id, cell := range c.All() {
-		f.Work[cell.Loop][1+c.slots[id].Node]++
-		if cell.UsesBank() {
-			f.Work[cell.Loop][0] += 1 / float64(f.Banks)
-		}
-	}
-	return f
-}
-
 func (c *circuit) latency(id netlist.CellID) int {
 	return c.catalog.Fabric.Latency(c.slots[id].Node, &c.slots[id].Instruction)
 }

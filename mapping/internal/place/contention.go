@@ -28,6 +28,9 @@ const (
 	starving = 4
 	// bunching is how much more often cells meet than if their firings were spread evenly.
 	bunching = 1.5
+	// sameBeat is the least cost of two cells on one recurrence that are due in one cycle,
+	// whatever their slack. With branches, the slowest recurrence is not always the one that counts.
+	sameBeat = 0.3
 	// inStep discounts chance meetings within one loop, whose cells can settle into turns.
 	inStep = 0.3
 )
@@ -168,7 +171,7 @@ func (h *habit) meet(other *habit) float32 {
 	var total float32
 	switch {
 	case h.fires == other.fires:
-		total = min(h.stall, other.stall)
+		total = max(min(h.stall, other.stall), sameBeat*h.frequency)
 	case h.gives == other.gives:
 		total = quick.stall
 	}

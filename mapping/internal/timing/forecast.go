@@ -8,25 +8,60 @@ import (
 	"github.com/weft/weft/mapping/internal/netlist"
 )
 
-// longest caps a forecast's cycles, so that deep nests do not overflow.
-const longest = 1 << 40
+const (
+	// longest caps a forecast's cycles, so that deep nests do not overflow.
+	longest = 1 << 40
+	// peWaste is the time that saturated PEs take over the least that they could. Buffers,
+	// uneven loads and results that want one cycle leave about 30% of a full fabric idle.
+	peWaste = 1.45
+)
 
-// Forecaster predicts how long a launch takes, from each loop's trips. Loops that do
-// not wait for each other overlap, and so do a loop's iterations. Every arm of a
-// branch counts as taken.
+// The first resources of a fabric. Each further one is a pool of PEs.
+const (
+	banks = iota
+	allPEs
+)
+
+// Work returns, by loop and then by resource, the cycles for which the loop's own cells
+// occupy the resource in an iteration, if they share it evenly.
+func Work(n *netlist.Netlist, catalog *netlist.Catalog) [][]float64 {
+	resources := map[netlist.Class]int{netlist.AnyPool(): allPEs}
+	for _, cell := range n.All() {
+		if _, known := resources[cell.Pool()]; !known {
+			resources[cell.Pool()] = len(resources) + 1
+		}
+	}
+	work := make([][]float64, len(n.Loops)+1)
+	for id := range work {
+		work[id] = make([]float64, len(resources)+1)
+	}
+	share := func(pool netlist.Class) float64 { return 1 / float64(max(len(catalog.Support(pool).Nodes), 1)) }
+	for _, cell := range n.All() {
+		own := work[cell.Loop]
+		own[allPEs] += share(netlist.AnyPool())
+		if pool := cell.Pool(); pool != netlist.AnyPool() {
+			own[resources[pool]] += share(pool)
+		}
+		if cell.UsesBank() {
+			own[banks] += 1 / float64(catalog.Fabric.Memory.Banks)
+		}
+	}
+	return work
+}
+
+// Forecaster predicts how long a launch of a netlist takes before it is placed. Loops that do
+// not wait for each other overlap, and so do a loop's iterations. Every arm of a branch counts
+// as taken, and routes take no time.
 type Forecaster struct {
 	Netlist *netlist.Netlist
 	Loops   []Loop
-	// Latency is the cycles from the firing of an arc's tail to that of its head.
-	Latency func(arc *Arc) int
-	// Floors holds, by loop, an interval that it cannot beat whatever its trips.
-	Floors []float64
-	// Work holds, by loop and then by resource, the cycles for which the loop's own
-	// cells occupy the resource in an iteration. The first resource is all the banks.
-	Work  [][]float64
-	Banks int
-	// PEWaste is the time that saturated PEs take over the least that they could.
-	PEWaste float64
+	Work    [][]float64
+	Banks   int
+}
+
+// NewForecaster returns the forecaster of n.
+func NewForecaster(n *netlist.Netlist, catalog *netlist.Catalog) *Forecaster {
+	return &Forecaster{Netlist: n, Loops: Loops(n, catalog), Work: Work(n, catalog), Banks: catalog.Fabric.Memory.Banks}
 }
 
 // Cycles returns how long a launch takes, from the iterations that each loop makes each
@@ -47,14 +82,11 @@ func (f *Forecaster) Cycles(trips func(ir.LoopID) float64) float64 {
 		}
 	}
 	ofBanks := func(id ir.LoopID) float64 { return f.bankWaste() * work[id][banks] }
-	ofPEs := func(id ir.LoopID) float64 { return f.PEWaste * slices.Max(work[id][allPEs:]) }
+	ofPEs := func(id ir.LoopID) float64 { return peWaste * slices.Max(work[id][allPEs:]) }
 	waiting := f.launch(known, func(ir.LoopID) float64 { return 0 })
 	bound := f.launch(known, func(id ir.LoopID) float64 { return max(ofBanks(id), ofPEs(id)) })
 	const norm = 4
-	contended := math.Pow(waiting, norm) + math.Pow(ofBanks(0), norm)
-	if f.PEWaste > 1 {
-		contended += math.Pow(ofPEs(0), norm)
-	}
+	contended := math.Pow(waiting, norm) + math.Pow(ofBanks(0), norm) + math.Pow(ofPEs(0), norm)
 	return max(bound, math.Pow(contended, 1.0/norm))
 }
 
@@ -75,7 +107,7 @@ type forecast struct {
 func (f *Forecaster) launch(known forecast, floor func(ir.LoopID) float64) float64 {
 	known.intervals = make([]float64, len(f.Loops))
 	for id := ir.LoopID(len(f.Loops) - 1); id > 0; id-- {
-		interval := min(max(known.intervals[id], f.Floors[id], floor(id), f.recurrence(&f.Loops[id], &known)), longest)
+		interval := min(max(known.intervals[id], f.Loops[id].Bound, floor(id), f.recurrence(&f.Loops[id], &known)), longest)
 		parent := f.Netlist.Loops[id-1].Parent
 		known.intervals[id], known.intervals[parent] = interval, max(known.intervals[parent], known.trips[id]*interval)
 	}
@@ -109,7 +141,7 @@ func (f *Forecaster) longestPath(known *forecast) float64 {
 
 func (f *Forecaster) delay(arc *Arc, known *forecast) int {
 	from, to := f.Netlist.Cells[arc.From].Loop, f.Netlist.Cells[arc.To].Loop
-	return f.Latency(arc) + known.lingering(f.Netlist, from, f.Netlist.CommonLoop(from, to))
+	return arc.Latency + known.lingering(f.Netlist, from, f.Netlist.CommonLoop(from, to))
 }
 
 // lingering returns the cycles from a cell's first firing in a loop to its last,
@@ -120,46 +152,4 @@ func (f *forecast) lingering(n *netlist.Netlist, inner, outer ir.LoopID) int {
 		cycles += (f.trips[inner] - 1) * f.intervals[inner]
 	}
 	return int(math.Round(min(cycles, longest)))
-}
-
-// The first resources of a netlist that is not placed. Each further one is a pool of PEs.
-const (
-	banks = iota
-	allPEs
-)
-
-// NewForecaster returns the forecaster of a netlist that is not placed yet: routes
-// take no time, and cells share the PEs that can run them evenly.
-func NewForecaster(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) *Forecaster {
-	// Buffers, uneven loads and results that want one cycle leave about 30% of a full fabric idle.
-	const waste = 1.45
-	f := &Forecaster{
-		Netlist: n,
-		Loops:   loops,
-		Latency: func(arc *Arc) int { return arc.Latency },
-		Banks:   catalog.Fabric.Memory.Banks,
-		PEWaste: waste,
-	}
-	resources := map[netlist.Class]int{netlist.AnyPool(): allPEs}
-	for _, cell := range n.All() {
-		if _, known := resources[cell.Pool()]; !known {
-			resources[cell.Pool()] = len(resources) + 1
-		}
-	}
-	for id := range loops {
-		f.Floors = append(f.Floors, loops[id].Recurrence)
-		f.Work = append(f.Work, make([]float64, len(resources)+1))
-	}
-	share := func(pool netlist.Class) float64 { return 1 / float64(max(len(catalog.Support(pool).Nodes), 1)) }
-	for _, cell := range n.All() {
-		work := f.Work[cell.Loop]
-		work[allPEs] += share(netlist.AnyPool())
-		if pool := cell.Pool(); pool != netlist.AnyPool() {
-			work[resources[pool]] += share(pool)
-		}
-		if cell.UsesBank() {
-			work[banks] += 1 / float64(catalog.Fabric.Memory.Banks)
-		}
-	}
-	return f
 }

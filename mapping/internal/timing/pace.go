@@ -44,10 +44,8 @@ func Paces(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) []Pace {
 			paces[id].Interval, paces[id].Frequency, paces[id].Ease = ease*loops[id].Bound, 1/ease, ease
 		}
 	}
-	work := NewForecaster(n, catalog, loops).Work
-	for phase := range paces[0].End {
-		slowToFit(loops, paces, work, phase)
-	}
+	work := Work(n, catalog)
+	slowToFit(loops, paces, work)
 	for phase := range paces[0].End {
 		shares := demand(paces, work, phase, func(id int) bool { return loops[id].Innermost })
 		for id := range paces {
@@ -147,20 +145,23 @@ func demand(paces []Pace, work [][]float64, phase int, counts func(loop int) boo
 	return shares
 }
 
-// slowToFit slows the innermost loops of a phase until they ask for no more than there is.
-func slowToFit(loops []Loop, paces []Pace, work [][]float64, phase int) {
+// slowToFit slows the innermost loops until no phase asks for more than there is.
+func slowToFit(loops []Loop, paces []Pace, work [][]float64) {
 	const roundingError = 1e-9
-	shares := demand(paces, work, phase, func(id int) bool { return loops[id].Innermost })
-	ofPEs := slices.Max(shares[allPEs:])
+	var ofBanks, ofPEs [MaxPhases]float64
+	for phase := range paces[0].End {
+		shares := demand(paces, work, phase, func(id int) bool { return loops[id].Innermost })
+		ofBanks[phase], ofPEs[phase] = shares[banks], slices.Max(shares[allPEs:])
+	}
 	for id := 1; id < len(loops); id++ {
 		pace := &paces[id]
-		if !loops[id].Innermost || !pace.Holds(phase) {
+		if !loops[id].Innermost {
 			continue
 		}
-		interval := pace.Interval * max(1, shares[banks])
-		if ofPEs > 1+roundingError {
+		interval := pace.Interval * max(1, slices.Max(ofBanks[pace.First:pace.End]))
+		if share := slices.Max(ofPEs[pace.First:pace.End]); share > 1+roundingError {
 			// A cell cannot be split between two PEs.
-			interval = max(interval, math.Ceil(pace.Interval*ofPEs-roundingError))
+			interval = max(interval, math.Ceil(pace.Interval*share-roundingError))
 		}
 		pace.Interval = interval
 	}

@@ -69,7 +69,7 @@ func (p *Profile) Period(loop *Loop) int {
 }
 
 // urgency is the share of a cycle's delay that a recurrence with this slack is taken to pass on.
-func urgency(slack int) float64 { return 1 / float64((1+slack)*(1+slack)) }
+func urgency(slack int) float64 { return 1 / float64(1+slack) }
 
 func (p *Profile) addRecurrences(n *netlist.Netlist, loop *Loop) {
 	period := p.Period(loop)
