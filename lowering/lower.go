@@ -22,6 +22,12 @@ type (
 	Unit   = parallel.Unit
 )
 
+// Forecast is the slots of a graph, and the cycles of a launch if its loops run for their [ir.Loop.Trips].
+type Forecast struct {
+	Slots  int
+	Cycles float64
+}
+
 // Size counts a graph's actors by kind.
 type Size = emit.Size
 
@@ -32,8 +38,9 @@ func SizeOf(g *ir.Graph) Size { return emit.SizeOf(g) }
 type Options struct {
 	// Target, unless nil, is the fabric that loops are widened for.
 	Target *Target
-	// Fits, unless nil, has the last word on whether a widened graph is small enough.
-	Fits func(*ir.Graph) bool
+	// Survey, unless nil, says what a graph would come to on that fabric, or that it does
+	// not fit. It ranks the widenings that the optimiser's own model proposes.
+	Survey func(*ir.Graph) (Forecast, bool)
 	// Halvings is how often the room for widening is halved, after graphs have failed to map.
 	Halvings int
 	// Unroll, unless 0, is how many iterations of each innermost counted loop run side
@@ -43,7 +50,7 @@ type Options struct {
 	NoOptimise bool
 	// Largest, unless zero, splits the kernel into graphs of about that size at most.
 	Largest Size
-	// SaveLoading chooses the cuts for graphs that take turns on a fabric. It needs Fits.
+	// SaveLoading chooses the cuts for graphs that take turns on a fabric. It needs Survey.
 	SaveLoading bool
 	// Dump, unless nil, is called after each of [Passes], with a function that lists the tree.
 	Dump func(pass, version string, listing func() string)
@@ -128,7 +135,10 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 	}
 	limits := emit.Limits{Size: kernel.Largest}
 	if kernel.SaveLoading {
-		limits.Fits = kernel.Fits
+		limits.Fits = func(g *ir.Graph) bool {
+			_, fits := kernel.Survey(g)
+			return fits
+		}
 	}
 	return emit.Kernel(kernel.ctx, versions, lowered[1:], limits)
 }

@@ -176,11 +176,8 @@ func (u *unit) widerThan(other *unit, within room) (*unit, error) {
 		if best.neverRuns() {
 			return nil, nil
 		}
-		if err := best.run(widen, share, back); err != nil {
-			return nil, err
-		}
-		if fits, err := best.fits(); fits || err != nil {
-			return best, err
+		if built, err := best.buildBest(now.Slots); built != nil || err != nil {
+			return built, err
 		}
 		within.slots = shrinking * min(within.slots, now.Slots)
 	}
@@ -206,13 +203,41 @@ func (u *unit) bestWithin(within room) (*unit, error) {
 	return best, nil
 }
 
-func (u *unit) fits() (bool, error) {
-	if u.Fits == nil {
-		return true, nil
+// buildBest builds the chosen plan and a smaller one, and returns the one that the survey
+// prefers, or nil if neither fits.
+func (u *unit) buildBest(slots float64) (*unit, error) {
+	const smaller = 0.6
+	plans := []parallel.Plan{u.factors}
+	if plan := u.model.Choose(smaller * slots); u.Survey != nil && !plan.IsSerial() {
+		plans = append(plans, plan)
 	}
-	kernel, err := emit.Kernel(u.ctx, []emit.Function{u.function()}, nil, emit.Limits{})
-	if err != nil {
-		return false, err
+	var best *unit
+	leastCost := math.Inf(1)
+	for _, plan := range plans {
+		candidate := *u
+		candidate.factors = plan
+		if err := candidate.run(widen, share, back); err != nil || u.Survey == nil {
+			return &candidate, err
+		}
+		kernel, err := emit.Kernel(u.ctx, []emit.Function{candidate.function()}, nil, emit.Limits{})
+		if err != nil {
+			return nil, err
+		}
+		if cost := u.costOf(kernel); cost < leastCost {
+			best, leastCost = &candidate, cost
+		}
 	}
-	return !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return !u.Fits(g) }), nil
+	return best, nil
+}
+
+// costOf returns the cycles of a call with its loading, or infinity if a graph does not fit.
+func (u *unit) costOf(kernel *ir.Kernel) (cycles float64) {
+	for _, g := range kernel.Graphs {
+		forecast, fits := u.Survey(g)
+		if !fits {
+			return math.Inf(1)
+		}
+		cycles += forecast.Cycles + u.Target.LoadCycles*float64(forecast.Slots)
+	}
+	return cycles
 }

@@ -9,13 +9,19 @@ import (
 // its time starting and ending.
 const maxWhole = 16
 
+// IsShort reports whether loop has few enough iterations to be unrolled whole.
+func IsShort(loop *tree.Loop) bool {
+	trips, fixed := loop.FixedTrips()
+	return fixed && trips <= maxWhole
+}
+
 // UnrollWhole turns short loops inside other loops into straight code of at most so many nodes each.
 func UnrollWhole(t *tree.Tree, maxNodes int) *tree.Tree {
 	for {
 		uses, chosen := tree.FindUses(t), map[*tree.Loop]int64{}
 		for _, loop := range t.Loops {
-			trips, fixed := loop.FixedTrips()
-			short := fixed && trips <= maxWhole && uses.Size(loop.Body)*int(trips) <= maxNodes
+			trips, _ := loop.FixedTrips()
+			short := IsShort(loop) && uses.Size(loop.Body)*int(trips) <= maxNodes
 			if short && loop.Outer() != nil && loop.MayUnroll() && !loop.Body.HasLoops() && !loop.Body.IsCold() && t.AllPlain(loop.Body.Effects) {
 				chosen[loop] = trips
 				t.Remark(loop.Pos, ir.UnrolledWhole, int(trips))

@@ -127,8 +127,13 @@ func (f *freedom) leftoverLanes(lanes int) []int {
 }
 
 func (k loopWork) buildIf(runs *tree.Node, p piece, state []*tree.Node) []*tree.Node {
+	state = k.withExits(state)
+	return k.b.If(runs, state, func(arm *tree.Region) []*tree.Node { return k.build(k.b.In(arm), p, state) })
+}
+
+// withExits gives each exit that is a carried value's next that value, so that it needs no merge of its own.
+func (k loopWork) withExits(state []*tree.Node) []*tree.Node {
 	state = slices.Clone(state)
-	// What leaves as a carried value's next is that value, and needs no merge of its own.
 	for lane := range k.lanes {
 		own := k.stateOf(state, lane)
 		for i, exit := range k.exits {
@@ -137,7 +142,7 @@ func (k loopWork) buildIf(runs *tree.Node, p piece, state []*tree.Node) []*tree.
 			}
 		}
 	}
-	return k.b.If(runs, state, func(arm *tree.Region) []*tree.Node { return k.build(k.b.In(arm), p, state) })
+	return state
 }
 
 // identities returns the state with which each copy but the first starts.
@@ -164,7 +169,7 @@ func (k loopWork) combine(results [][]*tree.Node) []*tree.Node {
 			k.stateOf(state, lane)[i] = k.reductions[n].CombineAll(k.b, parts)
 		}
 	}
-	return state
+	return k.withExits(state)
 }
 
 // start appends a new loop, and returns it with the state inside.

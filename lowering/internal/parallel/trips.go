@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering/internal/loops"
 	"github.com/weft/weft/lowering/internal/poly"
 	"github.com/weft/weft/lowering/internal/symbolic"
 	"github.com/weft/weft/lowering/internal/tree"
@@ -19,7 +20,7 @@ const (
 // sizeIn returns the guess at an unknown size in a nest of so many loops.
 // Deep nests have short loops, or they would never end.
 func sizeIn(depth int) float64 {
-	sizes := []float64{1024, 128, 48, 32}
+	sizes := []float64{4096, 128, 48, 32}
 	return sizes[min(depth, len(sizes))-1]
 }
 
@@ -29,7 +30,9 @@ func (s *Study) guessTrips(scale float64) []float64 {
 	depths := map[*tree.Loop]int{} // of the deepest nest in each outermost loop
 	for _, loop := range s.Tree.Loops {
 		nest := loop.Body.Nest()
-		depths[nest[0]] = max(depths[nest[0]], len(nest))
+		// Versions that differ in what they unroll whole must guess alike.
+		long := slices.DeleteFunc(slices.Clone(nest), func(l *tree.Loop) bool { return loops.IsShort(l) || l.Trips != 0 })
+		depths[nest[0]] = max(depths[nest[0]], len(long), 1)
 	}
 	trips := make([]float64, len(s.Tree.Loops))
 	for i, loop := range s.Tree.Loops {
@@ -66,8 +69,8 @@ func (s *Study) guessCount(count poly.Poly, size float64) float64 {
 	if count.Any(func(v poly.Var) bool { return s.Node(v) == nil || s.isLoadedFromArray(s.Node(v), 3) }) {
 		return sparseTrips
 	}
-	if guess := s.guessValue(count, size); guess >= 2 {
-		return min(guess, size*size)
+	if guess := s.guessValue(count, size); guess >= 2 && guess <= size*size {
+		return guess
 	}
 	return size / 4
 }

@@ -35,12 +35,26 @@ type fitter struct {
 func (f *fitter) lowering() lowering.Options {
 	return lowering.Options{
 		Target:     targetOf(f.options.Fabric),
-		Fits:       func(g *ir.Graph) bool { return mapping.Fits(g, f.options.Fabric) == nil },
+		Survey:     f.survey,
 		Unroll:     f.options.Unroll,
 		NoOptimise: f.options.NoOptimise,
 		Largest:    lowering.Size{Actors: f.options.MaxActors},
 		Dump:       f.options.Dump,
 	}
+}
+
+func (f *fitter) survey(g *ir.Graph) (lowering.Forecast, bool) {
+	survey, err := mapping.NewSurvey(g, f.options.Fabric)
+	if err != nil {
+		return lowering.Forecast{}, false
+	}
+	trips := func(id ir.LoopID) float64 {
+		if loop := g.Loops[id-1]; !loop.Cold {
+			return float64(max(1, loop.Trips))
+		}
+		return 1
+	}
+	return lowering.Forecast{Slots: survey.Slots, Cycles: survey.Cycles(trips)}, true
 }
 
 func (f *fitter) lower(options lowering.Options) (*ir.Kernel, error) {
@@ -156,7 +170,7 @@ func (f *fitter) fitsPlainly(options lowering.Options) bool {
 		return false
 	}
 	kernel, err := f.lower(options)
-	return err == nil && !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return !options.Fits(g) })
+	return err == nil && !slices.ContainsFunc(kernel.Graphs, func(g *ir.Graph) bool { return mapping.Fits(g, f.options.Fabric) != nil })
 }
 
 // tighten lowers a limit after a graph of this size has failed, and reports whether any could go lower.

@@ -7,11 +7,11 @@ import (
 )
 
 // bitsPerSlot is about what a slot takes in an image, with its credit counters and its share of the links.
-const bitsPerSlot = 1750
+const bitsPerSlot = 2200
 
 // targetOf sums a fabric up for the optimiser.
 func targetOf(f *fabric.Fabric) *lowering.Target {
-	const framesPerSlot = 3
+	const framesPerSlot = 4.3
 	t := &lowering.Target{
 		Banks: f.Memory.Banks, Interleave: f.Memory.Interleave,
 		LoadLatency: f.Memory.LoadLatency, StoreLatency: f.Memory.StoreLatency,
