@@ -4,23 +4,16 @@ import (
 	"encoding/json"
 	"math"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/tests/testenv"
 )
 
-const (
-	loopPrograms = "testdata/programs/loops/*.c"
-	// scalarFlags make the native build do the same work as the simulated one.
-	scalarFlags = "-O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -ffp-contract=off"
-)
+const loopPrograms = "testdata/programs/loops/*.c"
 
 func geometricMean(values []float64) float64 {
 	sum := 0.0
@@ -28,57 +21,6 @@ func geometricMean(values []float64) float64 {
 		sum += math.Log(value)
 	}
 	return math.Exp(sum / float64(len(values)))
-}
-
-// secondsPerRepeat returns what one more call to the kernel costs, so that start-up
-// cancels out. The loop programs take the number of calls as their argument.
-func secondsPerRepeat(seconds func(repeats string) float64) float64 {
-	const enough = 0.25
-	base := seconds("1")
-	for repeats := 16; ; repeats *= 2 {
-		if extra := seconds(strconv.Itoa(repeats+1)) - base; extra > enough {
-			return extra / float64(repeats)
-		}
-	}
-}
-
-func nativeSeconds(b *testing.B, compiler string, s sample) float64 {
-	native := filepath.Join(b.TempDir(), s.name)
-	tool(b, "", compiler, append(strings.Fields(scalarFlags), s.path, "-lm", "-o", native)...)
-	return secondsPerRepeat(func(repeats string) float64 {
-		start := time.Now()
-		if err := exec.CommandContext(b.Context(), native, repeats).Run(); err != nil {
-			b.Fatal(err)
-		}
-		return time.Since(start).Seconds()
-	})
-}
-
-func simulatedSeconds(b *testing.B, program *ssa.Program, s sample, options runtime.Options) float64 {
-	return secondsPerRepeat(func(repeats string) float64 {
-		options.Args = []string{s.name, repeats}
-		return expectOutput(b, program, options, s.output).Seconds.Simulate
-	})
-}
-
-// BenchmarkSlowdown gives simulation time over native time, as the geometric mean
-// over the loop programs.
-func BenchmarkSlowdown(b *testing.B) {
-	compiler, cacheDir := testenv.Clang(b), b.TempDir()
-	targets := []runtime.Target{runtime.Core, runtime.DFG, runtime.CGRA}
-	ratios := map[runtime.Target][]float64{}
-	for b.Loop() {
-		for _, s := range samples(b, loopPrograms) {
-			program, native := load(b, compiler, s.path), nativeSeconds(b, compiler, s)
-			for _, on := range targets {
-				simulated := simulatedSeconds(b, program, s, runtime.Options{On: on, CacheDir: cacheDir, Profile: true})
-				ratios[on] = append(ratios[on], simulated/native)
-			}
-		}
-	}
-	for _, on := range targets {
-		b.ReportMetric(geometricMean(ratios[on]), on.String()+"/native")
-	}
 }
 
 // BenchmarkStatistics gives simulation time with a profile over that without, and
