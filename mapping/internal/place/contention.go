@@ -116,11 +116,13 @@ func (c *contention) loadAt(h *habit, site siteID) int32 {
 	return min(int32(float32(h.load)/(1-h.traffic*c.yields[site])), fullLoad)
 }
 
-// strain returns the share by which a PE with this load slows its loops.
+// strain returns the share by which a PE with this load slows its loops. It keeps growing
+// steeper, so that an excess that cannot be avoided is spread.
 func strain(load int32) float32 {
 	share := float32(load) / fullLoad
 	tight := max(share-easyLoad, 0)
-	return overrun*max(share-1, 0) + squeeze*tight*tight
+	excess := max(share-1, 0)
+	return overrun*excess*(1+2*excess) + squeeze*tight*tight
 }
 
 // overload returns the cost of adding a cell's load to a site, or of taking it away (sign -1).
