@@ -150,8 +150,8 @@ func (t *translator) claim(in *code.Instr) {
 		t.write(in.Dst, t.read(in.C, wanted))
 	case in.C == code.Zero:
 		t.write(in.Dst, wanted)
-	case in.C == in.Dst && t.inGeneral(in.C):
-		t.Emit(x86.Or.From().Wide(), t.homes[in.C], x86.In(wanted))
+	case in.C == in.Dst && !t.homes[in.C].IsVector():
+		t.Emit(x86.Or.Into().Wide(), wanted, t.locate(in.C))
 	default:
 		t.Emit(x86.Or.From().Wide(), wanted, t.source(in.C, x86.RCX))
 		t.write(in.Dst, wanted)
@@ -169,7 +169,7 @@ func (t *translator) addBankOfRAX(set x86.Register) {
 func (t *translator) addLastBank(set x86.Register, of arith.Type) {
 	last := int32(of.Bytes() - 1)
 	detour, back := t.NewLabel(), t.NewLabel()
-	t.EmitOne(x86.TestImmediate, x86.In(x86.RAX), 1<<bits.Len32(uint32(last))-1)
+	t.EmitOne(x86.TestByte, x86.In(x86.RAX), 1<<bits.Len32(uint32(last))-1)
 	t.JumpIf(x86.NotEqual, detour)
 	t.Place(back)
 	t.detours = append(t.detours, func() {

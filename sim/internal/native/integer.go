@@ -377,9 +377,12 @@ func (t *translator) condition(in *code.Instr) x86.Condition {
 
 // test may use RCX.
 func (t *translator) test(bits x86.Register, mask code.Register) {
-	if n, fits := t.immediate(mask, 8); fits {
+	switch n, fits := t.immediate(mask, 8); {
+	case fits && n == int32(uint8(n)):
+		t.EmitOne(x86.TestByte, x86.In(bits), n)
+	case fits:
 		t.EmitOne(x86.TestImmediate.Wide(), x86.In(bits), n)
-	} else {
+	default:
 		t.Emit(x86.Test.Wide(), bits, t.source(mask, x86.RCX))
 	}
 }

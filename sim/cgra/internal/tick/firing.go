@@ -16,6 +16,7 @@ type firing struct {
 	first  bool
 	taking wheel.OperandSet
 	in     translate.Latches
+	count  code.Register // a copy of its counter of firings
 	places []place
 
 	word, flag code.Register
@@ -34,10 +35,11 @@ func (g *generator) body(s *wheel.Slot) {
 	g.Place(g.bodies[s.Unit])
 	g.pick(s)
 	f := firing{generator: g, slot: s, first: !s.Loops, in: g.Fixed(s)}
+	f.count = g.apply(arith.Copy, of(g.firings, s))
 	if s.Loops {
 		starting := f
 		starting.first = true
-		g.BranchUnless(code.Word(arith.And), of(g.firings, s), g.Constant(loopingBit), g.coldLabel(starting.execute))
+		g.BranchUnless(code.Word(arith.And), f.count, g.Constant(loopingBit), g.coldLabel(starting.execute))
 	}
 	f.execute()
 }
@@ -123,7 +125,11 @@ func (f *firing) placeIn(r *ring, counter code.Register) code.Element {
 			return code.WordAt(r.words, p.index)
 		}
 	}
-	index := f.apply(arith.And, counter, f.Constant(r.indexMask()))
+	count := counter
+	if counter == of(f.firings, f.slot) {
+		count = f.count
+	}
+	index := f.apply(arith.And, count, f.Constant(r.indexMask()))
 	f.places = append([]place{{counter, index, r.size}}, f.places...) // the other branch keeps the old list
 	return code.WordAt(r.words, index)
 }
@@ -209,6 +215,9 @@ func (f *firing) access() {
 	if address.Index == scratch {
 		f.Append(product)
 	}
+	if !s.Calls() || mayLead(f.wheel, s) {
+		address = f.resolve(address)
+	}
 	if f.wheel.Port == nil {
 		f.claim(address, f.refuse)
 	}
@@ -226,6 +235,18 @@ func (f *firing) access() {
 	if s.Kind == fabric.Store {
 		f.word = code.Zero
 	}
+}
+
+// resolve works out an address that is needed twice.
+func (f *firing) resolve(address code.Address) code.Address {
+	at := address.Base
+	if address.Index != code.Zero && address.Scale != 0 {
+		at = f.apply(arith.Index, at, address.Index, f.Constant(uint64(address.Scale)))
+	}
+	if address.Offset != 0 {
+		at = f.apply(arith.Add, at, f.Constant(uint64(address.Offset)))
+	}
+	return code.Address{Base: at}
 }
 
 func (f *firing) claim(address code.Address, writeRefusal func()) {

@@ -82,12 +82,8 @@ func (t *Tick) MostlyLeads() bool { return t.led > t.called }
 
 // lead writes an access that goes through the port only if it must.
 func (f *firing) lead(address code.Address) {
-	s, at := f.slot, f.Variable()
-	f.Compute(at, code.Word(arith.Index), address.Base, address.Index, f.Constant(uint64(address.Scale)))
-	if address.Offset != 0 {
-		f.Increase(at, int64(address.Offset))
-	}
-	address, f.word = code.Address{Base: at}, f.Variable()
+	s, at := f.slot, address.Base
+	f.word = f.Variable()
 	itself, done, asking := f.NewLabel(), f.NewLabel(), *f
 	ask := f.coldLabel(func() {
 		asking.call(address)

@@ -51,18 +51,18 @@ func (g *generator) scanWord(at cursor, blocks int) {
 	for block := range blocks {
 		part := g.drain(at, block)
 		if block > 0 {
-			part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), ready)
+			part = g.apply(arith.Or, g.apply(arith.Shl, part, g.Constant(code.Lanes)), g.evaluate(arith.Operation{Op: arith.Copy, Type: arith.I32}, ready))
 		}
 		ready = part
 	}
 	claims := bytesAfter(g.rowClaims(0).Array, g.apply(arith.Add, at.claims, at.word))
-	ready = g.apply(arith.And, ready, g.apply(arith.Xor, g.get(claims), g.Constant(^uint64(0))))
+	ready = g.apply(arith.And, ready, g.apply(arith.Xor, g.get(claims), g.get(bytesAfter(g.state+lastsCell, at.state))))
 	g.Put(claims, code.Zero)
 	g.Put(bytesAfter(g.pending, at.word), ready)
 }
 
-// drain returns the slots of a block that lack nothing. With a profile, it logs the lanes that lack
-// nothing, and whose slot's earlier lanes lack nothing, together with the same for tokens alone.
+// drain returns the lanes of a block that lack nothing, and whose slot's earlier lanes lack nothing.
+// With a profile, the upper half has the same for tokens alone, and it logs both.
 func (g *generator) drain(at cursor, block int) code.Register {
 	kind, lanes, state := code.Drain, g.Variable(), g.state+code.Register(stateCells*block)
 	if g.wheel.Ledger != nil {
@@ -78,20 +78,21 @@ func (g *generator) drain(at cursor, block int) code.Register {
 	if kind == code.Probe {
 		g.Put(bytesAfter(g.logColumn(block), at.log), lanes)
 	}
-	return g.apply(arith.And, lanes, g.get(bytesAfter(state+lastsCell, at.state)))
+	return lanes
 }
 
 // The cells of state that follow a block's lanes and hold its shape.
 const (
 	innerCell = 3*blockCells + iota
 	firstsCell
-	lastsCell
+	lastsCell // for the whole word, in its first block
 )
 
 func (t *Tick) writeShapes() {
 	for block, shape := range t.blocks {
 		cells := t.cellsAt(t.state+code.Register(stateCells*block), stateCells)
 		cells[innerCell], cells[firstsCell] = shape.inner|shape.inner<<code.Lanes, shape.firsts|shape.firsts<<code.Lanes
-		cells[lastsCell] = shape.lasts
+		half := block % blocksPerWord
+		t.frame[int(t.state)+stateCells*(block-half)+lastsCell] |= shape.lasts << (half * code.Lanes)
 	}
 }

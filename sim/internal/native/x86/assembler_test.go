@@ -102,7 +102,7 @@ func TestOpcodes(t *testing.T) {
 
 func TestOpcodesOfOneOperand(t *testing.T) {
 	for want, op := range map[string]Opcode{
-		"mov r9, 0x5": StoreImmediate.Wide(), "test r9d, 0x5": TestImmediate,
+		"mov r9, 0x5": StoreImmediate.Wide(), "test r9d, 0x5": TestImmediate, "test r9b, 0x5": TestByte,
 		"add r9, 0x5": Add.With(5).Wide(), "cmp r9d, 0x5": Cmp.With(500), "or r9b, 0x5": Or.WithByte(),
 		"neg r9": Negate.Wide(), "mul r9": MultiplyWide.Wide(), "div r9": Divide.Wide(), "idiv r9": DivideSigned.Wide(),
 		"shl r9, 0x5": ShlBy.Wide(), "shr r9, 0x5": ShrBy.Wide(), "sar r9, 0x5": SarBy.Wide(),

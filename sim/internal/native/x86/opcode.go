@@ -121,6 +121,7 @@ var (
 	SignExtend32   = Opcode{byte: 0x63, traits: wide}
 	Test           = Opcode{byte: 0x85}
 	TestImmediate  = Opcode{byte: 0xf7, traits: imm32}
+	TestByte       = Opcode{byte: 0xf6, traits: imm8 | bytes}
 	Negate         = Opcode{byte: 0xf7, variant: 3}
 	MultiplyWide   = Opcode{byte: 0xf7, variant: 4}
 	Divide         = Opcode{byte: 0xf7, variant: 6}
