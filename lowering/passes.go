@@ -33,6 +33,7 @@ type unit struct {
 	bold  bool
 	// slots is how many the version may fill, and swap whether it interchanges loops.
 	slots float64
+	scale float64 // see [parallel.NewModel]
 	swap  bool
 	// needsWork says that the host tests whether a call is long enough for the version.
 	needsWork bool
@@ -141,7 +142,7 @@ var choose = []pass{{"choose", func(u *unit) {
 	u.study = parallel.NewStudy(u.dependences())
 	u.factors = u.study.Unrolling(max(u.Unroll, 1))
 	if u.Target != nil {
-		u.model = parallel.NewModel(u.study, u.Target)
+		u.model = parallel.NewModel(u.study, u.Target, max(u.scale, 1))
 	}
 	if u.slots > 0 && u.Unroll == 0 {
 		u.factors = u.model.Choose(u.slots)

@@ -140,6 +140,7 @@ func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
 type room struct {
 	label string
 	slots float64
+	scale float64 // of the calls that it is meant for
 }
 
 // rooms returns the sizes of the wide versions, the smaller first.
@@ -152,9 +153,9 @@ func (u *unit) rooms() []room {
 	)
 	all := min(slotsPerPE*float64(u.Target.PEs), shareOfSlots*float64(u.Target.Slots)) / math.Pow(2, float64(u.Halvings))
 	if all < 2*wideSlots {
-		return []room{{wide, all}}
+		return []room{{wide, all, 1}}
 	}
-	return []room{{wide, wideSlots}, {widest, all}}
+	return []room{{wide, wideSlots, 1}, {widest, all, all / wideSlots}}
 }
 
 // widerThan returns the best version that fits, or nil if it does not beat the other.
@@ -165,7 +166,7 @@ func (u *unit) widerThan(other *unit, within room) (*unit, error) {
 		if err != nil {
 			return nil, err
 		}
-		now, before := best.model.Estimate(best.factors), other.model.Estimate(other.factors)
+		now, before := best.model.Estimate(best.factors), parallel.NewModel(other.study, u.Target, within.scale).Estimate(other.factors)
 		if before.Cycles < worthwhile*now.Cycles {
 			return nil, nil
 		}
@@ -189,7 +190,7 @@ func (u *unit) bestWithin(within room) (*unit, error) {
 	var best *unit
 	for _, swap := range []bool{true, false} {
 		next := u.fork(within.label)
-		next.bold, next.slots, next.swap = true, within.slots, swap
+		next.bold, next.slots, next.scale, next.swap = true, within.slots, within.scale, swap
 		if err := next.run(middle, choose); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/weft/weft/runtime"
@@ -40,4 +41,13 @@ func TestProgramsAtOtherOptimisationLevels(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPlainProgramsPrintTheirNativeOutput(t *testing.T) {
+	for _, s := range slices.Concat(samples(t, "testdata/plain/*.c"), samples(t, "testdata/fields/*.c")) {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			expectOutput(t, load(t, testenv.Clang(t), s.path), runtime.Options{Effort: 0.2}, s.output)
+		})
+	}
 }

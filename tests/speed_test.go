@@ -69,21 +69,46 @@ func BenchmarkPrograms(b *testing.B) {
 // BenchmarkCycles gives the cycles per innermost iteration on unit8x8, and the time to map.
 func BenchmarkCycles(b *testing.B) {
 	var trips map[string]float64
-	if err := json.Unmarshal(must(os.ReadFile("testdata/programs/loops/trips.json"))(b), &trips); err != nil {
+	if err := json.Unmarshal(must(os.ReadFile("testdata/plain/trips.json"))(b), &trips); err != nil {
 		b.Fatal(err)
 	}
-	options := runtime.Options{Fabric: openFabric(b, "unit8x8")}
-	var cycles, seconds []float64
+	larger := openFabric(b, "mesh8x8", "rows=16", "cols=16", "memory.banks=32")
+	var cycles, gains, scalings, seconds []float64
 	for b.Loop() {
-		for _, s := range samples(b, loopPrograms) {
-			stats := expectOutput(b, load(b, testenv.Clang(b), s.path), options, s.output)
-			perIteration := float64(stats.Kernels[0].Cycles) / trips[s.name]
-			b.ReportMetric(perIteration, s.name)
-			cycles, seconds = append(cycles, perIteration), append(seconds, stats.Seconds.Map)
+		for _, s := range samples(b, "testdata/plain/*.c") {
+			program := load(b, testenv.Clang(b), s.path)
+			stats := expectOutput(b, program, runtime.Options{}, s.output)
+			b.ReportMetric(callCycles(stats)/trips[s.name], s.name)
+			cycles = append(cycles, callCycles(stats)/trips[s.name])
+			gains = append(gains, callCycles(expectOutput(b, program, runtime.Options{NoOptimise: true}, s.output))/callCycles(stats))
+			scalings = append(scalings, callCycles(expectOutput(b, program, runtime.Options{Fabric: larger}, s.output))/callCycles(stats))
+			seconds = append(seconds, stats.Seconds.Lower+stats.Seconds.Map)
 		}
 	}
 	b.ReportMetric(geometricMean(cycles), "MEAN-cycles/iteration")
-	b.ReportMetric(geometricMean(seconds), "MEAN-s/mapping")
+	b.ReportMetric(geometricMean(gains), "MEAN-gain")
+	b.ReportMetric(geometricMean(scalings), "MEAN-16x16/8x8")
+	b.ReportMetric(geometricMean(seconds), "MEAN-s/compile")
+}
+
+// callCycles returns the cycles of a plain program's one call, with its loading and its host code.
+func callCycles(stats *runtime.Stats) float64 { return float64(stats.Regions[0].Max) }
+
+// BenchmarkOtherFields gives the cycles without the optimiser over those with it, loading included.
+func BenchmarkOtherFields(b *testing.B) {
+	var gains []float64
+	for b.Loop() {
+		for _, s := range samples(b, "testdata/fields/*.c") {
+			program := load(b, testenv.Clang(b), s.path)
+			cycles := func(options runtime.Options) float64 {
+				stats := expectOutput(b, program, options, s.output)
+				return float64(stats.Kernels[0].Cycles + stats.ConfigurationCycles)
+			}
+			gains = append(gains, cycles(runtime.Options{NoOptimise: true})/cycles(runtime.Options{}))
+			b.ReportMetric(gains[len(gains)-1], s.name)
+		}
+	}
+	b.ReportMetric(geometricMean(gains), "MEAN-gain")
 }
 
 // BenchmarkLaunch gives the time of a call to a kernel that adds two numbers, from

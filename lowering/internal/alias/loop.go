@@ -28,7 +28,7 @@ type Ring struct {
 	Waiters *bitset.BitSet
 	// Slack is how many iterations later they wait.
 	Slack int
-	// Cause is two accesses that need the ring, if it is there for their addresses.
+	// Cause is two accesses whose addresses close a cycle through the ring, if any do.
 	Cause [2]*tree.Node
 }
 

@@ -172,7 +172,10 @@ func (g *pairing) rings(loop *tree.Loop, edges []edge) Rings {
 		}
 		if *ring == nil {
 			*ring = g.plan.newRing()
-			(*ring).Waiters, (*ring).Slack, (*ring).Cause = &bitset.BitSet{}, maxSlack, [2]*tree.Node{source, sink}
+			(*ring).Waiters, (*ring).Slack = &bitset.BitSet{}, maxSlack
+		}
+		if (*ring).Cause[0] == nil && e.from > e.to {
+			(*ring).Cause = [2]*tree.Node{source, sink}
 		}
 		g.waiters[e.from].Set((*ring).ID)
 		(*ring).Waiters.Set(uint(sink.Action.Index))

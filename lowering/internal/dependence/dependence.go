@@ -104,7 +104,7 @@ func (a *Analysis) Across(loop *tree.Loop, first, second *tree.Node) bool {
 
 // Inside reports whether two accesses of loop may conflict anywhere in one run of it.
 func (a *Analysis) Inside(loop *tree.Loop, first, second *tree.Node) bool {
-	return a.Conflict(first, second, Prefix(loop, Same())...) || a.Across(loop, first, second) || a.Across(loop, second, first)
+	return a.ConflictAt(first, second, Prefix(loop))
 }
 
 // Conflict reports whether two accesses may touch one byte, which one of them writes.

@@ -119,7 +119,8 @@ func (p pair) refute(difference poly.Poly, goals, strides []poly.Poly, belief sy
 			return answer{needs, true}
 		}
 	}
-	if belief == symbolic.Proof {
+	// A question about both directions at once is asked again for each, if it matters.
+	if belief == symbolic.Proof || (p.level < len(p.nest) && !p.isCarried()) {
 		return answer{}
 	}
 	belief = symbolic.Distance

@@ -33,12 +33,12 @@ func (a *Analysis) conflictOfOrigins(first, second *tree.Node, gaps []Gap) bool 
 				continue
 			}
 		} else if level == len(nest) && p.Family == q.Family && p.Stamp != q.Stamp {
-			return a.earlier.conflictAt(x.Effect, y.Effect, append(earlier, Later())) ||
-				a.earlier.conflictAt(x.Effect, y.Effect, append(earlier, Later().reversed()))
+			return a.earlier.ConflictAt(x.Effect, y.Effect, append(earlier, Later())) ||
+				a.earlier.ConflictAt(x.Effect, y.Effect, append(earlier, Later().reversed()))
 		}
 		break
 	}
-	return a.earlier.conflictAt(x.Effect, y.Effect, earlier)
+	return a.earlier.ConflictAt(x.Effect, y.Effect, earlier)
 }
 
 func (g Gap) scaled(stride, offset int64) Gap {
@@ -61,8 +61,8 @@ func (a *Analysis) mayEverConflict(first, second *tree.Node) bool {
 	return a.ever[key]
 }
 
-// conflictAt is [Analysis.Conflict] by way of those questions, where they suffice.
-func (a *Analysis) conflictAt(first, second *tree.Node, gaps []Gap) bool {
+// ConflictAt is [Analysis.Conflict] by way of the questions that [Analysis.Settle] asks, where they suffice.
+func (a *Analysis) ConflictAt(first, second *tree.Node, gaps []Gap) bool {
 	for level, loop := range CommonNest(first, second) {
 		gap := Any()
 		if level < len(gaps) {

@@ -50,11 +50,14 @@ func (t transfer) expand() {
 	switch {
 	case known && bytes <= maxUnrolled:
 		t.unrolled(0, bytes)
-	case t.instr.Kind != ssa.MemMove:
+	case t.instr.Kind == ssa.MemSet:
 		t.upwards(size)
 	default:
 		up, down, done := t.f.NewBlock(), t.f.NewBlock(), t.f.NewBlock()
-		t.branch(t.op(arith.ULe, to, source), ssa.Edge{To: up}, ssa.Edge{To: down})
+		// A memcpy whose ranges overlap moves them too, as on the host core.
+		end := t.op(arith.Index, source, size, t.word(arith.I64, 1))
+		overtakes := t.op(arith.And, t.op(arith.UGt, to, source), t.op(arith.ULt, to, end))
+		t.branch(overtakes, ssa.Edge{To: down}, ssa.Edge{To: up})
 		t.moveTo(up)
 		t.upwards(size)
 		t.block.Exit = jump(done, t.pos)
@@ -94,6 +97,11 @@ func (t transfer) upwards(size ssa.ValueID) {
 }
 
 func (t transfer) downwards(size ssa.ValueID) {
+	if t.instr.Kind == ssa.MemCopy {
+		// No correct program comes here, so few slots matter more than speed.
+		t.loop(size, t.word(arith.I64, 0), -1)
+		return
+	}
 	whole := t.wholeWords(size)
 	t.loop(size, whole, -1)
 	t.loop(whole, t.word(arith.I64, 0), -wordBytes)

@@ -23,11 +23,8 @@ const (
 	slotOverhead = 1.2
 )
 
-// NewModel returns a model of s's tree on target.
-func NewModel(s *Study, target *Target) *Model {
-	// Larger fabrics are built for larger problems.
-	const usualPEs = 64
-	scale := max(1, float64(target.PEs)/usualPEs)
+// NewModel returns a model of s's tree on target. Scale multiplies its guess at the work of loops whose bounds it does not know.
+func NewModel(s *Study, target *Target, scale float64) *Model {
 	m := &Model{Study: s, target: target, trips: s.guessTrips(scale), top: &census{}}
 	m.takeCensus(m.top, s.Tree.Top, 0, 1)
 	return m

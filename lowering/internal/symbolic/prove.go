@@ -136,7 +136,27 @@ func (c Context) Refute(goals ...poly.Poly) (Needs, bool) {
 // NonNegative reports whether p ≥ 0 can be proved or, as belief allows, assumed.
 func (c Context) NonNegative(p poly.Poly, belief Belief) (Needs, bool) {
 	const deepestSign = 3
-	return c.nonNegative(p, belief, deepestSign)
+	key := signKey{c.regions[0], c.regions[len(c.regions)-1], len(c.regions), c.same, p.Key(), belief}
+	found, asked := c.signs[key]
+	if !asked {
+		found.needs, found.holds = c.nonNegative(p, belief, deepestSign)
+		c.signs[key] = found
+	}
+	return found.needs, found.holds
+}
+
+// signKey is a question to NonNegative, which many pairs of accesses repeat.
+type signKey struct {
+	first, second *tree.Region
+	points        int
+	same          *tree.Loop
+	poly          string
+	belief        Belief
+}
+
+type signAnswer struct {
+	needs Needs
+	holds bool
 }
 
 func (c Context) nonNegative(p poly.Poly, belief Belief, depth int) (Needs, bool) {

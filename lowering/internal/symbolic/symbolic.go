@@ -32,6 +32,7 @@ type Analysis struct {
 	ranges      map[poly.Var]*valueRange
 	knows       map[*tree.Guard]map[*tree.Node]bool
 	assumptions map[assumptionKey]*Assumption
+	signs       map[signKey]signAnswer
 	frozen      bool
 	// proofs counts the systems solved, so that no input makes the analysis slow.
 	proofs int
@@ -50,6 +51,7 @@ func New(t *tree.Tree, options Options) *Analysis {
 		facts:       map[*tree.Region][]Form{},
 		ranges:      map[poly.Var]*valueRange{},
 		knows:       map[*tree.Guard]map[*tree.Node]bool{},
+		signs:       map[signKey]signAnswer{},
 		assumptions: map[assumptionKey]*Assumption{},
 	}
 }

@@ -124,7 +124,7 @@ func findEarly(a *dependence.Analysis, guard *tree.Guard, load *tree.Node, uncha
 }
 
 func conflictsUnder(a *dependence.Analysis, guard *tree.Guard, x, y *tree.Node) bool {
-	return a.Conflict(x, y, make([]dependence.Gap, len(guard.Ahead.Nest()))...)
+	return a.ConflictAt(x, y, make([]dependence.Gap, len(guard.Ahead.Nest())))
 }
 
 // confirm reports whether no store meets a probe, and remembers the probes that one may.

@@ -1,6 +1,8 @@
 package build
 
 import (
+	"math"
+
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering"
@@ -34,5 +36,8 @@ func targetOf(f *fabric.Fabric) *lowering.Target {
 			}
 		}
 	}
+	// Routes are longer on a larger fabric.
+	const usualPEs = 64
+	t.LoadCycles *= math.Sqrt(math.Sqrt(max(1, float64(t.PEs)/usualPEs)))
 	return t
 }
