@@ -107,7 +107,13 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 		// Promotion reads a location before a loop that may never touch it, whatever the marks say.
 		flags = append(flags, "-mllvm", "-disable-licm-promotion")
 	}
-	optimised, err := c.run(ctx, shielded, optimisation, flags, []string{"-x", "ir", "-"})
+	flags = slices.Concat(optimisation, flags, []string{"-x", "ir", "-"})
+	optimised, err := c.run(ctx, shielded, flags)
+	if err == nil && threaded && speculatedLoad.Match(optimised) {
+		c.options.Warnings = nil // they have been given
+		optimised, err = c.run(ctx, pinLoads(shielded), flags)
+		optimised = unpinLoads(optimised)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package clang
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 )
 
@@ -19,3 +20,32 @@ func forbidSpeculation(text []byte) []byte {
 		return linkage, attributeGroup.ReplaceAllString(rest, " sanitize_thread$0")
 	})
 }
+
+var (
+	// speculatedLoad matches what some releases of LLVM make, despite those marks, of a load
+	// from one of two addresses: loads from both, named after the addresses, and a choice.
+	speculatedLoad = regexp.MustCompile(`\.(val\d*|sroa\.speculate\.load\.\S*)"? = load `)
+	// readAlignment matches the alignment of a plain load or of a copy's source. The group is what comes before it.
+	readAlignment = regexp.MustCompile(`(?m)(^  %\S+ = load .*, align |@llvm\.memcpy.*, (?:ptr|i8\*) (?:\w+ )*align )\d+`)
+	// conditionalLoad's groups are its number, its type and the rest of the line.
+	conditionalLoad = regexp.MustCompile(`^  %(\d+) = load ([^,{\[]+), ([^,]+ %cond(?:-lvalue)?\d*,.*)`)
+	pinnedLoad      = regexp.MustCompile(`(%weft\.pinned\.\S+ = load) volatile `)
+)
+
+// pinLoads stops that too. LLVM reads ahead only where it can prove the alignment that a load
+// claims, which weft itself ignores. It corrects the claim if one address is a local's, so
+// a load from a conditional expression is also volatile, until [unpinLoads].
+func pinLoads(text []byte) []byte {
+	const hugeAlignment = "536870912"
+	edited := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		if !bytes.Contains(line, []byte(" load atomic ")) && !bytes.Contains(line, []byte(" load volatile ")) {
+			line = readAlignment.ReplaceAll(line, []byte("${1}"+hugeAlignment))
+			line = conditionalLoad.ReplaceAll(line, []byte("  %weft.pinned.$1 = load volatile $2, $3\n  %$1 = bitcast $2 %weft.pinned.$1 to $2"))
+		}
+		edited = append(edited, line...)
+	}
+	return edited
+}
+
+func unpinLoads(text []byte) []byte { return pinnedLoad.ReplaceAll(text, []byte("$1 ")) }
