@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/runtime/internal/stats"
 )
 
@@ -57,7 +58,8 @@ func (s *Stats) addUpThreads() {
 func (s *session) kernelStats(k *kernel) *KernelStats {
 	counts := &k.loaded.Counts
 	counted := &KernelStats{
-		Name: k.loaded.Host.Name, On: k.on, FallbackReason: k.fallbackReason, Actors: k.actors,
+		Name: k.loaded.Host.Name, ReadableName: symbol.Readable(k.loaded.Host.Name),
+		On: k.on, FallbackReason: k.fallbackReason, Actors: k.actors,
 		Calls: counts.Calls, Launches: counts.Launches, Cycles: counts.Cycles, Firings: counts.Firings,
 		ConfigurationCycles: counts.ConfigurationCycles, HostCycles: counts.HostCycles, SplitCycles: counts.SplitCycles,
 		Speedup: k.baseline.Speedup(), VerifiedCalls: k.verifier.Calls, Versions: versionStats(k.loaded),

@@ -109,7 +109,7 @@ func (r *recorder) write(stats *Stats, failure error) error {
 
 func (r *recorder) reportKernel(k *kernel, stats *KernelStats) report.Kernel {
 	reported := report.Kernel{
-		Name: stats.Name, On: stats.On.String(), FallbackReason: stats.FallbackReason,
+		Name: stats.ReadableName, On: stats.On.String(), FallbackReason: stats.FallbackReason,
 		Actors: stats.Actors, Calls: stats.Calls, Launches: stats.Launches, Cycles: stats.Cycles,
 		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup, Loops: k.loops.Sources,
 	}

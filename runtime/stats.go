@@ -59,7 +59,9 @@ type Seconds struct {
 // KernelStats describes all calls to one kernel.
 type KernelStats struct {
 	Name string `json:"name"`
-	On   Target `json:"on"` // where it really ran
+	// ReadableName is Name as the source has it, if that is a symbol of C++ or Rust.
+	ReadableName string `json:"readable_name"`
+	On           Target `json:"on"` // where it really ran
 	// FallbackReason says why a kernel stayed on the host core.
 	FallbackReason string `json:"fallback_reason,omitempty"`
 

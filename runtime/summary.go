@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/runtime/internal/wording"
 )
@@ -85,7 +86,7 @@ func (k *KernelStats) summary(fabricName string) string {
 	if k.Launches == 0 && k.On != Core {
 		facts = append(facts, "never launched (in LLVM text that you made, is it noinline?)")
 	}
-	return fmt.Sprintf("%s on %s: %s", k.Name, place, strings.Join(facts, ", "))
+	return fmt.Sprintf("%s on %s: %s", symbol.Readable(k.Name), place, strings.Join(facts, ", "))
 }
 
 // details says which version of the kernel ran, what ran where if it was split, and what became of its loops.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/consistency"
 )
@@ -30,7 +31,7 @@ func isPlainRead(access consistency.Access) bool { return !access.Write && !acce
 
 func (r *raceReporter) report(race consistency.Race) {
 	r.found = true
-	text := race.String()
+	text := symbol.InText(race.String())
 	if r.foreign && (isPlainRead(race.Current) || isPlainRead(race.Previous)) {
 		text += speculationHint
 		r.foreign = false // once is enough

@@ -125,7 +125,7 @@ func TestCPlusPlusKernelsGoByTheirSourceNames(t *testing.T) {
 			t.Errorf("main calls %v", got)
 		}
 	})
-	requireError(t, clang.Options{Clang: testenv.Clang(t), Kernels: []string{"twin"}}, "a.cpp", "_Z4twini, _Z4twinl")
+	requireError(t, clang.Options{Clang: testenv.Clang(t), Kernels: []string{"twin"}}, "a.cpp", "'twin(int)', 'twin(long)'")
 }
 
 func TestFilesOfEveryKindLink(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/internal/native"
@@ -204,11 +205,11 @@ func (m *Machine) functionAt(address memory.Address) (*function, error) {
 // checkCall reports why f cannot be called with that many argument words.
 func (f *function) checkCall(args int) error {
 	if f.builtin == nil && !f.Defined() {
-		return ir.Unsupported(ir.Errorf(ir.Position{}, "call of %q, which neither the program nor weft's C library defines", f.Name).
+		return ir.Unsupported(ir.Errorf(ir.Position{}, "call of %q, which neither the program nor weft's C library defines", symbol.Signature(f.Name)).
 			WithRemedy("add the file that defines it to the program"))
 	}
 	if args < len(f.Params) {
-		return ir.Errorf(ir.Position{}, "call of %q with %d of the %d arguments that it takes", f.Name, args, len(f.Params)).
+		return ir.Errorf(ir.Position{}, "call of %q with %d of the %d arguments that it takes", f.readableName(), args, len(f.Params)).
 			WithRemedy("make the declaration or the pointer's type match the definition")
 	}
 	return nil

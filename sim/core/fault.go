@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 )
 
@@ -35,11 +36,18 @@ func (t *Thread) explain(err error) error {
 	return &tracedError{cause: err, stack: t.describeStack()}
 }
 
+func (f *function) readableName() string {
+	if f.readable == "" {
+		f.readable = symbol.Readable(f.Name)
+	}
+	return f.readable
+}
+
 func (t *Thread) describeStack() string {
 	var text strings.Builder
 	f, depth := t.top(), t.depth()
 	for range min(depth, shownFrames) {
-		fmt.Fprintf(&text, "\n  in %s", t.siteOf(f).function.Name)
+		fmt.Fprintf(&text, "\n  in %s", t.siteOf(f).function.readableName())
 		if pos := t.siteOf(f).pos; pos != (ir.Position{}) {
 			fmt.Fprintf(&text, " at %s", pos)
 		}

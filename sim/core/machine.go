@@ -64,10 +64,11 @@ type Machine struct {
 
 type function struct {
 	*ssa.Func
-	id      ssa.FuncID
-	address memory.Address
-	builtin Builtin // supplies or overrides the body; may be nil
-	body    *body   // nil until it first runs
+	id       ssa.FuncID
+	address  memory.Address
+	builtin  Builtin // supplies or overrides the body; may be nil
+	body     *body   // nil until it first runs
+	readable string  // see [function.readableName]
 }
 
 // Load allocates and relocates p's globals and gives its functions addresses.

@@ -77,7 +77,7 @@ func (t *Thread) Site(builtin string) *sim.Site {
 		return t.machine.outermostSite(builtin)
 	}
 	at := t.siteOf(t.top())
-	return at.named(cmp.Or(builtin, at.function.Name))
+	return at.named(cmp.Or(builtin, at.function.readableName()))
 }
 
 func (s *site) named(actor string) *sim.Site {

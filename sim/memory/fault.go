@@ -1,6 +1,10 @@
 package memory
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/weft/weft/internal/symbol"
+)
 
 // FaultKind says what was wrong with an access.
 type FaultKind uint8
@@ -95,7 +99,7 @@ func (a Allocation) String() string {
 		Device: "device",
 	}[a.Kind]
 	if a.Name != "" {
-		text += fmt.Sprintf(" %q", a.Name)
+		text += fmt.Sprintf(" %q", symbol.Readable(a.Name))
 	}
 	if a.Pos.Line != 0 {
 		return fmt.Sprintf("%s (%d bytes, allocated at %s)", text, a.Size, a.Pos)

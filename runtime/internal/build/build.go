@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering"
@@ -43,7 +44,8 @@ type Builder struct {
 // Lower returns a kernel's graphs, whether or not they fit the fabric.
 func (b *Builder) Lower(ctx context.Context, function ssa.FuncID) (*ir.Kernel, error) {
 	f := b.fitter(ctx, function)
-	return f.lower(f.lowering())
+	kernel, err := f.lower(f.lowering())
+	return kernel, readably(err)
 }
 
 // LowerPortably returns graphs that map on the fabric if the kernel does so whole, and otherwise those of [Builder.Lower].
@@ -52,21 +54,35 @@ func (b *Builder) LowerPortably(ctx context.Context, function ssa.FuncID) (*ir.K
 	f.options.NoSplit, f.quick = true, true
 	kernel, err := f.lower(f.lowering())
 	if err != nil {
-		return nil, err
+		return nil, readably(err)
 	}
 	if _, err = f.splitAndMap(kernel); HostCanRunInstead(err) {
 		return kernel, nil
 	}
-	return f.tried, err
+	return f.tried, readably(err)
 }
 
 // Fit returns a kernel's mapping on the fabric, split if need be.
 func (b *Builder) Fit(ctx context.Context, function ssa.FuncID) (*witness.Mapping, error) {
-	return b.fitter(ctx, function).fit()
+	mapped, err := b.fitter(ctx, function).fit()
+	return mapped, readably(err)
 }
 
 func (b *Builder) fitter(ctx context.Context, function ssa.FuncID) *fitter {
 	return &fitter{ctx: ctx, program: b.Program, function: function, options: b.Options, seconds: &b.Seconds}
+}
+
+// readableError names functions as the source does.
+type readableError struct{ cause error }
+
+func (e readableError) Error() string { return symbol.InText(e.cause.Error()) }
+func (e readableError) Unwrap() error { return e.cause }
+
+func readably(err error) error {
+	if err == nil {
+		return nil
+	}
+	return readableError{err}
 }
 
 // HostCanRunInstead reports whether err only says that a kernel does not suit the fabric.

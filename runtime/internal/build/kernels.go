@@ -3,11 +3,11 @@ package build
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir/ssa"
 )
 
@@ -73,17 +73,14 @@ func ErrNoKernel(program *ssa.Program) error {
 		defaultKernel, candidates(program))
 }
 
-// notFromUser matches the functions of C++'s library, and those that clang makes up.
-var notFromUser = regexp.MustCompile(`^(_ZN?K?(St|9__gnu_cxx)|__clang_|__cxx_|__once_|_GLOBAL__)`)
-
 func isCandidate(f *ssa.Func) bool {
-	return f.Name != "main" && f.Lanes == 0 && !notFromUser.MatchString(f.Name)
+	return f.Name != "main" && f.Lanes == 0 && !symbol.IsLibrary(f.Name)
 }
 
 func suggestKernel(program *ssa.Program, misspelt string) string {
 	var names []string
 	for _, id := range definedFuncs(program, isCandidate) {
-		names = append(names, program.Funcs[id].Name)
+		names = append(names, symbol.Readable(program.Funcs[id].Name))
 	}
 	if len(names) == 0 {
 		return candidates(program)
@@ -103,7 +100,7 @@ func listFuncs(program *ssa.Program, funcs []ssa.FuncID) string {
 	const shown = 20
 	var names []string
 	for _, id := range funcs[:min(len(funcs), shown)] {
-		names = append(names, program.Funcs[id].Name)
+		names = append(names, symbol.Readable(program.Funcs[id].Name))
 	}
 	if len(funcs) > shown {
 		names = append(names, fmt.Sprintf("and %d more", len(funcs)-shown))

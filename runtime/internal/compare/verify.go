@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
@@ -44,7 +45,7 @@ func (v *Verifier) Call(t *process.Thread, args, results []uint64) error {
 	v.Calls++
 	if difference := firstDifference(space, got, want); difference != nil {
 		cause := fmt.Errorf("call %d of %s differs between %s and the host core: %w",
-			v.Calls, k.Host.Name, v.Target, difference)
+			v.Calls, symbol.Readable(k.Host.Name), v.Target, difference)
 		remedy := "look for a false assume_safety or omp simd, or other undefined behaviour; if there is none, this is a fault in weft"
 		return &ir.Error{Pos: k.Host.Pos, Cause: cause, Remedy: remedy}
 	}
@@ -60,9 +61,9 @@ func (v *Verifier) Call(t *process.Thread, args, results []uint64) error {
 func checkVerifiable(space *memory.Space, k *launch.Kernel) error {
 	switch {
 	case space.IsSplit():
-		return fmt.Errorf("%s cannot be verified once the program has started a thread", k.Host.Name)
+		return fmt.Errorf("%s cannot be verified once the program has started a thread", symbol.Readable(k.Host.Name))
 	case k.UsesDevices:
-		return fmt.Errorf("%s accesses a device, so it cannot be run twice", k.Host.Name)
+		return fmt.Errorf("%s accesses a device, so it cannot be run twice", symbol.Readable(k.Host.Name))
 	case space.IsDelegated():
 		return errors.New("an outside simulator's memory cannot be put back, so no kernel can be run twice")
 	default:

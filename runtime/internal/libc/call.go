@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/memory"
@@ -56,14 +57,14 @@ func (c *call) stop(err error) {
 // check ends the program if err is not nil, and says which call was at fault.
 func (c *call) check(err error) {
 	if err != nil {
-		c.stop(ir.Errorf(c.thread.Pos(), "%s: %w", c.name, err))
+		c.stop(ir.Errorf(c.thread.Pos(), "%s: %w", symbol.Readable(c.name), err))
 	}
 }
 
 func (c *call) failf(format string, args ...any) { c.check(fmt.Errorf(format, args...)) }
 
 func (c *call) refuse(cause, remedy string) {
-	c.stop(ir.Unsupported(ir.Errorf(c.thread.Pos(), "%s: %s", c.name, cause).WithRemedy("%s", remedy)))
+	c.stop(ir.Unsupported(ir.Errorf(c.thread.Pos(), "%s: %s", symbol.Readable(c.name), cause).WithRemedy("%s", remedy)))
 }
 
 func (c *call) arg(i int) uint64 {

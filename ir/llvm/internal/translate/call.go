@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 	"github.com/weft/weft/ir/llvm/internal/words"
@@ -42,6 +43,9 @@ func (t *translator) call(instr *syntax.Instr) words.Value {
 	args := slices.Concat(t.values(instr.Operands[1 : 1+fixed])...)
 	if instr.Subject.Variadic {
 		args = append(args, t.packVariadic(instr, fixed))
+		if len(instr.Operands) == 1+fixed && instr.Flags&syntax.ForwardsVariadic == 0 {
+			t.linker.bareCalls = append(t.linker.bareCalls, bareCall{t.Func, slices.Concat(words.Value{target}, args)})
+		}
 	}
 	return t.emitCall(target, args, t.wordsOf(instr.Type))
 }
@@ -91,7 +95,7 @@ func (t *translator) callDirectly(instr *syntax.Instr, target ssa.ValueID, calle
 }
 
 func (t *translator) refuseCall(callee *ssa.Func, format string, atCall, atCallee []arith.Type) {
-	t.unsupported("make its declarations agree", "this call of %s "+format, callee.Name, atCall, atCallee)
+	t.unsupported("make its declarations agree", "this call of %s "+format, symbol.Readable(callee.Name), atCall, atCallee)
 }
 
 // passable reports whether words of two lists of types travel alike in a call.

@@ -41,6 +41,7 @@ type linker struct {
 	names      map[string]*entity
 	routines   map[string]ssa.Value // see [translator.callRoutine]
 	hints      hintTable
+	bareCalls  []bareCall
 	aliasDepth int
 	values     int // in the functions translated so far
 	splitWords int // see [maxSplitWords]
@@ -85,6 +86,7 @@ func Link(modules []*syntax.Module) (program *ssa.Program, err error) {
 	l.translateDefinitions()
 	l.readSpecialVariables()
 	l.refuseSectionBounds()
+	l.dropEmptyLists()
 	return l.program, nil
 }
 

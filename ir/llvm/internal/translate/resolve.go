@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 
+	names "github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
 )
 
@@ -24,7 +25,7 @@ func (l *linker) resolve(e *entity) *entity {
 		return e
 	}
 	if strengthOf(e.Symbol) == strong && strengthOf(known.Symbol) == strong {
-		refuse(e.position(), "remove one definition or make it static", "%s is already defined at %s", e.Name, known.position())
+		refuse(e.position(), "remove one definition or make it static", "%s is already defined at %s", names.Signature(e.Name), known.position())
 	}
 	if e.Kind != known.Kind && e.Kind != syntax.Alias && known.Kind != syntax.Alias {
 		refuse(e.position(), "make its declarations agree", "%s is both a function and a variable, here and at %s", e.Name, known.position())
