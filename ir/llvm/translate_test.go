@@ -168,7 +168,7 @@ func TestUnsupportedCodeTrapsOnlyWhereItStands(t *testing.T) {
 		`call double asm "", "=r,0"(i64 1)`:                        "input of another type",
 		"getelementptr <8 x i1>, ptr %p, i8 0, i8 1":               "have no addresses",
 		"call void @llvm.x86.mystery()":                            "llvm.x86.mystery is not supported",
-		"load atomic i128, ptr %p seq_cst, align 16":               "128 bits",
+		"load atomic i256, ptr %p seq_cst, align 32":               "128 bits",
 		"call void @f(double 1.0)":                                 "passes [f64], but it takes [ptr]",
 	} {
 		f := link(t, body(code+"\nbr label %after\nafter:")+"declare void @llvm.x86.mystery()").Funcs[0]
