@@ -29,7 +29,7 @@ func TestKernelOfFiveThousandActorsRunsOnTheDefaultFabric(t *testing.T) {
 	}
 }
 
-// Many banks keep out most of the luck of conflicts, which depend on addresses.
+// Each size gets the same graph. Many banks keep out most of the luck of conflicts, which depend on addresses.
 func TestLargerFabricIsNeverMuchSlower(t *testing.T) {
 	compiler := testenv.Clang(t)
 	for _, s := range thinned(samples(t, loopPrograms)) {
@@ -40,12 +40,30 @@ func TestLargerFabricIsNeverMuchSlower(t *testing.T) {
 				fewest := math.Inf(1)
 				for _, side := range []int{4, 5, 6, 8, 16} {
 					grid := openFabric(t, preset.Name, fmt.Sprint("rows=", side), fmt.Sprint("cols=", side), "memory.banks=64")
-					cycles := float64(expectOutput(t, program, runtime.Options{Fabric: grid}, s.output).Kernels[0].Cycles)
+					cycles := float64(expectOutput(t, program, runtime.Options{Fabric: grid, NoOptimise: true}, s.output).Kernels[0].Cycles)
 					if cycles > 1.1*fewest {
 						t.Errorf("%s takes %v cycles at %dx%d, and %v when smaller", preset.Name, cycles, side, side, fewest)
 					}
 					fewest = min(fewest, cycles)
 				}
+			}
+		})
+	}
+}
+
+// These programs are short, so a wider circuit must also pay for its loading.
+func TestWideningForALargerFabricIsNeverMuchSlower(t *testing.T) {
+	compiler := testenv.Clang(t)
+	for _, s := range thinned(samples(t, loopPrograms)) {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			program := load(t, compiler, s.path)
+			cyclesOn := func(preset string) float64 {
+				kernel := expectOutput(t, program, runtime.Options{Fabric: openFabric(t, preset)}, s.output).Kernels[0]
+				return float64(kernel.Cycles + kernel.ConfigurationCycles)
+			}
+			if small, large := cyclesOn("mesh4x4"), cyclesOn("mesh8x8"); large > 1.1*small {
+				t.Errorf("it takes %v cycles on mesh8x8, and %v on mesh4x4", large, small)
 			}
 		})
 	}
