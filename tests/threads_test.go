@@ -196,7 +196,7 @@ func TestFabricsShareTheBanksFairly(t *testing.T) {
 	const loads = 2000
 	program := loadThreaded(t, twoSums)
 	for banks, want := range map[int]uint64{1: 2 * loads, 8: loads} {
-		_, stats := run(t, program, runtime.Options{Fabric: openFabric(t, "unit8x8", fmt.Sprint("memory.banks=", banks))})
+		_, stats := run(t, program, runtime.Options{Fabric: openFabric(t, "unit8x8", fmt.Sprint("memory.banks=", banks)), Unroll: 1})
 		for _, thread := range stats.Threads[1:] {
 			if got := thread.KernelCycles; got < want-100 || got > want+100 {
 				t.Errorf("with %d banks thread %d takes %d cycles, want about %d", banks, thread.ID, got, want)

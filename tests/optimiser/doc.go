@@ -1,2 +1,2 @@
-// Package optimiser holds the end-to-end tests of the optimiser. .ci/faults shows that they can fail.
+// Package optimiser holds the end-to-end tests of the optimiser.
 package optimiser

@@ -53,9 +53,7 @@ var keepIn = flag.String("keep", "", "write the generated C files to this `folde
 func compileGenerated(t *testing.T, compiler, name string, generated randnest.Program) subject {
 	t.Helper()
 	path := filepath.Join(cmp.Or(*keepIn, t.TempDir()), name)
-	if err := os.WriteFile(path, []byte(generated.Text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, path, generated.Text)
 	var names []string
 	for _, kernel := range generated.Kernels {
 		names = append(names, kernel.Name)
@@ -74,7 +72,7 @@ func (s subject) run(t *testing.T, kernel string, options runtime.Options) (_ *r
 	var races []consistency.Race
 	options.Kernels, options.Args, options.Stdout = []string{kernel}, []string{"program", kernel}, &stdout
 	options.OnRace = func(race consistency.Race) { races = append(races, race) }
-	options.Profile = true
+	options.Profile, options.MaxCycles = true, 100_000_000
 	stats, err := runtime.Run(t.Context(), s.program, options)
 	switch {
 	case err != nil:
@@ -86,6 +84,9 @@ func (s subject) run(t *testing.T, kernel string, options runtime.Options) (_ *r
 	}
 	return stats.Kernels[0], nil
 }
+
+// onlyResultsCount reports whether a fault is planted, which a missed optimisation must not count as catching.
+func onlyResultsCount() bool { return os.Getenv(faultVariable) != "" }
 
 // reached names each version and transformation that ran, and each side of a loop's own test.
 func reached(kernel *runtime.KernelStats) map[string]bool {

@@ -47,7 +47,7 @@ func (s subject) expect(t *testing.T, kernel string, options runtime.Options, re
 	}
 	got := reached(stats)
 	for want := range strings.FieldsSeq(reaches) {
-		if name, forbidden := strings.CutPrefix(want, "!"); got[name] == forbidden {
+		if name, forbidden := strings.CutPrefix(want, "!"); got[name] == forbidden && !onlyResultsCount() {
 			t.Errorf("want %s, but it reached %v", want, slices.Sorted(maps.Keys(got)))
 		}
 	}
@@ -125,6 +125,7 @@ func TestCountsAndRecurrences(t *testing.T) {
 		"least":         {"", "total = -1;" + eachElement + "{ T x = b[i] * c[i] + 9; if (x < total) total = x; }"},
 		"hash":          {"regrouped", eachElement + "total = (total + b[i]) * 31 - c[i];"},
 		"alignment":     {"regrouped", "int best = n;" + eachElement + "{ best += 2; if (idx[i] < best) best = idx[i]; a[i] = best; }"},
+		"copied_sum":    {"copied", eachElement + "for (int k = 0; k < idx[i] / 4; k++) total += b[k];"},
 		"running_sum":   {"!copied", eachElement + "{ total += b[i]; a[i] = total; }"},
 	})
 }

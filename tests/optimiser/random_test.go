@@ -4,8 +4,10 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -50,7 +52,7 @@ func TestRandomNestsMatchTheirNativeBuild(t *testing.T) {
 		t.Logf("%s: %d of %d kernels", name, tally[name], kernels)
 	}
 	for _, name := range mustReach {
-		if tally[name] == 0 && kernels >= 4*kernelsPerFile {
+		if tally[name] == 0 && kernels >= 4*kernelsPerFile && !onlyResultsCount() {
 			t.Errorf("no kernel reached %q", name)
 		}
 	}
@@ -63,37 +65,34 @@ func tryNests(t *testing.T, seed uint64, count func(*runtime.KernelStats)) {
 	s := compileGenerated(t, compiler, fmt.Sprintf("nests%d.c", seed), generated)
 	for number, kernel := range generated.Kernels {
 		t.Run(kernel.Name, func(t *testing.T) {
-			setting, options := settingOf(t, seed+uint64(number))
+			setting, options := settingOf(t, seed, number)
 			stats, err := s.run(t, kernel.Name, options)
 			if err != nil {
-				t.Fatalf("with %s %s --seed %d: %v\n%s", filepath.Base(compiler), setting, options.Seed, err, kernel.Text())
+				t.Fatalf("with %s %s: %v\n%s", filepath.Base(compiler), setting, err, kernel.Text())
 			}
 			count(stats)
 		})
 	}
 }
 
-// settingOf mostly shuffles the graph's firings, which shows a missing order best, and needs no mapping.
-func settingOf(t *testing.T, number uint64) (string, runtime.Options) {
-	options := runtime.Options{On: runtime.DFG, Seed: number + 1}
-	switch number % 12 {
+// settingOf returns options, and the flags that stand for them. The fabrics vary so that the
+// optimiser's choices do. Most runs shuffle the graph's firings, which shows a missing order best.
+func settingOf(t *testing.T, seed uint64, number int) (string, runtime.Options) {
+	random := rand.New(rand.NewPCG(seed, uint64(number)))
+	pick := func(key string, values ...int) string { return fmt.Sprint(key, "=", values[random.IntN(len(values))]) }
+	overrides := []string{
+		pick("rows", 3, 5, 8, 8), pick("cols", 4, 8, 8, 12), pick("memory.banks", 2, 8, 8, 32, 64),
+		pick("memory.load_latency", 1, 3, 3, 20), pick("config_bits_per_cycle", 512, 4096),
+	}
+	options := runtime.Options{On: runtime.DFG, Seed: random.Uint64N(3) * (1 + seed), Fabric: openFabric(t, "mesh8x8", overrides...)}
+	switch random.IntN(16) {
 	case 0:
 		options.On = runtime.CGRA
-		return "--on cgra", options
 	case 1:
 		options.Unroll = 3
-		return "--on dfg --unroll 3", options
-	case 2, 3:
-		options.Fabric = openFabric(t, "mesh4x4")
-		return "--on dfg --fabric mesh4x4", options
-	case 4, 5:
-		options.Fabric = openFabric(t, "mesh8x8", "memory.banks=32")
-		return "--on dfg --set memory.banks=32", options
-	case 6, 7, 8:
-		// Without shuffling it takes a fraction of the time.
-		options.Seed = 0
-		return "--on dfg", options
-	default:
-		return "--on dfg", options
+	case 2:
+		options.MaxActors = 60
 	}
+	flags := fmt.Sprintf("--on %s --seed %d --unroll %d --max-actors %d", options.On, options.Seed, options.Unroll, options.MaxActors)
+	return flags + " --set " + strings.Join(overrides, " --set "), options
 }
