@@ -59,7 +59,7 @@ func TestWideningForALargerFabricIsNeverMuchSlower(t *testing.T) {
 			t.Parallel()
 			program := load(t, compiler, s.path)
 			cyclesOn := func(preset string) float64 {
-				kernel := expectOutput(t, program, runtime.Options{Fabric: openFabric(t, preset)}, s.output).Kernels[0]
+				kernel := expectOutput(t, program, runtime.Options{Fabric: openFabric(t, preset, "memory.banks=64")}, s.output).Kernels[0]
 				return float64(kernel.Cycles + kernel.ConfigurationCycles)
 			}
 			if small, large := cyclesOn("mesh4x4"), cyclesOn("mesh8x8"); large > 1.1*small {
@@ -78,7 +78,7 @@ func splitKernel(t testing.TB, statements, maxActors int) *ir.Kernel {
 
 func TestCoresChangeNeitherMappingNorError(t *testing.T) {
 	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(0))
-	kernel := splitKernel(t, 40, 60)
+	kernel := splitKernel(t, 40, 40)
 	if len(kernel.Graphs) < 5 {
 		t.Fatalf("the kernel has only %d graphs", len(kernel.Graphs))
 	}

@@ -1,6 +1,7 @@
 package optimiser
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -40,6 +41,9 @@ type fault struct {
 
 var faultLine = regexp.MustCompile(`(?m)^([^#|\n]+?) +\| (\S+) +\| (.*)⟦(.+)⟧(.*) \| (.+)$`)
 
+// likelyToCatch saves time: it names the test to try first for a fault in a package.
+var likelyToCatch = map[string]string{"traffic": "Traffic", "alias": "Traffic", "loops": "Recurrences", "parallel": "SideBySide"}
+
 func readFile(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
@@ -73,23 +77,20 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		}
 	}
 	binary := buildWith(t, faults)
-	const examples, nests = "-test.skip=RandomNests", "-test.run=RandomNests"
-	for _, tests := range []string{examples, nests} {
-		if failed := firstFailure(t, binary, "none", tests); failed != "" {
-			t.Fatalf("%s fails without a fault", failed)
-		}
+	if failed := firstFailure(t, binary, "none", "-test.run=."); failed != "" {
+		t.Fatalf("%s fails without a fault", failed)
 	}
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			failed := firstFailure(t, binary, f.name, examples)
-			if failed == "" {
-				failed = firstFailure(t, binary, f.name, nests)
+			likely := cmp.Or(likelyToCatch[filepath.Dir(f.file)], "Dependences")
+			for _, tests := range []string{"-test.run=" + likely, "-test.skip=RandomNests|" + likely, "-test.run=RandomNests"} {
+				if failed := firstFailure(t, binary, f.name, tests); failed != "" {
+					t.Log("caught by", failed)
+					return
+				}
 			}
-			if failed == "" {
-				t.Fatal("no test catches it")
-			}
-			t.Log("caught by", failed)
+			t.Error("no test catches it")
 		})
 	}
 }
