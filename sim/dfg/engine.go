@@ -169,6 +169,21 @@ func (e *Engine) findRoom(a *actor) bool {
 	return false
 }
 
+// keepRoom grows an actor's full queues. With a port an access happens when its actor is visited,
+// so a producer that had to wait would cost cycles, which no queue of an ideal graph does.
+func (e *Engine) keepRoom(a *actor) {
+	if a.out[0].hasRoom() && a.out[1].hasRoom() || a.reclaim() {
+		return
+	}
+	for i := range a.out {
+		if q := &a.out[i]; q.full() && e.grownBy+len(q.tokens) <= maxEagerGrowth {
+			e.grownBy += len(q.tokens)
+			q.grow()
+			q.reclaim()
+		}
+	}
+}
+
 // resumeStalled wakes the stalled actors that have room again, if there are any.
 func (e *Engine) resumeStalled() bool {
 	waiting := e.stalled[:0]

@@ -156,8 +156,10 @@ func (s *shuffler) visit(v *visit) error {
 			s.engine.resumeStalled()
 		}
 		v.planned, s.now = false, v.time
+		s.engine.keepRoom(a)
 		a.allowOneToken()
 		result = a.fire(a)
+		s.engine.keepRoom(a)
 	}
 	if result&failed != 0 {
 		return a.err
