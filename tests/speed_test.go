@@ -66,7 +66,8 @@ func BenchmarkPrograms(b *testing.B) {
 	b.ReportMetric(longest.Seconds(), "s/slowest")
 }
 
-// BenchmarkCycles gives the cycles per innermost iteration on unit8x8, and the time to map.
+// BenchmarkCycles gives the cycles per innermost iteration of the plain programs on the default fabric,
+// what the optimiser and a larger fabric gain, and the time to compile.
 func BenchmarkCycles(b *testing.B) {
 	var trips map[string]float64
 	if err := json.Unmarshal(must(os.ReadFile("testdata/plain/trips.json"))(b), &trips); err != nil {

@@ -30,9 +30,10 @@ func (p pair) compareInPlace(x, y symbolic.Address) (answer, bool) {
 	}
 	found := p.compareIfEqual(x, y)
 	apart := p.assumeApart(p.Tree.Guard, first, second)
-	found.needs = found.needs.And(symbolic.Needs{p.Assume(p.Tree.Guard, fmt.Sprint("in place ", first.ID, second.ID), func(b tree.Builder) *tree.Node {
+	apartOrEqual := p.Assume(p.Tree.Guard, fmt.Sprint("in place ", first.ID, second.ID), func(b tree.Builder) *tree.Node {
 		return b.Op(arith.Or, b.Op(arith.Eq, first, second), p.Test(apart))
-	})})
+	})
+	found.needs = found.needs.And(symbolic.Needs{apartOrEqual})
 	return found, true
 }
 
@@ -65,7 +66,7 @@ func (a *Analysis) worksInPlace(x, y *tree.Node) bool {
 	}
 	for _, first := range through[0] {
 		for _, second := range through[1] {
-			if !(first.IsLoad() && second.IsLoad()) && !a.onlyOverwrites(first, second) {
+			if (!first.IsLoad() || !second.IsLoad()) && !a.onlyOverwrites(first, second) {
 				return false
 			}
 		}

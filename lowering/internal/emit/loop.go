@@ -181,7 +181,7 @@ func (e *emitter) closeRing(loop *tree.Loop, thread threaded) {
 	_, passed := e.frontiers[thread.index].split(thread.before.has)
 	if thread.ring.Waiters != nil {
 		writes, reads := frontierOf(thread.channel)
-		both := frontier(slices.Concat(e.frontiers[writes], e.frontiers[reads]))
+		both := slices.Concat(e.frontiers[writes], e.frontiers[reads])
 		passed, _ = both.split(func(m *mark) bool { return m.isAwaitedBy(thread.ring.ID) })
 	}
 	e.feedBack(loop, thread.carry, e.join(passed, loop.Body))

@@ -70,7 +70,7 @@ func (k *kernelBuilder) install(pack []launch, target int) *ir.Graph {
 		}
 		step, results := &k.host.Steps[l.step], slices.Clone(unread)
 		firstResult += copy(results[firstResult:], step.Results)
-		step.Target, step.Args, step.Results = target, append(args, registers...), results
+		step.Target, step.Args, step.Results = target, slices.Concat(args, registers), results
 	}
 	return g
 }

@@ -143,7 +143,9 @@ func (r recurrence) countUpdates(n, update *tree.Node) int {
 				counts[n] = after(inner.Args[0], 2)
 			}
 		default:
-			if side, single := r.through(n); single && r.isLike(n, update) && (side == 0 || !(n.Is(arith.Sub) || n.Is(arith.FSub))) {
+			side, single := r.through(n)
+			subtracts := n.Is(arith.Sub) || n.Is(arith.FSub)
+			if single && r.isLike(n, update) && (side == 0 || !subtracts) {
 				counts[n] = after(n.Args[side], 1)
 			}
 		}

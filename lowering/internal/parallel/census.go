@@ -20,9 +20,9 @@ type item struct {
 	// share is how often it fires in an iteration of its loop.
 	share float64
 	// own are the loops whose lanes each need one of their own.
-	own      levels
-	unit     arith.Unit
-	isAccess bool
+	own   levels
+	unit  arith.Unit
+	bytes int // of an access, and otherwise 0
 	// nextBank are the loops whose next iteration is known to reach another bank, and
 	// sameBank those whose next is known not to.
 	nextBank, sameBank levels
@@ -148,7 +148,7 @@ func (m *Model) slotsOf(n *tree.Node) float64 {
 }
 
 func (m *Model) describeAccess(it *item, access *tree.Node, apart levels) {
-	it.isAccess = true
+	it.bytes = access.Type.Bytes()
 	address, nest := m.Address(access.Args[0]), access.Region.Nest()
 	bankCycle := int64(m.target.Banks * m.target.Interleave)
 	for depth, loop := range nest {
@@ -168,15 +168,21 @@ func (m *Model) describeAccess(it *item, access *tree.Node, apart levels) {
 		} else if fixed {
 			it.sameBank |= 1 << depth
 		}
-		if !indirect && access.IsLoad() && !stride.IsZero() && m.hasNeighbour(access, stride) {
+		if !indirect && access.IsLoad() && !stride.IsZero() && m.hasNeighbour(access, stride, nest[depth+1:]) {
 			it.own &^= 1 << depth &^ apart
 		}
 	}
 }
 
-// hasNeighbour reports whether another access of the region is so far from load that the lane next to it shares the value.
-func (m *Model) hasNeighbour(load *tree.Node, stride poly.Poly) bool {
+// hasNeighbour reports whether another access of the region lies a stride past load, give or take
+// an iteration of each inner loop. The next lane then shares the value.
+func (m *Model) hasNeighbour(load *tree.Node, stride poly.Poly, inner []*tree.Loop) bool {
 	own := m.Address(load.Args[0])
+	if len(inner) > 0 && len(inner) <= 2 {
+		step, _ := own.Offset.Split(m.Iteration(inner[0]).Vars()[0])
+		near := []poly.Poly{stride, stride.Plus(step), stride.Minus(step)}
+		return slices.ContainsFunc(near, func(distance poly.Poly) bool { return !distance.IsZero() && m.hasNeighbour(load, distance, inner[1:]) })
+	}
 	return slices.ContainsFunc(load.Region.Steps, func(step tree.Step) bool {
 		if step.Effect == nil || !step.Effect.IsPlain() {
 			return false

@@ -34,7 +34,8 @@ func Interchange(a *dependence.Analysis, target *Target) *tree.Tree {
 func canSwap(a *dependence.Analysis, uses *tree.Uses, outer, inner *tree.Loop) bool {
 	_, outerRanged := outer.Range()
 	bounds, innerRanged := inner.Range()
-	if !outerRanged || !innerRanged || inner.Body.HasLoops() || inner.Body.IsCold() || outer.Varies(bounds.First) || outer.Varies(bounds.Last) {
+	rectangular := outerRanged && innerRanged && !outer.Varies(bounds.First) && !outer.Varies(bounds.Last)
+	if !rectangular || inner.Body.HasLoops() || inner.Body.IsCold() {
 		return false
 	}
 	for _, loop := range []*tree.Loop{outer, inner} {

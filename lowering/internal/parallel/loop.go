@@ -54,10 +54,10 @@ func (w *widener) loop(old *tree.Loop, b bundle) {
 }
 
 func (k loopWork) guess() float64 {
-	if k.widener.trips == nil {
+	if k.trips == nil {
 		return 0
 	}
-	return k.widener.trips[k.freedom.loop.Index]
+	return k.trips[k.freedom.loop.Index]
 }
 
 func (k loopWork) stateOf(state []*tree.Node, lane int) []*tree.Node {
@@ -105,7 +105,8 @@ func (k loopWork) divide(factors Factors, state []*tree.Node) []*tree.Node {
 			// This is the same, unless the loop is endless.
 			limit = last
 		}
-		remainder := piece{lanes: fewer, stride: int64(fewer), trips: min(k.guess(), float64(lanes)/2) / float64(fewer), count: func(loop *tree.Loop) {
+		guess := min(k.guess(), float64(lanes)/2) / float64(fewer)
+		remainder := piece{lanes: fewer, stride: int64(fewer), trips: guess, count: func(loop *tree.Loop) {
 			b.Count(loop, arith.Ne, from, limit, b.Int(int64(fewer)))
 		}}
 		state, lanes = k.buildIf(b.Op(arith.Ne, some, b.Int(0)), remainder, state), int64(fewer)

@@ -118,7 +118,7 @@ func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
 		firings, slots := it.replicate(nest)
 		f.slots += slots
 		f.pes += firings / (peEfficiency * float64(m.target.PEs))
-		if it.isAccess {
+		if it.bytes > 0 {
 			f.banks += firings / m.banksFor(it, nest)
 		} else if it.unit != arith.Integer {
 			f.units[it.unit] += firings / (peEfficiency * float64(max(1, m.target.Units[it.unit].PEs)))
@@ -143,13 +143,20 @@ func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
 // the banks only if the innermost loop moves them on, or the lanes of some loop set them apart.
 func (m *Model) banksFor(it item, nest []level) float64 {
 	all, spread := bankEfficiency*float64(min(m.target.Banks, m.target.Ports)), 1.0
+	crowding := 1.0
 	for depth, l := range nest {
 		side := float64(l.Lanes * l.Copies)
 		switch {
 		case it.nextBank.has(depth) && depth == len(nest)-1:
-			return max(1, all)
+			return max(1, all*crowding)
 		case it.nextBank.has(depth):
 			spread *= side
+		case it.sameBank.has(depth) && it.own.has(depth) && l.Lanes > 1:
+			// The lanes start in one bank, and part only as far as their queues let them drift.
+			crowding = 1 / math.Sqrt(float64(l.Lanes))
+			if it.bytes < m.target.Interleave {
+				crowding *= crowding
+			}
 		case !it.sameBank.has(depth) && (side > 1 || depth == len(nest)-1):
 			// Rows of unknown length often are a multiple of some banks.
 			spread *= 2

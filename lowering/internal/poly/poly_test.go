@@ -51,7 +51,7 @@ func TestArithmeticAgreesWithNumbers(t *testing.T) {
 func TestOverflowIsUnknown(t *testing.T) {
 	square := Variable(1).Times(Variable(1))
 	for _, p := range []Poly{Const(1 << 40).Scale(1 << 40), square.Times(square).Times(square).Scale(0)} {
-		if _, constant := p.Constant(); p.Known() || constant || p.Equal(p) || Contradict([]Poly{p.Add(-1)}, nil) {
+		if _, constant := p.Constant(); p.Known() || constant || p.Equal(Unknown()) || Contradict([]Poly{p.Add(-1)}, nil) {
 			t.Errorf("%v says too much", p)
 		}
 	}

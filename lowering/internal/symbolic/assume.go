@@ -167,7 +167,9 @@ func sample(n *tree.Node, size func(*tree.Node) uint64, words map[*tree.Node]uin
 		return words[n]
 	}
 	notInteger := func(arg *tree.Node) bool { return !arg.Type.IsInt() || arg.Is(arith.Bitcast) }
-	if n.Kind != tree.Compute || slices.ContainsFunc(n.Args, notInteger) {
+	// The elements between two pointers are one unknown, whatever their size.
+	isLength := n.Kind == tree.Compute && n.Args[0].Is(arith.Sub) && n.Args[0].Args[0].Is(arith.Bitcast) && n.Operation.Op != arith.Add
+	if n.Kind != tree.Compute || isLength && n.Type.Bits() > 1 || slices.ContainsFunc(n.Args, notInteger) {
 		words[n] = size(n) & n.Type.Mask()
 		return words[n]
 	}

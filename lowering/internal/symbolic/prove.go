@@ -76,8 +76,9 @@ func (c Context) factsFor(goals []poly.Poly) []Form {
 	for _, goal := range goals {
 		goal.Any(visit)
 	}
-	for i := 0; i < len(facts); i++ {
-		facts[i].Any(visit)
+	for next := 0; next < len(facts); {
+		facts[next].Any(visit)
+		next++
 	}
 	// The limits of a type matter only against numbers of their size.
 	for _, v := range seen {

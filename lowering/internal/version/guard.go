@@ -74,7 +74,10 @@ func advances(loop *tree.Loop, n *tree.Node, seen map[*tree.Node]bool) bool {
 		return false
 	}
 	seen[n] = true
-	return n.Kind == tree.Carried || n.Kind == tree.Counter || slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return advances(loop, arg, seen) })
+	if n.Kind == tree.Carried || n.Kind == tree.Counter {
+		return true
+	}
+	return slices.ContainsFunc(n.Args, func(arg *tree.Node) bool { return advances(loop, arg, seen) })
 }
 
 func isIdle(branch *tree.Branch) bool {
