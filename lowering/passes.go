@@ -66,10 +66,7 @@ func analysed(name string, f func(*dependence.Analysis) *tree.Tree) pass {
 // The passes that several stages run.
 var (
 	normalise = rewrite("normalise", loops.Normalise)
-	addresses = rewrite("addresses", func(t *tree.Tree) *tree.Tree {
-		loops.RegroupAddresses(t)
-		return tree.Rewrite(t, nil)
-	})
+	addresses = rewrite("addresses", loops.RegroupAddresses)
 	forward     = analysed("forward", traffic.Forward)
 	recurrences = rewrite("recurrences", loops.ShortenRecurrences)
 )
@@ -98,7 +95,7 @@ var middle = []pass{
 	// Hoisting comes before any other pass asks about the pointers that it makes invariant.
 	{"guard-loops", func(u *unit) {
 		if u.tree = version.GuardLoops(u.tree); version.HasGuards(u.tree) {
-			u.tree = addressesOf(traffic.HoistAheadOfGuards(u.tree, u.bold))
+			u.tree = loops.RegroupAddresses(traffic.HoistAheadOfGuards(u.tree, u.bold))
 			u.dependences().Settle()
 			u.tree = version.DropIdleGuards(u.tree)
 		}
@@ -110,7 +107,7 @@ var middle = []pass{
 			swapped = parallel.Interchange(u.dependences(), u.Target)
 		}
 		if u.swap = swapped != nil; u.swap {
-			u.tree = addressesOf(swapped)
+			u.tree = loops.RegroupAddresses(swapped)
 		}
 	}},
 	analysed("promote", traffic.Promote),
@@ -129,12 +126,6 @@ var middle = []pass{
 	forward,
 	recurrences,
 	normalise,
-}
-
-func addressesOf(t *tree.Tree) *tree.Tree {
-	u := unit{tree: t}
-	addresses.run(&u)
-	return u.tree
 }
 
 // choose decides how wide each loop becomes, and changes nothing but the host's tests.

@@ -10,7 +10,7 @@ import (
 
 // RegroupAddresses rewrites the addresses in loops as base + index×scale + offset.
 // The base then moves out of the loop, and neighbouring accesses share it.
-func RegroupAddresses(t *tree.Tree) {
+func RegroupAddresses(t *tree.Tree) *tree.Tree {
 	a := symbolic.New(t, symbolic.Options{})
 	for _, effect := range t.Effects {
 		loop := effect.Region.Innermost()
@@ -21,6 +21,7 @@ func RegroupAddresses(t *tree.Tree) {
 			effect.Args[0] = a.BuildAddress(t.At(effect), address)
 		}
 	}
+	return tree.Rewrite(t, nil)
 }
 
 // isCheaperRegrouped allows one varying value besides the loop's index, and no product of the two.

@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering/internal/dependence"
-	"github.com/weft/weft/lowering/internal/poly"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -61,7 +60,7 @@ func findCrossing(a *dependence.Analysis, loop *tree.Loop, load *tree.Node) *tre
 		return nil
 	}
 	index, rest := place.Offset.Minus(fixed).Divide(stride)
-	if !rest.IsZero() || index.Any(func(v poly.Var) bool { return a.Node(v) == nil }) || !a.Commit(place.Offset.Needs.And(moving.Offset.Needs)) {
+	if !rest.IsZero() || !a.CanBuild(index) || !a.Commit(place.Offset.Needs.And(moving.Offset.Needs)) {
 		return nil
 	}
 	return a.Build(a.Tree.Before(loop), index)

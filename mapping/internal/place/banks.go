@@ -33,13 +33,16 @@ func (s *state) findRivals(n *netlist.Netlist, interleave int, profile *timing.P
 			accesses[cell.Loop] = append(accesses[cell.Loop], id)
 		}
 	}
-	// Recurrences come first. An access that lingers in a bank yields, as it could hold
-	// a quicker one behind it for good. Of the others, loads win in the order of their
-	// use and stores come last, which measures best on stencils. Ties are ordered too, so
-	// that the seed does not decide them.
+	// Recurrences come first. An access that lingers in a bank yields, as it could hold a quicker
+	// one behind it for good. Of the others, loads win in the order of their use, or in the
+	// reverse order if they linger, and stores come last, which measures best on stencils. Ties
+	// are ordered too, so that the seed does not decide them.
 	lead := func(id netlist.CellID) int {
 		if n.Cells[id].Kind == fabric.Store {
 			return math.MaxInt
+		}
+		if dwell(n, id, interleave) > 1 {
+			return profile.Cells[id].Remaining
 		}
 		return -profile.Cells[id].Remaining
 	}
