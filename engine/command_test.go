@@ -35,7 +35,7 @@ func workloads() []workload {
 			rules: "r(x, y) :- parent(x, p), parent(y, p), x != y. r(x, y) :- parent(x, a), r(a, b), parent(y, b).",
 		},
 		{
-			name: "points-to", nodes: 1500, pairs: map[string]int{"address": 500, "assign": 1500, "load": 300, "store": 300},
+			name: "points-to", nodes: 2700, pairs: map[string]int{"address": 900, "assign": 2700, "load": 540, "store": 540},
 			rules: `r(y, x) :- address(y, x). r(y, x) :- assign(y, z), r(z, x).
 				r(y, w) :- load(y, x), r(x, z), r(z, w). r(z, w) :- store(y, x), r(y, z), r(x, w).`,
 		},

@@ -129,17 +129,19 @@ func (r *ranking) appendLines(text []byte, keys []uint64) []byte {
 // keyBatch is how many keys are passed on at once.
 const keyBatch = 1024
 
-// keys yields those of all rows in batches, which share one buffer.
-func (r *ranking) keys(yield func([]uint64) bool) {
-	var keys []uint64
-	for words := range r.Batches() {
-		keys = slices.Grow(keys[:0], len(words)/r.Arity)[:len(words)/r.Arity]
-		clear(keys)
-		for i, column := range r.columns {
-			column.ranks.ShiftInto(keys, column.bits, words[i:], r.Arity)
-		}
-		if !yield(keys) {
-			return
+// keys yields those of some rows in batches, which share one buffer.
+func (r *ranking) keys(batches iter.Seq[[]uint64]) iter.Seq[[]uint64] {
+	return func(yield func([]uint64) bool) {
+		var keys []uint64
+		for words := range batches {
+			keys = slices.Grow(keys[:0], len(words)/r.Arity)[:len(words)/r.Arity]
+			clear(keys)
+			for i, column := range r.columns {
+				column.ranks.ShiftInto(keys, column.bits, words[i:], r.Arity)
+			}
+			if !yield(keys) {
+				return
+			}
 		}
 	}
 }
@@ -154,14 +156,22 @@ func (r *ranking) sortedKeys() iter.Seq[[]uint64] {
 }
 
 func (r *ranking) sortByMarking(yield func([]uint64) bool) {
-	present := make([]uint64, 1+1<<r.keyBits/64)
-	for keys := range r.keys {
-		for _, key := range keys {
-			present[key/64] |= 1 << (key % 64)
+	size := 1 + 1<<r.keyBits/64
+	parts := packed.InParts(&r.Rows, r.Count/size, func(batches iter.Seq[[]uint64]) []uint64 {
+		present := make([]uint64, size)
+		for keys := range r.keys(batches) {
+			for _, key := range keys {
+				present[key/64] |= 1 << (key % 64)
+			}
 		}
-	}
+		return present
+	})
 	keys := make([]uint64, 0, keyBatch+64)
-	for i, marks := range present {
+	for i := range size {
+		var marks uint64
+		for _, present := range parts {
+			marks |= present[i]
+		}
 		for ; marks != 0; marks &= marks - 1 {
 			keys = append(keys, uint64(64*i+bits.TrailingZeros64(marks)))
 		}
@@ -181,7 +191,7 @@ func (r *ranking) sortByDigits(yield func([]uint64) bool) {
 	const highBits = 10
 	shift := max(r.keyBits-highBits, 0)
 	var next [1 << highBits]int
-	for keys := range r.keys {
+	for keys := range r.keys(r.Batches()) {
 		for _, key := range keys {
 			next[key>>shift]++
 		}
@@ -189,7 +199,7 @@ func (r *ranking) sortByDigits(yield func([]uint64) bool) {
 	spare := make([]uint64, slices.Max(next[:]))
 	toStarts(next[:])
 	all := make([]uint64, r.Count)
-	for keys := range r.keys {
+	for keys := range r.keys(r.Batches()) {
 		for _, key := range keys {
 			all[next[key>>shift]] = key
 			next[key>>shift]++

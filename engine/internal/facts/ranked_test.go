@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -57,5 +58,21 @@ func TestRankedLinesSortBytewiseOrDecline(t *testing.T) {
 	}
 	if ranked == 0 || declined == 0 {
 		t.Errorf("%d relations were ranked and %d declined, want some of each", ranked, declined)
+	}
+}
+
+// So many rows are ranked in parts, and fill several buffers.
+func TestALargeRelationIsWrittenWhole(t *testing.T) {
+	rows := Encoded{Decode: func(_ int, word uint64) program.Value { return program.Value{Type: program.Number, Bits: word} }}
+	rows.Arity = 2
+	var want []string
+	for i := range uint64(150_000) {
+		rows.Append([]uint64{i / 400, i % 400 << 30})
+		want = append(want, fmt.Sprintf("%d,%d\n", i/400, i%400<<30))
+	}
+	slices.Sort(want)
+	var got strings.Builder
+	if err := writeBehind(&got, rankedText(t.Context(), rows, ",")); err != nil || got.String() != strings.Join(want, "") {
+		t.Errorf("wrote %d bytes that are not the sorted lines: %v", got.Len(), err)
 	}
 }

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"bufio"
 	"cmp"
 	"compress/gzip"
 	"context"
@@ -12,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/internal/draft"
@@ -119,12 +120,33 @@ func (o Output) writeLines(ctx context.Context, out io.Writer, file program.File
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(out, bufferBytes)
-	// Flush returns the first error.
+	return writeBehind(out, pieces)
+}
+
+// writeBehind gathers the next pieces while it writes the last ones.
+func writeBehind(out io.Writer, pieces iter.Seq[[]byte]) error {
+	const size = 1 << 19
+	var gathered, spare []byte
+	var writing errgroup.Group
 	for text := range pieces {
-		_, _ = buffered.Write(text)
+		if gathered = append(gathered, text...); len(gathered) < size {
+			continue
+		}
+		if err := writing.Wait(); err != nil {
+			return err
+		}
+		full := gathered
+		gathered, spare = spare[:0], full
+		writing.Go(func() error {
+			_, err := out.Write(full)
+			return err
+		})
 	}
-	return buffered.Flush()
+	if err := writing.Wait(); err != nil {
+		return err
+	}
+	_, err := out.Write(gathered)
+	return err
 }
 
 // appendQuoted appends a line in the manner of RFC 4180, with quotes around all but numbers.

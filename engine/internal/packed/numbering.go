@@ -1,6 +1,9 @@
 package packed
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+)
 
 // Numbering gives a number to each distinct word of a column. It is asked for every field of a
 // relation, so a map would take most of the time of writing one.
@@ -21,12 +24,28 @@ type slot struct {
 
 // Number numbers the words of each column. It gives nil for a column with more than most of them.
 func (r *Rows) Number(most int) []*Numbering {
+	const mostParts = 4 // each may hold all the words
+	parts := InParts(r, mostParts, func(batches iter.Seq[[]uint64]) []*Numbering { return r.numberPart(batches, most) })
+	columns := parts[0]
+	for _, part := range parts[1:] {
+		for i, n := range part {
+			if n == nil || columns[i] == nil {
+				columns[i] = nil
+			} else if columns[i].add(n.Words, 1); len(columns[i].Words) > most {
+				columns[i] = nil
+			}
+		}
+	}
+	return columns
+}
+
+func (r *Rows) numberPart(batches iter.Seq[[]uint64], most int) []*Numbering {
 	columns := make([]*Numbering, r.Arity)
 	for i := range columns {
 		columns[i] = &Numbering{small: make([]uint32, min(r.Count, 1<<22))}
 		columns[i].resize(2)
 	}
-	for words := range r.Batches() {
+	for words := range batches {
 		for i, n := range columns {
 			if n == nil {
 				continue

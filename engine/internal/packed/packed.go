@@ -4,7 +4,9 @@ package packed
 import (
 	"encoding/binary"
 	"iter"
+	"runtime"
 	"slices"
+	"sync"
 )
 
 // Rows is tuples with a word for each field.
@@ -43,6 +45,20 @@ func (r *Rows) Append(row []uint64) {
 		last.bytes = binary.LittleEndian.AppendUint64(last.bytes, word)
 	}
 	r.Count++
+}
+
+// InParts calls visit for at most so many consecutive parts of the rows, all at once, and returns
+// the results in order. There is at least one part, and no more than are worth a processor each.
+func InParts[T any](r *Rows, most int, visit func(batches iter.Seq[[]uint64]) T) []T {
+	const leastChunks = 4
+	results := make([]T, max(1, min(most, runtime.GOMAXPROCS(0), len(r.chunks)/leastChunks)))
+	var parts sync.WaitGroup
+	for i := range results {
+		part := Rows{chunks: r.chunks[i*len(r.chunks)/len(results) : (i+1)*len(r.chunks)/len(results)]}
+		parts.Go(func() { results[i] = visit(part.Batches()) })
+	}
+	parts.Wait()
+	return results
 }
 
 // Batches yields the words of a few thousand rows at a time, in a buffer that it reuses.
