@@ -80,11 +80,15 @@ func Texts(ctx context.Context, paths []string, options Options) ([]Text, error)
 	if err != nil {
 		return nil, err
 	}
+	return textsOf(files), nil
+}
+
+func textsOf(files []*file) []Text {
 	texts := make([]Text, len(files))
 	for i, f := range files {
 		texts[i] = Text{Name: f.textName(), LLVM: f.text}
 	}
-	return texts, nil
+	return texts
 }
 
 // Link is the second half of [Load]. Of the options it uses Kernels.
@@ -130,9 +134,10 @@ type file struct {
 	flags     []string
 	onDemand  bool // as a library's member is
 
-	text     []byte
-	source   *compiler // nil unless the text is yet to be optimised
-	warnings bytes.Buffer
+	text        []byte
+	packed      bool // its text came from an object
+	unoptimised bool
+	warnings    bytes.Buffer
 }
 
 // prepare turns each file into its final text. It reads all before it optimises any,
@@ -147,7 +152,7 @@ func prepare(ctx context.Context, paths []string, options Options, flags ...stri
 		return nil, err
 	}
 	threaded := slices.ContainsFunc(files, func(f *file) bool { return startsThreads(f.text) })
-	return files, eachFile(ctx, files, options, func(f *file) error { return f.optimise(ctx, threaded) })
+	return files, eachFile(ctx, files, options, func(f *file) error { return f.optimise(ctx, options, threaded) })
 }
 
 // inParallel returns each piece of work's failure, or else why it stopped.
@@ -216,6 +221,9 @@ func (f *file) textName() string {
 }
 
 func (f *file) read(ctx context.Context, options Options, flags []string) (err error) {
+	if f.packed {
+		return nil
+	}
 	if err := checkInput(f.path); err != nil {
 		return err
 	}
@@ -240,15 +248,21 @@ func (f *file) read(ctx context.Context, options Options, flags []string) (err e
 	if err != nil {
 		return &ir.Error{Pos: ir.Position{File: f.path}, Cause: err}
 	}
-	f.source, compiler.directory = &compiler, f.directory
+	f.unoptimised, compiler.directory = true, f.directory
 	f.text, err = compiler.generate(ctx, language, s, flags)
 	return err
 }
 
-func (f *file) optimise(ctx context.Context, threaded bool) (err error) {
-	if f.source != nil && !f.source.options.AsWritten {
-		f.text, err = f.source.optimise(ctx, f.text, threaded)
+func (f *file) optimise(ctx context.Context, options Options, threaded bool) error {
+	if !f.unoptimised || options.AsWritten {
+		return nil
 	}
+	options.Warnings = &f.warnings
+	compiler, err := findCompiler(f.path, options)
+	if err != nil {
+		return err
+	}
+	f.text, err = compiler.optimise(ctx, f.text, threaded)
 	return err
 }
 

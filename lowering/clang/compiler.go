@@ -139,9 +139,11 @@ func (c compiler) generate(ctx context.Context, language string, s settings, fla
 	return text, err
 }
 
+const headersFolder = "weft-include-"
+
 // withHeaders gives work a folder that holds weft's own headers, and the flags that make clang find them.
 func withHeaders(work func(scratch string, flags []string) error) (err error) {
-	scratch, err := os.MkdirTemp("", "weft-include-")
+	scratch, err := os.MkdirTemp("", headersFolder)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package clang
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -48,17 +49,35 @@ func gather(inputs []*file, options Options) ([]*file, error) {
 	}
 	var files, listed []*file
 	for _, input := range inputs {
-		if filepath.Ext(input.path) != databaseExtension {
+		var found []*file
+		switch {
+		case input.isSource():
 			files = append(files, input)
-			continue
+		case filepath.Ext(input.path) == databaseExtension:
+			found, err = readDatabase(input.path)
+			listed = append(listed, found...)
+		default:
+			found, err = unpack(input.path)
+			files = append(files, found...)
 		}
-		entries, err := readDatabase(input.path)
 		if err != nil {
 			return nil, err
 		}
-		listed = append(listed, entries...)
 	}
-	return joinDatabase(files, listed), nil
+	return joinDatabase(withoutRepeats(files), listed), nil
+}
+
+// withoutRepeats links a shared library once, however many others hold it.
+func withoutRepeats(files []*file) []*file {
+	seen := map[string][][]byte{}
+	return slices.DeleteFunc(files, func(f *file) bool {
+		if !f.packed || f.onDemand {
+			return false
+		}
+		repeated := slices.ContainsFunc(seen[f.path], func(text []byte) bool { return bytes.Equal(text, f.text) })
+		seen[f.path] = append(seen[f.path], f.text)
+		return repeated
+	})
 }
 
 func findLibrary(name string, folders []string) (string, error) {
