@@ -110,8 +110,10 @@ func CloseGuards(t *tree.Tree) *tree.Tree {
 		for _, test := range old.Branch.Guard.Tests {
 			passed = c.Op(arith.And, passed, c.Node(test))
 		}
+		// Only the other tests show that a table's length stays as it is, and so that the source reads all of it.
+		mayRead := passed
 		for _, table := range old.Branch.Guard.Tables {
-			passed = c.Op(arith.And, passed, inspect(c, table))
+			passed = c.Op(arith.And, passed, inspect(c, table, mayRead))
 		}
 		if passed.Kind == tree.Constant {
 			c.CopyArm(old.Branch, int(passed.Bits))
@@ -126,10 +128,11 @@ func CloseGuards(t *tree.Tree) *tree.Tree {
 }
 
 // inspect builds the loop that tests a table, and returns whether it passed.
-func inspect(c tree.Copier, table tree.TableTest) *tree.Node {
+func inspect(c tree.Copier, table tree.TableTest, mayRead *tree.Node) *tree.Node {
 	first, stride, count := c.Node(table.First), c.Node(table.Stride), c.Node(table.Count)
 	other := dependence.AllocationOf(c.Builder, c.Node(table.Other))
-	return c.If(c.Op(arith.SGt, count, c.Int(0)), []*tree.Node{c.Op(arith.Eq, count, c.Int(0))}, func(arm *tree.Region) []*tree.Node {
+	reads := c.Op(arith.And, mayRead, c.Op(arith.SGt, count, c.Int(0)))
+	return c.If(reads, []*tree.Node{c.Op(arith.Eq, count, c.Int(0))}, func(arm *tree.Region) []*tree.Node {
 		b := c.Builder.In(arm)
 		loop := b.Loop(tree.Label{Pos: table.Pos})
 		index := b.Count(loop, arith.Ne, b.Int(0), b.Op(arith.Sub, count, b.Int(1)), b.Int(1))
