@@ -48,6 +48,7 @@ type Analysis struct {
 	offsets map[offsetQuestion]answer
 	extents map[extentKey]*extent
 	inPlace map[[2]*tree.Node]bool
+	through map[*tree.Node]accesses
 	ever    map[[2]*tree.Node]bool
 	earlier *Analysis // see [Analysis.Widened]
 	// inspecting is set while a table of pointers is shown not to change.
@@ -73,6 +74,7 @@ func New(t *tree.Tree, bold bool) *Analysis {
 		answers:  map[question]bool{},
 		offsets:  map[offsetQuestion]answer{},
 		inPlace:  map[[2]*tree.Node]bool{},
+		through:  map[*tree.Node]accesses{},
 		ever:     map[[2]*tree.Node]bool{},
 		extents:  map[extentKey]*extent{},
 	}

@@ -51,27 +51,43 @@ func (p pair) compareIfEqual(x, y symbolic.Address) answer {
 // worksInPlace reports whether, were two pointers equal, their only conflicts would be of a
 // load with a later store in the same iteration.
 func (a *Analysis) worksInPlace(x, y *tree.Node) bool {
-	var through [2][]*tree.Node
-	for _, effect := range a.Tree.Effects {
-		for i, pointer := range []*tree.Node{x, y} {
-			for _, address := range effect.Addresses() {
-				base := a.Address(address).Base
-				if reaches, _ := comesFrom(base, pointer, false, map[arrival]bool{}); reaches && (base != pointer || !effect.IsPlain()) {
-					return false
-				} else if reaches {
-					through[i] = append(through[i], effect)
-				}
-			}
-		}
+	throughX, throughY := a.accessesThrough(x), a.accessesThrough(y)
+	if !throughX.direct || !throughY.direct {
+		return false
 	}
-	for _, first := range through[0] {
-		for _, second := range through[1] {
+	for _, first := range throughX.effects {
+		for _, second := range throughY.effects {
 			if (!first.IsLoad() || !second.IsLoad()) && !a.onlyOverwrites(first, second) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// accesses are those that may go through one pointer. If direct, all are plain and have it as their base.
+type accesses struct {
+	effects []*tree.Node
+	direct  bool
+}
+
+func (a *Analysis) accessesThrough(pointer *tree.Node) accesses {
+	found, known := a.through[pointer]
+	if known {
+		return found
+	}
+	found.direct = true
+	for _, effect := range a.Tree.Effects {
+		for _, address := range effect.Addresses() {
+			base := a.Address(address).Base
+			if reaches, _ := comesFrom(base, pointer, false, map[arrival]bool{}); reaches {
+				found.effects = append(found.effects, effect)
+				found.direct = found.direct && base == pointer && effect.IsPlain()
+			}
+		}
+	}
+	a.through[pointer] = found
+	return found
 }
 
 func (a *Analysis) onlyOverwrites(first, second *tree.Node) bool {

@@ -42,10 +42,14 @@ type Address struct {
 
 // Address splits the form of a pointer.
 func (a *Analysis) Address(pointer *tree.Node) Address {
-	address, ok := a.AsAddress(a.Raw(pointer))
-	if !ok || !isModest(address.Offset.Poly) {
-		return Address{Base: pointer}
+	address, ok := a.addresses[pointer]
+	if ok {
+		return address
 	}
+	if address, ok = a.AsAddress(a.Raw(pointer)); !ok || !isModest(address.Offset.Poly) {
+		address = Address{Base: pointer}
+	}
+	a.addresses[pointer] = address
 	return address
 }
 

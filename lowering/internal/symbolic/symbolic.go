@@ -28,6 +28,7 @@ type Analysis struct {
 	vars        map[atom]poly.Var
 	raw         map[*tree.Node]Form
 	exact       map[exactKey]Form
+	addresses   map[*tree.Node]Address
 	facts       map[*tree.Region][]Form
 	ranges      map[poly.Var]*valueRange
 	knows       map[*tree.Guard]map[*tree.Node]bool
@@ -48,6 +49,7 @@ func New(t *tree.Tree, options Options) *Analysis {
 		vars:        map[atom]poly.Var{},
 		raw:         map[*tree.Node]Form{},
 		exact:       map[exactKey]Form{},
+		addresses:   map[*tree.Node]Address{},
 		facts:       map[*tree.Region][]Form{},
 		ranges:      map[poly.Var]*valueRange{},
 		knows:       map[*tree.Guard]map[*tree.Node]bool{},
