@@ -25,6 +25,7 @@ var promises = map[string]string{
 	"smooth":           "unrolled_whole",
 	"smooth_nounroll":  "!unrolled_whole !unrolled !jammed !copied",
 	"false_restrict":   "cautious",
+	"every_third":      "wide",
 	"sum_in_place":     "promoted",
 }
 
@@ -55,6 +56,7 @@ func TestPragmasOptionsAndFaults(t *testing.T) {
 		t.Run("no optimise", func(t *testing.T) {
 			s.expect(t, "sum_in_place", runtime.Options{On: runtime.DFG, NoOptimise: true}, "serial !promoted !narrow !wide")
 			s.expect(t, "false_restrict", runtime.Options{On: runtime.DFG, NoOptimise: true}, "cautious")
+			s.expect(t, "every_third", runtime.Options{On: runtime.DFG, NoOptimise: true}, "!wide")
 		})
 		t.Run("out of bounds", func(t *testing.T) {
 			s.expectFault(t, "smooth", "b")

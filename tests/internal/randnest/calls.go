@@ -64,9 +64,10 @@ func (d dice) calls(negativeStride bool) []call {
 }
 
 func (d dice) watchedCalls() []call {
-	long, short := d.long(), d.short()
-	long.watched, short.watched = 1, 1
-	return []call{long, short}
+	long, short, once := d.long(), d.short(), d.long()
+	once.n, once.m, once.length = 1, 1, 1
+	long.watched, short.watched, once.watched = 1, 1, 1
+	return []call{long, short, once}
 }
 
 // boundaryCalls lie just on the wrong side of a test.

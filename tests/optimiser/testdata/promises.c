@@ -94,6 +94,11 @@ void sum_in_place(float *a, float *b, const int *to, int n) {
         *a += b[i];
 }
 
+void every_third(float *a, float *b, const int *to, int n) {
+    for (int i = 0; i < n / 3; i++, b += 3)
+        a[i] = *b;
+}
+
 #define ENTRY(kernel) {#kernel, kernel}
 const struct {
     const char *name;
@@ -101,7 +106,7 @@ const struct {
 } entries[] = {
     ENTRY(scatter), ENTRY(scatter_safely), ENTRY(scatter_simd), ENTRY(read_ahead_simd), ENTRY(write_ahead_simd),
     ENTRY(sum), ENTRY(sum_reassociated), ENTRY(sum_simd), ENTRY(smooth), ENTRY(smooth_nounroll),
-    ENTRY(false_restrict), ENTRY(sum_in_place),
+    ENTRY(false_restrict), ENTRY(sum_in_place), ENTRY(every_third),
 };
 
 float a[N], b[N];
