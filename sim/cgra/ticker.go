@@ -10,6 +10,8 @@ import (
 const (
 	// Generating and compiling it.
 	buildCost, buildCostPerSlot = 4000, 500
+	// Taking over in the middle of a launch, and handing back.
+	handoverCostPerSlot = 16
 	// Running it: a firing, a cycle, and each slot in a cycle.
 	firingCost, cycleCost, slotCost = 0.2, 0.35, 0.005
 )
@@ -19,6 +21,8 @@ type ticker struct {
 	tick *tick.Tick // nil until it is worth making
 	// dueAt is the count of firings at which to consider making it, or zero for never.
 	dueAt uint64
+	// handoverCost is how many firings a launch makes before the tick takes over in the middle of it.
+	handoverCost uint64
 	// What the two have run so far.
 	firings, cycles uint64
 }
@@ -27,7 +31,8 @@ func newTicker(w *wheel.Wheel, mode native.Mode) ticker {
 	if !mode.Compiles() { // interpreted, the tick is slower than the wheel
 		return ticker{}
 	}
-	return ticker{dueAt: buildCost + buildCostPerSlot*uint64(len(w.Slots))}
+	slots := uint64(len(w.Slots))
+	return ticker{dueAt: buildCost + buildCostPerSlot*slots, handoverCost: handoverCostPerSlot * slots}
 }
 
 // turn runs up to a cycle, or to about a count of firings. It returns how many times faster than the wheel it was.
@@ -37,6 +42,8 @@ func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed float64, err
 	}
 	fromCycle, fromFirings := w.Now, w.Firings
 	switch {
+	case t.tick != nil && w.Now != w.LaunchedAt && w.Firings < t.handoverCost: // the launch may be nearly over
+		speed, err = 1, w.Turn(cycle, min(firings, t.handoverCost))
 	case t.tick != nil:
 		speed, err = t.speed(w), t.tick.Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
 	case t.dueAt != 0:
