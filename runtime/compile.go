@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/build"
+	"github.com/weft/weft/runtime/internal/pure"
 )
 
 const smallestPreset = "mesh4x4"
@@ -30,7 +31,10 @@ func Compile(ctx context.Context, program *ssa.Program, options Options) (*ir.Ke
 			return nil, err
 		}
 	}
-	builder := options.builder(program)
+	builder, err := options.builder(program)
+	if err != nil {
+		return nil, err
+	}
 	if !mustFit {
 		return builder.LowerPortably(ctx, id)
 	}
@@ -41,11 +45,16 @@ func Compile(ctx context.Context, program *ssa.Program, options Options) (*ir.Ke
 	return mapped.Kernel, nil
 }
 
-func (o Options) builder(program *ssa.Program) *build.Builder {
-	return &build.Builder{Program: program.ForTarget(o.Fabric.Scopes), Options: build.Options{
+func (o Options) builder(program *ssa.Program) (*build.Builder, error) {
+	kernels, err := build.FindKernels(program, o.Kernels)
+	if err != nil {
+		return nil, err
+	}
+	forHost, forKernels, err := pure.Supply(program.ForTarget(o.Fabric.Scopes), kernels)
+	return &build.Builder{Program: forHost, ForKernels: forKernels, Options: build.Options{
 		Fabric: o.Fabric, Unroll: o.Unroll, MaxActors: o.MaxActors, NoSplit: o.NoSplit, Effort: o.Effort, Seed: o.Seed,
 		CacheDir: o.CacheDir, Stderr: o.Stderr, Progress: o.Progress, NoOptimise: o.NoOptimise, Dump: o.dump(),
-	}}
+	}}, err
 }
 
 // dump returns what writes the tree after the pass that PrintAfter names.

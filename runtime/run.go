@@ -63,7 +63,10 @@ func (s *session) run(ctx context.Context, program *ssa.Program) (*Stats, error)
 
 // load loads a program that will run once, with statistics.
 func (s *session) load(ctx context.Context, program *ssa.Program) (*process.Process, error) {
-	builder := s.options.builder(program)
+	builder, err := s.options.builder(program)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.prepareKernels(ctx, builder); err != nil {
 		return nil, err
 	}

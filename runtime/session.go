@@ -97,7 +97,10 @@ func (s *session) loadForReplay(ctx context.Context, program *ssa.Program) (*pro
 	if len(s.options.System) > 0 {
 		return nil, errSystemNeedsProgram
 	}
-	builder := s.options.builder(program)
+	builder, err := s.options.builder(program)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.prepareKernels(ctx, builder); err != nil {
 		return nil, err
 	}

@@ -95,6 +95,9 @@ func Libm(name string) func(x, y float64) float64 {
 	return nil
 }
 
+// LibmTable returns a table with which other code can round just as [Libm] does.
+func LibmTable(name string) []float64 { return elementary.Table(name) }
+
 // eval chooses among NaNs itself, as machines differ in that.
 func (f function) eval(x, y float64) float64 {
 	result := f.compute(x, y)

@@ -29,6 +29,7 @@ type Thread struct {
 	nextProbe    uint64 // the instruction from which to look for an endless loop
 	cycleLimit   uint64
 	probing      bool
+	scratch      bool
 	excusesWaits bool
 	excused      uint64 // the cycles that do not count towards the limit
 
@@ -59,9 +60,12 @@ func (t *Thread) defineThreadLocals() {
 // context and thread-locals. Inside a trial it shows what a call would cost t.
 func (t *Thread) Scratch() *Thread {
 	scratch := t.machine.newThread(t.ctx, t.globals)
-	scratch.broken = t.broken
+	scratch.broken, scratch.scratch = t.broken, true
 	return scratch
 }
+
+// IsScratch reports whether t came from [Thread.Scratch].
+func (t *Thread) IsScratch() bool { return t.scratch }
 
 func (m *Machine) newThread(ctx context.Context, globals []memory.Address) *Thread {
 	return &Thread{

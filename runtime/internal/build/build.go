@@ -37,8 +37,10 @@ type Seconds struct{ Lower, Map float64 }
 // Builder builds the kernels of one program.
 type Builder struct {
 	Program *ssa.Program // with the fabric's scopes resolved
-	Options Options
-	Seconds Seconds
+	// ForKernels is Program as kernels see it, with bodies for the library's pure functions.
+	ForKernels *ssa.Program
+	Options    Options
+	Seconds    Seconds
 }
 
 // Lower returns a kernel's graphs, whether or not they fit the fabric.
@@ -69,7 +71,7 @@ func (b *Builder) Fit(ctx context.Context, function ssa.FuncID) (*witness.Mappin
 }
 
 func (b *Builder) fitter(ctx context.Context, function ssa.FuncID) *fitter {
-	return &fitter{ctx: ctx, program: b.Program, function: function, options: b.Options, seconds: &b.Seconds}
+	return &fitter{ctx: ctx, program: b.ForKernels, function: function, options: b.Options, seconds: &b.Seconds}
 }
 
 // readableError names functions as the source does.

@@ -9,13 +9,13 @@ import (
 
 func ctypeFunctions() functions {
 	table := functions{
-		"tolower":             func(c *call) uint64 { return uint64(toLower(c.intArg(0))) },
-		"toupper":             func(c *call) uint64 { return uint64(toUpper(c.intArg(0))) },
-		"isascii":             func(c *call) uint64 { return arith.Bool(c.intArg(0)&^0x7f == 0) },
-		"toascii":             func(c *call) uint64 { return c.arg(0) & 0x7f },
-		"__ctype_b_loc":       characterTable(2, func(char int) int { return int(classesOf(char)) }),
-		"__ctype_tolower_loc": characterTable(intSize, toLower),
-		"__ctype_toupper_loc": characterTable(intSize, toUpper),
+		"tolower": func(c *call) uint64 { return uint64(toLower(c.intArg(0))) },
+		"toupper": func(c *call) uint64 { return uint64(toUpper(c.intArg(0))) },
+		"isascii": func(c *call) uint64 { return arith.Bool(c.intArg(0)&^0x7f == 0) },
+		"toascii": func(c *call) uint64 { return c.arg(0) & 0x7f },
+	}
+	for locator := range characterTables {
+		table[locator] = func(c *call) memory.Address { return c.statics[locator] }
 	}
 	for name, wanted := range map[string]class{
 		"isupper": upper, "islower": lower, "isalpha": alpha, "isdigit": digit,
@@ -120,20 +120,33 @@ func asUnsignedChar(char int) int {
 
 const firstTableChar, lastTableChar = -128, 255
 
-// characterTable returns a function that gives the address of a pointer to the
-// table's entry for character 0.
-func characterTable(entrySize int, entry func(char int) int) function {
-	return func(c *call) memory.Address {
-		if pointer, ok := c.statics[c.name]; ok {
-			return pointer
-		}
-		var entries []byte
-		for char := firstTableChar; char <= lastTableChar; char++ {
-			encoded := binary.LittleEndian.AppendUint32(nil, uint32(entry(char)))
-			entries = append(entries, encoded[:entrySize]...)
-		}
-		table, err := c.newGlobal("ctype table", entries)
-		c.check(err)
-		return c.staticData(c.name, words(table+uint64(-firstTableChar*entrySize)))
+// characterTables describes the tables behind the macros of ctype.h, by the function that finds each.
+var characterTables = map[string]struct {
+	entrySize int
+	entry     func(char int) int
+}{
+	"__ctype_b_loc":       {2, func(char int) int { return int(classesOf(char)) }},
+	"__ctype_tolower_loc": {intSize, toLower},
+	"__ctype_toupper_loc": {intSize, toUpper},
+}
+
+// CharacterTable returns the table that a function such as __ctype_b_loc finds, from the character -128 on.
+func CharacterTable(locator string) []byte {
+	table := characterTables[locator]
+	var entries []byte
+	for char := firstTableChar; char <= lastTableChar; char++ {
+		encoded := binary.LittleEndian.AppendUint32(nil, uint32(table.entry(char)))
+		entries = append(entries, encoded[:table.entrySize]...)
 	}
+	return entries
+}
+
+// allocateCharacterTable makes the pointer to a table's entry for character 0. That happens as the
+// program loads, since what the trial of a kernel allocates does not last.
+func (l *Library) allocateCharacterTable(locator string) error {
+	table, err := l.newGlobal("ctype table", CharacterTable(locator))
+	if err == nil {
+		_, err = l.static(locator, words(table+uint64(-firstTableChar*characterTables[locator].entrySize)))
+	}
+	return err
 }

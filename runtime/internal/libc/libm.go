@@ -72,9 +72,9 @@ func (m precision) settingErrno(arity int, run function) function {
 		}
 		switch {
 		case math.IsNaN(result) && !math.IsNaN(largest):
-			c.setErrno(eDomain)
+			c.setMathErrno(eDomain)
 		case isFinite(largest):
-			c.setErrno(eRange)
+			c.setMathErrno(eRange)
 		}
 		return word
 	}
@@ -121,7 +121,7 @@ func (m precision) modf(c *call) uint64 {
 func (m precision) ilogb(c *call) uint64 {
 	x := m.arg(c, 0)
 	if x == 0 || !isFinite(x) {
-		c.setErrno(eDomain)
+		c.setMathErrno(eDomain)
 	}
 	if math.IsNaN(x) {
 		x = 0 // FP_ILOGBNAN equals FP_ILOGB0
@@ -171,5 +171,12 @@ func (m precision) fpclassify(c *call) uint64 {
 		return subnormal
 	default:
 		return normal
+	}
+}
+
+// setMathErrno does nothing in a trial of a kernel, whose own math.h sets no errno either.
+func (c *call) setMathErrno(cause errno) {
+	if !c.thread.IsScratch() {
+		c.setErrno(cause)
 	}
 }

@@ -165,11 +165,13 @@ func (l *Library) Builtin(symbol string) (core.Builtin, bool) {
 	}, true
 }
 
-// allocateFor makes the words on which a function waits, before any thread could race to do so.
+// allocateFor makes what a function needs, such as the words on which it waits, before any thread could race to do so.
 func (l *Library) allocateFor(symbol string) (err error) {
 	switch {
 	case l.config.Explored && (symbol == "atexit" || symbol == "__cxa_atexit"):
 		l.lateHandlers, err = l.static("exit handlers", words(0))
+	case characterTables[symbol].entry != nil && l.statics[symbol] == null:
+		err = l.allocateCharacterTable(symbol)
 	case symbol == "syscall":
 		l.futexes, err = l.static("futex queues", make([]byte, futexQueues*wordSize))
 	case strings.HasPrefix(symbol, "__atomic_"), strings.HasPrefix(symbol, "16-byte "), strings.HasPrefix(symbol, "__VERIFIER_atomic_"):

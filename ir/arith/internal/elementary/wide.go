@@ -161,3 +161,15 @@ func tabulate(size int, entry func(i float64) wide) []wide {
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// Table returns one of the package's tables, with the high half of each number first.
+func Table(name string) []float64 {
+	tables := map[string][]wide{
+		"exp_table": expTable, "log_table": logTable, "sine_table": sineTable, "constants": {pi, ln2, rootPi, halfLogTwoPi},
+	}
+	var halves []float64
+	for _, entry := range tables[name] {
+		halves = append(halves, entry.hi, entry.lo)
+	}
+	return halves
+}
