@@ -130,7 +130,11 @@ func (a *Analysis) assumeApart(guard *tree.Guard, x, y *tree.Node) *symbolic.Ass
 }
 
 // AllocationOf returns a number that only the pointers into one allocation share.
+//
+// Each allocation lies in the lower half of a window of its own. The margin is for pointers
+// that lie ahead of their array, as where subscripts count from 1.
 func AllocationOf(b tree.Builder, pointer *tree.Node) *tree.Node {
-	const windowBits = 32
-	return b.Op(arith.LShr, b.Convert(arith.Bitcast, pointer, arith.I64), b.Int(windowBits))
+	const windowBits, margin = 32, 1 << 30
+	address := b.Convert(arith.Bitcast, pointer, arith.I64)
+	return b.Op(arith.LShr, b.Op(arith.Add, address, b.Int(margin)), b.Int(windowBits))
 }
