@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	largePrograms = "testdata/speed/large"
+	largePrograms = "testdata/plain"
 	// scalarFlags make the native build do the same work as the simulated one.
 	scalarFlags = "-O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize -ffp-contract=off"
 )
