@@ -115,7 +115,10 @@ func (t *Thread) run(callee *function, args, results []uint64) error {
 			return nil
 		}
 		if pauses, err = t.step(f, at); err != nil {
-			return err
+			if err = t.land(err, outermost); err != nil {
+				return err
+			}
+			pauses = true
 		}
 	}
 }

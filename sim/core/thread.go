@@ -42,6 +42,7 @@ type Thread struct {
 	sharing
 	lead
 	driving
+	marks
 }
 
 // NewThread returns a thread, with fresh thread-locals, that stops when ctx ends.

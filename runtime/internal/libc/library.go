@@ -123,7 +123,7 @@ func allFunctions(explored bool) functions {
 		printFunctions(), processFunctions(), randomFunctions(), scanFunctions(), signalFunctions(),
 		sortFunctions(), streamFunctions(), stringFunctions(), systemFunctions(), transferFunctions(),
 		threadFunctions(), attributeFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
-		openMPFunctions(), loopFunctions(), futexFunctions(), wideFunctions(), verifierFunctions(),
+		openMPFunctions(), loopFunctions(), futexFunctions(), wideFunctions(), verifierFunctions(), jumpFunctions(),
 		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
 		iosFunctions(), iosFormatFunctions(), insertionFunctions(), extractionFunctions(),
 	} {

@@ -117,7 +117,7 @@ func TestMisuseIsExplained(t *testing.T) {
 	_ = p.fails("past the limit", "printf", p.string("%99999999999d"), p.vaList(1))
 	_ = p.fails("lacks this function for long double", "sinl", 0, 0)
 	_ = start(t, libc.Config{VaList: ssa.VaListPointer}).fails("only for x86-64", "sqrtl", 0)
-	_ = p.fails("non-local jumps are not supported", "_setjmp")
+	_ = p.fails("the buffer was not set", "longjmp", p.words(0, 0), 1)
 	_ = p.fails("cancellation and signals are not supported", "pthread_cancel")
 	_ = p.fails("signals are not supported", "alarm", 1)
 	_ = p.fails("the name 85 is not supported", "sysconf", 85)

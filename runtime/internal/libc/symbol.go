@@ -76,8 +76,6 @@ func (l *Library) unsupported(symbol string) (function, bool) {
 	switch {
 	case symbol == "__mulxc3", symbol == "__divxc3":
 		return refusal("quotients and infinite products of complex long doubles", "use double"), true
-	case strings.HasSuffix(symbol, "setjmp"), strings.HasSuffix(symbol, "longjmp"), symbol == "__longjmp_chk":
-		return refusal("non-local jumps", "return an error code instead"), true
 	case startsWith("pthread_cancel", "pthread_kill", "pthread_sigmask"):
 		return refusal("cancellation and signals", "tell the thread through an atomic flag"), true
 	case slices.Contains([]string{"raise", "kill", "alarm", "setitimer", "pause"}, symbol):
