@@ -44,6 +44,8 @@ var flagRules = []flagRule{
 	{library, "-l*", ""},
 	{libraryFolder, "-L*", ""},
 
+	// weft checks every access anyway, and a kernel cannot call the fortified functions.
+	{ignored, "-D_FORTIFY_SOURCE* -Wp,-D_FORTIFY_SOURCE*", ""},
 	{passed, "-Ofast -mms-bitfields", ""},
 	{ignored, "-O -O[0-9sgz] -g* -m* -M* -pipe -v -s -pie -no-pie -static* -shared-libgcc -rdynamic -Wl,* -Wa,* -Xlinker -Xassembler -z --param --param=* -save-temps*", ""},
 	{ignored, "-f[pP][iI][cCeE] -fno-[pP][iI][cCeE] -fno-plt -f*lto* -fuse-l* -f*-sections -f*stack-* -fcf-protection* -f*-frame-pointer -f*unwind-tables", ""},
@@ -135,10 +137,9 @@ func readFlags(args []string) (s settings, err error) {
 }
 
 // tolerance keeps flags that were written for gcc from causing warnings, which -Werror would make fatal.
-// It also turns off glibc's fortified functions, as weft checks every access.
 var tolerance = []string{
 	"-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-unused-command-line-argument",
-	"-Wno-overriding-option", "-Wno-overriding-t-option", "-U_FORTIFY_SOURCE",
+	"-Wno-overriding-option", "-Wno-overriding-t-option",
 }
 
 // argumentsFor returns the front end's flags for a file of a language.
