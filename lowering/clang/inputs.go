@@ -123,8 +123,8 @@ func dropUnneeded(files []*file) ([]*file, error) {
 			}
 		}
 	}
-	for i := 0; i < len(wanted); i++ {
-		if f := providers[wanted[i]]; f != nil && !defined[wanted[i]] {
+	for ; len(wanted) > 0; wanted = wanted[1:] {
+		if f := providers[wanted[0]]; f != nil && !defined[wanted[0]] {
 			take(f)
 		}
 	}
