@@ -35,7 +35,7 @@ var flagRules = []flagRule{
 	{refused, "-frounding-math -fsignaling-nans -ffp-model=strict -ffp-exception-behavior=* -fmath-errno", "floating point rounds to nearest, raises no exception and sets no errno"},
 	{refused, "-fopenacc -fopenmp-targets=* -fcilkplus -fgnu-tm -fblocks -fsplit-stack", "weft lacks its library"},
 	{refused, "-Xclang -mllvm -fplugin* -fpass-plugin=*", "weft sets clang's inner options itself; compile to LLVM text, and give weft that"},
-	{refused, "-nostartfiles -T* -Wl,*--wrap* -Wl,*-defsym* -Wl,*-whole-archive* -Wl,-T* -Wl,--script* -Wl,-e,* -Wl,--entry*", "weft links the program itself; name the files that it needs"},
+	{refused, "-nostartfiles -T* -Wl,*--wrap* -Wl,*-defsym* -Wl,*-whole-archive* -Wl,-T* -Wl,--script* -Wl,-u* -Wl,--undefined* -Wl,-e,* -Wl,--entry*", "weft links the program itself; name the files that it needs"},
 	{refused, "-x* -c -S -E", "each file is compiled whole, in the language of its extension"},
 
 	{openMPOn, "-fopenmp -fopenmp=*", ""},
@@ -46,11 +46,11 @@ var flagRules = []flagRule{
 
 	// weft checks every access anyway, and a kernel cannot call the fortified functions.
 	{ignored, "-D_FORTIFY_SOURCE* -Wp,-D_FORTIFY_SOURCE*", ""},
-	{passed, "-Ofast -mms-bitfields", ""},
+	{passed, "-Ofast -mms-bitfields -f*gnu89-inline -f*finite-loops", ""},
 	{ignored, "-O -O[0-9sgz] -g* -m* -M* -pipe -v -s -pie -no-pie -static* -shared-libgcc -rdynamic -Wl,* -Wa,* -Xlinker -Xassembler -z --param --param=* -save-temps*", ""},
 	{ignored, "-f[pP][iI][cCeE] -fno-[pP][iI][cCeE] -fno-plt -f*lto* -fuse-l* -f*-sections -f*stack-* -fcf-protection* -f*-frame-pointer -f*unwind-tables", ""},
 	{ignored, "-f*unroll-* -f*vectorize -f*vect-* -f*tree-* -f*inline -f*inline-* -f*ipa-* -f*align-* -f*loop-* -f*-loops -f*graphite* -f*gcse* -f*schedule-*", ""},
-	{ignored, "-f*jump-tables -f*prefetch-* -fexpensive-optimizations -fopt-info* -ffp-contract=* -f*trapping-math -f*semantic-interposition -fno-sanitize* -fno-fast-math", ""},
+	{ignored, "-f*jump-tables -f*prefetch-* -fexpensive-optimizations -fopt-info* -ffp-contract=* -f*trapping-math -f*semantic-interposition -fno-sanitize*", ""},
 	{passed, "-D* -U* -I* -isystem* -iquote* -idirafter* -include* -imacros* -isysroot* --sysroot=* -nostdinc* -undef -trigraphs", ""},
 	{passed, "-std=* -stdlib=libstdc++ -ansi -pedantic* -pthread -w -W* -f* -Qunused-arguments", ""},
 }
