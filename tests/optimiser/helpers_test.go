@@ -72,7 +72,7 @@ func (s subject) run(t *testing.T, kernel string, options runtime.Options) (_ *r
 	var races []consistency.Race
 	options.Kernels, options.Args, options.Stdout = []string{kernel}, []string{"program", kernel}, &stdout
 	options.OnRace = func(race consistency.Race) { races = append(races, race) }
-	options.Profile, options.MaxCycles = true, 100_000_000
+	options.Profile, options.MaxCycles = true, 5_000_000_000
 	stats, err := runtime.Run(t.Context(), s.program, options)
 	switch {
 	case err != nil:

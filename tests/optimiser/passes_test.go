@@ -64,7 +64,7 @@ func TestDependencesAndVersions(t *testing.T) {
 		"indirect":       {"serial", eachElement + "a[idx[i]] += b[i];"},
 		"flat_rows":      {"wide cautious", eachCell + "a[i*w + j] = a[i*w + j] * 3 + b[j];"},
 		"triangle":       {"narrow", eachRow + "for (int j = 0; j < i; j++) a[i*w + j] = a[j*w + i] + 1;"},
-		"narrow_index":   {"", eachElement + "a[(unsigned char)i] += a[(unsigned char)(i + 250)];"},
+		"narrow_index":   {"", eachElement + "a[128 + (signed char)i] += a[128 + (signed char)(i + 250)];"},
 		"two_arrays":     {"wide cautious", eachElement + "a[i] = b[i] * 3 + 1;"},
 		"last_and_first": {"cautious", eachElement + "a[i] = b[len - 1 - i] / 3 + b[i];"},
 		"in_place":       {"", eachElement + "{ T x = b[i]; a[i] = x / 3; total += x; }"},
@@ -114,6 +114,7 @@ func TestCountsAndRecurrences(t *testing.T) {
 		"downwards":     {"", "for (int i = len; i > 0; i -= 2) a[i] += i;"},
 		"by_a_variable": {"", "for (int i = 0; i < len; i += 1 + (w & 3)) a[i] += i;"},
 		"wrapping":      {"", "for (unsigned char i = n; i != (unsigned char)m; i += 5) a[i] += i;"},
+		"until_equal":   {"", "for (unsigned i = n, end = n + 6*m + idx[22]; i != end; i += 6) a[i] += i;"},
 		"between_ends":  {"", "T *p = a; for (const T *q = b; q != b + len; q++) *p++ = *q + 1; total = p - a;"},
 		"second_index":  {"", "int k = 0;" + eachCell + "{ a[k] = b[j]; k += 2; } total = k;"},
 		"set_later": {

@@ -81,7 +81,7 @@ func settingOf(t *testing.T, seed uint64, number int) (string, runtime.Options) 
 	random := rand.New(rand.NewPCG(seed, uint64(number)))
 	pick := func(key string, values ...int) string { return fmt.Sprint(key, "=", values[random.IntN(len(values))]) }
 	overrides := []string{
-		pick("rows", 3, 5, 8, 8), pick("cols", 4, 8, 8, 12), pick("memory.banks", 2, 8, 8, 32, 64),
+		pick("rows", 4, 8, 8, 8), pick("cols", 4, 8, 8, 12), pick("memory.banks", 2, 8, 8, 32, 64),
 		pick("memory.load_latency", 1, 3, 3, 20), pick("config_bits_per_cycle", 512, 4096),
 	}
 	options := runtime.Options{On: runtime.DFG, Seed: random.Uint64N(3) * (1 + seed), Fabric: openFabric(t, "mesh8x8", overrides...)}

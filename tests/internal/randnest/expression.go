@@ -59,7 +59,7 @@ func (g *generator) target() string {
 		return g.elementAt("a", "", g.indices[g.IntN(2)].name)
 	case g.habit == loose:
 		return g.orderlyElement("a", g.shifted)
-	case len(g.indices) < 2:
+	case g.habit == columns, len(g.indices) < 2:
 		return g.elementAt("c", "", g.innerIndex(0).name)
 	default:
 		return g.orderlyElement("a", func(i index) string { return i.name + " + 1" })

@@ -20,6 +20,7 @@ type habit int
 
 const (
 	independent habit = iota // each iteration of the outer loop has elements of its own to write
+	columns                  // a nest of two loops adds each column up
 	wavefront                // a nest of two loops writes a's elements and reads their neighbours
 	loose                    // it writes only a, and mostly in order
 	wild                     // anything
@@ -52,7 +53,7 @@ func newGenerator(d dice, element string) *generator {
 	return &generator{
 		dice: d, float: element == "float" || element == "double",
 		style: pick(d, flat, flat, flat, byOffset, inStruct, byRows), depth: 1,
-		habit: pick(d, independent, independent, independent, wavefront, wavefront, loose, loose, wild), transposed: d.oneIn(4),
+		habit: pick(d, independent, independent, independent, columns, wavefront, wavefront, loose, loose, wild), transposed: d.oneIn(4),
 	}
 }
 
@@ -85,12 +86,12 @@ func (g *generator) size(name string) string {
 
 func (g *generator) kernel() string {
 	nests := func() {
-		if g.habit == wavefront {
+		if g.habit == wavefront || g.habit == columns {
 			g.nest(2)
 			return
 		}
 		for range pick(g.dice, 1, 1, 1, 2) {
-			g.nest(pick(g.dice, 1, 2, 2, 2, 2, 3))
+			g.nest(pick(g.dice, 1, 1, 2, 2, 2, 3, 3))
 		}
 	}
 	if g.oneIn(6) {
@@ -119,7 +120,7 @@ func (g *generator) exchange() string {
 // nest writes a loop with so many levels, and what comes before and after it.
 func (g *generator) nest(levels int) {
 	var carry recurrence
-	if g.oneIn(2) && (levels == 1 || g.oneIn(4)) && !(g.transposed && g.habit == independent) {
+	if g.oneIn(2) && (levels == 1 && g.habit != wavefront || g.oneIn(4)) && !g.wantsPerfectNest() {
 		carry = g.recurrence()
 	}
 	head, own := g.loopHead(levels)
@@ -142,8 +143,13 @@ func (g *generator) nest(levels int) {
 	}
 }
 
+// wantsPerfectNest reports whether the loops would gain by changing places.
+func (g *generator) wantsPerfectNest() bool {
+	return g.habit == columns || (g.habit == independent && g.transposed)
+}
+
 func (g *generator) outerBody(levels int) {
-	if g.habit <= wavefront && g.oneIn(2) {
+	if g.wantsPerfectNest() || (g.habit <= wavefront && !g.oneIn(3)) {
 		g.nest(levels - 1)
 		return
 	}
@@ -169,10 +175,14 @@ func (g *generator) outerBody(levels int) {
 func (g *generator) innermost(needsStatement bool) {
 	if g.habit == wavefront {
 		g.relax()
-		needsStatement = false
+	}
+	if g.habit == columns {
+		g.line("«%s› += %s;", g.target(), g.expression(1))
 	}
 	count := pick(g.dice, 0, 0, 0, 0, 1, 2)
-	if needsStatement {
+	if g.habit == wavefront || g.habit == columns {
+		count /= 2
+	} else if needsStatement {
 		count = max(count, 1)
 	}
 	for range count {
@@ -205,7 +215,7 @@ func (g *generator) loopHead(levels int) (string, index) {
 		}
 	}
 	switch {
-	case len(g.indices) > 0 && g.oneIn(7):
+	case len(g.indices) > 0 && (g.oneIn(9) || g.habit == independent && g.oneIn(5)):
 		own.top = "48"
 		forms = []string{
 			"TYPE I = 0; I < OUTER; I++", "TYPE I = OUTER + 1; I < m; I++", "TYPE I = 0; I <= OUTER; I++",
