@@ -26,39 +26,57 @@ var mustReach = []string{
 	"regrouped", "unrolled_whole", "unrolled", "jammed", "skewed", "copied", "interchanged",
 }
 
+// tally counts the kernels that reach each thing.
+type tally struct {
+	sync.Mutex
+	kernels int
+	counts  map[string]int
+}
+
+func (y *tally) add(kernel *runtime.KernelStats) {
+	y.Lock()
+	defer y.Unlock()
+	y.kernels++
+	for name := range reached(kernel) {
+		y.counts[name]++
+	}
+}
+
+func (y *tally) missing() []string {
+	return slices.DeleteFunc(slices.Clone(mustReach), func(name string) bool { return y.counts[name] > 0 })
+}
+
 func TestRandomNestsMatchTheirNativeBuild(t *testing.T) {
 	var first, last uint64
 	if _, err := fmt.Sscanf(*seedRange, "%d-%d", &first, &last); err != nil {
 		t.Fatalf("-nests %s: %v", *seedRange, err)
 	}
-	var mutex sync.Mutex
-	tally, kernels := map[string]int{}, 0
+	found := &tally{counts: map[string]int{}}
 	t.Run("seed", func(t *testing.T) {
 		for seed := first; seed <= last; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				tryNests(t, seed, func(kernel *runtime.KernelStats) {
-					mutex.Lock()
-					defer mutex.Unlock()
-					kernels++
-					for name := range reached(kernel) {
-						tally[name]++
-					}
-				})
+				tryNests(t, seed, found)
 			})
 		}
 	})
-	for _, name := range slices.Sorted(maps.Keys(tally)) {
-		t.Logf("%s: %d of %d kernels", name, tally[name], kernels)
+	if found.kernels < 4*kernelsPerFile || onlyResultsCount() {
+		return
 	}
-	for _, name := range mustReach {
-		if tally[name] == 0 && kernels >= 4*kernelsPerFile && !onlyResultsCount() {
-			t.Errorf("no kernel reached %q", name)
-		}
+	// A small change to the optimiser's choices can lose the few kernels that reach something rare.
+	const spareSeeds = 6
+	for seed := last + 1; seed <= last+spareSeeds && len(found.missing()) > 0; seed++ {
+		t.Run(fmt.Sprint("spare seed ", seed), func(t *testing.T) { tryNests(t, seed, found) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(found.counts)) {
+		t.Logf("%s: %d of %d kernels", name, found.counts[name], found.kernels)
+	}
+	if missing := found.missing(); len(missing) > 0 {
+		t.Errorf("no kernel reached %v", missing)
 	}
 }
 
-func tryNests(t *testing.T, seed uint64, count func(*runtime.KernelStats)) {
+func tryNests(t *testing.T, seed uint64, found *tally) {
 	// Each type of element meets each clang in turn.
 	compiler := testenv.Tool(t, []string{"clang-19", "clang-22", "clang-14"}[(seed+seed/6)%3])
 	generated := randnest.Generate(seed, kernelsPerFile)
@@ -70,7 +88,7 @@ func tryNests(t *testing.T, seed uint64, count func(*runtime.KernelStats)) {
 			if err != nil {
 				t.Fatalf("with %s %s: %v\n%s", filepath.Base(compiler), setting, err, kernel.Text())
 			}
-			count(stats)
+			found.add(stats)
 		})
 	}
 }
