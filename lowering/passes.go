@@ -65,8 +65,8 @@ func analysed(name string, f func(*dependence.Analysis) *tree.Tree) pass {
 
 // The passes that several stages run.
 var (
-	normalise = rewrite("normalise", loops.Normalise)
-	addresses = rewrite("addresses", loops.RegroupAddresses)
+	normalise   = rewrite("normalise", loops.Normalise)
+	addresses   = rewrite("addresses", loops.RegroupAddresses)
 	forward     = analysed("forward", traffic.Forward)
 	recurrences = rewrite("recurrences", loops.ShortenRecurrences)
 )

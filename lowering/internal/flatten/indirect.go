@@ -76,7 +76,7 @@ func (r *resolver) calleesOf(f *ssa.Func, instr ssa.Instr) []ssa.FuncID {
 		return nil
 	}
 	if r.pointees == nil {
-		r.pointees = findPointees(r.program)
+		r.pointees = r.program.AddressTaken()
 	}
 	var callees []ssa.FuncID
 	for _, id := range r.pointees {
@@ -90,45 +90,6 @@ func (r *resolver) calleesOf(f *ssa.Func, instr ssa.Instr) []ssa.FuncID {
 		r.first = &instr.Pos
 	}
 	return callees
-}
-
-// findPointees lists the functions that program mentions other than to call them.
-func findPointees(program *ssa.Program) []ssa.FuncID {
-	found := []ssa.FuncID{}
-	mention := func(value ssa.Value) {
-		if value.Kind == ssa.FuncAddress {
-			found = append(found, ssa.FuncID(value.Bits))
-		}
-	}
-	for _, global := range program.Globals {
-		for _, relocation := range global.Relocations {
-			mention(relocation.Target)
-		}
-	}
-	for _, f := range program.Funcs {
-		for _, block := range f.Blocks {
-			for _, id := range operandsOtherThanCallees(block) {
-				mention(f.Values[id])
-			}
-		}
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-func operandsOtherThanCallees(block *ssa.Block) []ssa.ValueID {
-	operands := slices.Clone(block.Exit.Args)
-	for _, edge := range block.Exit.Edges {
-		operands = append(operands, edge.Args...)
-	}
-	for _, instr := range block.Instrs {
-		args := instr.Args
-		if instr.Kind == ssa.Call {
-			args = args[1:]
-		}
-		operands = append(operands, args...)
-	}
-	return operands
 }
 
 // chooseCallee compares call's pointer with each of callees in turn.
