@@ -110,14 +110,17 @@ func lowerDirect(ctx context.Context, program *ssa.Program, source *ssa.Func, op
 
 // lowerFunctions lowers a kernel, and the functions that are too large to inline in it.
 func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
-	lowered := []emit.Function{{Source: kernel.f}}
 	if err := kernel.run(front); err != nil {
 		return nil, err
 	}
-	lowered[0].Tree = kernel.tree
 	units, err := kernel.versions()
 	if err != nil {
 		return nil, err
+	}
+	// The versions come first. Their passes may have dropped calls.
+	var lowered []emit.Function
+	for _, u := range units {
+		lowered = append(lowered, u.function())
 	}
 	for f := nextCalled(lowered, kernel.apart); f != nil; f = nextCalled(lowered, kernel.apart) {
 		u := &unit{Options: kernel.Options, ctx: kernel.ctx, program: kernel.program, apart: kernel.apart, f: f}
@@ -129,10 +132,6 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 		}
 		lowered = append(lowered, emit.Function{Source: f, Tree: u.tree, Plan: u.plan})
 	}
-	var versions []emit.Function
-	for _, u := range units {
-		versions = append(versions, u.function())
-	}
 	limits := emit.Limits{Size: kernel.Largest}
 	if kernel.SaveLoading {
 		limits.Fits = func(g *ir.Graph) bool {
@@ -140,7 +139,7 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 			return fits
 		}
 	}
-	return emit.Kernel(kernel.ctx, versions, lowered[1:], limits)
+	return emit.Kernel(kernel.ctx, lowered[:len(units)], lowered[len(units):], limits)
 }
 
 // nextCalled returns the first function after the lowered ones that one of them

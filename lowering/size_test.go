@@ -93,3 +93,31 @@ func TestCancellationAtAnyPointIsNoRefusal(t *testing.T) {
 		}
 	}
 }
+
+// The passes find that the flag stays false, and so drop the only call to a function that is kept apart.
+func TestACalleeWhoseCallsAreDroppedIsLeftOut(t *testing.T) {
+	text := "define void @large(ptr %p) {\n" + strings.Repeat("store volatile i32 1, ptr %p\n", 11_000) + `ret void
+}
+define void @kernel(ptr %p, i32 %n, i1 %clear) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %latch]
+  %flag = phi i1 [false, %entry], [%kept, %latch]
+  br i1 %flag, label %call, label %latch
+call:
+  call void @large(ptr %p)
+  br label %latch
+latch:
+  store i32 %i, ptr %p
+  %kept = select i1 %clear, i1 false, i1 %flag
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}`
+	if kernel := lower(t, text, lowering.Options{Unroll: 2}); len(kernel.Graphs) != 1 {
+		t.Errorf("there are %d graphs", len(kernel.Graphs))
+	}
+}
