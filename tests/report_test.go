@@ -91,7 +91,7 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 		options      runtime.Options
 		cause, says  string
 	}{
-		{kernels: "copy", cause: "full rate", says: "bottlenecks.c:11 in copy"},
+		{kernels: "copy", options: runtime.Options{Unroll: 1}, cause: "full rate", says: "bottlenecks.c:11 in copy"},
 		{kernels: "copy_aliased", cause: "full rate", says: "in copy_aliased (wide version)"},
 		{kernels: "copy_aliased", options: runtime.Options{NoOptimise: true}, cause: "ordering", says: "accesses at line 17 must follow"},
 		{kernels: "copy_aliased", options: runtime.Options{On: runtime.DFG, NoOptimise: true}, cause: "ordering", says: "accesses at line 17 must follow"},

@@ -75,7 +75,7 @@ int main(int argc, char **argv) {
     pthread_t threads[4];
     if (!strcmp(name, "copy"))
         copy(source, target, count);
-    if (!strcmp(name, "copy_aliased"))
+    for (int i = 0, calls = strcmp(name, "copy_aliased") ? 0 : 10; i < calls; i++)
         copy_aliased(source, target, count);
     if (!strcmp(name, "hash"))
         sink = hash(source, count);
