@@ -98,7 +98,7 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 		names = append(names, module.Kernels()...)
 	}
 	shielded, linkages := shieldKernels(plain, names)
-	shielded = keepPragmas(shielded)
+	shielded = hideMoves(keepPragmas(shielded))
 	// Unrolling goes off only now, as the front end would mark each loop as a pragma does.
 	// Loop idioms would turn a kernel's loops into calls of memset and memcpy.
 	flags := []string{"-fno-unroll-loops", "-mllvm", "-disable-loop-idiom-all"}
@@ -117,7 +117,7 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 	if err != nil {
 		return nil, err
 	}
-	return restoreLinkages(optimised, linkages), nil
+	return restoreLinkages(revealMoves(optimised), linkages), nil
 }
 
 // generate returns the text of the source file before any optimisation.
