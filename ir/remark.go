@@ -28,7 +28,6 @@ const (
 	Skewed                          // each jammed iteration is Factor inner iterations behind the one before
 	Copied                          // Factor copies, each with its own control, share the iterations
 	Interchanged                    // it changed places with the loop inside it
-	Compared                        // Factor comparators find the iterations whose addresses meet
 	remarkKinds
 )
 
@@ -46,7 +45,6 @@ var remarkTable = [remarkKinds]struct{ word, phrase string }{
 	Skewed:        {"skewed", "skewed by %d"},
 	Copied:        {"copied", "%d copies side by side"},
 	Interchanged:  {"interchanged", "interchanged with its inner loop"},
-	Compared:      {"compared", "addresses compared at run time (%d iterations apart)"},
 }
 
 func (k RemarkKind) String() string { return remarkTable[k].word }
