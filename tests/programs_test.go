@@ -51,3 +51,12 @@ func TestPlainProgramsPrintTheirNativeOutput(t *testing.T) {
 		})
 	}
 }
+
+// Some release of clang gets each of these wrong, unless weft steers its optimiser.
+func TestProgramsThatClangMiscompiles(t *testing.T) {
+	testenv.EachClang(t, func(t *testing.T, compiler string) {
+		for _, s := range samples(t, "testdata/miscompiled/*.c") {
+			expectOutput(t, load(t, compiler, s.path), runtime.Options{}, s.output)
+		}
+	})
+}
