@@ -1,16 +1,11 @@
 package fabric
 
 import (
-	"math"
 	"slices"
 
-	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 )
-
-// formatVersion is the newest version of the description.
-const formatVersion = 1
 
 const maxParallelLinks = 64
 
@@ -30,23 +25,6 @@ type builder struct {
 	root   *yamltree.Value
 	fabric *Fabric
 	links  int // parallel links where a connection does not say
-}
-
-func checkVersion(root *yamltree.Value) error {
-	var r reader
-	if root.Get("version") == nil {
-		return ir.Errorf(root.Pos, "the description has no version").WithRemedy("begin it with \"version: %d\"", formatVersion)
-	}
-	version := 0
-	r.numbers(root, setting{key: "version", value: &version, min: 1, max: math.MaxInt32})
-	if r.err != nil {
-		return r.err
-	}
-	if version > formatVersion {
-		return ir.Errorf(root.Get("version").Pos, "the description has version %d, but this weft reads up to %d",
-			version, formatVersion).WithRemedy("upgrade weft")
-	}
-	return nil
 }
 
 func build(root *yamltree.Value) (*Fabric, error) {
@@ -71,7 +49,7 @@ func build(root *yamltree.Value) (*Fabric, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	f.origin.text = yamledit.Format(root)
+	f.origin.text = format(root)
 	f.origin.identity = f.identity()
 	return f, nil
 }

@@ -17,7 +17,7 @@ func (f *Fabric) MarshalText() ([]byte, error) {
 		if err := f.Check(); err != nil {
 			return nil, err
 		}
-		text = yamledit.Format(f.describe())
+		text = format(f.describe())
 	}
 	if len(text) > yamltree.MaxBytes {
 		return nil, fmt.Errorf("the description of fabric %s is larger than %d bytes", f.Name, yamltree.MaxBytes)
@@ -30,7 +30,7 @@ func (f *Fabric) isAsParsed() bool { return f.origin.identity == f.identity() }
 // describe makes the first PE the base, so that overrides of its keys take effect.
 func (f *Fabric) describe() *yamltree.Value {
 	root := yamledit.NewMap()
-	yamledit.Set(root, "version", yamledit.Number(formatVersion))
+	yamledit.Set(root, "version", yamledit.Number(firstVersion))
 	yamledit.Set(root, "name", yamledit.Text(f.Name))
 	yamledit.Set(root, "topology", yamledit.Text(topologyNames[explicit]))
 	describeSettings(root, f.settings())

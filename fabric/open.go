@@ -76,7 +76,7 @@ func Parse(filename string, text []byte, overrides []string) (*Fabric, error) {
 		return nil, err
 	}
 	if root.Shape != yamltree.Map {
-		return nil, ir.Errorf(root.Pos, "a fabric description is a YAML map that begins with \"version: %d\"", formatVersion)
+		return nil, ir.Errorf(root.Pos, "a fabric description is a YAML map that begins with \"version: %d\"", newestVersion)
 	}
 	if err := checkVersion(root); err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func TestBadDescriptions(t *testing.T) {
 		{"", "f.yaml:1:1: the description is empty"},
 		{"- 1", "f.yaml:1:1: a fabric description is a YAML map"},
 		{"rows: 1", "f.yaml:1:1: the description has no version"},
-		{"version: 2\nfuture: 1", "f.yaml:1:10: the description has version 2, but this weft reads up to 1; upgrade weft"},
+		{"version: 3\nfuture: 1", "f.yaml:1:10: the description has version 3, but this weft reads up to 2; upgrade weft"},
 		{"version: 1", `f.yaml:1:1: the key "topology" is missing`},
 		{"version: 1\ntopology: tours", `f.yaml:2:11: unknown topology "tours"; did you mean "torus"?`},
 		{"version: 1\ntopology: mesh\nrows: 1", `f.yaml:1:1: the key "cols" is missing`},
@@ -84,9 +84,9 @@ func TestBadDescriptions(t *testing.T) {
 func TestReadingAllocatesInProportion(t *testing.T) {
 	const count, bytesPerByte = 10_000, 1000
 	for name, text := range map[string]string{
-		"blank lines after a block":  "name: |\n  x" + strings.Repeat("\n", count) + "version: 2",
-		"indented blank lines":       "name: >\n  x" + strings.Repeat("\r ", count) + "\nversion: 2",
-		"a long key over many items": strings.Repeat("k", count) + ": [" + strings.Repeat("1, ", count) + "]\nversion: 2",
+		"blank lines after a block":  "name: |\n  x" + strings.Repeat("\n", count) + "version: 3",
+		"indented blank lines":       "name: >\n  x" + strings.Repeat("\r ", count) + "\nversion: 3",
+		"a long key over many items": strings.Repeat("k", count) + ": [" + strings.Repeat("1, ", count) + "]\nversion: 3",
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -109,7 +109,7 @@ func TestBadOverrides(t *testing.T) {
 		"memroy.banks=4":           `did you mean "memory"?`,
 		"rows.x=4":                 "--set rows.x=4: expected a whole number for rows",
 		"kinds.maht.slots=4":       `did you mean "math"?`,
-		"version=2":                "upgrade weft",
+		"version=3":                "upgrade weft",
 		"rows=65 cols=64":          "--set rows=65: a grid of 65×64 has more than 4096 nodes",
 		"rows=64 cols=64 links=64": "more than 262144 links",
 	} {
