@@ -3,7 +3,7 @@ package configabi
 import (
 	"slices"
 
-	"github.com/weft/weft/configabi/internal/layout"
+	"github.com/weft/weft/internal/configabi/layout"
 )
 
 // Bit describes one bit that the configuration port loads.

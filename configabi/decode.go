@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/layout"
 )
 
 // Decode returns what each configuration's bits make of f, which must be the

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/layout"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/mapping/witness"

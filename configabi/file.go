@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/weft/weft/configabi/internal/layout"
+	"github.com/weft/weft/internal/configabi/layout"
 	"github.com/weft/weft/ir"
 )
 

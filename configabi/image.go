@@ -1,8 +1,8 @@
 package configabi
 
 import (
-	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/layout"
 	"github.com/weft/weft/ir"
 )
 

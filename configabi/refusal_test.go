@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/layout"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/mapping/witness"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/configabi/internal/layout"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/layout"
 )
 
 // route is the way from a PE to the end of a link.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/litmus"
 	"github.com/weft/weft/runtime/internal/build"
@@ -15,7 +17,6 @@ import (
 	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 )
 
@@ -35,7 +36,7 @@ type CheckOptions struct {
 	explore.Limits
 	// MaxSteps bounds the host cycles of one thread in one execution.
 	MaxSteps uint64
-	// These are as in [explore.Options].
+	// These are as in [explorer.Options].
 	KeepGoing, NoSymmetry bool
 	Progress              func(executions uint64, share float64)
 	IsUnsigned            func(within memory.Allocation, offset, size uint64) bool
@@ -47,7 +48,7 @@ type CheckOptions struct {
 
 func (o CheckOptions) internal() check.Options {
 	options := check.Options{
-		Options: explore.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress, IsUnsigned: o.IsUnsigned},
+		Options: explorer.Options{Limits: o.Limits, KeepGoing: o.KeepGoing, NoSymmetry: o.NoSymmetry, Progress: o.Progress, IsUnsigned: o.IsUnsigned},
 		Args:    o.Args, Env: o.Env, OpenMPThreads: o.OpenMPThreads, MaxSteps: cmp.Or(o.MaxSteps, DefaultMaxSteps),
 	}
 	if len(o.Args) == 0 {

@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/lowering"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 )
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/runtime/internal/report"
@@ -63,7 +64,7 @@ func (s *session) record(timing *process.Timing) *recorder {
 			c.OnLaunch = r.watches[c].Launch
 		}
 	}
-	timing.Observe = func(model *consistency.Options) {
+	timing.Observe = func(model *rc11.Options) {
 		r.memoryLog.PassOnTo(model.Observer)
 		model.Observer = r.memoryLog
 		model.OnRace = func(race consistency.Race) {

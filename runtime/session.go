@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rtl"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/runtime/internal/stats"
-	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/rtl"
 )
 
 var errSystemNeedsProgram = errors.New("only a run of a whole program, and no litmus test or lone kernel, can use a system simulator")

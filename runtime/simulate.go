@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/internal/sim/bus"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/input"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
-	"github.com/weft/weft/sim/device"
 )
 
 // Input is the memory objects and arguments for one call to a kernel.
@@ -72,7 +72,7 @@ func simulate(ctx context.Context, in *Input, options Options, load func(*sessio
 	if err != nil {
 		return nil, err
 	}
-	bus := device.NewBus(s.space)
+	bus := bus.New(s.space)
 	bound, err := in.file.Bind(k.loaded.Host, s.space, input.Devices{Bus: bus, Kinds: options.Devices})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 // Leader is a strand that lets an engine make plain accesses to the space itself, in cycles
 // that no other thread has a turn before. Every value and cycle is as it would have been.

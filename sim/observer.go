@@ -3,7 +3,7 @@ package sim
 import (
 	"fmt"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // Observer hears what the consistency engine decides, in linearization order.

@@ -1,9 +1,9 @@
 package sim
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // ThreadID numbers a program's threads from 0, which is main.

@@ -13,11 +13,11 @@ import (
 
 const module = "github.com/weft/weft/"
 
-// layers lists folders. Each may import only itself and those before it. Two parts of
+// layers lists folders. Each may import only itself and those before it. Some parts of
 // internal build on other layers, and so come later than the rest of it.
 var layers = []string{
-	"internal", "examples", "ir", "internal/yamltree", "lowering", "fabric", "mapping", "configabi",
-	"sim", "internal/sim", "runtime", "engine", "cmd", "tests",
+	"internal", "examples", "ir", "internal/yamltree", "lowering", "fabric", "mapping", "internal/configabi", "configabi",
+	"sim", "runtime", "engine", "cmd", "tests",
 }
 
 // walls are imports that the layers allow but the design does not.
@@ -26,6 +26,7 @@ var walls = []struct{ from, to, reason string }{
 	{"sim/cgra", module + "lowering", "the cycle simulator sees only the fabric and the image"},
 	{"mapping/verify", module + "mapping/internal", "the verifier shares no code with the search"},
 	{"runtime/internal/build", module + "sim", "kernels are built without a simulator"},
+	{"runtime/internal/build", module + "internal/sim", "kernels are built without a simulator"},
 	{"runtime/internal/launch", module + "lowering", "a kernel from a file runs as a fresh one does"},
 	{"runtime/internal/launch", module + "sim/core", "a kernel can be called without a program"},
 	{"runtime/internal/process", module + "runtime/internal/build", "a process takes its kernels ready made"},
@@ -34,6 +35,9 @@ var walls = []struct{ from, to, reason string }{
 
 // layerOf returns the last layer that holds a file or a package, or -1.
 func layerOf(path string) int {
+	if rest, ok := strings.CutPrefix(path, "internal/sim/"); ok {
+		path = "sim/" + rest
+	}
 	for layer, folder := range slices.Backward(layers) {
 		if strings.HasPrefix(path+"/", folder+"/") {
 			return layer

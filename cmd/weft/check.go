@@ -16,12 +16,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/lowering/litmus"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The statuses of check other than 0.
@@ -92,11 +93,11 @@ test, else 3 if a limit cut an exploration short, else 0.`,
 	flags.BoolVar(&options.Fallback, "fallback", false, "has no effect, as a check lowers no kernel")
 	flags.IntVar(&options.OpenMPThreads, "omp-threads", 0, "the `size` of an OpenMP team (default 4)")
 	registerEnvironment(cmd, &options.Env)
-	flags.IntVar(&options.Events, "max-events", explore.DefaultEvents, "stop a thread after this many atomic `events` in one execution")
+	flags.IntVar(&options.Events, "max-events", explorer.DefaultEvents, "stop a thread after this many atomic `events` in one execution")
 	flags.Uint64Var(&options.MaxSteps, "max-steps", runtime.DefaultMaxSteps, "stop a thread after this many `steps` in one execution")
-	flags.IntVar(&options.Iterations, "max-iterations", explore.DefaultIterations, "stop a loop that has read the same for this many `iterations`")
-	flags.Uint64Var(&options.Executions, "max-executions", explore.DefaultExecutions, "stop after this many `executions`")
-	flags.DurationVar(&options.Time, "max-time", explore.DefaultTime, "stop after this `time`, such as 30s or 1h")
+	flags.IntVar(&options.Iterations, "max-iterations", explorer.DefaultIterations, "stop a loop that has read the same for this many `iterations`")
+	flags.Uint64Var(&options.Executions, "max-executions", explorer.DefaultExecutions, "stop after this many `executions`")
+	flags.DurationVar(&options.Time, "max-time", explorer.DefaultTime, "stop after this `time`, such as 30s or 1h")
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/explorer"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/explore"
 )
@@ -64,7 +65,7 @@ func limitsReached(bounds explore.Bound) (names []string) {
 	}{
 		{explore.EventBound, "--max-events"},
 		{explore.ExecutionBound, "--max-executions"},
-		{explore.ThreadBound, fmt.Sprint(explore.MaxThreads, " threads")},
+		{explore.ThreadBound, fmt.Sprint(explorer.MaxThreads, " threads")},
 		{explore.WorkBound, "--max-steps"},
 		{explore.IterationBound, "--max-iterations"},
 		{explore.TimeBound, "--max-time"},

@@ -14,8 +14,8 @@ import (
 
 	"github.com/weft/weft/engine"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/runtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 type datalogCommand struct {

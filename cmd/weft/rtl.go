@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/configabi/rtl"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/configabi/rtl"
 	"github.com/weft/weft/internal/draft"
 )
 

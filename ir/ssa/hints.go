@@ -134,12 +134,12 @@ type AliasMember struct {
 
 // SeparateByType reports whether the rules of strict aliasing keep two accesses apart.
 func SeparateByType(a, b *Aliasing) bool {
-	return a != nil && b != nil && !a.Type.MayAlias(b.Type)
+	return a != nil && b != nil && !a.Type.mayAlias(b.Type)
 }
 
-// MayAlias reports whether accesses with two tags may touch the same bytes, by the rules
+// mayAlias reports whether accesses with two tags may touch the same bytes, by the rules
 // under "tbaa Metadata" in LLVM's language reference.
-func (t TypeTag) MayAlias(other TypeTag) bool {
+func (t TypeTag) mayAlias(other TypeTag) bool {
 	if t.Base == nil || other.Base == nil || t.Access.root() != other.Access.root() {
 		return true
 	}

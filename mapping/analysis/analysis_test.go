@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping"
 	"github.com/weft/weft/mapping/analysis"
@@ -19,7 +20,6 @@ import (
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra"
-	"github.com/weft/weft/sim/memory"
 )
 
 func must[T any](value T, err error) T {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/failure"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/memo"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
-	"github.com/weft/weft/sim/internal/failure"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Options tune an [Engine]. The zero value is the default.

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/memo"
 	"github.com/weft/weft/sim/internal/lone"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The cycle counts here are worked out by hand from docs/timing.md. They pin the

@@ -14,13 +14,13 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/memo"
 	"github.com/weft/weft/sim/cgra/internal/tick"
 	"github.com/weft/weft/sim/internal/lone"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 var seeds = flag.Uint64("seeds", 100, "how many random netlists to try")

@@ -6,10 +6,10 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // reference is docs/timing.md and fabric/instruction.go, transcribed. It visits

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Race is two conflicting accesses of which neither happens before the other.

@@ -1,13 +1,13 @@
 package core
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/memtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 func actionKind(kind ssa.InstrKind) ir.Kind {

@@ -5,11 +5,11 @@ import (
 	"os"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 var testCosts = Costs{Load: 5, Store: 3}

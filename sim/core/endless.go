@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // ErrEndlessLoop is the cause of the error of a thread that is alone and has come back

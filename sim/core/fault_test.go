@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // faultCases build the start of main. Each error must begin with want.

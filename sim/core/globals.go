@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim/memory"
 )
 
 func isShared(g *ssa.Global) bool    { return !g.External && !g.ThreadLocal }

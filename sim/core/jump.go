@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Mark names a call to which a thread can return once more, as to one of setjmp.

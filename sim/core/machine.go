@@ -10,11 +10,11 @@ package core
 import (
 	"fmt"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Builtin is a function written in Go. results is zeroed and has the length that

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim/memory"
 )
 
 func wordAt(t *testing.T, thread *Thread, name string, offset uint64) uint64 {

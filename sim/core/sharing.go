@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // sharing is a thread's part in a program that has several, or is observed.

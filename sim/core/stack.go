@@ -3,10 +3,10 @@ package core
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The limits of one thread. docs/host-core.md states them.

@@ -3,11 +3,11 @@ package dfg
 import (
 	"encoding/binary"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/memtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 func (a *actor) fireLoad() (result outcome) {

@@ -1,10 +1,10 @@
 package dfg
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/internal/memtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 // outcome says what came of letting an actor fire as often as it could.

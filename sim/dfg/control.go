@@ -1,8 +1,8 @@
 package dfg
 
 import (
+	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/internal/failure"
 )
 
 func controlRule(kind ir.Kind) func(*actor) outcome {

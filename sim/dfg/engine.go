@@ -13,13 +13,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/failure"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/dfg/internal/script"
-	"github.com/weft/weft/sim/internal/failure"
 	"github.com/weft/weft/sim/internal/memtime"
 	"github.com/weft/weft/sim/internal/native"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Options adjusts a simulation.

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/dfg"
-	"github.com/weft/weft/sim/memory"
 )
 
 // parse returns a graph with parameters $p and $n, whose actors 0 and 1 are the

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/dfg"
 	"github.com/weft/weft/sim/internal/lone"
-	"github.com/weft/weft/sim/memory"
 )
 
 func TestOrderingWaitOfAHistogram(t *testing.T) {

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/dfg"
 	"github.com/weft/weft/sim/internal/lone"
-	"github.com/weft/weft/sim/memory"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/lone"
-	"github.com/weft/weft/sim/memory"
 )
 
 // reference simulates the plain way: each edge is a queue of its own, and in each

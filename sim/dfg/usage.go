@@ -3,10 +3,10 @@ package dfg
 import (
 	"strings"
 
+	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/failure"
 )
 
 // ledger adds up the launches for a profile.

@@ -3,46 +3,14 @@ package explore
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
-
-// Verdict is what is known of a program.
-type Verdict uint8
-
-// The verdicts.
-const (
-	OK     Verdict = iota
-	Race           // also unordered atomic accesses of different sizes
-	Assert         // a thread failed, by an assertion or otherwise
-	Deadlock
-	Incomplete // there is no fault so far, but a limit left executions out
-)
-
-func (v Verdict) String() string {
-	return [...]string{"ok", "race", "assert", "deadlock", "incomplete"}[v]
-}
-
-// MarshalText gives the same spelling as String.
-func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
-
-// Verdict returns the kind of r's fault, if it has one.
-func (r *Result) Verdict() Verdict {
-	switch {
-	case r.Fault != nil:
-		return r.Fault.Verdict
-	case r.Complete:
-		return OK
-	default:
-		return Incomplete
-	}
-}
 
 // Fault is something wrong with a program, and an execution that shows it.
 type Fault struct {
@@ -53,13 +21,13 @@ type Fault struct {
 	Thread   sim.ThreadID
 	Cause    error  // of Thread's failure
 	Waits    []Wait // of a deadlock
+	// Unwritten is the atomic read of memory without a value, if that is Thread's failure.
+	Unwritten *Access
 
-	address   memory.Address // of a race
-	unwritten *step          // whose atomic read, of memory without a value, is Thread's failure
-	execution []Event        // thread by thread
-	moments   [2]moment      // of Accesses
-	diagram   diagram
-	snapshot  snapshot
+	Execution []Event // thread by thread
+	Diagram   Diagram
+	// Replay tells an observer of the execution, from the program's first step on. Each event takes a cycle.
+	Replay func(sim.Observer)
 }
 
 // Access is one side of a race.
@@ -87,30 +55,7 @@ type Event struct {
 	Site   *sim.Site
 	// What says what it did, with its values and the write that it read.
 	What     string
-	isChoice bool // it has the number of the event that follows it
-}
-
-// Exit ends the program. Other threads may run first, and none is stuck unless some wait for each other.
-type Exit struct{ Status int }
-
-func (e Exit) Error() string { return fmt.Sprint("the program exits with status ", e.Status) }
-
-// ErrTooLong ends a thread that has used up its work, so the result is incomplete.
-var ErrTooLong = errors.New("the thread runs for too long")
-
-func raceBetween(earlier, later *record) *Fault {
-	fault := &Fault{Verdict: Race, address: max(earlier.address, later.address)}
-	for side, r := range [2]*record{earlier, later} {
-		fault.Accesses[side] = Access{
-			Thread: r.thread, Site: r.site, Size: r.size, Write: r.wrote, Atomic: r.atomic,
-			Allocates: r.life && r.wrote && !r.frees, Frees: r.frees,
-		}
-		if r.life && !r.wrote {
-			fault.Accesses[side].Write, fault.Accesses[side].Atomic = r.onBehalf.write, r.onBehalf.atomic
-		}
-		fault.moments[side] = moment{index: r.time - 1, isEvent: r.atomic}
-	}
-	return fault
+	IsChoice bool // it has the number of the event that follows it
 }
 
 // IsSameAs reports whether two faults are of one kind and at the same places in the source.
@@ -126,8 +71,8 @@ func (f *Fault) places() (places []string) {
 		for _, wait := range f.Waits {
 			places = append(places, place(wait.Site))
 		}
-	case f.unwritten != nil:
-		places = []string{place(f.unwritten.Site)}
+	case f.Unwritten != nil:
+		places = []string{place(f.Unwritten.Site)}
 	default:
 		if placed, ok := errors.AsType[*ir.Error](f.Cause); ok {
 			return []string{placed.Pos.String()}
@@ -164,12 +109,12 @@ func (f *Fault) String() string {
 	text.WriteString(f.Summary() + "\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	// Writing to a strings.Builder cannot fail.
-	for i, e := range f.execution {
-		if i == 0 || e.Thread != f.execution[i-1].Thread {
+	for i, e := range f.Execution {
+		if i == 0 || e.Thread != f.Execution[i-1].Thread {
 			_, _ = fmt.Fprintf(table, "thread %d:\n", e.Thread)
 		}
 		number := fmt.Sprintf("%d.%d", e.Thread, e.Number)
-		if e.isChoice {
+		if e.IsChoice {
 			number = ""
 		}
 		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", number, place(e.Site), e.What)
@@ -179,10 +124,11 @@ func (f *Fault) String() string {
 }
 
 func (a Access) String() string {
-	return fmt.Sprintf("%s by thread %d at %s", a.kind(), a.Thread, place(a.Site))
+	return fmt.Sprintf("%s by thread %d at %s", a.Kind(), a.Thread, place(a.Site))
 }
 
-func (a Access) kind() string {
+// Kind says what the access does, as "4-byte atomic read".
+func (a Access) Kind() string {
 	what := "read"
 	switch {
 	case a.Allocates:
@@ -202,7 +148,7 @@ func (w Wait) String() string {
 	awaited := "a write that never comes"
 	if w.Joins {
 		awaited = fmt.Sprintf("thread %d to end", w.Target)
-	} else if w.Target != noThread {
+	} else if w.Target >= 0 {
 		awaited = fmt.Sprintf("a lock that thread %d holds", w.Target)
 	}
 	return fmt.Sprintf("thread %d waits at %s for %s", w.Thread, place(w.Site), awaited)
@@ -212,13 +158,7 @@ func place(site *sim.Site) string {
 	if site == nil {
 		return ""
 	}
-	return tidy(site.Pos).String()
-}
-
-// tidy drops the detours in the path of a file that another includes.
-func tidy(pos ir.Position) ir.Position {
-	if strings.Contains(pos.File, "/../") {
-		pos.File = path.Clean(pos.File)
-	}
-	return pos
+	pos := site.Pos
+	pos.File = symbol.File(pos.File)
+	return pos.String()
 }

@@ -12,11 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 )
 
@@ -39,7 +40,7 @@ func writeSample(t *testing.T, out io.Writer, level trace.Level) error {
 	data, _ := space.Allocate(memory.Allocation{Name: "data", Size: 8})
 	ready, _ := space.Allocate(memory.Allocation{Name: "flag", Size: 4})
 	writer := trace.NewWriter(out, trace.Header{Level: level, Memory: consistency.Strong})
-	engine := consistency.New(space, consistency.Options{Observer: writer})
+	engine := rc11.New(space, rc11.Options{Observer: writer})
 	main := &sim.Site{Actor: "main", Pos: ir.Position{File: "src/mp.c", Line: 30}}
 
 	engine.Touch(0, 1, data, 8, true, main)

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/sim/audit"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 )
 

@@ -5,12 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 func must[T any](value T, err error) T {
@@ -31,7 +32,7 @@ func expectError(t *testing.T, err error, want string) {
 type run struct {
 	*system.Simulator
 	space  *memory.Space
-	engine *consistency.Engine
+	engine *rc11.Engine
 	main   sim.Strand
 	now    uint64
 	bodies map[sim.ThreadID]func(sim.Strand) error
@@ -43,7 +44,7 @@ func start(ctx context.Context, model consistency.Model, options system.Options)
 	if r.Simulator, err = system.Start(ctx, r.space, options); err != nil {
 		return nil, err
 	}
-	r.engine = consistency.New(r.space, consistency.Options{Model: model, Provider: r.Provider()})
+	r.engine = rc11.New(r.space, rc11.Options{Model: model, Provider: r.Provider()})
 	r.main = r.Strand(inline{run: r}, nil)
 	return r, nil
 }

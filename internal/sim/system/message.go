@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // maxLatency is the furthest that an answer's cycle may be from its request's.

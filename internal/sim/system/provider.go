@@ -3,10 +3,10 @@ package system
 import (
 	"fmt"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 // maxRefusals is how often one action may be told to wait. A simulator that never admits it has stalled.
@@ -44,7 +44,7 @@ func (p *provider) HasDevice(address memory.Address) bool {
 	return live && p.devices[base]
 }
 
-func (p *provider) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action) (consistency.Answer, error) {
+func (p *provider) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action) (rc11.Answer, error) {
 	pending, again := p.refused[thread]
 	if !again {
 		pending.id = p.newID()
@@ -54,16 +54,16 @@ func (p *provider) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action
 	given, err := p.exchange(r.describeAction(action), r, shapeOf(action))
 	switch {
 	case err != nil:
-		return consistency.Answer{}, err
+		return rc11.Answer{}, err
 	case given.waits && pending.count == maxRefusals:
-		return consistency.Answer{}, p.link.reject(fmt.Errorf("it has stalled, having refused the action %d times before", maxRefusals))
+		return rc11.Answer{}, p.link.reject(fmt.Errorf("it has stalled, having refused the action %d times before", maxRefusals))
 	case given.waits:
 		p.refused[thread] = refusals{id: pending.id, count: pending.count + 1}
-		return consistency.Answer{}, notAdmitted{until: given.cycle}
+		return rc11.Answer{}, notAdmitted{until: given.cycle}
 	}
 	delay := max(given.cycle, action.Retires) - action.Retires
 	outcome := sim.Outcome{Value: given.value, Success: given.success, Delay: delay}
-	return consistency.Answer{Outcome: outcome, ID: r.id, Source: given.source}, nil
+	return rc11.Answer{Outcome: outcome, ID: r.id, Source: given.source}, nil
 }
 
 // move returns the cycle in which a range of bytes has gone through the memory system.

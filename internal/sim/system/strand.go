@@ -3,8 +3,8 @@ package system
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // strand puts a thread's actions in a queue before the simulator. It is no [sim.Driver], as

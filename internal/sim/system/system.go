@@ -15,9 +15,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 const (
@@ -83,7 +83,7 @@ func (s *Simulator) greet() (devices []string, err error) {
 }
 
 // Provider returns what performs the actions of the run's consistency engine.
-func (s *Simulator) Provider() consistency.Provider { return s.actions }
+func (s *Simulator) Provider() rc11.Provider { return s.actions }
 
 // Strand wraps a run's first strand, so that it and all that it spawns leave admission and
 // timing to the simulator. tileOf is nil unless threads take turns on tiles.

@@ -3,13 +3,13 @@ package check
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/sim/explorer"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/check/instrument"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/explore"
 )
 
 // overrides supplies the hooks of an instrumented program, and its per-lane accesses.
@@ -66,7 +66,7 @@ func newLanes(f *ssa.Func) lanes {
 
 // perform takes a row of words for each of the addresses, the expected values, the operands and the mask.
 func (l lanes) perform(t *core.Thread, args, results []uint64) error {
-	rows, strand := slices.Collect(slices.Chunk(args, l.count)), t.Strand().(explore.Strand)
+	rows, strand := slices.Collect(slices.Chunk(args, l.count)), t.Strand().(explorer.Strand)
 	var waiting []int
 	for lane, active := range rows[len(rows)-1] {
 		if active != 0 {

@@ -7,6 +7,9 @@ import (
 	"io"
 	"sync"
 
+	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/check/instrument"
@@ -16,12 +19,11 @@ import (
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
 	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Options is the world in which a program is checked.
 type Options struct {
-	explore.Options
+	explorer.Options
 	Args          []string // argv, with argv[0]
 	Env           []string
 	OpenMPThreads int
@@ -44,7 +46,7 @@ func Prepare(program *ssa.Program, options Options) *Program {
 // Explore explores the executions of the program from its main.
 func (p *Program) Explore(ctx context.Context) (*explore.Result, error) {
 	all := p.newCopies(ctx, (*instance).runMain)
-	result, err := explore.Check(ctx, all.load, p.options.Options)
+	result, err := explorer.Check(ctx, all.load, p.options.Options)
 	if err := errors.Join(err, all.close()); err != nil {
 		return nil, err
 	}
@@ -71,11 +73,11 @@ func (p *Program) newCopies(ctx context.Context, main func(*instance, *core.Thre
 	return &copies{Program: p, ctx: ctx, hooked: instrument.AddHooks(p.simple), main: main}
 }
 
-func (c *copies) load() (explore.Program, error) { return c.loadInstance() }
+func (c *copies) load() (explorer.Program, error) { return c.loadInstance() }
 
 func (c *copies) loadInstance() (_ *instance, err error) {
 	in := &instance{copies: c, space: memory.NewSpace(memory.DefaultLimit), atomics: map[*sim.Site]bool{}, localScopes: c.options.Scopes.Local()}
-	in.bus = device.NewBus(in.space)
+	in.bus = bus.New(in.space)
 	in.library, err = libc.New(in.space, libc.Config{
 		Args: c.options.Args, Env: c.options.Env, VaList: c.hooked.VaList, TeamSize: c.options.OpenMPThreads, Explored: true, Supervise: in.supervise,
 	})
@@ -97,11 +99,11 @@ func (c *copies) close() (err error) {
 	return err
 }
 
-// instance is an [explore.Program].
+// instance is an [explorer.Program].
 type instance struct {
 	*copies
 	space   *memory.Space
-	bus     *device.Bus
+	bus     *bus.Bus
 	library *libc.Library
 	machine *core.Machine
 	undo    []func()
@@ -119,7 +121,7 @@ func (in *instance) builtin(symbol string) (core.Builtin, bool) {
 
 func (in *instance) global(name string) (memory.Address, bool, error) {
 	d := map[string]device.Device{
-		"weft_console": device.Console{Out: io.Discard}, "weft_timer": device.Timer{}, process.FIFOName: uncheckable{},
+		"weft_console": bus.Console{Out: io.Discard}, "weft_timer": bus.Timer{}, process.FIFOName: uncheckable{},
 	}[name]
 	if d == nil {
 		return in.library.Global(name)
@@ -137,7 +139,7 @@ func (in *instance) Reset() {
 	in.undo = append(in.undo[:0], in.library.Checkpoint(), in.space.Checkpoint())
 }
 
-func (in *instance) Main(strand explore.Strand) error {
+func (in *instance) Main(strand explorer.Strand) error {
 	thread := in.machine.NewThread(in.ctx)
 	thread.SetCycleLimit(in.options.MaxSteps)
 	thread.ExcuseWaits()
@@ -163,13 +165,13 @@ func (in *instance) supervise(thread *core.Thread, body func() error) error {
 
 func (*instance) Classify(err error) error {
 	if exit, ok := errors.AsType[core.Exit](err); ok {
-		return explore.Exit{Status: int(uint8(exit.Status))}
+		return explorer.Exit{Status: int(uint8(exit.Status))}
 	}
 	switch access, failed := errors.AsType[*memory.Fault](err); {
 	case failed && access.Target.Kind == memory.Undefined:
 		return ir.Unsupported(err)
 	case errors.Is(err, sim.ErrCycleLimit):
-		return explore.ErrTooLong
+		return explorer.ErrTooLong
 	default:
 		return err
 	}

@@ -4,16 +4,16 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/explorer"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/explore"
 )
 
 // checkedStrand keeps the hardware from the explorer. It serves device accesses, which the
 // timer counts for want of time, and turns a target's scopes into LLVM's own.
 type checkedStrand struct {
-	explore.Strand
+	explorer.Strand
 	in       *instance
 	accesses uint64
 }
@@ -49,7 +49,7 @@ func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 
 func (s *checkedStrand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
 	return s.Strand.Spawn(func(child sim.Strand) error {
-		return body(&checkedStrand{Strand: child.(explore.Strand), in: s.in})
+		return body(&checkedStrand{Strand: child.(explorer.Strand), in: s.in})
 	}, site)
 }
 

@@ -4,11 +4,11 @@ package compare
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 // A trial takes time of its own, which is counted here as bytes to copy. It must stay in

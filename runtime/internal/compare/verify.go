@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
-	"github.com/weft/weft/sim/memory"
 )
 
 // effects is what a call did: its results, and the allocations that it wrote.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Bound is a file whose objects are in memory, with the arguments for one kernel.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/bus"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
@@ -22,7 +23,7 @@ const (
 
 // Devices is where a file's devices go, and the kinds that the caller adds.
 type Devices struct {
-	Bus   *device.Bus
+	Bus   *bus.Bus
 	Kinds map[string]device.Device
 }
 
@@ -53,7 +54,7 @@ func (b *Bound) attach(o object, devices Devices) error {
 
 // console keeps its output for the outcome.
 type console struct {
-	device.Console
+	bus.Console
 	output strings.Builder
 }
 
@@ -66,12 +67,12 @@ func newDevice(o object, kinds map[string]device.Device) (device.Device, error) 
 		c.Out = &c.output
 		return c, nil
 	case kind == timerKind:
-		return device.Timer{}, nil
+		return bus.Timer{}, nil
 	case kind != fifoKind:
 		known := append(slices.Sorted(maps.Keys(kinds)), consoleKind, timerKind, fifoKind)
 		return nil, ir.Errorf(o.device.Pos, "unknown device %.70q", kind).WithRemedy("%s", suggest.Instead(kind, known))
 	}
-	fifo := &device.FIFO{}
+	fifo := &bus.FIFO{}
 	for _, value := range o.values {
 		word, err := parseNumber(value, arith.I64)
 		if err != nil {
@@ -88,7 +89,7 @@ func (b *Bound) describeDevice(o object) string {
 	switch d := b.devices[o.name].(type) {
 	case *console:
 		return text + ", output: " + yamltree.Quote(d.output.String())
-	case *device.FIFO:
+	case *bus.FIFO:
 		return fmt.Sprintf("%s, values: %s", text, strings.ReplaceAll(fmt.Sprint(d.Words), " ", ", "))
 	default:
 		return text

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/runtime/internal/input"
-	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 )
 
 // outcomeOf binds a file to a kernel that does nothing.
@@ -21,7 +21,7 @@ func outcomeOf(text string, host *ir.Host) (string, error) {
 		return "", err
 	}
 	space := memory.NewSpace(memoryLimit)
-	bound, err := file.Bind(host, space, input.Devices{Bus: device.NewBus(space)})
+	bound, err := file.Bind(host, space, input.Devices{Bus: bus.New(space)})
 	if err != nil {
 		return "", err
 	}

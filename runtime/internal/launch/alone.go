@@ -3,17 +3,17 @@ package launch
 import (
 	"context"
 
+	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Alone is the memory of a kernel that is called without a program around it.
 type Alone struct {
 	Space   *memory.Space
-	Bus     *device.Bus
+	Bus     *bus.Bus
 	Symbols func(name string) (memory.Address, bool)
 }
 
@@ -26,7 +26,7 @@ func (a Alone) Call(ctx context.Context, t *Tile, k *Kernel, args []uint64) (res
 		return t.Call(k, from, args, results)
 	}
 	if k.UsesDevices {
-		err = threads.Run(a.Space, consistency.New(a.Space, consistency.Options{Devices: a.Bus}), call)
+		err = threads.Run(a.Space, rc11.New(a.Space, rc11.Options{Devices: a.Bus}), call)
 	} else {
 		err = call(nil)
 	}

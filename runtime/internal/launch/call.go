@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/overtake"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // instance is a kernel on one tile: it runs the host code, which launches the

@@ -3,13 +3,13 @@ package launch
 import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra"
 	"github.com/weft/weft/sim/dfg"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The makers of engines. The port is nil for a thread that is alone.

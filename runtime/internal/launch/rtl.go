@@ -5,9 +5,9 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rtl"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
-	"github.com/weft/weft/sim/rtl"
 )
 
 // RTL makes engines on one simulator of a fabric's SystemVerilog. It must be closed.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/memory"
 )
 
 // dynamicStack holds what a kernel's host code has allocated, oldest first.

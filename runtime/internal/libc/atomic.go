@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The thread library keeps all that threads race for in atomic objects of simulated
@@ -56,10 +56,10 @@ func (o object) perform(action sim.Action) sim.Outcome {
 }
 
 // operate is perform for what only the checker can do.
-func (o object) operate(operation *explore.Operation) explore.Reply {
+func (o object) operate(operation *explorer.Operation) explorer.Reply {
 	x := o.call.explorer()
 	if x == nil {
-		return explore.Reply{}
+		return explorer.Reply{}
 	}
 	operation.Address, operation.Type, operation.Site = o.address, o.word, o.call.site()
 	reply, err := x.Operate(operation)
@@ -68,8 +68,8 @@ func (o object) operate(operation *explore.Operation) explore.Reply {
 }
 
 // operateWhen gives up at once unless it is untimed: success at any later time is an execution of its own.
-func (o object) operateWhen(accepts func(uint64) bool, action sim.Action, role explore.Role, until patience) explore.Reply {
-	reply := o.operate(&explore.Operation{Action: action, When: accepts, Waits: until == untimed, Role: role})
+func (o object) operateWhen(accepts func(uint64) bool, action sim.Action, role explorer.Role, until patience) explorer.Reply {
+	reply := o.operate(&explorer.Operation{Action: action, When: accepts, Waits: until == untimed, Role: role})
 	if until != untimed && !accepts(reply.Value) {
 		o.call.sleepUntil(until)
 	}
@@ -133,14 +133,14 @@ func (o object) change(ordering ir.Ordering, next func(old uint64) (uint64, bool
 func (o object) awaitValue(wanted uint64) {
 	if o.call.config.Explored {
 		load := sim.Action{Kind: ir.Load, Contract: o.contract(ir.Acquire)}
-		o.operateWhen(func(value uint64) bool { return value == wanted }, load, explore.NoRole, untimed)
+		o.operateWhen(func(value uint64) bool { return value == wanted }, load, explorer.NoRole, untimed)
 		return
 	}
 	o.call.retry(untimed, func() bool { return o.load(ir.Acquire) == wanted })
 }
 
 // addWhen waits for a value that it accepts, and adds to that.
-func (o object) addWhen(accepts func(uint64) bool, amount uint64, ordering ir.Ordering, role explore.Role, until patience) (old uint64, added bool) {
+func (o object) addWhen(accepts func(uint64) bool, amount uint64, ordering ir.Ordering, role explorer.Role, until patience) (old uint64, added bool) {
 	if o.call.config.Explored {
 		reply := o.operateWhen(accepts, o.updating(ir.RMWAdd, amount, ordering), role, until)
 		return reply.Value, reply.Success
@@ -155,7 +155,7 @@ func (o object) addWhen(accepts func(uint64) bool, amount uint64, ordering ir.Or
 // takeLock changes the object from 0 to 1, and reports whether it could.
 func (o object) takeLock(until patience) bool {
 	if o.call.config.Explored {
-		_, taken := o.addWhen(func(value uint64) bool { return value == 0 }, 1, ir.Acquire, explore.Locks, until)
+		_, taken := o.addWhen(func(value uint64) bool { return value == 0 }, 1, ir.Acquire, explorer.Locks, until)
 		return taken
 	}
 	return o.call.retry(until, func() bool { return o.compareExchange(0, 1, ir.Acquire, ir.Monotonic).Success })
@@ -164,7 +164,7 @@ func (o object) takeLock(until patience) bool {
 // giveBack performs the action that ends a hold on a lock.
 func (o object) giveBack(action sim.Action) {
 	if o.call.config.Explored {
-		o.operate(&explore.Operation{Action: action, Role: explore.Unlocks})
+		o.operate(&explorer.Operation{Action: action, Role: explorer.Unlocks})
 	} else {
 		o.perform(action)
 	}

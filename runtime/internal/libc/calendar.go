@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // calendarFunctions convert between seconds and dates. Local time is UTC.

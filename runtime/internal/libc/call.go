@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The cost of a call.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 const defaultClockHz = 1e9

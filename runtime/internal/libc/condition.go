@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 func waitFunctions() functions {
@@ -215,7 +215,7 @@ func (c *call) post() uint64 {
 
 func (c *call) decrement(until patience) errno {
 	isPositive := func(value uint64) bool { return value > 0 }
-	if _, taken := c.atomic32(c.arg(0)).addWhen(isPositive, minusOne, ir.Acquire, explore.NoRole, until); !taken {
+	if _, taken := c.atomic32(c.arg(0)).addWhen(isPositive, minusOne, ir.Acquire, explorer.NoRole, until); !taken {
 		return eBusy
 	}
 	return 0

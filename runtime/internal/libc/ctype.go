@@ -3,8 +3,8 @@ package libc
 import (
 	"encoding/binary"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 func ctypeFunctions() functions {

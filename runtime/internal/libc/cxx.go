@@ -1,6 +1,6 @@
 package libc
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 // cxxFunctions are the parts of the Itanium C++ ABI that need no exceptions.
 func cxxFunctions() functions {

@@ -3,7 +3,7 @@ package libc
 import (
 	"slices"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 func castFunctions() functions { return functions{"__dynamic_cast": (*call).dynamicCast} }

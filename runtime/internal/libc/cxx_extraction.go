@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // extractionFunctions read from a std::istream.

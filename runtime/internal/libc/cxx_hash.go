@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // hashFunctions are behind the unordered containers. Hashes and numbers of buckets are

@@ -1,6 +1,6 @@
 package libc
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 // A node of std::list starts with these links. The list's own node closes the ring.
 const (

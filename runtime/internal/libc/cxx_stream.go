@@ -3,7 +3,7 @@ package libc
 import (
 	"encoding/binary"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // The standard streams of C++ are the only ones. They share the buffers of stdio, and are laid

@@ -1,6 +1,6 @@
 package libc
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 // treeFunctions are behind std::map and std::set, which are red-black trees. A tree's header is a
 // red node: its parent is the root, whose parent it also is, and its children are the two ends.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/runtime/internal/threads"
-	"github.com/weft/weft/sim/memory"
 )
 
 // The environment is the list that this variable points to, which the program may change itself.

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // This file is what the library does for the checker alone. See [Config.Explored].
 
 // explorer returns the calling thread's way to the checker, or nil in a run.
-func (c *call) explorer() explore.Strand {
+func (c *call) explorer() explorer.Strand {
 	if !c.config.Explored || c.failed() {
 		return nil
 	}
-	return c.thread.Strand().(explore.Strand)
+	return c.thread.Strand().(explorer.Strand)
 }
 
 // reach is what a function depends on and changes, besides its arguments and simulated memory.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // formatter produces the text of one call of the printf family.

@@ -3,10 +3,10 @@ package libc
 import (
 	"fmt"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Linux's operations on a futex.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 const (

@@ -3,7 +3,7 @@ package libc
 import (
 	"math/bits"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 func heapFunctions() functions {

@@ -14,10 +14,10 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Config is the world that a program sees.
@@ -33,7 +33,7 @@ type Config struct {
 	TeamSize       int    // OpenMP's threads, and the processors that there seem to be; 0 means OMP_NUM_THREADS, or 4
 	// OnUnsetVariable, if set, hears of each variable that the program asks for in vain.
 	OnUnsetVariable func(name string)
-	// Explored says that each thread's strand is an explore.Strand, and that the standard streams lead nowhere.
+	// Explored says that each thread's strand is an explorer.Strand, and that the standard streams lead nowhere.
 	Explored bool
 	Seed     uint64 // of the values that a verifier would choose
 	// Supervise runs each thread that the program creates, by calling its body.

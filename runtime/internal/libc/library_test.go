@@ -12,14 +12,14 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 func TestBadPointersAreFaults(t *testing.T) {
@@ -67,7 +67,7 @@ func TestNoArgumentsCauseAPanic(t *testing.T) {
 	for _, name := range libc.FunctionNames() {
 		supervise := func(_ *core.Thread, body func() error) error { return body() }
 		p := start(t, libc.Config{Dir: dir, Stdin: strings.NewReader("12 ab\n"), Supervise: supervise})
-		err := threads.Run(p.space, consistency.New(p.space, consistency.Options{}), func(root sim.Strand) error {
+		err := threads.Run(p.space, rc11.New(p.space, rc11.Options{}), func(root sim.Strand) error {
 			p.thread.Offer(root)
 			return p.tryRandomArguments(name, random)
 		})

@@ -1,9 +1,9 @@
 package libc
 
 import (
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // A mutex starts with a word that is 1 while it is held. Its kind lies where
@@ -149,9 +149,9 @@ func (c *call) enter(busy, amount uint64, ordering ir.Ordering, until patience) 
 	if c.self().held[c.arg(0)] == heldToWrite && until != once {
 		return 0, eDeadlock
 	}
-	role := explore.Locks
+	role := explorer.Locks
 	if amount == oneReader {
-		role = explore.LocksShared
+		role = explorer.LocksShared
 	}
 	old, entered := c.atomic64(c.arg(0)).addWhen(func(old uint64) bool { return old&busy == 0 }, amount, ordering, role, until)
 	if !entered {

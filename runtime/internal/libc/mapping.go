@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // A mapping is an allocation of whole pages with this name. That of a file is a copy.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/tests/testenv"
 )
 

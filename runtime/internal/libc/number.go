@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 func numberFunctions() functions {

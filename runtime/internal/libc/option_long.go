@@ -3,7 +3,7 @@ package libc
 import (
 	"strings"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // The values of an option's has_arg.

@@ -1,9 +1,9 @@
 package libc
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/core"
-	"github.com/weft/weft/sim/memory"
 )
 
 func processFunctions() functions {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // For the checker, a condition variable, a barrier or a futex is a queue: a word with a bit for each
@@ -47,7 +47,7 @@ func (c *call) sleepUntilWoken(ordering ir.Ordering, until patience) {
 	self, alarm := c.self(), c.alarmOf(int(c.thread.ID()))
 	before := self.wakeUps
 	self.wakeUps++
-	alarm.operate(&explore.Operation{
+	alarm.operate(&explorer.Operation{
 		Action: sim.Action{Kind: ir.Load, Contract: alarm.contract(ordering)},
 		When:   func(count uint64) bool { return count > before }, Waits: true, Covered: until != untimed,
 	})
@@ -149,7 +149,7 @@ func (c *call) meetInQueue(barrier memory.Address, parties uint64) (last bool) {
 	arrivals := c.atomic64(barrier)
 	hasRoom := func(sleepers uint64) bool { return uint64(bits.OnesCount64(sleepers)) < parties }
 	arrival := arrivals.updating(ir.RMWOr, c.ownBit(), ir.AcqRel)
-	others := arrivals.operate(&explore.Operation{Action: arrival, When: hasRoom, Waits: true, Parties: int(parties)}).Value
+	others := arrivals.operate(&explorer.Operation{Action: arrival, When: hasRoom, Waits: true, Parties: int(parties)}).Value
 	if hasRoom(others | c.ownBit()) {
 		c.sleepUntilWoken(ir.Acquire, untimed)
 		return false

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/runtime/internal/libc"
-	"github.com/weft/weft/sim/memory"
 )
 
 const eacces = 13

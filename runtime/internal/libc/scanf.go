@@ -3,8 +3,8 @@ package libc
 import (
 	"math"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 func scanFunctions() functions {

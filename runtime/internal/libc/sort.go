@@ -1,6 +1,6 @@
 package libc
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 func sortFunctions() functions {
 	return functions{

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 const (
@@ -103,7 +103,7 @@ const (
 func (c *call) beginOnce(state object) (chosen bool) {
 	if c.config.Explored {
 		begin := sim.Action{Kind: ir.CmpXchg, Contract: ir.CompareExchange{Success: ir.Acquire, Failure: ir.Acquire}, Operand: begun}
-		return state.operateWhen(func(value uint64) bool { return value != begun }, begin, explore.NoRole, untimed).Success
+		return state.operateWhen(func(value uint64) bool { return value != begun }, begin, explorer.NoRole, untimed).Success
 	}
 	c.retry(untimed, func() bool {
 		outcome := state.compareExchange(notBegun, begun, ir.Acquire, ir.Acquire)

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // streamFunctions open, position and close streams.

@@ -3,7 +3,7 @@ package libc
 import (
 	"slices"
 
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // transferFunctions read and write streams without a format.

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/x87"
-	"github.com/weft/weft/sim/memory"
 )
 
 // argumentKind says where a variadic argument travels.

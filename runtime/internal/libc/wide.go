@@ -6,11 +6,11 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/explorer"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/explore"
-	"github.com/weft/weft/sim/memory"
 )
 
 // This file is libatomic: the atomics that are wider than a word. The checker knows objects of
@@ -139,7 +139,7 @@ func (c *call) accessWide(a *wideAccess) (old []byte, wrote bool) {
 func (c *call) operateWide(a *wideAccess) (old []byte, wrote bool) {
 	o := c.atomic64(a.address)
 	access := o.contract(orderingOf(a.order))
-	operation := &explore.Operation{Action: sim.Action{Kind: a.kind, Contract: access}, Wide: true}
+	operation := &explorer.Operation{Action: sim.Action{Kind: a.kind, Contract: access}, Wide: true}
 	switch a.kind {
 	case ir.AtomicRMW:
 		operation.Contract = ir.RMW{Kind: ir.RMWXchg, Access: access}

@@ -12,9 +12,9 @@ package overtake
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // maxKept bounds the accesses that are kept between two releases. Past it, a launch is no longer followed.

@@ -1,9 +1,10 @@
 package process
 
 import (
+	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 )
 
 // FIFOName is the global of the one standard device through which threads can communicate.
@@ -27,11 +28,11 @@ func (p *Process) external(name string) (memory.Address, bool, error) {
 func (p *Process) standardDevice(name string) device.Device {
 	switch name {
 	case "weft_console":
-		return device.Console{Out: p.library.Stdout()}
+		return bus.Console{Out: p.library.Stdout()}
 	case "weft_timer":
-		return device.Timer{}
+		return bus.Timer{}
 	case FIFOName:
-		return &device.FIFO{}
+		return &bus.FIFO{}
 	default:
 		return nil
 	}

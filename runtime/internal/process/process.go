@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
@@ -17,7 +19,6 @@ import (
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
-	"github.com/weft/weft/sim/memory"
 	"github.com/weft/weft/sim/trace"
 )
 
@@ -54,7 +55,7 @@ type Options struct {
 // Process is a program in memory. It must be closed.
 type Process struct {
 	Space *memory.Space
-	Bus   *device.Bus
+	Bus   *bus.Bus
 	// ExitStatus and Cycles are set when the program exits.
 	ExitStatus int
 	Cycles     uint64
@@ -75,7 +76,7 @@ type Process struct {
 
 // Load puts a program, whose scopes are resolved, into an empty space.
 func Load(ctx context.Context, program *ssa.Program, space *memory.Space, options Options) (*Process, error) {
-	p := &Process{Space: space, Bus: device.NewBus(space), options: options, program: program, running: map[*core.Thread]*Thread{}}
+	p := &Process{Space: space, Bus: bus.New(space), options: options, program: program, running: map[*core.Thread]*Thread{}}
 	if err := p.startSystem(ctx); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
@@ -24,14 +25,14 @@ type Timing struct {
 	Trace      io.Writer
 	TraceLevel trace.Level
 	// Observe, if set, may put observers of its own in front of the others.
-	Observe func(*consistency.Options)
+	Observe func(*rc11.Options)
 }
 
 // RunTimed runs main and all the threads that it starts on one clock, and counts their data races.
 func (p *Process) RunTimed(ctx context.Context, options Timing, main func(*core.Thread) error) (races int, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	model := consistency.Options{Model: options.Memory, Seed: options.Seed, OnRace: options.OnRace, Devices: p.Bus}
+	model := rc11.Options{Model: options.Memory, Seed: options.Seed, OnRace: options.OnRace, Devices: p.Bus}
 	model.LocalScopes = p.options.Fabric.Scopes.Local()
 	if options.Trace != nil {
 		header := trace.Header{Level: options.TraceLevel, Memory: options.Memory, Seed: options.Seed}
@@ -45,7 +46,7 @@ func (p *Process) RunTimed(ctx context.Context, options Timing, main func(*core.
 	if p.system != nil {
 		model.Provider = p.system.Provider()
 	}
-	engine := consistency.New(p.Space, model)
+	engine := rc11.New(p.Space, model)
 	p.shareTiles()
 	err = threads.Options{Tiles: p.pool, Explain: p.explainLimit}.Run(p.Space, engine, func(root sim.Strand) error {
 		thread := p.newThread(ctx, p.throughSystem(root))

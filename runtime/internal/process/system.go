@@ -5,9 +5,9 @@ import (
 	"io"
 	"sync"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // startSystem hands the empty memory to the system simulator, if the options name one.

@@ -51,7 +51,7 @@ func drawFault(fault *explore.Fault, places *places) *execution {
 		explore.ReadsFrom: readsFrom, explore.ModificationOrder: modificationOrder,
 		explore.SynchronizesWith: synchronizesWith, explore.RacesWith: racesWith,
 	}
-	events, edges := fault.Diagram()
+	events, edges := fault.Diagram.Events, fault.Diagram.Edges
 	x := &execution{Note: "An execution with the fault. Each event is below its causes, and plain accesses appear only where they race."}
 	cutoff := max(len(events)-maxEvents, 0)
 	if cutoff > 0 {

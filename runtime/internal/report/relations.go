@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 // absent is the index of an entry that lies outside the stretch, or of none.

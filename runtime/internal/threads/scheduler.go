@@ -12,9 +12,9 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 // MaxRunning is how many threads may have started and not yet ended.
@@ -25,7 +25,7 @@ var errStopped = errors.New("the program has ended")
 
 type scheduler struct {
 	space  *memory.Space
-	memory *consistency.Engine
+	memory *rc11.Engine
 	tiles  *Tiles // nil if each thread has its own
 
 	strands []*strand // by ID; nil once ended
@@ -39,7 +39,7 @@ type scheduler struct {
 
 // Run runs main as thread 0. It returns when main ends or any thread fails, after
 // unwinding the threads that are left.
-func Run(space *memory.Space, engine *consistency.Engine, main func(sim.Strand) error) error {
+func Run(space *memory.Space, engine *rc11.Engine, main func(sim.Strand) error) error {
 	return Options{}.Run(space, engine, main)
 }
 
@@ -52,7 +52,7 @@ type Options struct {
 }
 
 // Run is the function [Run] with options.
-func (o Options) Run(space *memory.Space, engine *consistency.Engine, main func(sim.Strand) error) error {
+func (o Options) Run(space *memory.Space, engine *rc11.Engine, main func(sim.Strand) error) error {
 	s := &scheduler{space: space, memory: engine, tiles: o.Tiles}
 	if o.Tiles != nil {
 		o.Tiles.scheduler = s

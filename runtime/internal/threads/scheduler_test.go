@@ -6,16 +6,16 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 // runTeam runs body on count threads from cycle 1, and waits for them.
 func runTeam(count int, body func(sim.Strand) error) error {
 	space, site := memory.NewSpace(memory.DefaultLimit), &sim.Site{}
-	return threads.Run(space, consistency.New(space, consistency.Options{}), func(root sim.Strand) error {
+	return threads.Run(space, rc11.New(space, rc11.Options{}), func(root sim.Strand) error {
 		for range count {
 			if _, err := root.Spawn(body, site); err != nil {
 				return err

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Status says what a thread that has not ended is doing.

@@ -1,9 +1,9 @@
 package threads
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // strand is the [sim.Strand] of a timed run.

@@ -1,8 +1,8 @@
 package code
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Finish carries out an instruction that the interpreter's loop or compiled code has found too

@@ -5,8 +5,8 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Leash makes the interpreter pause after a branch, so that compiled code can take over.

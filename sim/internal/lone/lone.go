@@ -4,15 +4,15 @@ package lone
 import (
 	"fmt"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rc11"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/consistency"
-	"github.com/weft/weft/sim/memory"
 )
 
 // strand has only the methods that an engine may call.
 type strand struct {
 	sim.Strand
-	memory *consistency.Engine
+	memory *rc11.Engine
 	now    uint64
 	taken  sim.BankSet
 }
@@ -20,7 +20,7 @@ type strand struct {
 // NewPort returns a port that fails an engine which goes back in time, or which
 // linearizes an action outside its issue and retirement.
 func NewPort(space *memory.Space) *sim.Port {
-	return &sim.Port{Strand: &strand{memory: consistency.New(space, consistency.Options{})}}
+	return &sim.Port{Strand: &strand{memory: rc11.New(space, rc11.Options{})}}
 }
 
 func (s *strand) Thread() sim.ThreadID { return 0 }

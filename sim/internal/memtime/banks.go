@@ -5,8 +5,8 @@ package memtime
 import (
 	"math/bits"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Banks maps addresses to banks. The zero value is one bank.

@@ -3,9 +3,9 @@ package memtime
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Private is the [Memory] of a program's only thread. Nothing is late, each access sees the newest

@@ -4,10 +4,10 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/native/x86"
-	"github.com/weft/weft/sim/memory"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // translation is machine code that has no address yet. Its prologue comes first.

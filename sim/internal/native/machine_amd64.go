@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // supported takes LZCNT for granted, as every processor with BMI2 has it.

@@ -5,8 +5,8 @@ package native
 import (
 	"errors"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 func supported() bool { return false }

@@ -8,8 +8,8 @@ import (
 	"math"
 	"sort"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Mode says when a routine is compiled.

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/memtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 func allocateBytes(t testing.TB, space *memory.Space, data []byte) memory.Address {

@@ -3,9 +3,9 @@ package native
 import (
 	"unsafe"
 
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Function is a program from [code.NewFunction], which any number of stacks may run in turn.

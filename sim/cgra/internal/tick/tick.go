@@ -11,12 +11,12 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/translate"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
 	"github.com/weft/weft/sim/internal/code"
-	"github.com/weft/weft/sim/internal/failure"
 	"github.com/weft/weft/sim/internal/native"
 )
 

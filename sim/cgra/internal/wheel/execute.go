@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
-	"github.com/weft/weft/sim/internal/failure"
 )
 
 // execute does what the instruction in s does to its latches and to memory.

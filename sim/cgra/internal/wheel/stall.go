@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/internal/failure"
 )
 
 // Overrun explains a launch that has reached its deadline.

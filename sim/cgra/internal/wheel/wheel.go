@@ -5,11 +5,11 @@ package wheel
 import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/profile"
 	"github.com/weft/weft/sim/internal/code"
 	"github.com/weft/weft/sim/internal/memtime"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Options are those of the same names in package cgra.

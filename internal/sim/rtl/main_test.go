@@ -1,0 +1,62 @@
+package rtl_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/internal/sim/rtl"
+	"github.com/weft/weft/tests/testenv"
+)
+
+var (
+	fabricName = flag.String("fabric", "testdata/small.yaml", "the fabric to test")
+	overrides  = flag.String("set", "", "changes to the fabric, as KEY=VALUE with semicolons between")
+	programs   = flag.String("programs", "", "check every C program in these folders, with commas between")
+	seedFactor = flag.Uint64("seeds", 1, "run this many times as many random cases")
+	cacheDir   = flag.String("cache", "", "a folder that keeps builds (default: a temporary one)")
+)
+
+// TestMain lets all tests share one build.
+func TestMain(m *testing.M) {
+	flag.Parse()
+	if *cacheDir == "" {
+		dir, err := os.MkdirTemp("", "weft test ")
+		if err != nil {
+			panic(err)
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		*cacheDir = dir
+	}
+	m.Run()
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func testFabric(t testing.TB) *fabric.Fabric {
+	testenv.Tool(t, "verilator")
+	return must(fabric.Open(*fabricName, strings.FieldsFunc(*overrides, func(r rune) bool { return r == ';' })))
+}
+
+func newSimulator(t testing.TB, f *fabric.Fabric, space *memory.Space, maxCycles uint64) *rtl.Simulator {
+	s := rtl.New(f, space, rtl.Options{CacheDir: filepath.Join(*cacheDir, "rtl"), MaxCycles: maxCycles})
+	t.Cleanup(s.Close)
+	return s
+}
+
+func expectError(t testing.TB, err error, want string) {
+	t.Helper()
+	if !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got the error %v\nwant %s", err, want)
+	}
+}
