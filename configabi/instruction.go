@@ -21,6 +21,8 @@ func slotOf(f *fabric.Fabric, in *fabric.Instruction) layout.Slot {
 	switch c := in.Contract.(type) {
 	case ir.Plain:
 		terms.Volatile = c.Volatile
+	case ir.Update:
+		terms.Update = c.Kind
 	case ir.RMW:
 		terms.Update = c.Kind
 	case ir.CompareExchange:
@@ -48,6 +50,9 @@ func contractOf(f *fabric.Fabric, slot *layout.Slot) ir.Contract {
 		}
 		return access
 	case fabric.AtomicRMW:
+		if access.Ordering == 0 {
+			return ir.Update{Kind: terms.Update}
+		}
 		return ir.RMW{Kind: terms.Update, Access: access}
 	case fabric.CmpXchg:
 		return ir.CompareExchange{

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 )
 
 // maxScopes bounds a target's own scopes, which share a field of an image with LLVM's two.
@@ -60,6 +61,12 @@ type Atomics struct {
 	Scopes        Domain[ScopeCode]
 	Granularities Domain[ir.Granularity]
 	Release       Visibility
+}
+
+// Updates reports whether the banks can make an [ir.Update], whose address may have any alignment.
+func (a *Atomics) Updates(kind ir.RMWKind, of arith.Type) bool {
+	aligns := a.NaturalAlignment || a.Alignment > 1
+	return !aligns && a.Operations.Accepts(ir.AtomicRMW) && a.Kinds.Accepts(kind) && a.Widths.Accepts(Width(of.Bytes()))
 }
 
 // MMIO is the service through which ports reach devices. The zero value takes any

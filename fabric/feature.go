@@ -8,10 +8,11 @@ import (
 
 	"github.com/weft/weft/fabric/internal/yamledit"
 	"github.com/weft/weft/internal/yamltree"
+	"github.com/weft/weft/ir"
 )
 
 // Feature is a part of a slot that a fabric can do without. One that is off takes no
-// bits in an image, and the mapper spends slots in its place.
+// bits in an image.
 type Feature uint8
 
 // The features. NoFeature stands for what every slot has.
@@ -23,6 +24,7 @@ const (
 	DropsLast
 	Addressing
 	Strides
+	Speculation
 )
 
 // features has a row for each Feature. One that a later release adds must not be usual,
@@ -39,6 +41,7 @@ var features = [...]struct {
 	DropsLast:    {"drops_last", true, func(in *Instruction) bool { return in.DropsLast }},
 	Addressing:   {"addressing", true, func(in *Instruction) bool { return in.Scale != 0 || in.Offset != 0 }},
 	Strides:      {"strides", true, func(in *Instruction) bool { return in.Strided }},
+	Speculation:  {"speculation", false, func(in *Instruction) bool { return in.Kind == Lead || in.Speculation != ir.Certain }},
 }
 
 func anyOperand(test func(Operand) bool) func(*Instruction) bool {

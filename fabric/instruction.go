@@ -45,6 +45,9 @@ const (
 	Trap
 	// Result writes A to the result register Instruction.Result and gives nothing.
 	Result
+	// Lead takes A and gives 1, until it has taken an A that is 0. From then on it takes B and
+	// gives whether that is not 0; a 0 resets it. The flag is false.
+	Lead
 )
 
 // AccessesMemory reports whether k is one of Load to Fence.
@@ -79,11 +82,16 @@ type Instruction struct {
 	Offset   int32
 	Strided  bool
 	MMIO     bool // the access goes to a device, and not to RAM
+	// Speculation is for a Load.
+	Speculation ir.Speculation
 
 	// DropsLast makes a Carry take and discard a B with a false Gate too.
 	DropsLast bool
 	Result    int
 }
+
+// UsesBanks reports whether each firing asks for the banks under its address.
+func (in *Instruction) UsesBanks() bool { return in.Kind.hasAddress() && in.Speculation != ir.Confirm }
 
 // Mode says where an operand's values come from.
 type Mode uint8

@@ -53,6 +53,7 @@ var forms = []form{
 	Fence:     {name: "fence", operands: gatedOperands, actor: ir.Fence},
 	Trap:      {name: "trap", operands: gatedOperands},
 	Result:    {name: "result", operands: gatedOperands},
+	Lead:      {name: "lead", operands: [OperandCount]modes{queued, queued, absent, absent, absent}},
 }
 
 func (k Kind) hasOperation() bool { return k == Compute || k == Stream }
@@ -149,14 +150,14 @@ func (in *Instruction) checkAccess() error {
 		return fmt.Errorf("%s is not the type of a value in memory", in.Access)
 	}
 	if !in.Kind.AccessesMemory() {
-		return refuseIf(in.Contract != nil || in.MMIO, "it cannot have a contract or a binding")
+		return refuseIf(in.Contract != nil || in.MMIO || in.Speculation != ir.Certain, "it cannot have a contract or a binding")
 	}
 	return in.checkContract()
 }
 
 // checkContract asks the graph verifier, which owns LLVM's rules.
 func (in *Instruction) checkContract() error {
-	access := ir.Actor{Kind: forms[in.Kind].actor, Type: in.Access, Contract: in.Contract, MMIO: in.MMIO}
+	access := ir.Actor{Kind: forms[in.Kind].actor, Type: in.Access, Contract: in.Contract, MMIO: in.MMIO, Speculation: in.Speculation}
 	if atomic, _ := ir.AccessOf(in.Contract); atomic.Granularity == ir.PerLane {
 		access.Lane = &ir.Lane{} // a slot runs one lane
 	}

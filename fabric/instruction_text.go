@@ -64,6 +64,7 @@ func (in *Instruction) String() string {
 	line.addIf(in.Offset != 0, "offset=%d", in.Offset)
 	line.addIf(in.Strided, "strided")
 	line.addIf(in.MMIO, "mmio")
+	line.addIf(in.Speculation != ir.Certain, "%s", in.Speculation)
 	line.addIf(in.DropsLast, "drops_last")
 	line.addIf(in.Kind == Result, "register=%d", in.Result)
 	line.addIf(in.Contract != nil, "[%s]", in.Contract)
@@ -187,6 +188,10 @@ func (in *Instruction) parseAttribute(attribute string) error {
 		in.Strided = true
 	case attribute == "mmio":
 		in.MMIO = true
+	case attribute == ir.Guess.String() && in.Speculation == ir.Certain:
+		in.Speculation = ir.Guess
+	case attribute == ir.Confirm.String() && in.Speculation == ir.Certain:
+		in.Speculation = ir.Confirm
 	case attribute == "drops_last":
 		in.DropsLast = true
 	case key == "scale" && err == nil:
@@ -196,7 +201,7 @@ func (in *Instruction) parseAttribute(attribute string) error {
 	case key == "register" && err == nil:
 		in.Result = int(number)
 	default:
-		return errors.New("expected an operand, strided, mmio, drops_last, or scale, offset or register with a 32-bit number")
+		return errors.New("expected an operand, strided, mmio, guess or confirm, drops_last, or scale, offset or register with a 32-bit number")
 	}
 	return nil
 }

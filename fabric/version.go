@@ -19,6 +19,7 @@ const (
 // keysOfVersion2 lists the paths of the keys that version 1 lacks.
 var keysOfVersion2 = []string{
 	"memory.l1", "memory.l2", "memory.l3", "memory.dram", "memory.scratchpad", "memory.cold",
+	"features.speculation",
 }
 
 func checkVersion(root *yamltree.Value) error {

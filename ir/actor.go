@@ -36,6 +36,7 @@ var kindTable = [...]kindInfo{
 	Fence: {name: "fence", inputs: []string{"ctrl"}, outputs: []string{"done"}, untyped: true},
 	Trap:  {name: "trap", inputs: []string{"ctrl"}, untyped: true},
 	After: {name: "after", inputs: []string{"ctrl", "value"}, outputs: []string{"value"}},
+	Lead:  {name: "lead", inputs: []string{"head_start", "rest"}, outputs: []string{"phase"}},
 }
 
 func (k Kind) valid() bool { return int(k) < len(kindTable) }
@@ -80,6 +81,8 @@ func (a *Actor) scalarInputs() []arith.Type {
 		return []arith.Type{a.Type, arith.I1, a.Type}
 	case Invariant:
 		return []arith.Type{a.Type, arith.I1}
+	case Lead:
+		return []arith.Type{arith.I1, arith.I1}
 	case Demux:
 		return []arith.Type{arith.I1, a.Type}
 	case Mux:
@@ -125,6 +128,3 @@ func (a *Actor) heading() string {
 func (g *Graph) Describe(id ActorID) string {
 	return fmt.Sprintf("actor %d (%s)", id, g.Actors[id].heading())
 }
-
-// closesCycles reports whether an actor gives its first value without its i-th input.
-func (k Kind) closesCycles(i int) bool { return (k == Carry || k == Invariant) && i > 0 }

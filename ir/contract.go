@@ -80,7 +80,7 @@ const (
 	RMWUSubSat
 )
 
-// Contract is what a memory actor promises to software. It is one of [Plain],
+// Contract is what a memory actor promises to software. It is one of [Plain], [Update],
 // [Atomic], [RMW], [CompareExchange] and [FenceContract], and is the only owner
 // of an access's ordering, scope and volatility.
 type Contract interface {
@@ -92,6 +92,12 @@ type Contract interface {
 // Plain is the contract of a load or store that is not atomic.
 type Plain struct {
 	Volatile bool
+}
+
+// Update is the contract of a read-modify-write that is not atomic. To the program it is a plain
+// load and a plain store. A bank does both at once, so one update need not wait for the last.
+type Update struct {
+	Kind RMWKind // one that [RMWKind.Op] knows
 }
 
 // Atomic is the contract of an atomic load or store.
@@ -127,12 +133,13 @@ type FenceContract struct {
 }
 
 func (Plain) isContract()           {}
+func (Update) isContract()          {}
 func (Atomic) isContract()          {}
 func (RMW) isContract()             {}
 func (CompareExchange) isContract() {}
 func (FenceContract) isContract()   {}
 
-// AccessOf returns what every contract but [Plain] has in common. The ordering of
+// AccessOf returns what every contract but [Plain] and [Update] has in common. The ordering of
 // a compare-exchange is that of its success, and a fence has no alignment.
 func AccessOf(contract Contract) (access Atomic, atomic bool) {
 	switch c := contract.(type) {
@@ -167,4 +174,10 @@ func WithScope(contract Contract, scope Scope) Contract {
 	default:
 		return contract
 	}
+}
+
+// IsOrdinary reports whether a contract is neither atomic nor volatile.
+func IsOrdinary(contract Contract) bool {
+	_, updates := contract.(Update)
+	return updates || contract == Plain{}
 }

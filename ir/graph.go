@@ -109,6 +109,10 @@ const (
 	// After: ctrl, value → value. Holds the value back until ctrl has come. Unlike
 	// a Constant it orders what follows it, and its value may be a token.
 	After
+	// Lead: head start, rest → phase. Gives a true phase for each token of the head start up to
+	// its first false one, and then passes on the rest up to its first false one. A loop with
+	// that phase runs Actor.Lag iterations ahead of the test that gives the rest.
+	Lead
 )
 
 // Actor is a node of a graph.
@@ -133,6 +137,12 @@ type Actor struct {
 	Lanes int
 	// Lane is set on the accesses that [Graph.ExpandLanes] makes.
 	Lane *Lane
+	// Lag, for a Mux or a Lead, says that the last input takes the tokens of so many iterations
+	// before. Its edge may close a cycle, and must have room for that many.
+	Lag         int
+	Speculation Speculation
+	// Counts, for an After, keeps the actor although nothing may read it.
+	Counts Event
 }
 
 // InputKind says where an input's values come from.

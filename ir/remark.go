@@ -28,6 +28,9 @@ const (
 	Skewed                          // each jammed iteration is Factor inner iterations behind the one before
 	Copied                          // Factor copies, each with its own control, share the iterations
 	Interchanged                    // it changed places with the loop inside it
+	UpdatedInBank                   // Factor loads and stores became updates that a bank performs
+	Disambiguated                   // an access waits only if it may overlap one of the last Factor iterations'
+	Speculated                      // it runs Factor iterations ahead of its exit
 	remarkKinds
 )
 
@@ -45,6 +48,9 @@ var remarkTable = [remarkKinds]struct{ word, phrase string }{
 	Skewed:        {"skewed", "skewed by %d"},
 	Copied:        {"copied", "%d copies side by side"},
 	Interchanged:  {"interchanged", "interchanged with its inner loop"},
+	UpdatedInBank: {"updated_in_bank", "updates made in the banks (%d)"},
+	Disambiguated: {"disambiguated", "addresses compared with those of the last %d iterations"},
+	Speculated:    {"speculated", "runs %d iterations ahead of its exit"},
 }
 
 func (k RemarkKind) String() string { return remarkTable[k].word }

@@ -35,6 +35,14 @@ func ParseRMWKind(name string) (RMWKind, bool) {
 	return RMWKind(index), index >= 0
 }
 
+// Op returns the one ordinary operation that k is, if it is one.
+func (k RMWKind) Op() (op arith.Op, ok bool) {
+	if int(k) >= len(rmwOps) || k == RMWXchg || k == RMWNand {
+		return 0, false
+	}
+	return rmwOps[k], true
+}
+
 // Apply returns the value that a read-modify-write of type t stores.
 func (k RMWKind) Apply(t arith.Type, old, operand uint64) uint64 {
 	switch k {

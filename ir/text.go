@@ -42,7 +42,8 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 // isAnnotated reports whether g holds any of the optimiser's notes.
 func (g *Graph) isAnnotated() bool {
 	annotated := func(l Loop) bool { return l != Loop{Parent: l.Parent, Pos: l.Pos} }
-	return g.Version != "" || len(g.Remarks) > 0 || slices.ContainsFunc(g.Loops, annotated)
+	runsAhead := func(a Actor) bool { return a.runsAhead() }
+	return slices.ContainsFunc(g.Actors, runsAhead) || g.Version != "" || len(g.Remarks) > 0 || slices.ContainsFunc(g.Loops, annotated)
 }
 
 // MarshalText returns the text that [ParseHost] reads back as h.

@@ -14,6 +14,8 @@ func (g Granularity) String() string {
 func (c Plain) String() string  { return "plain" + flag(c.Volatile, "volatile") }
 func (c Atomic) String() string { return fmt.Sprintf("atomic %s%s", c.Ordering, c.details()) }
 
+func (c Update) String() string { return "update " + c.Kind.String() }
+
 func (c RMW) String() string {
 	return fmt.Sprintf("rmw %s %s%s", c.Kind, c.Access.Ordering, c.Access.details())
 }
@@ -63,6 +65,8 @@ func (s *scanner) contract() Contract {
 	switch {
 	case s.accept("plain"):
 		return Plain{Volatile: s.accept("volatile")}
+	case s.accept("update"):
+		return Update{Kind: named(s, "a kind of update, such as add", ParseRMWKind)}
 	case s.accept("atomic"):
 		return s.atomic(s.ordering())
 	case s.accept("rmw"):
@@ -78,7 +82,7 @@ func (s *scanner) contract() Contract {
 	case s.accept("fence"):
 		return FenceContract{Ordering: s.ordering(), Scope: s.scope()}
 	default:
-		s.expected("plain, atomic, rmw, cmpxchg or fence")
+		s.expected("plain, update, atomic, rmw, cmpxchg or fence")
 		return nil
 	}
 }

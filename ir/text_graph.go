@@ -148,12 +148,27 @@ func (g *graphParser) actor() {
 		g.expect("of")
 		actor.Lane.Of = ActorID(g.number())
 	}
+	g.aheadClauses(&actor)
 	actor.Loop = g.enclosingLoop()
 	actor.Pos = g.sourcePosition()
 	if g.accept("note") {
 		actor.Note = g.quoted()
 	}
 	g.built.Actors = append(g.built.Actors, actor)
+}
+
+// aheadClauses is the inverse of Actor.aheadClauses.
+func (g *graphParser) aheadClauses(actor *Actor) {
+	switch {
+	case g.accept(Guess.String()):
+		actor.Speculation = Guess
+	case g.accept(Confirm.String()):
+		actor.Speculation = Confirm
+	case g.accept("counts"):
+		actor.Counts = named(g.scanner, "collisions or forwardings", parseEvent)
+	default:
+		actor.Lag = g.count("lag")
+	}
 }
 
 // heading is the inverse of Actor.heading.

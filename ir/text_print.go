@@ -197,9 +197,13 @@ func (p *printer) actor(l graphLabels, id ActorID) {
 	for i, t := range actor.InputTypes() {
 		inputs = append(inputs, l.input(actor.Inputs[i], t))
 	}
-	text := actor.heading() + flag(inputs != nil, strings.Join(inputs, ", ")) + actor.contractClause()
+	text := actor.heading() + flag(inputs != nil, strings.Join(inputs, ", ")) + actor.contractClause() + actor.aheadClauses()
 	note := flag(actor.Note != "", "note "+strconv.Quote(actor.Note))
 	p.linef("  %s = %s%s%s%s", l.actor(id), text, inLoop(actor.Loop), p.at(actor.Pos), note)
+}
+
+func (a *Actor) aheadClauses() string {
+	return flag(a.Speculation != Certain, a.Speculation.String()) + flag(a.Counts != CountsNothing, "counts "+a.Counts.String()) + count("lag", a.Lag)
 }
 
 func (a *Actor) contractClause() string {

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -174,7 +175,10 @@ func (a *Actor) verify() error {
 	if a.Kind == Sync && len(a.Inputs) < 2 {
 		return fmt.Errorf("takes at least 2 inputs, not %d", len(a.Inputs))
 	}
-	return a.verifyTokens()
+	if a.Kind == Lead && a.Type != arith.I1 {
+		return fmt.Errorf("gives i1, not %s", a.Type)
+	}
+	return cmp.Or(a.verifyTokens(), a.verifyLag(), a.verifyEvent())
 }
 
 func (a *Actor) verifyOperation() error {
@@ -200,7 +204,7 @@ func (a *Actor) verifyOperation() error {
 func (a *Actor) verifyTokens() error {
 	required := 0 // how many of the first inputs must be tokens
 	switch a.Kind {
-	case Carry, Invariant:
+	case Carry, Invariant, Lead:
 		required = 2
 	case Constant, After, Mux:
 		required = 1
@@ -304,12 +308,12 @@ func (g *Graph) verifyCycles() error {
 			}
 			nextInput[id]++
 			in := actor.Inputs[i]
-			if !in.IsToken() || actor.Kind.closesCycles(i) {
+			if !in.IsToken() || actor.LoopsBack(i) {
 				continue
 			}
 			if onPath[in.Actor] {
 				return g.inputFlaw(id, i, fmt.Errorf(
-					"closes a cycle through %s that has no carry's feedback or phase and no invariant's phase",
+					"closes a cycle through %s that has no carry's feedback or phase, no invariant's phase and no lag",
 					g.Describe(in.Actor)))
 			}
 			path = append(path, in.Actor)

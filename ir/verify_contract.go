@@ -25,7 +25,7 @@ var (
 // VerifyContract reports how a's contract is illegal for its kind, type, lanes or
 // binding. It does not look at a's inputs.
 func (a *Actor) VerifyContract() error {
-	return cmp.Or(a.verifyAccess(), a.verifyLanes(), a.verifyBinding())
+	return cmp.Or(a.verifyAccess(), a.verifyLanes(), a.verifyBinding(), a.verifySpeculation())
 }
 
 func (a *Actor) verifyAccess() error {
@@ -42,6 +42,10 @@ func (a *Actor) verifyAccess() error {
 	case Plain:
 		if a.Kind == Load || a.Kind == Store {
 			return nil
+		}
+	case Update:
+		if a.Kind == AtomicRMW {
+			return contract.verify(a.Type)
 		}
 	case Atomic:
 		if a.Kind == Load {
@@ -88,6 +92,13 @@ func (c Atomic) verify(t arith.Type, allowed []Ordering) error {
 		return fmt.Errorf("whole_payload needs a vector packed into an integer, not %s", t)
 	}
 	return nil
+}
+
+func (c Update) verify(t arith.Type) error {
+	if _, ordinary := c.Kind.Op(); !ordinary {
+		return fmt.Errorf("an update cannot be of kind %s", c.Kind)
+	}
+	return RMW{Kind: c.Kind, Access: Atomic{Ordering: Monotonic, Alignment: 1}}.verify(t)
 }
 
 func (c RMW) verify(t arith.Type) error {

@@ -40,10 +40,14 @@ func objectUnless(able bool, key, format string, args ...any) *objection {
 	return &objection{key, fmt.Sprintf(format, args...)}
 }
 
-// proveContracts returns a [*ContractError] for the first actor that f cannot serve.
+// proveContracts returns an error for the first actor that f cannot serve: a [*ContractError] if memory is the reason.
 func proveContracts(g *ir.Graph, f *fabric.Fabric) error {
 	for id := range g.Actors {
 		actor := &g.Actors[id]
+		if (actor.Kind == ir.Lead || actor.Speculation != ir.Certain) && !f.Features.Has(fabric.Speculation) {
+			return ir.Errorf(actor.Pos, "%s in %s runs ahead of its loop's exit, and fabric %s cannot speculate", g.ActorName(ir.ActorID(id)), g.Name, f.Name).
+				WithRemedy("compile the kernel for this fabric, or set features.speculation")
+		}
 		if o := objectTo(actor, f); o != nil {
 			return &ContractError{
 				Graph: g.Name, Fabric: f.Name, Actor: g.ActorName(ir.ActorID(id)), Pos: actor.Pos,
@@ -56,7 +60,10 @@ func proveContracts(g *ir.Graph, f *fabric.Fabric) error {
 
 func objectTo(actor *ir.Actor, f *fabric.Fabric) *objection {
 	access, atomic := ir.AccessOf(actor.Contract)
+	update, updates := actor.Contract.(ir.Update)
 	switch {
+	case updates:
+		return objectUnless(f.Atomics.Updates(update.Kind, actor.Type), "memory.atomics", "its banks cannot make this update at any address")
 	case actor.MMIO:
 		return objectToDevice(actor, &f.MMIO)
 	case !atomic:

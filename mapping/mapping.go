@@ -106,6 +106,7 @@ func mapKernel(ctx context.Context, k *ir.Kernel, f *fabric.Fabric, options Opti
 func prepare(g *ir.Graph, catalog *netlist.Catalog) (*netlist.Netlist, error) {
 	n := cover.Cover(g, catalog)
 	buffer.OpenRings(n)
+	buffer.HoldLags(n, catalog)
 	if err := buffer.SplitFanouts(n, catalog); err != nil {
 		return nil, err
 	}

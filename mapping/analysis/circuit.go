@@ -36,6 +36,9 @@ func newCircuit(g *ir.Graph, configuration *witness.Configuration, catalog *netl
 	for id, cell := range c.All() {
 		slot := &c.slots[id]
 		cell.Instruction, cell.Actor = slot.Instruction, slot.Actor
+		if slot.Actor != witness.NoActor {
+			cell.Lag = g.Actors[slot.Actor].Lag
+		}
 		for operand, source := range slot.Sources {
 			cell.Sources[operand] = netlist.CellID(source.Slot)
 		}
@@ -44,7 +47,7 @@ func newCircuit(g *ir.Graph, configuration *witness.Configuration, catalog *netl
 	c.assignLoops(order)
 	for _, id := range order {
 		c.noteEntries(&c.Cells[id])
-		c.steady[id] = c.firesInEveryIteration(&c.Cells[id])
+		c.steady[id] = !c.givesHeadStart(id) && c.firesInEveryIteration(&c.Cells[id])
 	}
 	return c
 }
@@ -105,7 +108,14 @@ func pacingInput(cell *netlist.Cell) netlist.Input {
 // hasState reports whether a cell knows the first iteration of its loop from the others.
 func hasState(cell *netlist.Cell) bool {
 	lasts := func(o fabric.Operand) bool { return o.Mode == fabric.Held || o.Feedback }
-	return cell.Kind == fabric.Stream || cell.Repeats() || cell.Strided || slices.ContainsFunc(cell.Operands[:], lasts)
+	return cell.Kind == fabric.Stream || cell.Kind == fabric.Lead || cell.Repeats() || cell.Strided || slices.ContainsFunc(cell.Operands[:], lasts)
+}
+
+// givesHeadStart reports whether a cell is the Stream that starts a loop ahead of its test.
+func (c *circuit) givesHeadStart(id netlist.CellID) bool {
+	actor := c.Cells[id].Actor
+	leads := func(a ir.Actor) bool { return a.Kind == ir.Lead && a.Inputs[0].Actor == actor }
+	return c.Cells[id].Kind == fabric.Stream && slices.ContainsFunc(c.graph.Actors, leads)
 }
 
 func (c *circuit) noteEntries(cell *netlist.Cell) {
@@ -142,7 +152,7 @@ func (c *circuit) findCounters(loop *Loop, own, critical []witness.SlotID) {
 	}
 	// A slot off the critical recurrence, such as a Stream, can run ahead of the loop.
 	for _, id := range slices.Concat(critical, own) {
-		if cell := &c.Cells[id]; cell.Loop == loop.ID && hasState(cell) {
+		if cell := &c.Cells[id]; cell.Loop == loop.ID && hasState(cell) && c.steady[id] {
 			loop.Head = id
 			break
 		}

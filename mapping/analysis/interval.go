@@ -60,9 +60,7 @@ func (c *circuit) creditWaits(body *timing.Loop) []timing.Wait {
 			continue
 		}
 		depth := c.catalog.Fabric.Nodes[c.slots[arc.To].Node].QueueDepth
-		if arc.Back {
-			depth = max(depth-1, 1) // its token stays until the next iteration
-		}
+		depth = max(depth-arc.Lag, 1) // tokens stay until the iteration that they serve
 		waits = append(waits, timing.Wait{Tail: arc.Head, Head: arc.Tail, Cycles: 1 + c.registersOn(arc.Edge), Lag: depth})
 	}
 	return waits

@@ -21,7 +21,7 @@ var accessOperands = map[ir.Kind][]int{
 
 func (m *match) checkAccess(actor *ir.Actor) error {
 	in := &m.slot.Instruction
-	if in.Access != actor.Type || in.Contract != actor.Contract || in.MMIO != actor.MMIO {
+	if in.Access != actor.Type || in.Contract != actor.Contract || in.MMIO != actor.MMIO || in.Speculation != actor.Speculation {
 		return errors.New("its binding, type or contract differs from the actor's")
 	}
 	inputs, types := m.terms.inputs(actor), actor.InputTypes()

@@ -18,6 +18,8 @@ func (c *checker) checkProofs() error {
 		var err error
 		if access, atomic := ir.AccessOf(in.Contract); atomic {
 			want, err = c.proveAtomic(c.graph.Actors[slot.Actor].Kind, in, access)
+		} else if update, ok := in.Contract.(ir.Update); ok {
+			want, err = witness.Proof{}, c.proveUpdate(in, update)
 		} else if in.MMIO {
 			want, err = c.proveDevice(in)
 		}
@@ -26,6 +28,16 @@ func (c *checker) checkProofs() error {
 		}
 		return err
 	})
+}
+
+// proveUpdate checks that the banks' atomic units do the update, at any address.
+func (c *checker) proveUpdate(in *fabric.Instruction, update ir.Update) error {
+	atomics := &c.fabric.Atomics
+	accepted := atomics.Operations.Accepts(ir.AtomicRMW) && atomics.Kinds.Accepts(update.Kind) && atomics.Widths.Accepts(fabric.Width(in.Access.Bytes()))
+	if !accepted || atomics.NaturalAlignment || atomics.Alignment > 1 {
+		return fmt.Errorf("the fabric's memory does not accept [%s]", update)
+	}
+	return nil
 }
 
 func (c *checker) proveDevice(in *fabric.Instruction) (witness.Proof, error) {

@@ -17,6 +17,7 @@ var instructionFor = map[ir.Kind]fabric.Kind{
 	ir.Stream: fabric.Stream, ir.Carry: fabric.Carry, ir.Invariant: fabric.Invariant, ir.Demux: fabric.Compute,
 	ir.Mux: fabric.Mux, ir.Load: fabric.Load, ir.Store: fabric.Store, ir.AtomicRMW: fabric.AtomicRMW,
 	ir.CmpXchg: fabric.CmpXchg, ir.Fence: fabric.Fence, ir.Trap: fabric.Trap, ir.After: fabric.Compute,
+	ir.Lead: fabric.Lead,
 }
 
 // demuxing is a selector and a stream that it steers somewhere in the graph.

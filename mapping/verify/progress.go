@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/mapping/witness"
@@ -55,11 +56,13 @@ func (c *checker) edgeWaits(keep func(consumer *witness.Slot, operand int) bool)
 	return w
 }
 
-func withinIteration(consumer *witness.Slot, operand int) bool { return !loopsBack(consumer, operand) }
+func (c *checker) withinIteration(consumer *witness.Slot, operand int) bool {
+	return !c.loopsBack(consumer, operand)
+}
 
 // firingOrder returns the slots, each after those that it waits for in an iteration.
 func (c *checker) firingOrder() ([]witness.SlotID, error) {
-	sorted, stuck, ok := c.edgeWaits(withinIteration).order(len(c.Slots))
+	sorted, stuck, ok := c.edgeWaits(c.withinIteration).order(len(c.Slots))
 	if !ok {
 		return nil, c.slotError(stuck, errors.New("it waits for its own result"))
 	}
@@ -69,7 +72,7 @@ func (c *checker) firingOrder() ([]witness.SlotID, error) {
 // checkLoopEntries checks that no input of a loop waits for that loop, which would
 // stall for want of the input once its queues were full.
 func (c *checker) checkLoopEntries() error {
-	w := c.edgeWaits(withinIteration)
+	w := c.edgeWaits(c.withinIteration)
 	entryOf := map[value]int{} // the step that starts the loop of each phase
 	for id := range c.Slots {
 		slot := &c.Slots[id]
@@ -107,8 +110,29 @@ func (c *checker) loopEntered(id witness.SlotID, operand int) (phase value, ente
 // checkRings checks that no ring consists of Carries and Invariants alone. Each of
 // its queues would hold a token, and a queue of one then leaves no credit.
 func (c *checker) checkRings() error {
-	if _, stuck, ok := c.edgeWaits(loopsBack).order(len(c.Slots)); !ok {
+	if _, stuck, ok := c.edgeWaits(c.loopsBack).order(len(c.Slots)); !ok {
 		return c.slotError(stuck, errors.New("it is on a ring without a free queue"))
 	}
 	return nil
+}
+
+// checkLags checks that each operand that lags has room for its tokens, in its own queue and
+// those of the buffers before it.
+func (c *checker) checkLags() error {
+	return c.eachSlot(func(slot *witness.Slot) error {
+		return eachEdge(slot, func(operand int, source witness.Source) error {
+			room := c.fabric.Nodes[slot.Node].QueueDepth
+			for from := &c.Slots[source.Slot]; isBuffer(from) && room < c.lagOf(slot, operand); from = &c.Slots[from.Sources[fabric.A].Slot] {
+				room += c.fabric.Nodes[from.Node].QueueDepth
+			}
+			if lag := c.lagOf(slot, operand); room < lag {
+				return fmt.Errorf("lags by %d iterations, but has room for %d tokens", lag, room)
+			}
+			return nil
+		})
+	})
+}
+
+func isBuffer(slot *witness.Slot) bool {
+	return slot.Actor == witness.NoActor && slot.Instruction.Operands[fabric.A].Mode == fabric.Queue && !uses(slot, fabric.B)
 }

@@ -99,7 +99,7 @@ func (c *checker) checkEdgesHaveMeaning(slot *witness.Slot, back bool) error {
 	return eachEdge(slot, func(operand int, source witness.Source) error {
 		in, gives := &slot.Instruction.Operands[operand], &c.gives[source.Slot]
 		switch {
-		case loopsBack(slot, operand) != back:
+		case c.loopsBack(slot, operand) != back:
 			return nil
 		case (in.ReadsFlag || in.Filter != fabric.Always) && gives.flag.term == nil:
 			return errors.New("needs a flag, but its source gives none")
@@ -188,7 +188,18 @@ func repeats(slot *witness.Slot) bool {
 	return slot.Instruction.Kind == fabric.Carry || slot.Instruction.Kind == fabric.Invariant
 }
 
-func loopsBack(slot *witness.Slot, operand int) bool { return repeats(slot) && operand != fabric.A }
+func (c *checker) loopsBack(slot *witness.Slot, operand int) bool {
+	return repeats(slot) && operand != fabric.A || c.lagOf(slot, operand) > 0
+}
+
+// lagOf returns the lag of the actor's input that an operand takes.
+func (c *checker) lagOf(slot *witness.Slot, operand int) int {
+	kind := slot.Instruction.Kind
+	if slot.Actor != witness.NoActor && (kind == fabric.Mux && operand == fabric.C || kind == fabric.Lead && operand == fabric.B) {
+		return c.graph.Actors[slot.Actor].Lag
+	}
+	return 0
+}
 
 func isCopy(in *fabric.Instruction) bool {
 	return in.Kind == fabric.Compute && in.Operation == arith.Operation{Op: arith.Copy, Type: arith.I64}

@@ -19,7 +19,8 @@
 //  4. A gate makes a slot wait for more than its actor does. But the slots still
 //     have an order that serves every wait within an iteration, in which a loop
 //     starts only after all its inputs. Firing in that order needs one token per
-//     queue, so the prefixes of (1) are complete.
+//     queue, and as many as its lag on an edge that has one. The queues have that
+//     room, so the prefixes of (1) are complete.
 //  5. Each slot is on a PE that can run it, within that PE's slots and credits,
 //     and each edge has a route in the tree of its producer's PE. Trees share no
 //     link and keep to the hops per cycle, so edges are independent FIFOs.
@@ -75,7 +76,7 @@ func (c *checker) check() error {
 	// Each check relies on those before it.
 	checks := []func() error{
 		c.checkSlots, c.checkCapacity, c.checkRoutes, c.checkCoverage,
-		c.nameResults, c.checkMeanings, c.checkLoopEntries, c.checkRings, c.checkProofs,
+		c.nameResults, c.checkMeanings, c.checkLoopEntries, c.checkRings, c.checkLags, c.checkProofs,
 	}
 	for _, check := range checks {
 		if err := check(); err != nil {

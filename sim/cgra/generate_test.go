@@ -175,6 +175,8 @@ func (g *generator) access(r *region) value {
 		}
 	case g.atomics && g.oneIn(2):
 		kind, access, contract = "atomic_rmw", "i32", addContract
+	case g.oneIn(8):
+		kind, access, contract = "atomic_rmw", oneOf(g, "i8", "i32"), "update "+oneOf(g, "add", "sub", "xor", "min", "umax")
 	case g.oneIn(20):
 		return g.emit(g.finish(instruction("fence"), r).with(" [%s]", fenceContract))
 	}
@@ -182,7 +184,14 @@ func (g *generator) access(r *region) value {
 	if contract == addContract {
 		scale, offset = max(scale, 4), offset&^3
 	}
-	d := instruction("%s %s a=$0 scale=%d offset=%d", kind, access, scale, offset)
+	speculation := ""
+	if kind == "load" && g.oneIn(4) {
+		speculation = oneOf(g, "guess", "confirm")
+	}
+	if speculation == "guess" {
+		offset += oneOf(g, 0, -120, dataBytes-120)
+	}
+	d := instruction("%s %s a=$0 scale=%d offset=%d %s", kind, access, scale, offset, speculation)
 	if r.phase != nil && g.oneIn(2) {
 		d.with(" b=%d strided", g.IntN(3))
 	} else {
@@ -235,6 +244,10 @@ func (g *generator) loop(r *region, depth int) {
 	phase := value{index.slot, ",flag"}
 	if g.oneIn(4) {
 		phase = g.emit(instruction("compute copy i1").queue("a", phase))
+	}
+	if g.oneIn(5) {
+		phase = g.emit(instruction("lead").queue("a", value{g.stream(r).slot, ",flag"}).queue("b", phase))
+		index = g.emit(instruction("compute add i64 a=0,feedback b=1").queue("gate", phase))
 	}
 	body := &region{values: []value{index}, phase: &phase, outer: r}
 	if g.oneIn(3) {

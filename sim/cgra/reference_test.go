@@ -179,7 +179,7 @@ func (r *reference) account(s *referenceSlot, picked, granted bool) {
 	switch {
 	case granted:
 		kind := s.Instruction.Kind
-		controlsLoop := kind == fabric.Stream || kind == fabric.Carry || kind == fabric.Invariant || absorbsLoop(&s.Instruction)
+		controlsLoop := kind == fabric.Stream || kind == fabric.Carry || kind == fabric.Invariant || kind == fabric.Lead || absorbsLoop(&s.Instruction)
 		s.waiting.Firing, s.waiting.Loops = 1, arith.Bool(controlsLoop && !s.inLoop)
 		s.usage.Add(s.waiting)
 		s.waiting = sim.Usage{}
@@ -271,6 +271,8 @@ func (r *reference) takes(s *referenceSlot, i int) bool {
 			return i == fabric.A
 		}
 		return i == fabric.Gate || i == fabric.B && (in.DropsLast || shows(fabric.Gate, true))
+	case fabric.Lead:
+		return s.inLoop == (i == fabric.B)
 	case fabric.Mux:
 		return i == fabric.A || shows(fabric.A, i == fabric.C)
 	default:
@@ -310,6 +312,9 @@ func (r *reference) address(s *referenceSlot) uint64 {
 func (r *reference) grant(picked []*referenceSlot) []*referenceSlot {
 	var taken []uint64
 	return slices.DeleteFunc(picked, func(s *referenceSlot) bool {
+		if s.Instruction.Speculation == ir.Confirm {
+			return false
+		}
 		var wanted []uint64
 		for i := range uint64(s.Instruction.Access.Bytes()) {
 			bank := (r.address(s) + i) / uint64(r.fabric.Memory.Interleave) % uint64(r.fabric.Memory.Banks)
@@ -331,7 +336,7 @@ func (r *reference) fire(s *referenceSlot) bool {
 	}
 	done := r.resultCycle(s)
 	retires := done
-	if r.delay != nil && s.Instruction.Kind.AccessesMemory() {
+	if r.delay != nil && s.Instruction.Kind.AccessesMemory() && s.Instruction.Speculation != ir.Guess {
 		retires = max(done+int(r.delay(s.Debug.Pos.Line, r.address(s))), s.retiredAt+1)
 	}
 	s.retiredAt = retires
@@ -390,6 +395,10 @@ func (r *reference) execute(s *referenceSlot) (result token, gives, ok bool) {
 		}
 		s.inLoop = !s.inLoop || gate
 		return token{word: a}, s.inLoop, true
+	case fabric.Lead:
+		phase := !s.inLoop || b != 0
+		s.inLoop = s.inLoop && b != 0 || !s.inLoop && a == 0
+		return token{word: arith.Bool(phase)}, true, true
 	case fabric.Mux:
 		if a != 0 {
 			b = c
@@ -430,10 +439,21 @@ func (r *reference) work(s *referenceSlot, a, b, c uint64, gate bool) (token, er
 		return token{flag: gate}, r.space.Store(at, size, c)
 	}
 	old, err := r.space.Load(at, size)
+	if err != nil && in.Speculation == ir.Guess {
+		old, err = 0, nil
+		for i := range uint64(size) {
+			if b, err := r.space.Load(at+i, 1); err == nil {
+				old |= b << (8 * i)
+			}
+		}
+	}
 	old &= in.Access.Mask()
+	update, updates := in.Contract.(ir.Update)
 	switch {
 	case err != nil, in.Kind == fabric.Load:
 		return token{old, gate}, err
+	case updates:
+		return token{old, gate}, r.space.Store(at, size, update.Kind.Apply(in.Access, old, c))
 	case in.Kind == fabric.AtomicRMW:
 		return token{old, gate}, r.space.Store(at, size, in.Contract.(ir.RMW).Kind.Apply(in.Access, old, c))
 	case old == b:

@@ -24,6 +24,10 @@ func (a *actor) fireLoad() (result outcome) {
 			out.put(binary.LittleEndian.Uint64(bytes)&a.mask, time)
 			continue
 		}
+		if a.source.Speculation == ir.Guess {
+			out.put(memtime.Guess(a.space, address.value, a.size)&a.mask, time)
+			continue
+		}
 		value, err := a.space.Load(address.value, a.size)
 		if err != nil {
 			return a.fail(err)
@@ -88,6 +92,6 @@ func (a *actor) takeOperands() (operands [4]uint64) {
 func linearize(space *memory.Space, source *ir.Actor, operands [4]uint64) (old uint64, success bool, err error) {
 	action := sim.Action{Kind: source.Kind, Contract: source.Contract, Type: source.Type}
 	setOperands(&action, operands)
-	outcome, err := (&memtime.Private{Space: space}).Perform(&action)
+	outcome, err := memtime.Perform(&memtime.Private{Space: space}, &action)
 	return outcome.Value, outcome.Success, err
 }

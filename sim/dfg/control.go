@@ -3,6 +3,7 @@ package dfg
 import (
 	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 )
 
 func controlRule(kind ir.Kind) func(*actor) outcome {
@@ -16,6 +17,7 @@ func controlRule(kind ir.Kind) func(*actor) outcome {
 		ir.Demux:     (*actor).fireDemux,
 		ir.Mux:       (*actor).fireMux,
 		ir.Trap:      (*actor).fireTrap,
+		ir.Lead:      (*actor).fireLead,
 		ir.After:     (*actor).fireAfter,
 	}[kind]
 }
@@ -209,6 +211,22 @@ func (a *actor) fireMux() (result outcome) {
 		result = gaveFirst
 	}
 	return result
+}
+
+func (a *actor) fireLead() (result outcome) {
+	for {
+		from := &a.in[arith.Bool(a.active)]
+		if !from.ready() {
+			return result
+		}
+		if a.out[0].full() {
+			return result | outOfRoom
+		}
+		next := from.take()
+		a.out[0].put(next.value|arith.Bool(!a.active), a.tick(next.time))
+		a.active = a.active == (next.value != 0)
+		result = gaveFirst
+	}
 }
 
 func (a *actor) fireTrap() outcome {

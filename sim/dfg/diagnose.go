@@ -49,6 +49,8 @@ func (a *actor) takes(i int) bool {
 			return a.active && a.in[1].ready() && a.in[1].peek().value != 0
 		}
 		return a.active == (i == 1)
+	case ir.Lead:
+		return a.active == (i == 1)
 	case ir.Mux:
 		return i == 0 || (a.in[0].ready() && int(a.in[0].peek().value) == i-1)
 	default:

@@ -68,7 +68,7 @@ func firingOrder(g *ir.Graph) [][]ir.ActorID {
 func orderOpened(g *ir.Graph, members []ir.ActorID, opened ir.LoopID, openingsLeft int) [][]ir.ActorID {
 	counts := func(id ir.ActorID, i int) bool {
 		actor := &g.Actors[id]
-		return i == 0 || !headsLoop(actor) || actor.Loop > opened
+		return !actor.LoopsBack(i) || actor.Loop > opened
 	}
 	var runs [][]ir.ActorID
 	for _, component := range components(g, members, counts) {
@@ -96,7 +96,7 @@ func headsLoop(actor *ir.Actor) bool { return actor.Kind == ir.Carry || actor.Ki
 func outermostLoop(g *ir.Graph, members []ir.ActorID, opened ir.LoopID) ir.LoopID {
 	outermost := ir.LoopID(math.MaxInt32)
 	for _, id := range members {
-		if actor := &g.Actors[id]; headsLoop(actor) && actor.Loop > opened {
+		if actor := &g.Actors[id]; (headsLoop(actor) || actor.Lag > 0) && actor.Loop > opened {
 			outermost = min(outermost, actor.Loop)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // stream keeps threads that run the same graph from drawing the same delays.
@@ -26,7 +27,11 @@ func (s *shuffler) share(port *sim.Port) {
 		site := &sim.Site{Kernel: port.Kernel, Actor: s.engine.graph.ActorName(a.id), Pos: source.Pos}
 		if source.Kind.AccessesMemory() {
 			action := &sim.Action{Kind: source.Kind, Contract: source.Contract, Type: source.Type, MMIO: source.MMIO, Site: site}
-			a.fire = func(a *actor) outcome { return s.fireShared(a, action) }
+			var memory memtime.Memory = port.Strand
+			if source.Speculation == ir.Guess {
+				memory = &memtime.Guessing{Memory: memory, Space: a.space}
+			}
+			a.fire = func(a *actor) outcome { return s.fireShared(a, memory, action) }
 		}
 		s.visits[i].usesPort = source.Kind.AccessesMemory() || port.OnFiring != nil
 		if port.OnFiring != nil {
@@ -54,7 +59,7 @@ func (s *shuffler) runShared() (err error) {
 
 // fireShared makes one access, in the cycle that the scheduler has come to. Memory is
 // ideal, so the access needs no bank.
-func (s *shuffler) fireShared(a *actor, action *sim.Action) outcome {
+func (s *shuffler) fireShared(a *actor, memory memtime.Memory, action *sim.Action) outcome {
 	if !a.allReady() {
 		return 0
 	}
@@ -65,7 +70,7 @@ func (s *shuffler) fireShared(a *actor, action *sim.Action) outcome {
 	a.awaitCtrl(operands, ctrl)
 	setOperands(action, a.takeOperands())
 	action.Issued, action.Retires = s.port.Start+s.now, s.port.Start+s.now+1
-	given, err := s.port.Strand.Perform(action)
+	given, err := memtime.Perform(memory, action)
 	if err != nil {
 		a.err = err
 		return failed

@@ -21,6 +21,9 @@ func (e *Engine) newScript(mode native.Mode, grant int) *script.Script {
 	if slices.ContainsFunc(actors, expectsWriters) && slices.ContainsFunc(actors, loopsOnData) {
 		return nil
 	}
+	if slices.ContainsFunc(actors, func(a ir.Actor) bool { return a.Lag > 0 }) {
+		return nil // a script has room for one token on an edge
+	}
 	options := script.Options{Mode: mode, Grant: grant}
 	options.Update = func(source *ir.Actor, operands [4]uint64) (uint64, bool, error) {
 		return linearize(e.space, source, operands)
@@ -33,8 +36,7 @@ func (e *Engine) newScript(mode native.Mode, grant int) *script.Script {
 
 // expectsWriters reports whether an actor is an atomic or a volatile read.
 func expectsWriters(a ir.Actor) bool {
-	plain, isPlain := a.Contract.(ir.Plain)
-	return a.Kind.AccessesMemory() && a.Kind != ir.Store && a.Kind != ir.Fence && (!isPlain || plain.Volatile)
+	return a.Kind.AccessesMemory() && a.Kind != ir.Store && a.Kind != ir.Fence && !ir.IsOrdinary(a.Contract)
 }
 
 // runScript reports whether the script has finished the launch. If not, and without an error,

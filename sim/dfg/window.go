@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 )
 
@@ -153,6 +154,8 @@ func (w *watcher) retraceOutputs(firing *sim.Firing) {
 		gave = gaveBoth
 	case ir.Demux:
 		gave <<= shadow.in[0].peek().value & 1
+	case ir.Lead:
+		shadow.active = shadow.active == (shadow.in[arith.Bool(shadow.active)].peek().value != 0)
 	case ir.Carry, ir.Invariant:
 		if shadow.active = !shadow.active || shadow.in[1].peek().value != 0; !shadow.active {
 			return

@@ -70,6 +70,7 @@ func (sh shape) slotRows(s *Slot) []row {
 		{"scale", 32, signed{&s.Scale}, "action.scale", port && has(fabric.Addressing)},
 		{"offset", 32, signed{&s.Offset}, "action.offset", port && has(fabric.Addressing)},
 		{"strided", 1, flag{&s.Strided}, "action.strided", port && has(fabric.Strides)},
+		{"speculation", 2, number(&s.Speculation), "action.speculation", port && has(fabric.Speculation)},
 	}
 	for i := range s.Operands {
 		operand, edge, isData := &s.Operands[i], &s.Edges[i], i <= fabric.C

@@ -30,7 +30,7 @@ func (s *Spins) Add(space *memory.Space, actor string, pos ir.Position, contract
 	if allocation, base, live := space.Find(address); live {
 		found.Bytes.Symbol, found.Bytes.Offset = allocation.Name, address-base
 	}
-	if plain, isPlain := contract.(ir.Plain); isPlain && !plain.Volatile {
+	if ir.IsOrdinary(contract) {
 		s.plain = append(s.plain, found)
 	} else {
 		s.shared = append(s.shared, found)

@@ -59,12 +59,23 @@ func groupBy(edges []netlist.Edge, belongs func(first, e netlist.Edge) bool) [][
 // those holds a token, so with queues of one none would have a credit to fire.
 func OpenRings(n *netlist.Netlist) {
 	edges := slices.DeleteFunc(n.Edges(), func(e netlist.Edge) bool {
-		return !n.LoopsBack(e) || !n.Cells[e.From].Repeats()
+		return !n.LoopsBack(e) || !n.Cells[e.From].Repeats() && n.Cells[e.From].Lag == 0
 	})
 	rings := n.FindCycles(edges)
 	for _, e := range edges {
 		if e.From >= e.To && rings.Joined(int(e.From), int(e.To)) {
 			insert(n, []netlist.Edge{e}, n.Cells[e.To].Loop)
+		}
+	}
+}
+
+// HoldLags lengthens each edge that must hold more tokens than a queue does.
+func HoldLags(n *netlist.Netlist, catalog *netlist.Catalog) {
+	depth := timing.QueueDepth(catalog)
+	for _, e := range n.Edges() {
+		consumer := n.Cells[e.To]
+		for room := depth; room < consumer.LagOf(e.Operand); room += depth {
+			insert(n, []netlist.Edge{e}, consumer.Loop)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (c *coverer) liveCells() []bool {
 	live := make([]bool, len(c.Cells))
 	var pending []cellID
 	for id, candidate := range c.All() {
-		if hasEffect(candidate) {
+		if hasEffect(candidate) || c.counts(candidate) {
 			pending = append(pending, id)
 		}
 	}
@@ -133,6 +133,11 @@ func hasEffect(c *cell) bool {
 	default:
 		return c.Kind.AccessesMemory()
 	}
+}
+
+// counts reports whether the statistics need a cell's firings.
+func (c *coverer) counts(candidate *cell) bool {
+	return candidate.Actor != witness.NoActor && c.graph.Actors[candidate.Actor].Counts != ir.CountsNothing
 }
 
 // implements reports whether a cell stands for an actor of the given kind.

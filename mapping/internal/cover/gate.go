@@ -20,6 +20,7 @@ type gatekeeper struct {
 	start, end []int // by cell
 	entries    map[signal][]cellID
 	entered    map[signal]int
+	lagging    map[ir.LoopID]bool // the loops that hold a cell with a lag
 }
 
 func (c *coverer) newGatekeeper() *gatekeeper {
@@ -30,14 +31,16 @@ func (c *coverer) newGatekeeper() *gatekeeper {
 		end:     make([]int, len(c.Cells)),
 		entries: map[signal][]cellID{},
 		entered: map[signal]int{},
+		lagging: map[ir.LoopID]bool{},
 	}
 	for _, e := range c.Edges() {
 		if phase, enters := c.loopEntered(e); enters {
 			g.entries[phase] = append(g.entries[phase], e.From)
 		}
 	}
-	for id := range c.All() {
+	for id, scheduled := range c.All() {
 		g.schedule(id)
+		g.lagging[scheduled.Loop] = g.lagging[scheduled.Loop] || scheduled.Lag > 0
 	}
 	return g
 }
@@ -106,8 +109,27 @@ func (g *gatekeeper) allows(id cellID, gate signal) bool {
 	case candidate.Computes(arith.Copy):
 		return false // casts, constants and syncs stay simple enough to absorb or to check
 	default:
-		return g.end[gate.Source] <= g.start[id] || g.usersWaitFor(id, gate)
+		return (g.end[gate.Source] <= g.start[id] || g.usersWaitFor(id, gate)) && !g.wouldHoldBack(id, gate)
 	}
+}
+
+// wouldHoldBack reports whether a cell runs ahead of a gate that its own results decide. The
+// schedule does not see that, as it has only one iteration.
+func (g *gatekeeper) wouldHoldBack(id cellID, gate signal) bool {
+	loop := g.Cells[id].Loop
+	if !g.lagging[loop] {
+		return false
+	}
+	seen := map[cellID]bool{id: true}
+	for pending := []cellID{id}; len(pending) > 0; pending = pending[1:] {
+		for _, e := range g.fanouts[pending[0]] {
+			user := &g.Cells[e.To]
+			if lags := user.Lag > 0 && user.LoopsBack(e.Operand); !lags && user.Loop == loop && !seen[e.To] {
+				seen[e.To], pending = true, append(pending, e.To)
+			}
+		}
+	}
+	return seen[gate.Source]
 }
 
 // usersWaitFor reports whether every use of a cell waits for gate anyway, and

@@ -106,7 +106,7 @@ func (c *coverer) absorbConstants() {
 // tokens, and not their arrival.
 func (c *coverer) mayBeStatic(consumer *cell, operand int) bool {
 	switch consumer.Kind {
-	case fabric.Invariant, fabric.Result:
+	case fabric.Invariant, fabric.Result, fabric.Lead:
 		return false
 	case fabric.Carry, fabric.Mux:
 		return operand != fabric.A && c.graph.Actors[consumer.Actor].Type != arith.None

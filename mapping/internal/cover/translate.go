@@ -31,6 +31,7 @@ var layouts = [...]layout{
 	ir.Fence:     {fabric.Fence, []int{fabric.Trigger}},
 	ir.Trap:      {fabric.Trap, []int{fabric.Trigger}},
 	ir.After:     {fabric.Compute, []int{fabric.Trigger, fabric.A}},
+	ir.Lead:      {fabric.Lead, []int{fabric.A, fabric.B}},
 }
 
 // translator gives each actor the cell of the same number.
@@ -56,7 +57,7 @@ func translate(g *ir.Graph, features fabric.Features) *netlist.Netlist {
 
 func (t translator) actor(id ir.ActorID) cell {
 	actor := &t.graph.Actors[id]
-	result := cell{Instruction: instruction(actor), Actor: id, Loop: actor.Loop}
+	result := cell{Instruction: instruction(actor), Actor: id, Loop: actor.Loop, Lag: actor.Lag}
 	for i, in := range t.inputs(actor) {
 		operand := layouts[actor.Kind].operands[i]
 		if operand != fabric.Trigger || in.HasEdge() {
@@ -78,7 +79,7 @@ func instruction(actor *ir.Actor) fabric.Instruction {
 		in.Operation = netlist.NewCopy(0).Operation
 	}
 	if in.Kind.AccessesMemory() {
-		in.Access, in.MMIO = actor.Type, actor.MMIO
+		in.Access, in.MMIO, in.Speculation = actor.Type, actor.MMIO, actor.Speculation
 	}
 	return in
 }

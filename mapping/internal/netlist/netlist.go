@@ -27,6 +27,7 @@ type Cell struct {
 	Sources [fabric.OperandCount]CellID // zero for an operand without an edge
 	Actor   ir.ActorID                  // as in witness.Slot
 	Loop    ir.LoopID
+	Lag     int // as in ir.Actor
 }
 
 // Input is an operand together with the cell that feeds it, if any.
@@ -93,7 +94,7 @@ func (c *Cell) Uses(operand int) bool { return c.Operands[operand].Mode != fabri
 func (c *Cell) Computes(op arith.Op) bool { return c.Kind == fabric.Compute && c.Operation.Op == op }
 
 // UsesBank reports whether each firing of c asks for a bank.
-func (c *Cell) UsesBank() bool { return c.Kind.AccessesMemory() && c.Kind != fabric.Fence }
+func (c *Cell) UsesBank() bool { return c.UsesBanks() }
 
 // Repeats reports whether c is a Carry or an Invariant.
 func (c *Cell) Repeats() bool { return c.Kind == fabric.Carry || c.Kind == fabric.Invariant }
@@ -103,8 +104,20 @@ func (c *Cell) Accumulates() bool {
 	return slices.ContainsFunc(c.Operands[:], func(o fabric.Operand) bool { return o.Feedback })
 }
 
-// LoopsBack reports whether the operand's token of one iteration serves the next.
-func (c *Cell) LoopsBack(operand int) bool { return c.Repeats() && operand != fabric.A }
+// LagOf returns how many iterations after the one that gives a token the operand takes it.
+func (c *Cell) LagOf(operand int) int {
+	switch {
+	case c.Repeats() && operand != fabric.A:
+		return 1
+	case c.Kind == fabric.Mux && operand == fabric.C, c.Kind == fabric.Lead && operand == fabric.B:
+		return c.Lag
+	default:
+		return 0
+	}
+}
+
+// LoopsBack reports whether the operand's token of one iteration serves a later one.
+func (c *Cell) LoopsBack(operand int) bool { return c.LagOf(operand) > 0 }
 
 // EntersLoop reports whether the operand takes one token each time that c's loop runs.
 func (c *Cell) EntersLoop(operand int) bool {
@@ -134,7 +147,7 @@ func (n *Netlist) All() iter.Seq2[CellID, *Cell] {
 // Input returns the operand that e feeds.
 func (n *Netlist) Input(e Edge) Input { return n.Cells[e.To].Input(e.Operand) }
 
-// LoopsBack reports whether e joins one iteration to the next.
+// LoopsBack reports whether e joins one iteration to a later one.
 func (n *Netlist) LoopsBack(e Edge) bool { return n.Cells[e.To].LoopsBack(e.Operand) }
 
 // CommonLoop returns the innermost loop that holds both a and b.

@@ -24,28 +24,21 @@ type Loop struct {
 // Arc is an edge within a loop.
 type Arc struct {
 	netlist.Edge
-	Tail, Head int  // From and To, as indices into Loop.Cells
-	Latency    int  // of From, and of the route
-	Registers  int  // on the route
-	Back       bool // it leads to the next iteration
+	Tail, Head int // From and To, as indices into Loop.Cells
+	Latency    int // of From, and of the route
+	Registers  int // on the route
+	Lag        int // the iterations that it leads on by
 }
 
 // Delay returns the least time from the tail's firing to the head's, where each
 // counts from the start of its own iteration.
 func (a *Arc) Delay(interval int) int {
-	if a.Back {
-		return a.Latency - interval
-	}
-	return a.Latency
+	return a.Latency - a.Lag*interval
 }
 
 // Wait returns the arc as a wait of so many cycles.
 func (a *Arc) Wait(cycles int) Wait {
-	w := Wait{Tail: a.Tail, Head: a.Head, Cycles: cycles}
-	if a.Back {
-		w.Lag = 1
-	}
-	return w
+	return Wait{Tail: a.Tail, Head: a.Head, Cycles: cycles, Lag: a.Lag}
 }
 
 // Loops returns the loops of n, indexed by ir.LoopID. The first is the whole graph.
@@ -104,7 +97,7 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, distances 
 				Head:      head,
 				Latency:   catalog.Latency(&n.Cells[source]) + distances(source, id),
 				Registers: distances(source, id),
-				Back:      back,
+				Lag:       cell.LagOf(operand),
 			})
 		}
 	}

@@ -60,7 +60,7 @@ func (l *Loop) findTurns(n *netlist.Netlist, places []Phases) int {
 		}
 		children[i] = child
 	}
-	binds := func(arc *Arc) bool { return !arc.Back && (l.ID == 0 || l.Cycles.Joined(arc.Tail, arc.Head)) }
+	binds := func(arc *Arc) bool { return arc.Lag == 0 && (l.ID == 0 || l.Cycles.Joined(arc.Tail, arc.Head)) }
 	crosses := func(from, to int) int {
 		if children[from] != l.ID && children[from] != children[to] {
 			return 1

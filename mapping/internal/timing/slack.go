@@ -27,7 +27,7 @@ func (l *Loop) slacks(schedule []int, interval int) []int {
 	slacks := slices.Repeat([]int{offRecurrence}, len(l.Arcs))
 	lastHead := -1
 	for _, back := range l.Arcs {
-		if !back.Back || !l.Cycles.Joined(back.Tail, back.Head) || back.Head == lastHead {
+		if back.Lag == 0 || !l.Cycles.Joined(back.Tail, back.Head) || back.Head == lastHead {
 			continue
 		}
 		lastHead = back.Head

@@ -48,9 +48,8 @@ func Judge(g *ir.Graph, busy []ir.ActorID) Verdict {
 }
 
 func polls(a *ir.Actor) bool {
-	plain, isPlain := a.Contract.(ir.Plain)
 	reads := a.Kind == ir.Load || a.Kind == ir.AtomicRMW || a.Kind == ir.CmpXchg
-	return reads && (!isPlain || plain.Volatile)
+	return reads && !ir.IsOrdinary(a.Contract)
 }
 
 func onlyPassesOn(kind ir.Kind) bool {

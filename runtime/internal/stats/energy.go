@@ -63,6 +63,8 @@ func tokensTaken(slot *configabi.Slot, operand int, firings, loops uint64) uint6
 		return 0
 	case in.Operands[operand].Mode == fabric.Held, in.Kind == fabric.Stream, repeats && operand == fabric.A:
 		return loops
+	case in.Kind == fabric.Lead && operand == fabric.A:
+		return 0 // counted with the rest
 	case in.Kind == fabric.Carry && operand == fabric.B && !in.DropsLast:
 		return firings - min(firings, 2*loops)
 	case repeats:

@@ -119,6 +119,7 @@ type Instr struct {
 	Kind      Kind
 	Operation arith.Operation
 	Negated   bool
+	Guesses   bool // a Load never fails, as an [ir.Guess]
 
 	opcode opcode
 	unused uint8 // the upper bits that the operands' type leaves zero

@@ -3,6 +3,7 @@ package code
 import (
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // Finish carries out an instruction that the interpreter's loop or compiled code has found too
@@ -37,6 +38,10 @@ func (p *Program) Finish(frame []uint64, at PC) bool {
 func (in *Instr) Complete(frame []uint64, space *memory.Space) error {
 	switch in.Kind {
 	case Load:
+		if in.Guesses {
+			frame[in.Dst] = memtime.Guess(space, in.Address(frame), int(in.size)) & in.mask
+			return nil
+		}
 		word, err := space.Load(in.Address(frame), int(in.size))
 		frame[in.Dst] = word & in.mask
 		return err

@@ -62,7 +62,7 @@ func (r *Requester) Perform(m Memory, now Cycle, latency uint64) (Answer, error)
 		r.Issued = now.Shared
 	}
 	r.performedUntil, r.Retires = now.Own+1, now.Shared+latency
-	outcome, err := m.Perform(&r.Action)
+	outcome, err := Perform(m, &r.Action)
 	r.answer, r.err = Answer{Success: outcome.Success, Late: r.retirement.Retire(now.Own+latency, outcome.Delay)}, err
 	if r.Kind != ir.Store {
 		r.answer.Value = outcome.Value & r.Type.Mask()

@@ -68,6 +68,10 @@ module weft_execute #(
         given.flag = 1'b0;
         given.word = looping && action.kind == weft::KIND_CARRY ? b : a;
       end
+      weft::KIND_LEAD: begin
+        loops = looping ? b != '0 : a == '0;
+        given.word = 64'(loops || !looping);
+      end
       weft::KIND_MUX: given.word = a == '0 ? b : c;
       weft::KIND_LOAD, weft::KIND_STORE, weft::KIND_ATOMIC_RMW, weft::KIND_CMPXCHG:
         if (action.mmio) fault = weft::FAULT_DEVICE;
@@ -96,6 +100,7 @@ module weft_execute #(
       request.valid = asks;
       request.tag = tag;
       request.kind = action.kind;
+      request.speculation = action.speculation;
       request.access = action.access;
       request.update = action.update;
       request.address = a + steps * scale + offset;

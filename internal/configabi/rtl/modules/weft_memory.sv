@@ -30,6 +30,7 @@ module weft_memory #(
       request = requests[p*weft::REQUEST_BITS+:weft::REQUEST_BITS];
       size = weft::bytes_of(request.access);
       touched = weft::bank_of(request.address) | weft::bank_of(request.address + 64'(size) - 64'd1);
+      if (request.speculation == weft::SPECULATION_CONFIRM) touched = '0;
       if (request.valid && (touched & taken) == '0) begin
         granted[p] = 1'b1;
         taken |= touched;

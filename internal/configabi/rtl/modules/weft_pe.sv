@@ -50,7 +50,7 @@ module weft_pe #(
   logic [5:0] latencies[SLOTS];
   logic [15:0] registers[SLOTS];  // which result register a Result writes
   logic [SLOTS-1:0] used, drops_last, absorbs_loop, feeds_back;
-  logic [SLOTS-1:0] is_start, is_stream, is_carry, is_invariant, is_mux, is_result;
+  logic [SLOTS-1:0] is_start, is_stream, is_carry, is_invariant, is_mux, is_lead, is_result;
 
   logic [5:0] new_latency;
   always_comb
@@ -84,6 +84,7 @@ module weft_pe #(
       is_carry[configured] <= instruction.action.kind == weft::KIND_CARRY;
       is_invariant[configured] <= instruction.action.kind == weft::KIND_INVARIANT;
       is_mux[configured] <= instruction.action.kind == weft::KIND_MUX;
+      is_lead[configured] <= instruction.action.kind == weft::KIND_LEAD;
       is_result[configured] <= instruction.action.kind == weft::KIND_RESULT;
     end
 
@@ -124,11 +125,11 @@ module weft_pe #(
   assign repeats = is_carry | is_invariant;
   assign carry_takes_b = looping & (gate_true | drops_last);
   assign wanted = ~{
-    repeats & ~looping,                                       // gate
-    streaming,                                                // trigger
-    streaming | is_mux & ~a_true,                             // c
-    streaming | is_mux & a_true | is_carry & ~carry_takes_b,  // b
-    streaming | repeats & looping                             // a
+    repeats & ~looping,                                                            // gate
+    streaming,                                                                     // trigger
+    streaming | is_mux & ~a_true,                                                  // c
+    streaming | is_mux & a_true | is_carry & ~carry_takes_b | is_lead & ~looping,  // b
+    streaming | (repeats | is_lead) & looping                                      // a
   };
 
   logic [(LINKS+1)*weft::TOKEN_BITS-1:0] tokens;

@@ -67,7 +67,8 @@ module weft_port (
   assign response.compared = compares;
   assign response.equal = equal;
 
-  assign access.reads = served.valid && served.kind != weft::KIND_STORE;
+  // A protection unit hears of a guess only through the load that confirms it.
+  assign access.reads = served.valid && served.kind != weft::KIND_STORE && served.speculation != weft::SPECULATION_GUESS;
   assign access.writes = stores;
   assign access.tag = served.tag;
   assign access.size = weft::bytes_of(served.access);

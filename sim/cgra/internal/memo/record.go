@@ -114,6 +114,8 @@ func (r *recorder) result(s *wheel.Slot, first bool, in *translate.Latches, word
 		return r.emit(s, code.Instr{Kind: code.Compute, Operation: s.Operation, A: in[fabric.A], B: in[fabric.B], C: in[fabric.C]})
 	case s.Kind == fabric.Compute && !s.Computes(), s.Kind == fabric.Start, s.Kind == fabric.Fence:
 		return code.Zero
+	case s.Kind == fabric.Lead:
+		return truthRegister(word != 0)
 	case s.Kind == fabric.Stream:
 		return r.stream(s, first, in)
 	case s.Kind == fabric.Carry && !first, s.Kind == fabric.Mux && in[fabric.A] == code.Zero:
@@ -163,7 +165,7 @@ func (r *recorder) access(s *wheel.Slot, in *translate.Latches) (result code.Reg
 			result = r.compute(s, code.Word(arith.Copy), r.value, code.Zero)
 		}
 	case s.Kind == fabric.Load:
-		result = r.emit(s, r.ask(s, in, memtime.Answer{}).Access(code.Load, of))
+		result = r.emit(s, translate.Load(s, r.ask(s, in, memtime.Answer{})))
 	default:
 		store := r.ask(s, in, memtime.Answer{}).Access(code.Store, of)
 		store.C = in[fabric.C]
@@ -181,7 +183,7 @@ func (r *recorder) ask(s *wheel.Slot, in *translate.Latches, answer memtime.Answ
 	if address.Index == r.scratch {
 		r.add(product)
 	}
-	if r.wheel.Port == nil {
+	if r.wheel.Port == nil && s.Source.Instruction.UsesBanks() {
 		claim := address.Access(code.Claim, s.Source.Instruction.Access)
 		claim.Dst, claim.Negated, claim.Target = r.granted, answer.Refused, code.Open
 		if r.claims++; r.claims > 1 {

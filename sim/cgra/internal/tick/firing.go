@@ -2,6 +2,7 @@ package tick
 
 import (
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/cgra/internal/translate"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
@@ -98,6 +99,9 @@ func (f firing) execute() {
 		f.take(intake.Selector)
 		f.rarelyIf(arith.Eq, f.in[fabric.A], func() { f.pass(intake.Operands, fabric.B) })
 		f.pass(intake.Selected, fabric.C)
+	case s.Kind == fabric.Lead:
+		f.take(intake.Operands)
+		f.givePhase()
 	case (s.Kind == fabric.Carry || s.Kind == fabric.Invariant) && !f.first:
 		f.repeat(intake)
 	case s.Kind == fabric.Carry || s.Kind == fabric.Invariant:
@@ -152,6 +156,18 @@ func (f firing) repeat(intake wheel.Intake) {
 	} else {
 		f.pass(intake.Operands|intake.Selected, fabric.B)
 	}
+}
+
+// givePhase is a firing of a Lead, which changes its state on a zero.
+func (f firing) givePhase() {
+	taken, changing := f.in[fabric.B], f
+	if f.first {
+		taken, changing.word = f.in[fabric.A], translate.One
+	}
+	changing.given, changing.loopsOn = wheel.GivesFalse, f.first
+	f.rarelyIf(arith.Eq, taken, changing.settle)
+	f.word, f.given, f.loopsOn = translate.One, wheel.GivesFalse, !f.first
+	f.settle()
 }
 
 // work is a firing of any other slot, whose operands have been read.
@@ -215,13 +231,17 @@ func (f *firing) access() {
 	if address.Index == scratch {
 		f.Append(product)
 	}
-	if !s.Calls() || mayLead(f.wheel, s) {
+	update, updates := s.Source.Instruction.Contract.(ir.Update)
+	updates = updates && f.wheel.Port == nil
+	if !s.Calls() || updates || mayLead(f.wheel, s) {
 		address = f.resolve(address)
 	}
-	if f.wheel.Port == nil {
+	if f.wheel.Port == nil && s.Source.Instruction.UsesBanks() {
 		f.claim(address, f.refuse)
 	}
 	switch {
+	case updates:
+		f.update(address, update.Kind)
 	case mayLead(f.wheel, s):
 		f.lead(address)
 	case s.Calls():
@@ -258,10 +278,20 @@ func (f *firing) claim(address code.Address, writeRefusal func()) {
 // transfer is a load into f.word, or a store.
 func (f *firing) transfer(address code.Address) {
 	if of := f.slot.Source.Instruction.Access; f.slot.Kind == fabric.Load {
-		f.mayStopAt(f.Load(f.word, of, address))
+		load := translate.Load(f.slot, address)
+		load.Dst = f.word
+		f.mayStopAt(f.Append(load))
 	} else {
 		f.mayStopAt(f.Store(of, address, f.in[fabric.C]))
 	}
+}
+
+func (f *firing) update(address code.Address, kind ir.RMWKind) {
+	op, _ := kind.Op()
+	of := f.slot.Source.Instruction.Access
+	f.word = f.Variable()
+	f.mayStopAt(f.Load(f.word, of, address))
+	f.mayStopAt(f.Store(of, address, f.evaluate(arith.Operation{Op: op, Type: of}, f.word, f.in[fabric.C])))
 }
 
 func (f *firing) call(address code.Address) {

@@ -47,7 +47,7 @@ const leadCycles = 32
 func mayLead(w *wheel.Wheel, s *wheel.Slot) bool {
 	in := &s.Source.Instruction
 	plain, isPlain := in.Contract.(ir.Plain)
-	return leaderOf(w) != nil && s.UsesBanks && isPlain && !plain.Volatile && !in.MMIO
+	return leaderOf(w) != nil && s.UsesBanks && isPlain && !plain.Volatile && !in.MMIO && s.Speculation == ir.Certain
 }
 
 func leaderOf(w *wheel.Wheel) sim.Leader {

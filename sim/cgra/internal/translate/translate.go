@@ -3,6 +3,7 @@ package translate
 
 import (
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim/cgra/internal/wheel"
 	"github.com/weft/weft/sim/internal/code"
@@ -78,6 +79,13 @@ func (p *Program) Address(s *wheel.Slot, in *Latches, scratch code.Register) (ad
 		address.Index, product = scratch, Compute(scratch, code.Word(arith.Mul), in[wheel.Counter], in[fabric.B])
 	}
 	return address, product
+}
+
+// Load returns the read that s makes, which lacks its Dst.
+func Load(s *wheel.Slot, address code.Address) code.Instr {
+	load := address.Access(code.Load, s.Source.Instruction.Access)
+	load.Guesses = s.Speculation == ir.Guess
+	return load
 }
 
 // Step returns the addition by which a Stream moves on.

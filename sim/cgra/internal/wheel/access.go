@@ -55,6 +55,9 @@ func (w *Wheel) memory() (memtime.Memory, memtime.Cycle) {
 
 // claim asks for the banks under the address of s.
 func (w *Wheel) claim(s *Slot) (granted bool) {
+	if s.Speculation == ir.Confirm {
+		return true
+	}
 	wanted := w.Banks.Touched(s.address, s.size)
 	if w.Port == nil {
 		return w.private.Claim(wanted)
@@ -69,6 +72,10 @@ func (w *Wheel) perform(s *Slot, expected, operand uint64) (memtime.Answer, erro
 	}
 	s.access.Address, s.access.Operand = s.address, operand
 	memory, now := w.memory()
+	if s.Speculation == ir.Guess {
+		w.guessing = memtime.Guessing{Memory: memory, Space: w.Space}
+		memory = &w.guessing
+	}
 	return s.access.Perform(memory, now, s.Latency)
 }
 

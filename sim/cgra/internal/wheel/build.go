@@ -54,14 +54,15 @@ func (w *Wheel) setConstants() {
 func (s *Slot) configure(f *fabric.Fabric, source *configabi.Slot) {
 	in := &source.Instruction
 	*s = Slot{
-		Source:    source,
-		Kind:      in.Kind,
-		Latency:   uint64(f.Latency(source.Node, in)),
-		Operation: in.Operation,
-		mask:      in.Operation.Type.Mask(),
-		UsesBanks: in.Kind.AccessesMemory() && in.Kind != fabric.Fence,
-		Loops:     in.Strided || in.Kind == fabric.Stream || in.Kind == fabric.Carry || in.Kind == fabric.Invariant,
-		Feedback:  NoFeedback,
+		Source:      source,
+		Kind:        in.Kind,
+		Latency:     uint64(f.Latency(source.Node, in)),
+		Operation:   in.Operation,
+		mask:        in.Operation.Type.Mask(),
+		UsesBanks:   in.Kind.AccessesMemory() && in.Kind != fabric.Fence,
+		Loops:       in.Strided || in.Kind == fabric.Stream || in.Kind == fabric.Carry || in.Kind == fabric.Invariant || in.Kind == fabric.Lead,
+		Speculation: in.Speculation,
+		Feedback:    NoFeedback,
 	}
 	for i, operand := range in.Operands {
 		if operand.Feedback {
@@ -164,6 +165,8 @@ func (s *Slot) planIntakes() {
 			s.Later = Intake{Operands: s.connected(gate), Selector: s.connected(gate), Selected: s.connected(gate, b)}
 			s.Selects, s.Inputs[gate].Selects = true, true
 		}
+	case fabric.Lead:
+		s.First.Operands, s.Later.Operands = s.connected(a), s.connected(b)
 	case fabric.Mux:
 		s.First = Intake{Operands: s.connected(a, b), Selector: s.connected(a), Selected: s.connected(a, c)}
 		s.Selects, s.Inputs[a].Selects = true, true

@@ -62,6 +62,8 @@ func (s *Slot) resultWidth() int {
 		return max(s.OperandWidth(fabric.A), s.Operation.Type.Bits())
 	case fabric.Carry, fabric.Invariant:
 		return max(s.OperandWidth(fabric.A), s.OperandWidth(fabric.B))
+	case fabric.Lead:
+		return 1
 	case fabric.Mux:
 		return max(s.OperandWidth(fabric.B), s.OperandWidth(fabric.C))
 	default:
@@ -101,7 +103,7 @@ func (s *Slot) markInputs() {
 			continue
 		}
 		ed.Use = AsData
-		if ed.Selects || i == fabric.Gate || ed.ReadsFlag && ed.Cast() == (fabric.Cast{}) {
+		if ed.Selects || i == fabric.Gate || s.Kind == fabric.Lead || ed.ReadsFlag && ed.Cast() == (fabric.Cast{}) {
 			ed.Use = AsPredicate
 		}
 		if !ed.ReadsFlag && !ed.Producer.WordUsed {
@@ -128,7 +130,7 @@ func (s *Slot) Reads(operand int) bool {
 	case fabric.Result:
 		return operand == fabric.A
 	default:
-		return s.Kind == fabric.Stream || s.UsesBanks
+		return s.Kind == fabric.Stream || s.Kind == fabric.Lead || s.UsesBanks
 	}
 }
 

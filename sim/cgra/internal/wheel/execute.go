@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // execute does what the instruction in s does to its latches and to memory.
@@ -31,14 +32,15 @@ func (w *Wheel) execute(s *Slot) (word uint64, given Outcome, err error) {
 		return s.repeat(a, b, gate)
 	case fabric.Invariant:
 		return s.repeat(a, a, gate)
+	case fabric.Lead:
+		return s.lead(a, b), GivesFalse, nil
 	case fabric.Mux:
 		if a == 0 {
 			return b, GivesFalse, nil
 		}
 		return c, GivesFalse, nil
 	case fabric.Load:
-		word, err = w.Space.Load(s.address, int(s.size))
-		word &= s.mask
+		word, err = w.load(s)
 	case fabric.Store:
 		err = w.Space.Store(s.address, int(s.size), c)
 	case fabric.Trap:
@@ -64,6 +66,24 @@ func (s *Slot) repeat(first, later uint64, gate bool) (uint64, Outcome, error) {
 		s.Looping = false
 		return 0, GivesNothing, nil
 	}
+}
+
+// lead is a firing of a Lead.
+func (s *Slot) lead(headStart, rest uint64) (phase uint64) {
+	if !s.Looping {
+		s.Looping = headStart == 0
+		return 1
+	}
+	s.Looping = rest != 0
+	return arith.Bool(s.Looping)
+}
+
+func (w *Wheel) load(s *Slot) (uint64, error) {
+	if s.Speculation == ir.Guess {
+		return memtime.Guess(w.Space, s.address, int(s.size)) & s.mask, nil
+	}
+	word, err := w.Space.Load(s.address, int(s.size))
+	return word & s.mask, err
 }
 
 // iterate advances the loop whose control s has absorbed.

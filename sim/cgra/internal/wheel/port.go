@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/internal/memtime"
 )
 
 // sharing is what an engine needs if it has a port.
 type sharing struct {
 	Port      *sim.Port // may be nil
 	portUsers slotSet
+	guessing  memtime.Guessing
 	onFiring  func(cycle uint64, site *sim.Site)
 	// Reached is the latest cycle that the other threads have caught up with. Setting it to
 	// [Never] lets them catch up before the next one, for a loop may never touch memory.

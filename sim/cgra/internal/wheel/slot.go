@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/profile"
@@ -65,7 +66,8 @@ type Slot struct {
 	// has left that state.
 	Loops, Looping bool
 	Selects        bool // one of its intakes has a selector
-	UsesBanks      bool
+	UsesBanks      bool // or it is a confirming load, which is granted none
+	Speculation    ir.Speculation
 	watched        bool // Wheel.watch hears of its firings
 	Operation      arith.Operation
 	Taking         OperandSet // what the next firing takes

@@ -191,9 +191,19 @@ func (w *writer) evaluate(a *actor, in [3]code.Register) code.Register {
 
 func (w *writer) access(a *actor, in [3]code.Register) (values [2]code.Register) {
 	address := code.Address{Base: in[0]}
+	if update, ok := a.source.Contract.(ir.Update); ok {
+		op, _ := update.Kind.Op()
+		values[0] = w.add(address.Access(code.Load, a.source.Type), a)
+		store := address.Access(code.Store, a.source.Type)
+		store.C = w.compute(arith.Operation{Op: op, Type: a.source.Type}, values[0], in[1])
+		w.add(store, a)
+		return values
+	}
 	switch a.source.Kind {
 	case ir.Load:
-		values[0] = w.add(address.Access(code.Load, a.source.Type), a)
+		load := address.Access(code.Load, a.source.Type)
+		load.Guesses = a.source.Speculation == ir.Guess
+		values[0] = w.add(load, a)
 	case ir.Store:
 		store := address.Access(code.Store, a.source.Type)
 		store.C = in[1]
