@@ -337,7 +337,11 @@ func (r *reference) fire(s *referenceSlot) bool {
 	done := r.resultCycle(s)
 	retires := done
 	if r.delay != nil && s.Instruction.Kind.AccessesMemory() && s.Instruction.Speculation != ir.Guess {
-		retires = max(done+int(r.delay(s.Debug.Pos.Line, r.address(s))), s.retiredAt+1)
+		delay := int(r.delay(s.Debug.Pos.Line, r.address(s)))
+		if _, updates := s.Instruction.Contract.(ir.Update); updates {
+			delay *= 2 // memory sees a load and a store
+		}
+		retires = max(done+delay, s.retiredAt+1)
 	}
 	s.retiredAt = retires
 	result, gives, ok := r.execute(s)
