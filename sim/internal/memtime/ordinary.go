@@ -1,9 +1,9 @@
 package memtime
 
 import (
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Perform gives an action its effect. Memory sees an [ir.Update] as the plain load and store that the program has.
