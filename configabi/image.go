@@ -7,7 +7,7 @@ import (
 )
 
 // Image is a kernel for one fabric: the bits of each configuration, and the host
-// code that sequences them. It never changes. docs/images.md gives its format.
+// code that sequences them. It never changes. docs/reference/images.md gives its format.
 type Image struct {
 	filename       string // for messages; empty if it came from Encode
 	digest         fabric.Digest

@@ -113,7 +113,7 @@ func sampleMapping(t failer) *witness.Mapping {
 	}}}
 }
 
-// sampleBits follows from the table in docs/images.md: 25 frames need 5 address
+// sampleBits follows from the table in docs/reference/images.md: 25 frames need 5 address
 // bits, and S, T, N and D are 2, 2, 2 and 3.
 const sampleBits = 10*5 + 4*(44+5*12+3*79) + 2*101 + 3*7 + 3*3
 

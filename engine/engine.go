@@ -1,5 +1,5 @@
 // Package engine compiles Datalog programs to LLVM IR and runs them, on the
-// simulated fabric or on real threads. docs/datalog.md defines the language.
+// simulated fabric or on real threads. docs/guides/datalog.md defines the language.
 //
 // [Compile] gives a [Program], from which any number of independent instances
 // can be made. An [Instance] queues insertions and retractions, and each step

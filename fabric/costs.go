@@ -38,7 +38,7 @@ const (
 	LeakageEvent         Event = "leakage"           // a square millimetre for a cycle
 )
 
-// Part is something that takes area: a key of square_micrometres in docs/fabrics.md.
+// Part is something that takes area: a key of square_micrometres in docs/reference/fabrics.md.
 type Part string
 
 // The parts other than units.

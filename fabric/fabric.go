@@ -1,5 +1,5 @@
 // Package fabric describes what a CGRA can do: its PEs, links and memory, and
-// the instructions that a PE's slots hold. docs/timing.md says how it behaves.
+// the instructions that a PE's slots hold. docs/reference/timing.md says how it behaves.
 package fabric
 
 import (
@@ -16,7 +16,7 @@ type (
 // NoLink stands where a value comes from the node's own PE instead of a link.
 const NoLink LinkID = -1
 
-// Limits that every checked fabric keeps. docs/fabrics.md lists the others.
+// Limits that every checked fabric keeps. docs/reference/fabrics.md lists the others.
 const (
 	MaxNodes   = 4096
 	MaxSlots   = 64   // of a PE

@@ -289,7 +289,7 @@ func TestUntidyFiles(t *testing.T) {
 }
 
 func TestDocumentedExamplesParse(t *testing.T) {
-	page, err := os.ReadFile("../docs/fabrics.md")
+	page, err := os.ReadFile("../docs/reference/fabrics.md")
 	equal(t, "error", err, nil)
 	blocks := strings.Split(string(page), "```yaml\n")[1:]
 	equal(t, "examples", len(blocks), 4)

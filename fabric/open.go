@@ -70,7 +70,7 @@ func readDescription(path string) ([]byte, error) {
 }
 
 // Parse reads a YAML description, applies the overrides and checks the result.
-// Its errors are of type [*ir.Error]. docs/fabrics.md lists the keys.
+// Its errors are of type [*ir.Error]. docs/reference/fabrics.md lists the keys.
 func Parse(filename string, text []byte, overrides []string) (*Fabric, error) {
 	root, err := yamltree.Parse(filename, text)
 	if err != nil {

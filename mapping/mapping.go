@@ -1,7 +1,7 @@
 // Package mapping decides where a kernel runs on a fabric: it covers actors with
 // instructions, buffers them, places them in slots and routes their results.
 // Every mapping that it returns has passed the independent checks of
-// [verify.Mapping]. docs/mapping.md describes the stages and the file format.
+// [verify.Mapping]. docs/reference/mapping.md describes the stages and the file format.
 package mapping
 
 import (

@@ -114,7 +114,7 @@ type Options struct {
 	// difference. The program must not have started a thread.
 	Verify bool
 	// MaxCycles ends a run that takes longer with an error. With 0, only the far bounds on
-	// a thread's work in docs/limits.md end an endless loop.
+	// a thread's work in docs/reference/limits.md end an endless loop.
 	MaxCycles uint64
 	// MemoryLimit bounds simulated memory in bytes; 0 means memory.DefaultLimit.
 	MemoryLimit uint64

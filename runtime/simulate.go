@@ -16,7 +16,7 @@ type Input struct {
 	file *input.File
 }
 
-// ParseInput reads an input file, as docs/commands.md describes it.
+// ParseInput reads an input file, as docs/reference/commands.md describes it.
 func ParseInput(filename string, text []byte) (*Input, error) {
 	file, err := input.Parse(filename, text)
 	if err != nil {

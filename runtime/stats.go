@@ -122,7 +122,7 @@ type SourceLoopStats struct {
 	Remarks []string `json:"remarks,omitempty"`
 }
 
-// Transformation is one thing that the optimiser did to a loop. docs/graph.md lists the kinds.
+// Transformation is one thing that the optimiser did to a loop. docs/reference/graph.md lists the kinds.
 type Transformation struct {
 	Kind   string `json:"kind"`
 	Factor int    `json:"factor,omitempty"`
@@ -155,7 +155,7 @@ type LoopStats struct {
 	Achieved float64 `json:"achieved_interval"`
 	// OwnCycles is its time without its inner loops.
 	OwnCycles uint64 `json:"own_cycles"`
-	// Cause is one of the labels in docs/report.md, and Explanation says the same in words.
+	// Cause is one of the labels in docs/guides/report.md, and Explanation says the same in words.
 	Cause       string `json:"cause,omitempty"`
 	Explanation string `json:"explanation,omitempty"`
 

@@ -8,11 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/tests/testenv"
 )
 
 // apiFile lists the packages that other modules can import, and then the names in them that keep working.
@@ -106,7 +107,7 @@ func TestTheAPIStaysAsItIs(t *testing.T) {
 func (p publicPackages) namesInManual(t *testing.T) []string {
 	qualified := regexp.MustCompile("[` ]([a-z]+)((?:\\.[A-Z]\\w+){1,2})")
 	var names []string
-	for _, page := range append(must(filepath.Glob("../docs/*.md"))(t), "../README.md") {
+	for _, page := range append(testenv.ManualPages(t, ".."), "../README.md") {
 		for _, match := range qualified.FindAllStringSubmatch(string(must(os.ReadFile(page))(t)), -1) {
 			for folder := range p.paths {
 				if path.Base(folder) == match[1] && p.describe(folder+match[2]) != "missing" {

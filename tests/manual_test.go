@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/tests/testenv"
 )
 
 var (
@@ -26,9 +28,9 @@ func hasHeading(page []byte, anchor string) bool {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	readme := string(must(os.ReadFile("../README.md"))(t))
-	pages := must(filepath.Glob("../docs/*.md"))(t)
+	pages := testenv.ManualPages(t, "..")
 	for _, page := range pages {
-		if !strings.Contains(readme, "(docs/"+filepath.Base(page)+")") {
+		if !strings.Contains(readme, "("+strings.TrimPrefix(page, "../")+")") {
 			t.Errorf("the README does not list %s", page)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/weft/weft/runtime"
 )
 
-var stmClaims = flag.Bool("stm-claims", false, "measure the transactional memory, and write the tables in docs/stm.md again")
+var stmClaims = flag.Bool("stm-claims", false, "measure the transactional memory, and write the tables in docs/guides/stm.md again")
 
 // claimSchedules is how many seeds each experiment runs with.
 const claimSchedules = 3
@@ -205,7 +205,7 @@ func TestSTMClaims(t *testing.T) {
 	experiments, judge := planSTMClaims()
 	runExperiments(t, experiments)
 
-	const path, opening, closing = "../docs/stm.md", "<!-- claims -->\n", "<!-- end of claims -->\n"
+	const path, opening, closing = "../docs/guides/stm.md", "<!-- claims -->\n", "<!-- end of claims -->\n"
 	before, rest, _ := strings.Cut(string(must(os.ReadFile(path))(t)), opening)
 	_, after, found := strings.Cut(rest, closing)
 	if !found {

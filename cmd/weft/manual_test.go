@@ -38,11 +38,7 @@ type reader struct {
 // must be in the last report.
 func TestTheManualsCommands(t *testing.T) {
 	testenv.Clang(t)
-	pages, err := filepath.Glob(repository + "/docs/*.md")
-	if len(pages) == 0 {
-		t.Fatalf("there are no pages: %v", err)
-	}
-	for _, page := range append(pages, repository+"/README.md") {
+	for _, page := range append(testenv.ManualPages(t, repository), repository+"/README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			r := &reader{t: t}

@@ -1,4 +1,4 @@
-/* A software transactional memory over a tree, after kamestm. docs/stm.md is the manual.
+/* A software transactional memory over a tree, after kamestm. docs/guides/stm.md is the manual.
  *
  * Build the tree with stm_node_new, call stm_open, and give each thread its stm_thread.
  * Durations are in microseconds of the tree's clock, which runs time_scale times as fast

@@ -1,5 +1,5 @@
 // One thread posts a letter and raises a flag, and another waits for the flag.
-// There is a fault here, which docs/tutorial-release.md finds.
+// There is a fault here, which docs/tutorials/missing-release.md finds.
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>

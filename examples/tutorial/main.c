@@ -1,5 +1,5 @@
 // Slides a pattern along a signal and prints where it fits best. Each of dot1.c,
-// dot2.c and dot3.c has the kernel, and docs/tutorial-speed.md goes through them.
+// dot2.c and dot3.c has the kernel, and docs/tutorials/slow-kernel.md goes through them.
 #include <stdio.h>
 
 enum { LENGTH = 1024, SHIFTS = 64 };

@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/ir"
 )
 
-// docs/projects.md describes the files that weft cc writes.
+// docs/guides/projects.md describes the files that weft cc writes.
 const (
 	objectStart  = "weft object "
 	objectHeader = objectStart + "1\n"

@@ -111,7 +111,7 @@ func syntaxError(err error) error {
 			what = "end of the test"
 		}
 		return ir.Errorf(position(unexpected.Position()), "unexpected %s", what).
-			WithRemedy("docs/checking.md says what a litmus test may hold")
+			WithRemedy("docs/guides/checking.md says what a litmus test may hold")
 	}
 	if placed, ok := errors.AsType[participle.Error](err); ok {
 		return ir.Errorf(position(placed.Position()), "%s", placed.Message())

@@ -1,6 +1,6 @@
 // Package analysis says how fast each loop of a mapping can run and what limits
 // it, and relates slots to actors. It reads the mapping alone, so one from a file
-// serves as well as a fresh one. docs/mapping.md defines the figures.
+// serves as well as a fresh one. docs/reference/mapping.md defines the figures.
 package analysis
 
 import (

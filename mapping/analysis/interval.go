@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/mapping/witness"
 )
 
-// findIntervals applies docs/timing.md to one iteration of a loop with these slots of
+// findIntervals applies docs/reference/timing.md to one iteration of a loop with these slots of
 // its own, and returns the slots of its critical recurrence.
 func (c *circuit) findIntervals(loop *Loop, body *timing.Loop, own []witness.SlotID) (critical []witness.SlotID) {
 	var ideal, routed []timing.Wait

@@ -1,7 +1,7 @@
 // Package cgra simulates a configured fabric cycle by cycle. It sees the fabric
 // and the netlist that an image's bits decode to, never a graph or a mapping.
 //
-// docs/timing.md gives the rules, and docs/simulator.md explains the engines in
+// docs/reference/timing.md gives the rules, and docs/internals/simulator.md explains the engines in
 // the packages below this one. This package chooses among them.
 package cgra
 

@@ -16,7 +16,7 @@ import (
 	"github.com/weft/weft/sim/internal/native"
 )
 
-// The cycle counts here are worked out by hand from docs/timing.md. They pin the
+// The cycle counts here are worked out by hand from docs/reference/timing.md. They pin the
 // reference as well as the engine.
 func TestWorkedExamples(t *testing.T) {
 	// counting sends 0 to 9 from slot 1, first in cycle 1, to a sum in slot 2.

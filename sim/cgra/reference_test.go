@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// reference is docs/timing.md and fabric/instruction.go, transcribed. It visits
+// reference is docs/reference/timing.md and fabric/instruction.go, transcribed. It visits
 // every edge and slot in every cycle, and shares no code with the engine.
 type reference struct {
 	fabric *fabric.Fabric

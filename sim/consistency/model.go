@@ -1,4 +1,4 @@
-// Package consistency names the memory models and describes a data race. docs/memory-model.md explains both.
+// Package consistency names the memory models and describes a data race. docs/reference/memory-model.md explains both.
 package consistency
 
 import (

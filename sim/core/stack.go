@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/sim/internal/native"
 )
 
-// The limits of one thread. docs/host-core.md states them.
+// The limits of one thread. docs/reference/host-core.md states them.
 const (
 	maxDepth      = 250_000
 	maxStackBytes = 256 << 20

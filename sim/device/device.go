@@ -1,5 +1,5 @@
 // Package device says what a device is, which a program reaches by memory-mapped I/O.
-// docs/devices.md describes them.
+// docs/guides/devices.md describes them.
 package device
 
 import (

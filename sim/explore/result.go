@@ -1,4 +1,4 @@
-// Package explore describes what a check of a threaded program has found. docs/checking.md explains it.
+// Package explore describes what a check of a threaded program has found. docs/guides/checking.md explains it.
 package explore
 
 import "time"

@@ -1,4 +1,4 @@
-// Reading the lines of weft's protocol, which docs/system.md describes.
+// Reading the lines of weft's protocol, which docs/guides/system.md describes.
 #pragma once
 
 #include <algorithm>

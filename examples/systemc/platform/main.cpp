@@ -1,5 +1,5 @@
 // A platform for weft run --system: private coherent caches, a bus, DRAM and a device.
-// docs/system.md describes it. Its arguments are settings, such as line=128.
+// docs/guides/system.md describes it. Its arguments are settings, such as line=128.
 
 #include <cstdlib>
 #include <iostream>

@@ -1,8 +1,8 @@
 // Package rtl writes SystemVerilog for a fabric. Its configuration port takes the bits
-// of any image for that fabric, and it follows docs/timing.md.
+// of any image for that fabric, and it follows docs/reference/timing.md.
 //
 // The folder modules holds the parts that every fabric shares, and the folder templates
-// those that depend on one. docs/rtl.md describes the hardware.
+// those that depend on one. docs/guides/rtl.md describes the hardware.
 package rtl
 
 import (

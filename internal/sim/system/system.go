@@ -1,6 +1,6 @@
 // Package system joins weft to an outside system simulator, which then owns admission,
 // timing, values, caches and coherence. The two talk over the simulator's standard input and
-// output, as docs/system.md describes.
+// output, as docs/guides/system.md describes.
 //
 // A run that uses one takes three things from it: the bytes of its space, the provider of
 // its consistency engine, and a wrapper around its first strand.

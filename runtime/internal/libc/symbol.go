@@ -83,11 +83,11 @@ func (l *Library) unsupported(symbol string) (function, bool) {
 	case startsWith("__kmpc_omp_task", "__kmpc_task"):
 		return refusal("OpenMP tasks", "use a parallel loop or sections"), true
 	case startsWith("__kmpc_", "omp_"):
-		return refusal("some parts of OpenMP", "keep to those that docs/threads.md lists"), true
+		return refusal("some parts of OpenMP", "keep to those that docs/guides/threads.md lists"), true
 	case startsWith("__cxa_allocate_exception", "__cxa_throw", "__cxa_rethrow", "_Unwind_"):
 		return refusal("C++ exceptions", "return an error code instead"), true
 	case startsWith("_ZSt", "_ZNSt", "_ZNKSt", "_ZNSo", "_ZNSi"):
-		return refusal("most compiled parts of the C++ standard library", "keep to those that docs/libc.md lists"), true
+		return refusal("most compiled parts of the C++ standard library", "keep to those that docs/reference/libc.md lists"), true
 	case slices.Contains([]string{"fork", "vfork", "system", "popen", "execv", "execve", "execvp", "execl", "execlp"}, symbol):
 		return refusal("child processes", "run the other program separately"), true
 	default:

@@ -80,7 +80,7 @@ func (c *call) sysconf() uint64 {
 	case scCacheLineSize:
 		return 64
 	default:
-		c.refuse(fmt.Sprintf("the name %d is not supported", name), "keep to those that docs/libc.md lists")
+		c.refuse(fmt.Sprintf("the name %d is not supported", name), "keep to those that docs/reference/libc.md lists")
 		return minusOne
 	}
 }

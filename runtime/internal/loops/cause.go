@@ -19,7 +19,7 @@ const nearlyFullRate = 1.15
 // Cause is what sets a loop's pace.
 type Cause string
 
-// The causes, as docs/report.md lists them.
+// The causes, as docs/guides/report.md lists them.
 const (
 	FullRate   Cause = "full rate"
 	InnerLoops Cause = "inner loops"

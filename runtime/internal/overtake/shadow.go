@@ -228,7 +228,7 @@ func (a *actor) give(output int, word uint64) {
 	}
 }
 
-// fire follows the rules of docs/graph.md.
+// fire follows the rules of docs/reference/graph.md.
 func (s *shadow) fire(a *actor) {
 	s.use(a)
 	switch a.Kind {

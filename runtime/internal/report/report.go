@@ -1,6 +1,6 @@
 // Package report writes the page that explains a run or a check: one HTML file with its
 // data, style and scripts inside. The figures and sentences are worked out here, and the
-// scripts under web only draw them. docs/report.md is the manual.
+// scripts under web only draw them. docs/guides/report.md is the manual.
 package report
 
 import (

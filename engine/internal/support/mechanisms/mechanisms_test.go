@@ -17,7 +17,7 @@ import (
 	"github.com/weft/weft/tests/testenv"
 )
 
-const manual = "../../../../docs/datalog-mechanisms.md"
+const manual = "../../../../docs/internals/datalog-mechanisms.md"
 
 // maxExecutions is far above what any harness needs, and ends a runaway search early.
 const maxExecutions = 20_000

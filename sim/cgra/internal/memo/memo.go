@@ -1,5 +1,5 @@
 // Package memo records the wheel's cycles as code, and replays that code whenever the
-// control state comes round again. docs/simulator.md explains it.
+// control state comes round again. docs/internals/simulator.md explains it.
 package memo
 
 import (
