@@ -49,6 +49,14 @@ const (
 	linkPart       Part = "link"
 	portPart       Part = "port"
 	bankPart       Part = "bank" // without its cells, whose number does not depend on the fabric
+
+	// Selectors grow with the product of two sizes.
+
+	slotInputPart        Part = "slot_input"        // a slot and a link into its node
+	creditWirePart       Part = "credit_wire"       // a link and a credit counter
+	crosspointPart       Part = "crosspoint"        // a link into a node, a link out of it and a hop of a cycle
+	creditCrosspointPart Part = "credit_crosspoint" // a crosspoint and a credit counter
+	portBankPart         Part = "port_bank"         // a port and a bank
 )
 
 const maxCost = 1e12
@@ -59,7 +67,8 @@ func allEvents() []Event {
 }
 
 func allParts() []Part {
-	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart)
+	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart,
+		slotInputPart, creditWirePart, crosspointPart, creditCrosspointPart, portBankPart)
 }
 
 func unitsAs[Key ~string]() []Key {
@@ -82,8 +91,8 @@ func (in *Instruction) Event() Event {
 	}
 }
 
-// countParts counts the parts of one tile's fabric, with the banks that all tiles share.
-func (f *Fabric) countParts() map[Part]int {
+// CountParts counts the parts of one tile's fabric, with the banks that all tiles share.
+func (f *Fabric) CountParts() map[Part]int {
 	parts := map[Part]int{linkPart: len(f.Links), bankPart: f.Memory.Banks}
 	for i := range f.Nodes {
 		node := &f.Nodes[i]
@@ -99,7 +108,25 @@ func (f *Fabric) countParts() map[Part]int {
 			}
 		}
 	}
+	f.countSelectors(parts)
 	return parts
+}
+
+func (f *Fabric) countSelectors(parts map[Part]int) {
+	inputs, outputs := make([]int, len(f.Nodes)), make([]int, len(f.Nodes))
+	for _, link := range f.Links {
+		inputs[link.To]++
+		outputs[link.From]++
+	}
+	creditWires := 0 // every link has one for each counter of the largest PE
+	for i := range f.Nodes {
+		creditWires = max(creditWires, f.Nodes[i].Credits)
+		parts[slotInputPart] += f.Nodes[i].Slots * inputs[i]
+		parts[crosspointPart] += inputs[i] * outputs[i] * f.HopsPerCycle
+	}
+	parts[creditWirePart] = len(f.Links) * creditWires
+	parts[creditCrosspointPart] = parts[crosspointPart] * creditWires
+	parts[portBankPart] = parts[portPart] * f.Memory.Banks
 }
 
 func (n *Node) hasUnit(unit arith.Unit) bool {
@@ -114,7 +141,7 @@ func (n *Node) hasUnit(unit arith.Unit) bool {
 // SquareMillimetres estimates from the costs the area of one tile's fabric and the banks.
 func (f *Fabric) SquareMillimetres() float64 {
 	const perSquareMillimetre = 1e6
-	parts, area := f.countParts(), 0.0
+	parts, area := f.CountParts(), 0.0
 	for _, part := range allParts() {
 		// The conversion keeps the product from fusing with the sum on some machines.
 		area += float64(float64(parts[part]) * f.Costs.SquareMicrometres[part])

@@ -24,5 +24,5 @@ func ExampleOpen() {
 	//   float         latency 3 to 4, in every PE
 	//   float_divide  latency 14, in 24 of the PEs
 	//   elementary    latency 24, in 12 of the PEs
-	//   area          12.2 mm² (an estimate)
+	//   area          233 mm² (an estimate)
 }

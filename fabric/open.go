@@ -22,6 +22,11 @@ const DefaultPreset = "mesh8x8"
 //go:embed presets/*.yaml
 var presetFiles embed.FS
 
+// presetCosts ends the description of every preset.
+//
+//go:embed costs.yaml
+var presetCosts string
+
 // Preset is a built-in fabric.
 type Preset struct {
 	Name        string
@@ -42,7 +47,7 @@ func Presets() []Preset {
 // Each override is KEY=VALUE, as for --set.
 func Open(nameOrPath string, overrides []string) (*Fabric, error) {
 	if text, err := presetFiles.ReadFile("presets/" + nameOrPath + ".yaml"); err == nil {
-		return Parse(nameOrPath, text, overrides)
+		return Parse(nameOrPath, append(text, presetCosts...), overrides)
 	}
 	text, err := readDescription(nameOrPath)
 	if errors.Is(err, fs.ErrNotExist) {

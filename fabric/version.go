@@ -20,6 +20,8 @@ const (
 var keysOfVersion2 = []string{
 	"memory.l1", "memory.l2", "memory.l3", "memory.dram", "memory.scratchpad", "memory.cold",
 	"features.speculation",
+	"costs.square_micrometres.slot_input", "costs.square_micrometres.credit_wire", "costs.square_micrometres.port_bank",
+	"costs.square_micrometres.crosspoint", "costs.square_micrometres.credit_crosspoint",
 }
 
 func checkVersion(root *yamltree.Value) error {

@@ -120,7 +120,7 @@ func (r *reader) findTools(program, arguments string) {
 // copyRepository leaves out the history, and whatever else lies in the root of a checkout.
 func copyRepository(t *testing.T) string {
 	dir := t.TempDir()
-	for _, folder := range strings.Fields(".ci examples ir lowering fabric mapping configabi sim runtime engine cmd tests") {
+	for _, folder := range strings.Fields(".ci examples internal ir lowering fabric mapping configabi sim runtime engine cmd tests") {
 		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(repository, folder))); err != nil {
 			t.Fatal(err)
 		}

@@ -85,7 +85,8 @@ module weft_operand #(
     if (has_edge != '0)
       for (int s = 0; s < SLOTS; s++)
         if (has_edge[s]) begin
-          token = tokens[(32'(sources[s])-1)*weft::TOKEN_BITS+:weft::TOKEN_BITS];
+          // A narrow index lets synthesis make a selector, and not a shifter.
+          token = tokens[32'(weft::SELECT_BITS'(sources[s]-1'b1))*weft::TOKEN_BITS+:weft::TOKEN_BITS];
           arrives[s] = token.valid && token.tag == tags[s] &&
               filters[s] != (token.flag ? weft::FILTER_IF_FALSE : weft::FILTER_IF_TRUE);
           word = reads_flag[s] ? 64'(token.flag) : token.word;
