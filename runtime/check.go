@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/fabric"
@@ -14,6 +15,7 @@ import (
 	"github.com/weft/weft/lowering/litmus"
 	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/check"
+	"github.com/weft/weft/runtime/internal/outline"
 	"github.com/weft/weft/runtime/internal/report"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/explore"
@@ -109,7 +111,7 @@ func Strengthen(ctx context.Context, program *ssa.Program, race *explore.Fault, 
 }
 
 func prepareCheck(program *ssa.Program, options CheckOptions) (*check.Program, error) {
-	_, err := build.FindKernels(program, options.Kernels)
+	_, err := build.FindKernels(program, slices.DeleteFunc(slices.Clone(options.Kernels), outline.NamesLoop))
 	if err := cmp.Or(checkMain(program), err, Options{OpenMPThreads: options.OpenMPThreads}.check()); err != nil {
 		return nil, err
 	}

@@ -7,12 +7,13 @@ import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/symbol"
+	"github.com/weft/weft/runtime/internal/compare"
 	"github.com/weft/weft/runtime/internal/stats"
 )
 
 // collect returns the statistics of a run of so many cycles, once every tile has been retired.
 func (s *session) collect(cycles uint64) *Stats {
-	counted := &Stats{Fabric: s.options.Fabric.Name, Cycles: cycles, Seconds: s.seconds, Kernels: []*KernelStats{}}
+	counted := &Stats{Fabric: s.options.Fabric.Name, Cycles: cycles, Seconds: s.seconds, Kernels: []*KernelStats{}, Trial: s.trial}
 	for _, t := range s.threads {
 		counted.Threads = append(counted.Threads, &ThreadStats{
 			ID: t.ID, Start: t.Start, End: t.End,
@@ -56,13 +57,19 @@ func (s *Stats) addUpThreads() {
 }
 
 func (s *session) kernelStats(k *kernel) *KernelStats {
-	counts := &k.loaded.Counts
+	counts := k.counts()
 	counted := &KernelStats{
 		Name: k.loaded.Host.Name, ReadableName: symbol.Readable(k.loaded.Host.Name),
 		On: k.on, FallbackReason: k.fallbackReason, Actors: k.actors,
 		Calls: counts.Calls, Launches: counts.Launches, Cycles: counts.Cycles, Firings: counts.Firings,
 		ConfigurationCycles: counts.ConfigurationCycles, HostCycles: counts.HostCycles, SplitCycles: counts.SplitCycles,
-		Speedup: k.baseline.Speedup(), VerifiedCalls: k.verifier.Calls, Versions: versionStats(k.loaded),
+		Speedup: k.speedup(), Versions: versionStats(k.loaded),
+	}
+	for _, part := range k.onFabric() {
+		counted.VerifiedCalls += part.verifier.Calls
+	}
+	for _, obstacle := range k.obstacles {
+		counted.HostTakesOver = append(counted.HostTakesOver, obstacle.String())
 	}
 	if k.on == CGRA || k.on == RTL {
 		counted.PEs = countPEs(s.options.Fabric)
@@ -79,6 +86,17 @@ func (s *session) kernelStats(k *kernel) *KernelStats {
 		}
 	}
 	return counted
+}
+
+func (k *kernel) speedup() float64 {
+	var baselines []*compare.Baseline
+	for _, part := range k.onFabric() {
+		baselines = append(baselines, &part.baseline)
+	}
+	if k.parts == nil {
+		return compare.Speedup(baselines, 0)
+	}
+	return compare.Speedup(baselines, k.loaded.Counts.HostCycles)
 }
 
 func countPEs(f *fabric.Fabric) int {

@@ -58,8 +58,9 @@ func (t *Target) UnmarshalText(text []byte) error {
 // Options controls a run. The zero value runs the default kernels on the default
 // fabric, with empty input and discarded output.
 type Options struct {
-	// Kernels names the functions to accelerate. By default they are the function
-	// called kernel and those marked WEFT_KERNEL.
+	// Kernels names the functions to accelerate, and loops as FILE:LINE. By default they are the function
+	// called kernel and those marked WEFT_KERNEL. If there are none, [Run] finds the loops that gain
+	// in trial runs, which read Stdin but have no effect.
 	Kernels []string
 	On      Target
 	// Fabric also gives the host core its memory latencies.
@@ -125,7 +126,9 @@ type Options struct {
 	// OnUnsetVariable, if set, hears whenever the program asks for a variable that it does not have.
 	OnUnsetVariable func(name string)
 	Stdin           io.Reader
-	Stdout, Stderr  io.Writer
+	// StdinIsTyped makes a trial run stop where it would wait for a person.
+	StdinIsTyped   bool
+	Stdout, Stderr io.Writer
 	// The program reaches only files under Dir, its working directory, and under
 	// AllowedDirs. Dir defaults to the working directory of this process.
 	Dir         string

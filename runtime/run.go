@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/compare"
 	"github.com/weft/weft/runtime/internal/process"
 )
@@ -63,20 +62,20 @@ func (s *session) run(ctx context.Context, program *ssa.Program) (*Stats, error)
 
 // load loads a program that will run once, with statistics.
 func (s *session) load(ctx context.Context, program *ssa.Program) (*process.Process, error) {
-	builder, err := s.options.builder(program)
+	program, kernels, err := s.options.namedKernels(program)
+	if err == nil && len(kernels) == 0 && s.options.On != Core {
+		program, kernels, err = s.chooseLoops(ctx, program)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepareKernels(ctx, builder); err != nil {
+	if program, err = s.prepareKernels(ctx, program, kernels); err != nil {
 		return nil, err
 	}
-	if len(s.kernels) == 0 && s.options.On != Core {
-		return nil, build.ErrNoKernel(program)
-	}
 	for _, k := range s.kernels {
-		if k.on != Core {
-			k.baseline = compare.Baseline{Function: k.function, Kernel: k.loaded, FirstCallOnly: !s.options.Profile}
-			k.call = k.baseline.Before(k.call)
+		for _, part := range k.onFabric() {
+			part.baseline = compare.Baseline{Function: part.function, Kernel: part.loaded, FirstCallOnly: !s.options.Profile}
+			part.call = part.baseline.Before(part.call)
 		}
 	}
 	if len(s.options.System) > 0 {
@@ -88,7 +87,7 @@ func (s *session) load(ctx context.Context, program *ssa.Program) (*process.Proc
 	options := s.processOptions()
 	options.Regions = &s.regions
 	options.OnThread = func(usage *process.Usage) { s.threads = append(s.threads, usage) }
-	return process.Load(ctx, builder.Program, s.space, options)
+	return process.Load(ctx, program, s.space, options)
 }
 
 func checkMain(program *ssa.Program) error {

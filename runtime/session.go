@@ -29,6 +29,10 @@ type session struct {
 	threads []*process.Usage
 	regions stats.Regions
 	seconds Seconds
+
+	// Both are nil unless trial runs choose the kernels. They share what they build, by its function's text.
+	trial *TrialStats
+	built map[string]built
 }
 
 func newSession(options Options) *session {
@@ -83,6 +87,9 @@ func (s *session) processOptions() process.Options {
 	calls := map[ssa.FuncID]process.Call{}
 	for _, k := range s.kernels {
 		calls[k.function] = k.call
+		for _, part := range k.parts {
+			calls[part.function] = part.call
+		}
 	}
 	return process.Options{
 		Fabric: o.Fabric, MaxCycles: o.MaxCycles, Limit: s.limit, OpenMPThreads: o.OpenMPThreads, Kernels: calls,
@@ -97,14 +104,14 @@ func (s *session) loadForReplay(ctx context.Context, program *ssa.Program) (*pro
 	if len(s.options.System) > 0 {
 		return nil, errSystemNeedsProgram
 	}
-	builder, err := s.options.builder(program)
+	program, kernels, err := s.options.namedKernels(program)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepareKernels(ctx, builder); err != nil {
+	if program, err = s.prepareKernels(ctx, program, kernels); err != nil {
 		return nil, err
 	}
-	return process.Load(ctx, builder.Program, s.space, s.processOptions())
+	return process.Load(ctx, program, s.space, s.processOptions())
 }
 
 func (o Options) timing() process.Timing {

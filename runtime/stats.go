@@ -23,6 +23,8 @@ type Stats struct {
 	Kernels             []*KernelStats `json:"kernels"`
 	Threads             []*ThreadStats `json:"threads"`
 	Regions             []*RegionStats `json:"regions,omitempty"`
+	// Trial is nil unless weft has chosen the kernels itself.
+	Trial *TrialStats `json:"trial,omitempty"`
 	// Estimates is nil unless the run was profiled on a fabric that has costs.
 	Estimates *Estimates `json:"estimates,omitempty"`
 }
@@ -51,9 +53,31 @@ type ThreadStats struct {
 // Seconds is the wall time of each stage.
 type Seconds struct {
 	Frontend float64 `json:"frontend"` // left to whoever loads the program
+	Trial    float64 `json:"trial,omitempty"`
 	Lower    float64 `json:"lower"`
 	Map      float64 `json:"map"`
 	Simulate float64 `json:"simulate"`
+}
+
+// TrialStats says what weft found in its own runs of a program that names no kernel.
+type TrialStats struct {
+	// EndedEarly says why they did not see the program's end, if they did not.
+	EndedEarly string            `json:"ended_early,omitempty"`
+	Candidates []*CandidateStats `json:"candidates"` // the hottest first
+}
+
+// CandidateStats describes a hot loop, or several that follow each other.
+type CandidateStats struct {
+	Loops    []string `json:"loops"` // each as FILE:LINE
+	Function string   `json:"function"`
+	// Share is its part of a run on the host core, from 0 to 1, as estimated from counts.
+	Share  float64 `json:"share"`
+	Taken  bool    `json:"taken"`
+	Reason string  `json:"reason"`
+	// Speedup is what a trial on the fabric promised, if there was one.
+	Speedup float64 `json:"speedup,omitempty"`
+	// Kernel is its name among the kernels, if it was taken.
+	Kernel string `json:"kernel,omitempty"`
 }
 
 // KernelStats describes all calls to one kernel.
@@ -64,6 +88,8 @@ type KernelStats struct {
 	On           Target `json:"on"` // where it really ran
 	// FallbackReason says why a kernel stayed on the host core.
 	FallbackReason string `json:"fallback_reason,omitempty"`
+	// HostTakesOver lists what it leaves to the host core, such as "printf at main.c:7".
+	HostTakesOver []string `json:"host_takes_over,omitempty"`
 
 	Actors   int    `json:"actors"`
 	Calls    uint64 `json:"calls"`
@@ -71,7 +97,7 @@ type KernelStats struct {
 	// Cycles sums the launches, each from its start to its last retirement.
 	Cycles  uint64 `json:"cycles"`
 	Firings uint64 `json:"firings"`
-	// Its calls also take cycles to load configurations, and for the host code that launches them.
+	// Its calls also take cycles to load configurations, and for the host core to launch them or to take over.
 	ConfigurationCycles uint64 `json:"configuration_cycles"`
 	HostCycles          uint64 `json:"host_cycles"`
 	// SplitCycles is the part of HostCycles in calls that launched more than once.

@@ -11,7 +11,7 @@ import (
 
 // Summary returns a few lines for a person to read.
 func (s *Stats) Summary() string {
-	text := s.threadSummary()
+	text := s.threadSummary() + s.Trial.summary()
 	for _, k := range s.Kernels {
 		text += fmt.Sprintf("weft: %s\n", k.summary(s.Fabric))
 		text += k.details()
@@ -58,6 +58,38 @@ func (t *ThreadStats) summary() string {
 	return text
 }
 
+func (t *TrialStats) summary() string {
+	if t == nil {
+		return ""
+	}
+	var text strings.Builder
+	found := wording.Counted(uint64(len(t.Candidates)), "candidate", "candidates")
+	if len(t.Candidates) == 0 {
+		found = "no hot loop"
+	}
+	fmt.Fprintf(&text, "weft: no kernel is named, and a trial run found %s", found)
+	if t.EndedEarly != "" {
+		fmt.Fprintf(&text, "; it stopped when %s", t.EndedEarly)
+	}
+	text.WriteString("\n")
+	for _, c := range t.Candidates {
+		verdict := "left"
+		if c.Taken {
+			verdict = "taken"
+		}
+		fmt.Fprintf(&text, "weft:   %s: %s, since %s\n", describeLoops(c.Loops, c.Function, c.Share), verdict, c.Reason)
+	}
+	return text.String()
+}
+
+func describeLoops(lines []string, function string, share float64) string {
+	noun := "loop"
+	if len(lines) > 1 {
+		noun = "loops"
+	}
+	return fmt.Sprintf("%s at %s in %s, %.1f%% of the time", noun, wording.Listed(lines), function, 100*share)
+}
+
 func (k *KernelStats) summary(fabricName string) string {
 	place := k.On.String()
 	switch k.On {
@@ -83,7 +115,7 @@ func (k *KernelStats) summary(fabricName string) string {
 	if k.FallbackReason != "" {
 		facts = append(facts, "left there because "+k.FallbackReason)
 	}
-	if k.Launches == 0 && k.On != Core {
+	if k.Calls == 0 && k.On != Core {
 		facts = append(facts, "never launched (in LLVM text that you made, is it noinline?)")
 	}
 	return fmt.Sprintf("%s on %s: %s", symbol.Readable(k.Name), place, strings.Join(facts, ", "))
@@ -100,6 +132,9 @@ func (k *KernelStats) details() string {
 		if more := len(lines) - most; more > 0 {
 			fmt.Fprintf(&text, "weft:   and %d more (--stats lists all)\n", more)
 		}
+	}
+	if k.HostTakesOver != nil {
+		fmt.Fprintf(&text, "weft:   the host core takes over for %s; it spent %d cycles in all\n", wording.Listed(k.HostTakesOver), k.HostCycles)
 	}
 	versions := k.versionLines()
 	write(versions, len(versions))

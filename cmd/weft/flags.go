@@ -28,7 +28,7 @@ type sourceFlags struct {
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Kernels, "kernel", nil, "a `function` to accelerate (default: kernel, and those marked WEFT_KERNEL)")
+	flags.StringArrayVar(&f.Kernels, "kernel", nil, "a `function` to accelerate, or a loop as FILE:LINE (default: kernel and those marked WEFT_KERNEL, or else the hot loops)")
 	flags.StringVar(&f.Clang, "clang", "", "the `compiler` for C, C++ and bitcode (default: $WEFT_CLANG, clang or clang-NN)")
 	flags.StringArrayVarP(&f.Includes, "include", "I", nil, "add a `directory` to the include path")
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro as `NAME[=VALUE]`")

@@ -41,6 +41,11 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+func isTyped(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	return ok && isTerminal(file)
+}
+
 func showProgress(cmd *cobra.Command) *progress {
 	p := &progress{stdin: cmd.InOrStdin(), stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(), stop: make(chan struct{})}
 	if !isTerminal(p.stderr) {

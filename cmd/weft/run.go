@@ -66,6 +66,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	ctx, status := cmd.Context(), showProgress(cmd)
 	defer status.end()
 	options.Stdin, options.Stdout, options.Stderr = status.stdin, status.stdout, status.stderr
+	options.StdinIsTyped = isTyped(cmd.InOrStdin())
 	options.Progress, options.CacheDir = status.begin, c.fitting.cacheDir()
 	if c.source.quiet = c.simulation.quiet; !c.simulation.quiet {
 		options.OnUnsetVariable = noticeOfHiddenVariables(status.stderr)

@@ -53,7 +53,7 @@ func (c *compileCommand) run(cmd *cobra.Command, files []string) (err error) {
 	if err != nil {
 		return err
 	}
-	c.options.Kernels, c.options.Progress = c.source.Kernels, status.begin
+	c.options.Kernels, c.options.Progress, c.options.Stderr = c.source.Kernels, status.begin, status.stderr
 	kernel, err := runtime.Compile(cmd.Context(), program, c.options)
 	if err != nil {
 		return err

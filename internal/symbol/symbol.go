@@ -3,6 +3,7 @@ package symbol
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -32,7 +33,8 @@ var standIns = map[string]string{
 
 var (
 	standardPrefix = regexp.MustCompile(`^__isoc\d\d_`)
-	word           = regexp.MustCompile(`[\w$]+`)
+	word           = regexp.MustCompile(`[\w$]+(\.weft\d+)?`)
+	copySuffix     = regexp.MustCompile(`\.weft\d+$`)
 	libraryName    = regexp.MustCompile(`^(_ZZ?N?[KRO]*(S[tabsiod]|9__gnu_cxx)|__clang_|__cxx_|__once_|_GLOBAL__)`)
 )
 
@@ -62,7 +64,11 @@ func Signature(symbol string) string {
 // InText makes each symbol in a message readable.
 func InText(message string) string { return word.ReplaceAllStringFunc(message, Readable) }
 
+// CopyName names a copy or a part that weft makes of a function. It reads as the function's own name.
+func CopyName(symbol string, number int) string { return symbol + ".weft" + strconv.Itoa(number) }
+
 func spell(symbol string, options ...demangle.Option) string {
+	symbol = copySuffix.ReplaceAllString(symbol, "")
 	options = append(options, demangle.NoClones, demangle.NoABITags, demangle.MaxLength(maxLengthLog2))
 	return strings.ReplaceAll(demangle.Filter(symbol, options...), "(anonymous namespace)::", "")
 }

@@ -47,6 +47,16 @@ func isIndirect(f *ssa.Func, instr ssa.Instr) bool {
 }
 
 func (r *resolver) resolve(source *ssa.Func) *ssa.Func {
+	return chooseCallees(source, func(call ssa.Instr) []ssa.FuncID { return r.calleesOf(source, call) }, false)
+}
+
+// TryDirectCalls returns source with a choice among callees before each call through a pointer.
+func TryDirectCalls(source *ssa.Func, callees func(call ssa.Instr) []ssa.FuncID) *ssa.Func {
+	return chooseCallees(source, callees, true)
+}
+
+// chooseCallees traps at a pointer to any other function, unless it keeps the call for that.
+func chooseCallees(source *ssa.Func, calleesOf func(call ssa.Instr) []ssa.FuncID, keepsCall bool) *ssa.Func {
 	callsIndirectly := func(block *ssa.Block) bool {
 		return slices.ContainsFunc(block.Instrs, func(instr ssa.Instr) bool { return isIndirect(source, instr) })
 	}
@@ -59,8 +69,12 @@ func (r *resolver) resolve(source *ssa.Func) *ssa.Func {
 		f.Blocks[id] = &ssa.Block{Params: block.Params}
 		c := &cursor{f: &f, block: f.Blocks[id]}
 		for _, instr := range block.Instrs {
-			if callees := r.calleesOf(source, instr); callees != nil {
-				c.chooseCallee(instr, callees)
+			var callees []ssa.FuncID
+			if isIndirect(source, instr) {
+				callees = calleesOf(instr)
+			}
+			if len(callees) > 0 {
+				c.chooseCallee(instr, callees, keepsCall)
 			} else {
 				c.block.Instrs = append(c.block.Instrs, instr)
 			}
@@ -70,19 +84,19 @@ func (r *resolver) resolve(source *ssa.Func) *ssa.Func {
 	return &f
 }
 
-// calleesOf returns the functions that instr may reach, if it calls through a pointer.
+// MayReach reports whether a call through a pointer has the type of callee.
+func MayReach(caller *ssa.Func, call ssa.Instr, callee *ssa.Func) bool {
+	return len(callee.Params) == len(call.Args)-1 && len(callee.Results) == len(call.Results) && fits(caller, call, callee)
+}
+
+// calleesOf returns the functions that a call through a pointer may reach.
 func (r *resolver) calleesOf(f *ssa.Func, instr ssa.Instr) []ssa.FuncID {
-	if !isIndirect(f, instr) {
-		return nil
-	}
 	if r.pointees == nil {
 		r.pointees = r.program.AddressTaken()
 	}
 	var callees []ssa.FuncID
 	for _, id := range r.pointees {
-		callee := r.program.Funcs[id]
-		sameShape := len(callee.Params) == len(instr.Args)-1 && len(callee.Results) == len(instr.Results)
-		if sameShape && fits(f, instr, callee) {
+		if MayReach(f, instr, r.program.Funcs[id]) {
 			callees = append(callees, id)
 		}
 	}
@@ -93,23 +107,28 @@ func (r *resolver) calleesOf(f *ssa.Func, instr ssa.Instr) []ssa.FuncID {
 }
 
 // chooseCallee compares call's pointer with each of callees in turn.
-func (c *cursor) chooseCallee(call ssa.Instr, callees []ssa.FuncID) {
+func (c *cursor) chooseCallee(call ssa.Instr, callees []ssa.FuncID, keepsCall bool) {
 	c.pos = call.Pos
 	after := c.f.NewBlock()
 	c.f.Blocks[after].Params = call.Results
+	calling := func(callee ssa.ValueID) ssa.Block {
+		own := call
+		own.Args, own.Results = slices.Concat([]ssa.ValueID{callee}, call.Args[1:]), nil
+		for _, result := range call.Results {
+			own.Results = append(own.Results, c.f.NewValue(c.f.Values[result]))
+		}
+		return ssa.Block{Instrs: []ssa.Instr{own}, Exit: jump(after, c.pos, own.Results...)}
+	}
 	for _, id := range callees {
 		callee := c.f.NewValue(ssa.Value{Kind: ssa.FuncAddress, Type: arith.Ptr, Bits: uint64(id)})
 		chosen, other := c.f.NewBlock(), c.f.NewBlock()
 		c.branch(c.op(arith.Eq, call.Args[0], callee), ssa.Edge{To: chosen}, ssa.Edge{To: other})
-
-		direct := call
-		direct.Args, direct.Results = slices.Concat([]ssa.ValueID{callee}, call.Args[1:]), nil
-		for _, result := range call.Results {
-			direct.Results = append(direct.Results, c.f.NewValue(c.f.Values[result]))
-		}
-		*c.f.Blocks[chosen] = ssa.Block{Instrs: []ssa.Instr{direct}, Exit: jump(after, c.pos, direct.Results...)}
+		*c.f.Blocks[chosen] = calling(callee)
 		c.moveTo(other)
 	}
 	c.block.Exit = ssa.Exit{Kind: ssa.Trap, Reason: "call through a pointer that is not to a function of the call's type", Pos: c.pos}
+	if keepsCall {
+		*c.block = calling(call.Args[0])
+	}
 	c.moveTo(after)
 }

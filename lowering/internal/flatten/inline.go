@@ -140,12 +140,11 @@ func (in *inliner) copyCall(current ssa.BlockID, call ssa.Instr) (ssa.BlockID, e
 	}
 	callee := in.program.Funcs[target.Bits]
 	if !callee.Defined() {
-		reason, ends := in.endsProgram(callee.Name, args)
-		if !ends {
+		if !EndsProgram(callee.Name) {
 			return 0, ir.Errorf(call.Pos, "the kernel calls %s, which only the host core can run", callee.Name).
 				WithRemedy("move the call out of the kernel")
 		}
-		in.flat.Blocks[current].Exit = ssa.Exit{Kind: ssa.Trap, Reason: reason, Pos: call.Pos}
+		in.flat.Blocks[current].Exit = ssa.Exit{Kind: ssa.Trap, Reason: in.reasonFor(callee.Name, args), Pos: call.Pos}
 		return in.flat.NewBlock(), nil // unreachable
 	}
 	if !fits(in.flat, call, callee) {
@@ -185,19 +184,19 @@ func fits(caller *ssa.Func, call ssa.Instr, callee *ssa.Func) bool {
 	return true
 }
 
-// endsProgram recognises the library calls that a trap can stand for.
-func (in *inliner) endsProgram(name string, args []ssa.ValueID) (reason string, ok bool) {
-	switch name {
-	case "abort":
-		return "the program called abort", true
-	case "__assert_fail":
-		if len(args) > 0 && in.flat.Values[args[0]].Kind == ssa.GlobalAddress {
-			text := in.program.Globals[in.flat.Values[args[0]].Bits].Data
-			return "assertion failed: " + strings.TrimRight(string(text), "\x00"), true
-		}
-		return "assertion failed", true
+// EndsProgram recognises the library calls that a trap can stand for.
+func EndsProgram(name string) bool { return name == "abort" || name == "__assert_fail" }
+
+// reasonFor returns the trap's reason for such a call.
+func (in *inliner) reasonFor(name string, args []ssa.ValueID) string {
+	switch {
+	case name == "abort":
+		return "the program called abort"
+	case len(args) > 0 && in.flat.Values[args[0]].Kind == ssa.GlobalAddress:
+		text := in.program.Globals[in.flat.Values[args[0]].Bits].Data
+		return "assertion failed: " + strings.TrimRight(string(text), "\x00")
 	default:
-		return "", false
+		return "assertion failed"
 	}
 }
 

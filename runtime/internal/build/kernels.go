@@ -31,18 +31,9 @@ func FindKernels(program *ssa.Program, names []string) ([]ssa.FuncID, error) {
 	return slices.Compact(found), nil
 }
 
-// FindOnlyKernel is [FindKernels] for when there must be exactly one.
-func FindOnlyKernel(program *ssa.Program, names []string) (ssa.FuncID, error) {
-	found, err := FindKernels(program, names)
-	switch {
-	case err != nil:
-		return 0, err
-	case len(found) == 0:
-		return 0, ErrNoKernel(program)
-	case len(found) > 1:
-		return 0, fmt.Errorf("a graph holds one kernel; choose with --kernel among %s", listFuncs(program, found))
-	}
-	return found[0], nil
+// ErrSeveralKernels says what to do when there must be only one.
+func ErrSeveralKernels(program *ssa.Program, found []ssa.FuncID) error {
+	return fmt.Errorf("a graph holds one kernel; choose with --kernel among %s", listFuncs(program, found))
 }
 
 // WarnOfCopies looks for what LLVM's optimiser makes of a function that gets constant arguments.
@@ -69,7 +60,7 @@ func definedFuncs(program *ssa.Program, test func(*ssa.Func) bool) []ssa.FuncID 
 
 // ErrNoKernel says what to do about a program without kernels.
 func ErrNoKernel(program *ssa.Program) error {
-	return fmt.Errorf("no function is called %s or marked WEFT_KERNEL; name one with --kernel, or run with --on core; %s",
+	return fmt.Errorf("no function is called %s or marked WEFT_KERNEL, and no loop is hot in a run of main; name one with --kernel; %s",
 		defaultKernel, candidates(program))
 }
 

@@ -80,14 +80,23 @@ func bytesToUndo(space *memory.Space) uint64 {
 	return bytes
 }
 
-// Speedup is 0 unless the baseline covers every call, and all of them have returned.
-func (b *Baseline) Speedup() float64 {
-	if b.calls == 0 {
+// Speedup is that of a kernel's parts together with the host core's cycles between them. It is 0
+// unless the baselines cover every call, and all of those have returned.
+func Speedup(parts []*Baseline, between uint64) float64 {
+	before, after := between, between
+	for _, b := range parts {
+		if b.Kernel == nil {
+			return 0
+		}
+		counts := &b.Kernel.Counts
+		if b.calls != counts.Calls || counts.Returns != counts.Calls {
+			return 0
+		}
+		before += b.cycles
+		after += counts.Cycles + counts.ConfigurationCycles + counts.HostCycles
+	}
+	if after == between {
 		return 0
 	}
-	counts := &b.Kernel.Counts
-	if b.calls != counts.Calls || counts.Returns != counts.Calls {
-		return 0
-	}
-	return float64(b.cycles) / float64(counts.Cycles+counts.ConfigurationCycles+counts.HostCycles)
+	return float64(before) / float64(after)
 }

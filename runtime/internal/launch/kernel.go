@@ -47,6 +47,14 @@ type KernelCounts struct {
 	Calls, Returns uint64
 }
 
+// AddWork adds all but the calls of another kernel.
+func (c *KernelCounts) AddWork(other KernelCounts) {
+	c.Launches += other.Launches
+	c.Cycles += other.Cycles
+	c.Firings += other.Firings
+	c.Overhead.add(other.Overhead)
+}
+
 // Configuration is what a tile holds at one time.
 type Configuration struct {
 	Graph    *ir.Graph              // with its lanes expanded; nil for an image alone

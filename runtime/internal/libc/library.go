@@ -28,6 +28,7 @@ type Config struct {
 	Env            []string  // NAME=VALUE
 	Dir            string    // the working directory; empty means the process's
 	AllowedDirs    []string  // where else files may be; relative to Dir
+	Shadowed       bool      // the program works on copies of files, which go when it ends
 	VaList         ssa.VaListForm
 	ClockHz        uint64 // cycles per simulated second; 0 means 1 GHz
 	TeamSize       int    // OpenMP's threads, and the processors that there seem to be; 0 means OMP_NUM_THREADS, or 4
@@ -104,6 +105,9 @@ func New(space *memory.Space, config Config) (*Library, error) {
 		streams:   map[memory.Address]*stream{},
 	}
 	l.additive.seed(1)
+	if config.Shadowed {
+		l.sandbox.shadow = &shadow{copied: map[string]bool{}}
+	}
 	if err := l.openStandardStreams(); err != nil {
 		return nil, err
 	}

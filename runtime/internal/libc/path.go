@@ -34,6 +34,9 @@ func (c *call) reach(path string, resolve func(string) string, act action) error
 		return eInvalid
 	}
 	err := c.sandbox.reach(path, resolve, act)
+	if errors.Is(err, ErrNoShadow) {
+		c.stop(err)
+	}
 	if errors.Is(err, errOutside) {
 		c.warn(fmt.Sprintf("%s: %q is outside the directories that the program may use; add its directory with --allow-dir", c.name, path))
 		return eAccess

@@ -25,6 +25,7 @@ var errOutside = fmt.Errorf("outside the allowed directories: %w", eAccess)
 type sandbox struct {
 	workingDir string
 	roots      []*os.Root
+	shadow     *shadow // nil unless files must stay as they are
 }
 
 func (s *sandbox) open(workingDir string, allowed []string) error {
@@ -45,7 +46,7 @@ func (s *sandbox) open(workingDir string, allowed []string) error {
 }
 
 func (s *sandbox) close() error {
-	var failures []error
+	failures := []error{s.shadow.close()}
 	for _, root := range s.roots {
 		failures = append(failures, root.Close())
 	}
@@ -99,6 +100,9 @@ func (s *sandbox) reach(path string, resolve func(string) string, act action) er
 		return eNoEntry
 	case len(path) >= maxPath:
 		return eNameTooLong
+	}
+	if s.shadow != nil {
+		act = s.shadow.redirect(act)
 	}
 	resolved := resolve(s.absolute(path))
 	for _, root := range s.roots {

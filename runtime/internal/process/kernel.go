@@ -20,17 +20,32 @@ func OnTile(k *launch.Kernel) Call {
 	}
 }
 
+// unclaimed is the thread's clock without its waits, and without what kernels have counted.
+func (t *Thread) unclaimed() uint64 {
+	counts := t.Tile.Counts
+	return t.Core.Cycles() - t.Core.Waited() - counts.ConfigurationCycles - counts.Cycles - counts.HostCycles
+}
+
 // OnCore returns a call that runs a function itself, and counts it as a kernel.
 func OnCore(function ssa.FuncID, counts *launch.KernelCounts) Call {
 	return func(t *Thread, args, results []uint64) error {
-		// Waiting is not the kernel's, nor is what other kernels take during the call.
-		unclaimed := func() uint64 {
-			return t.Core.Cycles() - t.Core.Waited() - t.Tile.Counts.ConfigurationCycles - t.Tile.Counts.Cycles
-		}
-		before := unclaimed()
+		before := t.unclaimed()
 		counts.Calls++
 		err := t.Core.Call(function, args, results)
-		t.Tile.Count(counts, sim.Counts{Cycles: unclaimed() - before})
+		t.Tile.Count(counts, sim.Counts{Cycles: t.unclaimed() - before})
+		return err
+	}
+}
+
+// BetweenParts returns a call that runs a function which calls the parts of a kernel, and counts it as that kernel's host code.
+func BetweenParts(function ssa.FuncID, counts *launch.KernelCounts) Call {
+	return func(t *Thread, args, results []uint64) error {
+		before := t.unclaimed()
+		counts.Calls++
+		err := t.Core.Call(function, args, results)
+		spent := t.unclaimed() - before
+		counts.HostCycles += spent
+		t.Tile.Counts.HostCycles += spent
 		return err
 	}
 }

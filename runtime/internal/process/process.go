@@ -36,6 +36,8 @@ type Options struct {
 	System        []string
 	SystemTimeout time.Duration
 	Interpret     bool
+	// Trial makes the run leave files as they are, and bounds its time.
+	Trial bool
 
 	Args, Env       []string
 	OnUnsetVariable func(name string)
@@ -69,6 +71,8 @@ type Process struct {
 	running map[*core.Thread]*Thread
 	undo    []func() // see [Process.Reset]
 
+	libraryCalls int // of a trial
+
 	// pool is nil unless threads share tiles, whose PEs are then arrays.
 	pool   *threads.Tiles
 	arrays []launch.Array
@@ -92,7 +96,7 @@ func (p *Process) fillMemory() (err error) {
 	p.library, err = libc.New(p.Space, libc.Config{
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 		Env: options.Env, OnUnsetVariable: options.OnUnsetVariable,
-		Args: options.Args, Dir: options.Dir, AllowedDirs: options.AllowedDirs,
+		Args: options.Args, Dir: options.Dir, AllowedDirs: options.AllowedDirs, Shadowed: options.Trial,
 		VaList: program.VaList, ClockHz: clockHz, TeamSize: options.OpenMPThreads, Seed: options.Seed, Supervise: p.Supervise,
 	})
 	if err != nil {

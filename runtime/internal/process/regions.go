@@ -29,7 +29,7 @@ func (p *Process) builtin(symbol string) (core.Builtin, bool) {
 	case "weft_region_end":
 		return p.marker((*Thread).endRegion), true
 	default:
-		return p.library.Builtin(symbol)
+		return p.libraryFunction(symbol)
 	}
 }
 

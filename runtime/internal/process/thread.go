@@ -47,6 +47,7 @@ func (p *Process) Supervise(thread *core.Thread, body func() error) error {
 	}
 	t := &Thread{Core: thread, Tile: p.newTile(thread, usage), process: p}
 	p.running[thread] = t
+	p.boundThread(thread)
 	defer delete(p.running, thread)
 	defer t.Tile.Retire()
 

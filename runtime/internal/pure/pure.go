@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 //go:embed library.ll
@@ -36,6 +37,15 @@ var loadLibrary = sync.OnceValues(func() (library, error) {
 // tableLocators are the functions through which the macros of ctype.h find their tables.
 var tableLocators = map[string]string{
 	"__ctype_b_loc": "weft_classes", "__ctype_tolower_loc": "weft_lower_case", "__ctype_toupper_loc": "weft_upper_case",
+}
+
+// LocatesTable reports whether a function only tells the macros of ctype.h where a table lies.
+func LocatesTable(name string) bool { return tableLocators[name] != "" }
+
+// Supplies reports whether [Supply] lets a kernel call a function that is only declared.
+func Supplies(declared *ssa.Func) bool {
+	loaded, err := loadLibrary() // Supply reports a failure
+	return err == nil && (LocatesTable(declared.Name) || loaded.bodyOf(declared) != nil)
 }
 
 // supplier changes a copy of a program.
@@ -63,7 +73,7 @@ func Supply(program *ssa.Program, kernels []ssa.FuncID) (forHost, forKernels *ss
 		f := program.Funcs[id]
 		if f.Defined() {
 			f = s.redirect(f, program)
-		} else if body := s.bodyOf(f); body != nil {
+		} else if body := loaded.bodyOf(f); body != nil {
 			// This copy serves calls through pointers.
 			f = s.instantiate(body, f.Name, f.Pos)
 		}
@@ -84,8 +94,8 @@ func reachable(program *ssa.Program, kernels []ssa.FuncID) []ssa.FuncID {
 		}
 		found, seen[pending[0]] = append(found, pending[0]), true
 		f := program.Funcs[pending[0]]
-		for instr := range instructions(f) {
-			if callee, direct := calleeOf(f, instr); direct {
+		for instr := range ssaedit.Instructions(f) {
+			if callee, direct := ssaedit.Callee(f, instr); direct {
 				pending = append(pending, callee)
 			} else if instr.Kind == ssa.Call && !followedPointers {
 				pending, followedPointers = append(pending, program.AddressTaken()...), true
@@ -96,12 +106,12 @@ func reachable(program *ssa.Program, kernels []ssa.FuncID) []ssa.FuncID {
 }
 
 // bodyOf returns the library's function for a declaration, if it has one of that name and type.
-func (s *supplier) bodyOf(declared *ssa.Func) *ssa.Func {
-	id, found := s.library.Func(declared.Name)
-	if !found || declared.Defined() || !slices.Contains(s.library.exports, declared.Name) {
+func (l library) bodyOf(declared *ssa.Func) *ssa.Func {
+	id, found := l.Func(declared.Name)
+	if !found || declared.Defined() || !slices.Contains(l.exports, declared.Name) {
 		return nil
 	}
-	body := s.library.Funcs[id]
+	body := l.Funcs[id]
 	sameType := func(a, b ssa.Param) bool { return declared.Values[a.Value].Type == body.Values[b.Value].Type }
 	if !body.Defined() || !slices.Equal(declared.Results, body.Results) ||
 		!slices.EqualFunc(declared.Params, body.Params, sameType) {
@@ -112,17 +122,17 @@ func (s *supplier) bodyOf(declared *ssa.Func) *ssa.Func {
 
 // redirect gives each call its own copy of the library's function, so that faults and loops go by the call's line.
 func (s *supplier) redirect(source *ssa.Func, original *ssa.Program) *ssa.Func {
-	f := clone(source)
+	f := ssaedit.Clone(source)
 	located := map[ssa.ValueID]string{}
-	for instr := range instructions(f) {
-		id, direct := calleeOf(f, instr)
+	for instr := range ssaedit.Instructions(f) {
+		id, direct := ssaedit.Callee(f, instr)
 		if !direct {
 			continue
 		}
 		callee := original.Funcs[id]
 		if table, ok := tableLocators[callee.Name]; ok && !callee.Defined() && len(instr.Results) == 1 {
 			located[instr.Results[0]] = table
-		} else if body := s.bodyOf(callee); body != nil {
+		} else if body := s.library.bodyOf(callee); body != nil {
 			instr.Args[0] = f.NewValue(s.addCopy(body, instr.Pos))
 		}
 	}
@@ -143,7 +153,7 @@ func (s *supplier) nameTables(f *ssa.Func, located map[ssa.ValueID]string) {
 	constant := func(bits uint64) ssa.ValueID {
 		return f.NewValue(ssa.Value{Kind: ssa.Constant, Type: arith.I64, Bits: bits})
 	}
-	for instr := range instructions(f) {
+	for instr := range ssaedit.Instructions(f) {
 		if instr.Kind == ssa.Load && located[instr.Args[0]] != "" && f.Values[instr.Results[0]].Type == arith.Ptr {
 			table := s.table(located[instr.Args[0]])
 			// A third of each table is for negative characters.
@@ -179,7 +189,7 @@ func (s *supplier) addCopy(body *ssa.Func, pos ir.Position) ssa.Value {
 
 // instantiate copies one of the library's functions, and adds what it refers to.
 func (s *supplier) instantiate(body *ssa.Func, name string, pos ir.Position) *ssa.Func {
-	f := clone(body)
+	f := ssaedit.Clone(body)
 	f.Name, f.Pos = name, pos
 	for i, value := range f.Values {
 		switch value.Kind {
@@ -190,7 +200,7 @@ func (s *supplier) instantiate(body *ssa.Func, name string, pos ir.Position) *ss
 		case ssa.Local, ssa.Constant:
 		}
 	}
-	for instr := range instructions(f) {
+	for instr := range ssaedit.Instructions(f) {
 		instr.Pos, instr.Aliasing = pos, nil
 	}
 	for _, block := range f.Blocks {

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 // Hook is a function that instrumented code calls, and that its caller must supply.
@@ -57,7 +58,7 @@ func AddHooks(p *ssa.Program) *Program {
 	}
 	for id, f := range p.Funcs {
 		if f.Defined() {
-			own := clone(f)
+			own := ssaedit.Clone(f)
 			hooked.announceLoops(own)
 			hooked.announceUses(own)
 			hooked.Funcs[id] = own
@@ -83,7 +84,7 @@ func (p *Program) announceUses(f *ssa.Func) {
 				isStatic[instr.Results[0]] = isStatic[instr.Args[0]]
 			}
 			if needsValue(&instr) && !isStatic[instr.Args[0]] {
-				size := constant(f, arith.I64, uint64(f.Values[instr.Results[0]].Type.Bytes()))
+				size := ssaedit.Constant(f, arith.I64, uint64(f.Values[instr.Results[0]].Type.Bytes()))
 				instrs = append(instrs, p.call(f, Use, instr.Pos, instr.Args[0], size))
 			}
 			if p.givesOldValue(f, &instr) && !isUsed[instr.Results[0]] {
@@ -99,7 +100,7 @@ func (p *Program) announceUses(f *ssa.Func) {
 }
 
 func (p *Program) givesOldValue(f *ssa.Func, instr *ssa.Instr) bool {
-	if callee, direct := calleeOf(f, instr); direct {
+	if callee, direct := ssaedit.Callee(f, instr); direct {
 		return p.Funcs[callee].Name == "pthread_barrier_wait" && !p.Funcs[callee].Defined() && len(instr.Results) == 1
 	}
 	return instr.Kind == ssa.AtomicRMW || instr.Kind == ssa.CmpXchg
@@ -110,66 +111,4 @@ func (p *Program) givesOldValue(f *ssa.Func, instr *ssa.Instr) bool {
 func needsValue(instr *ssa.Instr) bool {
 	_, plain := instr.Contract.(ir.Plain)
 	return instr.Kind == ssa.Load && plain && !instr.MMIO && instr.Aliasing != nil && instr.Aliasing.Type.Access != nil
-}
-
-func constant(f *ssa.Func, t arith.Type, bits uint64) ssa.ValueID {
-	return f.NewValue(ssa.Value{Kind: ssa.Constant, Type: t, Bits: bits})
-}
-
-// clone returns a copy of f that shares nothing that a pass changes.
-func clone(f *ssa.Func) *ssa.Func {
-	own := *f
-	own.Values, own.Blocks = slices.Clone(f.Values), nil
-	for _, block := range f.Blocks {
-		own.Blocks = append(own.Blocks, cloneBlock(block))
-	}
-	return &own
-}
-
-func cloneBlock(block *ssa.Block) *ssa.Block {
-	own := *block
-	own.Params, own.Instrs = slices.Clone(block.Params), slices.Clone(block.Instrs)
-	for i := range own.Instrs {
-		instr := &own.Instrs[i]
-		instr.Args, instr.Results = slices.Clone(instr.Args), slices.Clone(instr.Results)
-	}
-	own.Exit.Args, own.Exit.Edges = slices.Clone(own.Exit.Args), slices.Clone(own.Exit.Edges)
-	for i := range own.Exit.Edges {
-		own.Exit.Edges[i].Args = slices.Clone(own.Exit.Edges[i].Args)
-	}
-	return &own
-}
-
-// eachUse visits the places where a block reads a value.
-func eachUse(block *ssa.Block, visit func(*ssa.ValueID)) {
-	all := func(ids []ssa.ValueID) {
-		for i := range ids {
-			visit(&ids[i])
-		}
-	}
-	for i := range block.Instrs {
-		all(block.Instrs[i].Args)
-	}
-	all(block.Exit.Args)
-	for _, edge := range block.Exit.Edges {
-		all(edge.Args)
-	}
-}
-
-// arrival is an edge, with the block that it leaves.
-type arrival struct {
-	from ssa.BlockID
-	*ssa.Edge
-}
-
-// arrivalsOf returns the edges into each block.
-func arrivalsOf(f *ssa.Func) [][]arrival {
-	arrivals := make([][]arrival, len(f.Blocks))
-	for id, block := range f.Blocks {
-		for i := range block.Exit.Edges {
-			edge := &block.Exit.Edges[i]
-			arrivals[edge.To] = append(arrivals[edge.To], arrival{ssa.BlockID(id), edge})
-		}
-	}
-	return arrivals
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 	"github.com/weft/weft/tests/testenv"
 )
 
@@ -59,8 +60,8 @@ func TestLoopsAreAnnouncedWithWhatMatters(t *testing.T) {
 		} {
 			id, _ := p.Func(name)
 			f, carried := p.Funcs[id], unannounced
-			hasLocal := hasInstr(f, func(instr *ssa.Instr) bool {
-				switch callee, _ := calleeOf(f, instr); Hook(slices.Index(p.Hooks[:], callee)) {
+			hasLocal := ssaedit.HasInstr(f, func(instr *ssa.Instr) bool {
+				switch callee, _ := ssaedit.Callee(f, instr); Hook(slices.Index(p.Hooks[:], callee)) {
 				case Iterate:
 					carried = len(instr.Args) - 2
 				case Retry:

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/libc"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 // libraryMark is the Name of an atomic whose ordering the C++ library has chosen.
@@ -59,7 +60,7 @@ func removeWaitShortcuts(p *ssa.Program, f *ssa.Func) {
 	const looksBeforeSleeping = 16
 	switch {
 	case f.Name == "_ZNKSt8__detail18__waiter_pool_base10_M_waitingEv":
-		f.Blocks = []*ssa.Block{{Exit: ssa.Exit{Kind: ssa.Return, Args: []ssa.ValueID{constant(f, arith.I1, 1)}}}}
+		f.Blocks = []*ssa.Block{{Exit: ssa.Exit{Kind: ssa.Return, Args: []ssa.ValueID{ssaedit.Constant(f, arith.I1, 1)}}}}
 	case f.Name == "_ZNSt8__detail18__waiter_pool_base13_M_enter_waitEv", f.Name == "_ZNSt8__detail18__waiter_pool_base13_M_leave_waitEv":
 		f.Blocks = []*ssa.Block{{Exit: ssa.Exit{Kind: ssa.Return}}}
 	case libc.StandsInFor(f.Name):
@@ -73,7 +74,7 @@ func removeWaitShortcuts(p *ssa.Program, f *ssa.Func) {
 	case strings.Contains(f.Name, "14__tree_barrier"):
 		for _, block := range f.Blocks {
 			block.Instrs = slices.DeleteFunc(block.Instrs, func(instr ssa.Instr) bool {
-				callee, direct := calleeOf(f, &instr)
+				callee, direct := ssaedit.Callee(f, &instr)
 				return direct && p.Funcs[callee].Name == "_ZNSt8__detail13__waiter_pool10_M_do_waitEPKii"
 			})
 		}

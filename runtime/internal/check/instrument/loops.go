@@ -3,15 +3,15 @@ package instrument
 import (
 	"slices"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 // flow is what defines the values of a function, whose blocks are in reverse postorder.
 type flow struct {
 	*ssa.Func
-	arrivals [][]arrival
+	arrivals [][]ssaedit.Arrival
 	instrs   map[ssa.ValueID]*ssa.Instr
 	params   map[ssa.ValueID]paramPlace
 	homes    map[ssa.ValueID]ssa.BlockID // of both
@@ -24,7 +24,7 @@ type paramPlace struct {
 
 func newFlow(f *ssa.Func) *flow {
 	fl := &flow{
-		Func: f, arrivals: arrivalsOf(f), instrs: map[ssa.ValueID]*ssa.Instr{}, params: map[ssa.ValueID]paramPlace{},
+		Func: f, arrivals: ssaedit.Arrivals(f), instrs: map[ssa.ValueID]*ssa.Instr{}, params: map[ssa.ValueID]paramPlace{},
 		homes: map[ssa.ValueID]ssa.BlockID{},
 	}
 	for id, block := range f.Blocks {
@@ -42,39 +42,18 @@ func newFlow(f *ssa.Func) *flow {
 
 // loop is a cycle with one entry.
 type loop struct {
-	header  ssa.BlockID
-	members map[ssa.BlockID]bool
-	exits   []ssa.BlockID // the members that may leave it
-	pos     ir.Position
+	*ssaedit.Loop
+	exits []ssa.BlockID // the members that may leave it
 }
 
 // loopAt returns nil if a block heads no loop, or one that can be entered elsewhere too.
 func (f *flow) loopAt(header ssa.BlockID) *loop {
-	l := &loop{header: header, members: map[ssa.BlockID]bool{header: true}, pos: f.Blocks[header].Exit.Pos}
-	var pending []ssa.BlockID
-	for _, edge := range f.arrivals[header] {
-		if edge.from >= header {
-			pending = append(pending, edge.from)
-			if source := f.Blocks[edge.from].Exit.Loop; source != nil && source.Pos.Line != 0 {
-				l.pos = source.Pos
-			}
-		}
-	}
-	if pending == nil {
+	l := &loop{Loop: ssaedit.LoopAt(f.Func, f.arrivals, header)}
+	if l.Loop == nil {
 		return nil
 	}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if id := pending[0]; id < header {
-			return nil
-		} else if !l.members[id] {
-			l.members[id] = true
-			for _, edge := range f.arrivals[id] {
-				pending = append(pending, edge.from)
-			}
-		}
-	}
-	for id := range l.members {
-		if slices.ContainsFunc(f.Blocks[id].Exit.Edges, func(edge ssa.Edge) bool { return !l.members[edge.To] }) {
+	for id := range l.Members {
+		if slices.ContainsFunc(f.Blocks[id].Exit.Edges, func(edge ssa.Edge) bool { return !l.Members[edge.To] }) {
 			l.exits = append(l.exits, id)
 		}
 	}
@@ -87,7 +66,7 @@ func (f *flow) steering(l *loop) map[ssa.ValueID]bool {
 	for _, id := range l.exits {
 		pending = append(pending, f.Blocks[id].Exit.Args...)
 	}
-	return f.sourcesOf(pending, func(id ssa.BlockID) bool { return l.members[id] })
+	return f.sourcesOf(pending, func(id ssa.BlockID) bool { return l.Members[id] })
 }
 
 // usedValues returns those on which something other than a computation depends.
@@ -126,9 +105,9 @@ func (f *flow) sourcesOf(pending []ssa.ValueID, passes func(ssa.BlockID) bool) m
 
 // counts reports whether each iteration adds a constant to one of a loop's parameters.
 func (f *flow) counts(l *loop, index int) bool {
-	param := f.Blocks[l.header].Params[index]
-	return !slices.ContainsFunc(f.arrivals[l.header], func(edge arrival) bool {
-		if !l.members[edge.from] {
+	param := f.Blocks[l.Header].Params[index]
+	return !slices.ContainsFunc(f.arrivals[l.Header], func(edge ssaedit.Arrival) bool {
+		if !l.Members[edge.From] {
 			return false
 		}
 		step := f.instrs[edge.Args[index]]
@@ -168,7 +147,7 @@ func (p *Program) announceLoops(function *ssa.Func) {
 		}
 	}
 	for i, l := range loops {
-		header := f.Blocks[l.header]
+		header := f.Blocks[l.Header]
 		header.Instrs = slices.Insert(header.Instrs, 0, calls[i])
 	}
 	for _, arrivals := range f.arrivals {
@@ -183,7 +162,7 @@ func (p *Program) announceLoops(function *ssa.Func) {
 func (p *Program) iteration(f *flow, l *loop, steers map[ssa.ValueID]bool, needs *relevance) ssa.Instr {
 	isPause := slices.ContainsFunc(l.exits, func(id ssa.BlockID) bool { return !needs.exits[id] })
 	var steering, others []ssa.ValueID
-	for _, param := range f.Blocks[l.header].Params {
+	for _, param := range f.Blocks[l.Header].Params {
 		switch {
 		case !needs.values[param] && !isPause:
 		case steers[param]:
@@ -192,26 +171,26 @@ func (p *Program) iteration(f *flow, l *loop, steers map[ssa.ValueID]bool, needs
 			others = append(others, param)
 		}
 	}
-	count := constant(f.Func, arith.I64, uint64(len(steering)))
-	return p.call(f.Func, Iterate, l.pos, slices.Concat([]ssa.ValueID{count}, steering, others)...)
+	count := ssaedit.Constant(f.Func, arith.I64, uint64(len(steering)))
+	return p.call(f.Func, Iterate, l.Pos, slices.Concat([]ssa.ValueID{count}, steering, others)...)
 }
 
 // announceCrossing puts a block on an edge that leaves or enters loops, or repeats one that only retries.
-func (p *Program) announceCrossing(f *ssa.Func, loops, retries []*loop, edge arrival) {
-	to, pos := edge.To, f.Blocks[edge.from].Exit.Pos
+func (p *Program) announceCrossing(f *ssa.Func, loops, retries []*loop, edge ssaedit.Arrival) {
+	to, pos := edge.To, f.Blocks[edge.From].Exit.Pos
 	var left uint64
 	var calls []ssa.Instr
 	for _, l := range loops {
-		if l.members[edge.from] && !l.members[to] {
+		if l.Members[edge.From] && !l.Members[to] {
 			left++
-		} else if l.header == to && !l.members[edge.from] {
+		} else if l.Header == to && !l.Members[edge.From] {
 			calls = append(calls, p.call(f, EnterLoop, pos))
 		}
 	}
 	if left > 0 {
-		calls = slices.Insert(calls, 0, p.call(f, LeaveLoops, pos, constant(f, arith.I64, left)))
+		calls = slices.Insert(calls, 0, p.call(f, LeaveLoops, pos, ssaedit.Constant(f, arith.I64, left)))
 	}
-	if slices.ContainsFunc(retries, func(l *loop) bool { return l.header == to && l.members[edge.from] }) {
+	if slices.ContainsFunc(retries, func(l *loop) bool { return l.Header == to && l.Members[edge.From] }) {
 		calls = append(calls, p.call(f, Retry, pos))
 	}
 	if calls != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 // maxSlots bounds the registers that one local may become.
@@ -36,20 +37,21 @@ type pointer struct {
 
 // promoter moves the locals of one function into registers.
 type promoter struct {
-	*editor
+	*ssaedit.Editor
+	program  *ssa.Program
 	locals   []*local
 	pointers map[ssa.ValueID]pointer
 }
 
 // findLocals works out which values point into locals, and which of those are used in other ways.
-func (e *editor) findLocals() *promoter {
-	p := &promoter{editor: e, pointers: map[ssa.ValueID]pointer{}}
+func findLocals(program *ssa.Program, e *ssaedit.Editor) *promoter {
+	p := &promoter{Editor: e, program: program, pointers: map[ssa.ValueID]pointer{}}
 	for id, block := range e.Blocks {
 		for i := range block.Instrs {
 			instr := &block.Instrs[i]
 			if instr.Kind != ssa.Alloca {
 				p.inspect(instr)
-			} else if size, fixed := e.known(instr.Args[0]); fixed && id == 0 {
+			} else if size, fixed := e.Known(instr.Args[0]); fixed && id == 0 {
 				p.locals = append(p.locals, &local{size: size})
 				p.pointers[instr.Results[0]] = pointer{local: p.locals[len(p.locals)-1]}
 			}
@@ -80,8 +82,8 @@ func (p *promoter) inspect(instr *ssa.Instr) {
 	switch {
 	case !ok:
 	case instr.Kind == ssa.Compute && instr.Operation.Op == arith.Index:
-		index, indexKnown := p.known(instr.Args[1])
-		scale, scaleKnown := p.known(instr.Args[2])
+		index, indexKnown := p.Known(instr.Args[1])
+		scale, scaleKnown := p.Known(instr.Args[2])
 		p.pointers[instr.Results[0]] = pointer{at.local, at.offset + index*scale}
 		at.local.escapes = at.local.escapes || !indexKnown || !scaleKnown
 	case plain && !instr.MMIO && (instr.Kind == ssa.Load || instr.Kind == ssa.Store):
@@ -103,7 +105,7 @@ func (p *promoter) initialisesWhole(instr *ssa.Instr, at pointer) bool {
 	if instr.Kind != ssa.MemSet && instr.Kind != ssa.MemCopy {
 		return false
 	}
-	if size, fixed := p.known(instr.Args[2]); !fixed || size != at.local.size || at.offset != 0 {
+	if size, fixed := p.Known(instr.Args[2]); !fixed || size != at.local.size || at.offset != 0 {
 		return false
 	}
 	source := p.Values[instr.Args[1]]
@@ -180,14 +182,14 @@ func (p *promoter) findLiveSlots() {
 			}
 		}
 	}
-	arrivals := arrivalsOf(p.Func)
+	arrivals := ssaedit.Arrivals(p.Func)
 	for _, l := range p.locals {
 		for _, s := range l.slots {
 			s.live = maps.Clone(s.reads)
 			for pending := slices.Collect(maps.Keys(s.reads)); len(pending) > 0; pending = pending[1:] {
 				for _, edge := range arrivals[pending[0]] {
-					if !s.writes[edge.from] && !s.live[edge.from] {
-						s.live[edge.from], pending = true, append(pending, edge.from)
+					if !s.writes[edge.From] && !s.live[edge.From] {
+						s.live[edge.From], pending = true, append(pending, edge.From)
 					}
 				}
 			}
@@ -223,7 +225,7 @@ func (p *promoter) rewrite(id ssa.BlockID, incoming [][]*slot) {
 	block, w := p.Blocks[id], blockWriter{promoter: p, values: map[*slot]ssa.ValueID{}}
 	for _, s := range incoming[id] {
 		if id == 0 {
-			w.values[s] = constant(p.Func, s.of, 0)
+			w.values[s] = ssaedit.Constant(p.Func, s.of, 0)
 		} else {
 			w.values[s] = p.NewValue(ssa.Value{Type: s.of})
 			block.Params = append(block.Params, w.values[s])
@@ -247,17 +249,17 @@ func (w *blockWriter) replace(instr *ssa.Instr) {
 	case !moves:
 		w.instrs = append(w.instrs, *instr)
 	case instr.Kind == ssa.Load:
-		w.standIn[instr.Results[0]] = w.cast(w.values[at.slot()], w.accessedType(instr), instr.Pos)
+		w.Replace(instr.Results[0], w.cast(w.values[at.slot()], w.accessedType(instr), instr.Pos))
 	case instr.Kind == ssa.Store:
 		s := at.slot()
 		w.values[s] = w.cast(instr.Args[1], s.of, instr.Pos)
 	case instr.Kind == ssa.MemSet:
 		for _, s := range at.local.slots {
-			w.values[s] = constant(w.Func, s.of, 0)
+			w.values[s] = ssaedit.Constant(w.Func, s.of, 0)
 		}
 	case instr.Kind == ssa.MemCopy:
 		for _, s := range at.local.slots {
-			args := []ssa.ValueID{instr.Args[1], constant(w.Func, arith.I64, s.offset), constant(w.Func, arith.I64, 1)}
+			args := []ssa.ValueID{instr.Args[1], ssaedit.Constant(w.Func, arith.I64, s.offset), ssaedit.Constant(w.Func, arith.I64, 1)}
 			address := w.emit(ssa.Instr{Operation: arith.Operation{Op: arith.Index, Type: arith.Ptr}, Args: args, Pos: instr.Pos}, arith.Ptr)
 			w.values[s] = w.emit(ssa.Instr{Kind: ssa.Load, Contract: ir.Plain{}, Args: []ssa.ValueID{address}, Pos: instr.Pos}, s.of)
 		}

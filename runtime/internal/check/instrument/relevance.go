@@ -50,7 +50,7 @@ func (r *relevance) needValue(id ssa.ValueID) {
 	} else if place, ok := r.params[id]; ok {
 		for _, edge := range r.arrivals[place.block] {
 			r.pending = append(r.pending, edge.Args[place.index])
-			r.needExit(edge.from)
+			r.needExit(edge.From)
 		}
 	}
 }
@@ -108,8 +108,8 @@ func (f *flow) lastBlocks() (last []ssa.BlockID) {
 			last, ends[id] = append(last, id), true
 			for pending := []ssa.BlockID{id}; len(pending) > 0; pending = pending[1:] {
 				for _, edge := range f.arrivals[pending[0]] {
-					if !ends[edge.from] {
-						ends[edge.from], pending = true, append(pending, edge.from)
+					if !ends[edge.From] {
+						ends[edge.From], pending = true, append(pending, edge.From)
 					}
 				}
 			}

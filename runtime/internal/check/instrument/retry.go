@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
 // onlyRetries reports whether a loop has this form, however it is written:
@@ -15,7 +16,7 @@ import (
 // and its failed iterations leave nothing behind. An execution in which it repeats is then like one
 // in which the load reads what the last failed compare-exchange did, so one iteration is enough.
 func (f *flow) onlyRetries(program *ssa.Program, l *loop, needs *relevance) bool {
-	params := f.Blocks[l.header].Params
+	params := f.Blocks[l.Header].Params
 	isNeeded := func(param ssa.ValueID) bool { return needs.values[param] }
 	index := slices.IndexFunc(params, isNeeded)
 	if index < 0 || slices.ContainsFunc(params[index+1:], isNeeded) {
@@ -25,8 +26,8 @@ func (f *flow) onlyRetries(program *ssa.Program, l *loop, needs *relevance) bool
 	if exchange == nil || !f.leavesNothing(program, l, exchange, home) || !f.isInvariant(l, exchange.Args[0]) {
 		return false
 	}
-	return !slices.ContainsFunc(f.arrivals[l.header], func(edge arrival) bool {
-		if l.members[edge.from] {
+	return !slices.ContainsFunc(f.arrivals[l.Header], func(edge ssaedit.Arrival) bool {
+		if l.Members[edge.From] {
 			return !f.followsFailure(edge, index, exchange)
 		}
 		return !f.loadsJustBefore(edge, index, exchange)
@@ -34,7 +35,7 @@ func (f *flow) onlyRetries(program *ssa.Program, l *loop, needs *relevance) bool
 }
 
 func (f *flow) onlyExchange(l *loop) (exchange *ssa.Instr, home ssa.BlockID) {
-	for id := range l.members {
+	for id := range l.Members {
 		for i := range f.Blocks[id].Instrs {
 			if instr := &f.Blocks[id].Instrs[i]; instr.Kind == ssa.CmpXchg && exchange != nil {
 				return nil, 0
@@ -48,12 +49,12 @@ func (f *flow) onlyExchange(l *loop) (exchange *ssa.Instr, home ssa.BlockID) {
 
 // leavesNothing allows a loop to load, or else to store what each iteration overwrites before it can end.
 func (f *flow) leavesNothing(program *ssa.Program, l *loop, exchange *ssa.Instr, home ssa.BlockID) bool {
-	always := map[ssa.BlockID]bool{l.header: true}
-	for block := f.Blocks[l.header]; block.Exit.Kind == ssa.Jump && !always[block.Exit.Edges[0].To]; {
+	always := map[ssa.BlockID]bool{l.Header: true}
+	for block := f.Blocks[l.Header]; block.Exit.Kind == ssa.Jump && !always[block.Exit.Edges[0].To]; {
 		always[block.Exit.Edges[0].To], block = true, f.Blocks[block.Exit.Edges[0].To]
 	}
 	var loads, stores bool
-	for id := range l.members {
+	for id := range l.Members {
 		for i := range f.Blocks[id].Instrs {
 			instr := &f.Blocks[id].Instrs[i]
 			_, plain := instr.Contract.(ir.Plain)
@@ -73,7 +74,7 @@ func (f *flow) leavesNothing(program *ssa.Program, l *loop, exchange *ssa.Instr,
 
 func (f *flow) isInvariant(l *loop, id ssa.ValueID) bool {
 	for source := range f.sourcesOf([]ssa.ValueID{id}, func(ssa.BlockID) bool { return false }) {
-		if home, isLocal := f.homes[source]; isLocal && l.members[home] && (f.instrs[source] == nil || f.instrs[source].Kind != ssa.Compute) {
+		if home, isLocal := f.homes[source]; isLocal && l.Members[home] && (f.instrs[source] == nil || f.instrs[source].Kind != ssa.Compute) {
 			return false
 		}
 	}
@@ -93,10 +94,10 @@ func (f *flow) origin(id ssa.ValueID) ssa.ValueID {
 
 // followsFailure reports whether an edge carries the value that a compare-exchange has read, and only if that failed.
 // Clang's code merges the two outcomes, and then branches again.
-func (f *flow) followsFailure(edge arrival, index int, exchange *ssa.Instr) bool {
+func (f *flow) followsFailure(edge ssaedit.Arrival, index int, exchange *ssa.Instr) bool {
 	carried := f.origin(edge.Args[index])
 	if place, merges := f.params[carried]; merges {
-		onFailure := slices.DeleteFunc(slices.Clone(f.arrivals[place.block]), func(in arrival) bool { return f.outcomeOn(in, exchange) == 1 })
+		onFailure := slices.DeleteFunc(slices.Clone(f.arrivals[place.block]), func(in ssaedit.Arrival) bool { return f.outcomeOn(in, exchange) == 1 })
 		if len(onFailure) != 1 {
 			return false
 		}
@@ -106,14 +107,14 @@ func (f *flow) followsFailure(edge arrival, index int, exchange *ssa.Instr) bool
 }
 
 // outcomeOn returns whether a compare-exchange has succeeded when an edge is taken, or -1 if that is not known.
-func (f *flow) outcomeOn(edge arrival, exchange *ssa.Instr) int {
-	for f.Blocks[edge.from].Exit.Kind == ssa.Jump {
-		if len(f.arrivals[edge.from]) != 1 {
+func (f *flow) outcomeOn(edge ssaedit.Arrival, exchange *ssa.Instr) int {
+	for f.Blocks[edge.From].Exit.Kind == ssa.Jump {
+		if len(f.arrivals[edge.From]) != 1 {
 			return -1
 		}
-		edge = f.arrivals[edge.from][0]
+		edge = f.arrivals[edge.From][0]
 	}
-	exit := &f.Blocks[edge.from].Exit
+	exit := &f.Blocks[edge.From].Exit
 	if exit.Kind != ssa.Branch {
 		return -1
 	}
@@ -149,7 +150,7 @@ func (f *flow) evaluate(id, variable ssa.ValueID, word uint64) (result uint64, k
 
 // loadsJustBefore reports whether an edge carries a load of the exchanged object that nothing else uses, that
 // nothing shared follows, and that orders no more than a failed exchange does.
-func (f *flow) loadsJustBefore(edge arrival, index int, exchange *ssa.Instr) bool {
+func (f *flow) loadsJustBefore(edge ssaedit.Arrival, index int, exchange *ssa.Instr) bool {
 	for id := edge.Args[index]; ; id = f.instrs[id].Args[0] {
 		if f.countUses(id) != 1 {
 			return false
@@ -167,15 +168,15 @@ func (f *flow) loadsJustBefore(edge arrival, index int, exchange *ssa.Instr) boo
 }
 
 // lastSharedBefore returns the last atomic, call or branch on the only way to an edge, unless it is a branch.
-func (f *flow) lastSharedBefore(edge arrival) *ssa.Instr {
-	for ; f.Blocks[edge.from].Exit.Kind == ssa.Jump; edge = f.arrivals[edge.from][0] {
-		instrs := f.Blocks[edge.from].Instrs
+func (f *flow) lastSharedBefore(edge ssaedit.Arrival) *ssa.Instr {
+	for ; f.Blocks[edge.From].Exit.Kind == ssa.Jump; edge = f.arrivals[edge.From][0] {
+		instrs := f.Blocks[edge.From].Instrs
 		for i := len(instrs) - 1; i >= 0; i-- {
 			if _, atomic := ir.AccessOf(instrs[i].Contract); atomic || instrs[i].Kind == ssa.Call {
 				return &instrs[i]
 			}
 		}
-		if len(f.arrivals[edge.from]) != 1 {
+		if len(f.arrivals[edge.From]) != 1 {
 			break
 		}
 	}
@@ -184,7 +185,7 @@ func (f *flow) lastSharedBefore(edge arrival) *ssa.Instr {
 
 func (f *flow) countUses(id ssa.ValueID) (uses int) {
 	for _, block := range f.Blocks {
-		eachUse(block, func(used *ssa.ValueID) { uses += int(arith.Bool(*used == id)) })
+		ssaedit.EachUse(block, func(used *ssa.ValueID) { uses += int(arith.Bool(*used == id)) })
 	}
 	return uses
 }

@@ -1,4 +1,4 @@
-package instrument
+package ssaedit
 
 import (
 	"slices"
@@ -7,14 +7,19 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// editor changes one function.
-type editor struct {
+// Editor changes one function.
+type Editor struct {
 	*ssa.Func
-	program *ssa.Program
 	standIn map[ssa.ValueID]ssa.ValueID // for the values that have been removed
 }
 
-func (e *editor) resolve(id ssa.ValueID) ssa.ValueID {
+// Edit returns an editor that changes f in place.
+func Edit(f *ssa.Func) *Editor { return &Editor{Func: f, standIn: map[ssa.ValueID]ssa.ValueID{}} }
+
+// Replace makes the next [Editor.Tidy] use one value wherever another is used.
+func (e *Editor) Replace(old, by ssa.ValueID) { e.standIn[old] = by }
+
+func (e *Editor) resolve(id ssa.ValueID) ssa.ValueID {
 	for {
 		next, replaced := e.standIn[id]
 		if !replaced {
@@ -24,19 +29,20 @@ func (e *editor) resolve(id ssa.ValueID) ssa.ValueID {
 	}
 }
 
-func (e *editor) known(id ssa.ValueID) (bits uint64, ok bool) {
+// Known returns a value if it is a constant.
+func (e *Editor) Known(id ssa.ValueID) (bits uint64, ok bool) {
 	value := e.Values[e.resolve(id)]
 	return value.Bits, value.Kind == ssa.Constant
 }
 
-// tidy folds constants, drops the blocks and parameters that this makes needless, and
+// Tidy folds constants, drops the blocks and parameters that this makes needless, and
 // leaves each block after those that dominate it.
-func (e *editor) tidy() {
+func (e *Editor) Tidy() {
 	for changed := true; changed; {
 		e.sortBlocks()
 		changed = e.dropNeedlessParams()
 		for _, block := range e.Blocks {
-			eachUse(block, func(id *ssa.ValueID) { *id = e.resolve(*id) })
+			EachUse(block, func(id *ssa.ValueID) { *id = e.resolve(*id) })
 			count := len(block.Instrs)
 			block.Instrs = slices.DeleteFunc(block.Instrs, e.fold)
 			changed = e.foldExit(&block.Exit) || len(block.Instrs) < count || changed
@@ -45,7 +51,7 @@ func (e *editor) tidy() {
 }
 
 // sortBlocks puts the reachable blocks in reverse postorder.
-func (e *editor) sortBlocks() {
+func (e *Editor) sortBlocks() {
 	type visit struct {
 		block ssa.BlockID
 		edges int // that are left
@@ -77,8 +83,8 @@ func (e *editor) sortBlocks() {
 }
 
 // dropNeedlessParams replaces each parameter that only ever gets one other value.
-func (e *editor) dropNeedlessParams() (changed bool) {
-	for id, arrivals := range arrivalsOf(e.Func) {
+func (e *Editor) dropNeedlessParams() (changed bool) {
+	for id, arrivals := range Arrivals(e.Func) {
 		block := e.Blocks[id]
 		for i := len(block.Params) - 1; i >= 0; i-- {
 			only, ok := e.onlyArgument(block.Params[i], arrivals, i)
@@ -95,7 +101,7 @@ func (e *editor) dropNeedlessParams() (changed bool) {
 	return changed
 }
 
-func (e *editor) onlyArgument(param ssa.ValueID, arrivals []arrival, index int) (only ssa.ValueID, ok bool) {
+func (e *Editor) onlyArgument(param ssa.ValueID, arrivals []Arrival, index int) (only ssa.ValueID, ok bool) {
 	only = param
 	for _, edge := range arrivals {
 		switch arg := e.resolve(edge.Args[index]); {
@@ -110,7 +116,7 @@ func (e *editor) onlyArgument(param ssa.ValueID, arrivals []arrival, index int) 
 }
 
 // fold reports whether it has replaced an instruction's result.
-func (e *editor) fold(instr ssa.Instr) bool {
+func (e *Editor) fold(instr ssa.Instr) bool {
 	if instr.Kind != ssa.Compute {
 		return false
 	}
@@ -121,22 +127,22 @@ func (e *editor) fold(instr ssa.Instr) bool {
 	var operands [3]uint64
 	for i, arg := range instr.Args {
 		var ok bool
-		if operands[i], ok = e.known(arg); !ok {
+		if operands[i], ok = e.Known(arg); !ok {
 			return false
 		}
 	}
 	result, err := instr.Operation.Eval(operands[0], operands[1], operands[2])
 	if err == nil {
-		e.standIn[instr.Results[0]] = constant(e.Func, instr.Operation.Result(), result)
+		e.standIn[instr.Results[0]] = Constant(e.Func, instr.Operation.Result(), result)
 	}
 	return err == nil
 }
 
-func (e *editor) foldExit(exit *ssa.Exit) (changed bool) {
+func (e *Editor) foldExit(exit *ssa.Exit) (changed bool) {
 	if exit.Kind != ssa.Branch && exit.Kind != ssa.Switch {
 		return false
 	}
-	selector, ok := e.known(exit.Args[0])
+	selector, ok := e.Known(exit.Args[0])
 	if !ok {
 		return false
 	}

@@ -1,0 +1,40 @@
+package process
+
+import (
+	"errors"
+
+	"github.com/weft/weft/sim/core"
+)
+
+// These bound a trial where a cycle takes long to simulate.
+const (
+	trialLibraryCalls = 1 << 23
+	trialThreadCycles = 1 << 26 // of each thread but the first
+)
+
+// ErrTrialTooLong ends a process with [Options.Trial] that has used up its calls of the library.
+var ErrTrialTooLong = errors.New("the trial has made too many calls")
+
+// boundThread keeps a trial's sleep from counting, since that takes no time to simulate.
+func (p *Process) boundThread(thread *core.Thread) {
+	if !p.options.Trial {
+		return
+	}
+	if thread.ExcuseWaits(); thread.ID() != 0 {
+		thread.SetCycleLimit(thread.CountedCycles() + trialThreadCycles)
+	}
+}
+
+// libraryFunction finds one of the C library's, which a trial counts.
+func (p *Process) libraryFunction(symbol string) (core.Builtin, bool) {
+	builtin, found := p.library.Builtin(symbol)
+	if !found || !p.options.Trial {
+		return builtin, found
+	}
+	return func(thread *core.Thread, args, results []uint64) error {
+		if p.libraryCalls++; p.libraryCalls > trialLibraryCalls {
+			return ErrTrialTooLong
+		}
+		return builtin(thread, args, results)
+	}, true
+}
