@@ -101,6 +101,9 @@ func (f *Fabric) Check() error {
 	if err := f.Costs.check(); err != nil {
 		return err
 	}
+	if err := f.Host.check(); err != nil {
+		return err
+	}
 	if err := f.checkCapabilities(); err != nil {
 		return err
 	}

@@ -72,6 +72,7 @@ type identity struct {
 func (f *Fabric) identity() identity {
 	var rest records
 	rest.add(f.Name, 1)
+	rest.addSettings(f.Host.settings())
 	for i := range f.Nodes {
 		rest.add(f.Nodes[i].Name, 1)
 	}

@@ -50,6 +50,7 @@ type Fabric struct {
 	// TimeSlice is the cycles for which a thread keeps a tile that another waits for;
 	// 0 means DefaultTimeSlice.
 	TimeSlice int
+	Host      Host
 	Costs     Costs
 
 	// origin is the description that the fields came from, if any.

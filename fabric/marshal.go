@@ -35,6 +35,7 @@ func (f *Fabric) describe() *yamltree.Value {
 	yamledit.Set(root, "topology", yamledit.Text(topologyNames[explicit]))
 	describeSettings(root, f.settings())
 	describeSettings(root, slices.DeleteFunc(f.tileSettings(), func(s setting) bool { return *s.value == 0 }))
+	f.Host.describe(root)
 	if f.Costs.Source != "" {
 		yamledit.Set(root, "costs", f.Costs.describe())
 	}

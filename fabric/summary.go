@@ -39,6 +39,7 @@ func (f *Fabric) Summary() string {
 	if switched := f.Features.summary(); switched != "" {
 		fmt.Fprintf(&out, "  features      %s\n", switched)
 	}
+	f.Host.summarize(&out)
 	if f.Tiles > 0 {
 		fmt.Fprintf(&out, "  tiles         %d\n", f.Tiles)
 	}

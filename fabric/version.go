@@ -22,6 +22,7 @@ var keysOfVersion2 = []string{
 	"features.speculation",
 	"costs.square_micrometres.slot_input", "costs.square_micrometres.credit_wire", "costs.square_micrometres.port_bank",
 	"costs.square_micrometres.crosspoint", "costs.square_micrometres.credit_crosspoint",
+	"host",
 }
 
 func checkVersion(root *yamltree.Value) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/runtime/internal/input"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/sim/core"
 )
 
 // Input is the memory objects and arguments for one call to a kernel.
@@ -81,7 +82,7 @@ func simulate(ctx context.Context, in *Input, options Options, load func(*sessio
 	var results []uint64
 	usage := &process.Usage{}
 	err = s.simulate(func() (err error) {
-		tile := &launch.Tile{Limit: s.limit, Counts: &usage.TileCounts}
+		tile := &launch.Tile{Limit: s.limit, Counts: &usage.TileCounts, HostCosts: core.CostsOf(options.Fabric)}
 		defer tile.Retire()
 		results, usage.End, err = launch.Alone{Space: s.space, Bus: bus, Symbols: bound.Object}.Call(ctx, tile, k.loaded, bound.Args)
 		return err

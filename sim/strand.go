@@ -69,6 +69,8 @@ type PlainPlace struct {
 	Write bool
 	// Delay is the cycles by which the host core's clock lags the instruction.
 	Delay uint64
+	// Patience is the half cycles from a load of the host core to the instruction that waits for it.
+	Patience uint64
 }
 
 // Forerunner is a strand that may let its thread run ahead: make plain accesses to the space at

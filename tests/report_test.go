@@ -132,9 +132,12 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 // Unrolling leaves a loop for the last iterations. It is slow only because it waits for the main
 // one, where each load from the column of b goes to the same bank.
 func TestReportDoesNotBlameALoopThatWaitsForAnother(t *testing.T) {
-	first := reportOn(t, load(t, "", "../examples/matmul/matmul.ll"), runtime.Options{Unroll: 2}).Findings[0]
-	if first.Cause != "banks" {
-		t.Errorf("the page opens with %+v", first)
+	findings := reportOn(t, load(t, "", "../examples/matmul/matmul.ll"), runtime.Options{Unroll: 2}).Findings
+	if findings[0].Cause == "host" { // filling the matrices takes longer than the kernel
+		findings = findings[1:]
+	}
+	if len(findings) == 0 || findings[0].Cause != "banks" {
+		t.Errorf("of the kernel, the page says %+v", findings)
 	}
 }
 

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
@@ -47,18 +46,18 @@ func (s *site) describeAccess() {
 // access makes an access in its turn. The instruction's straight run pays its latency.
 func (t *Thread) access(f frame, at *site) (err error) {
 	t.prepareAccess(f, at)
-	var outcome sim.Outcome
-	if t.strand == nil {
-		outcome, err = performAlone(t.Space(), &t.action)
-	} else {
-		outcome, err = t.performShared(at.unpaid)
-	}
+	outcome, err := t.performAfter(at.unpaid)
 	t.deliver(f, at, outcome)
 	return err
 }
 
-// prepareAccess sets t.action to the access at which f stands.
+// prepareAccess sets t.action to the access at which f stands, and waits for what must come before it.
 func (t *Thread) prepareAccess(f frame, at *site) {
+	if at.plain == nil {
+		t.drain(at.unpaid)
+	} else {
+		t.catchUp(at.unpaid)
+	}
 	in, registers, action := &at.in, f.Registers(), &t.action
 	*action = *at.action()
 	if in.Kind != code.Exit {
@@ -74,6 +73,11 @@ func (t *Thread) prepareAccess(f frame, at *site) {
 }
 
 func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
+	if outcome.Delay > 0 && at.plain != nil {
+		t.overlap(t.pipelineCycle(at.unpaid), t.action.Address, at.plain, outcome.Delay)
+	} else {
+		t.hold(outcome.Delay)
+	}
 	switch at.instr.Kind {
 	case ssa.Load:
 		f.set(at.in.Dst, outcome.Value)
@@ -86,14 +90,24 @@ func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
 }
 
 // Perform makes an access for a builtin, and spends its latency.
-func (t *Thread) Perform(action sim.Action) (outcome sim.Outcome, err error) {
+func (t *Thread) Perform(action sim.Action) (sim.Outcome, error) {
 	t.action = action
-	if t.strand == nil {
-		outcome, err = performAlone(t.Space(), &t.action)
-	} else {
-		outcome, err = t.performShared(0)
-	}
+	outcome, err := t.performAfter(0)
+	t.hold(outcome.Delay)
 	t.Spend(t.machine.costs.latency(action.Kind))
+	return outcome, err
+}
+
+// performAfter issues t.action after delay.
+func (t *Thread) performAfter(delay uint64) (sim.Outcome, error) {
+	if t.strand != nil {
+		return t.performShared(delay)
+	}
+	action := &t.action
+	outcome, err := (&memtime.Private{Space: t.Space()}).Perform(action)
+	if t.hierarchy != nil && err == nil && action.Kind != ir.Fence {
+		outcome.Delay = t.hierarchy.Delay(t.cycles+delay, action.Address, uint64(action.Type.Bytes()), action.Kind != ir.Load, action.Site)
+	}
 	return outcome, err
 }
 
@@ -121,12 +135,5 @@ func (t *Thread) banksOfAction() sim.BankSet {
 
 func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
 	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind)
-	outcome, err := t.strand.Perform(&t.action)
-	t.cycles += outcome.Delay
-	return outcome, err
-}
-
-// performAlone is for a program's only thread.
-func performAlone(space *memory.Space, action *sim.Action) (sim.Outcome, error) {
-	return (&memtime.Private{Space: space}).Perform(action)
+	return t.strand.Perform(&t.action)
 }

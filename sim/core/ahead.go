@@ -23,9 +23,14 @@ func (t *Thread) choosePace() {
 	}
 	t.runsAhead, t.private = !t.runsAhead, &t.machine.nothing
 	if t.runsAhead {
-		t.private, t.calls.Log = t.Space(), make([]sim.EarlyAccess, 0, maxLead)
-		t.calls.StartLogging()
+		t.private = t.Space()
+		t.startLogging()
 	}
+}
+
+func (t *Thread) startLogging() {
+	t.calls.Log = make([]sim.EarlyAccess, 0, maxLead)
+	t.calls.StartLogging()
 }
 
 // dateLog completes the log's newest entries, from a run that began with the given clock.
@@ -68,10 +73,14 @@ func (t *Thread) checkEarly() {
 
 // endLead lets the other threads catch up, if this one leads. Until then its clock lacks its stalls.
 func (t *Thread) endLead() error {
-	if len(t.calls.Log) == 0 {
-		return nil
+	switch {
+	case len(t.calls.Log) == 0:
+	case t.strand == nil:
+		t.timeLog()
+	default:
+		return t.reach(0)
 	}
-	return t.reach(0)
+	return nil
 }
 
 // reach returns once the other threads have caught up with delay cycles from now.
@@ -102,4 +111,7 @@ func (t *Thread) arrive(delay uint64) {
 	t.choosePace()
 }
 
-func (t *Thread) stall(cycles uint64) { t.cycles, t.stalls = t.cycles+cycles, t.stalls+cycles }
+func (t *Thread) stall(cycles uint64) {
+	t.hold(cycles)
+	t.stalls += cycles
+}

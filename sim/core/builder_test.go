@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/sim/internal/native"
 )
 
-var testCosts = Costs{Load: 5, Store: 3}
+var testCosts = Costs{Load: 5, Store: 3, Atomic: 8}
 
 // testMode is how the running round of tests executes functions.
 var testMode native.Mode
@@ -163,7 +163,12 @@ func builtins(byName map[string]Builtin) Environment {
 
 func start(tb testing.TB, p *ssa.Program, env Environment) *Thread {
 	tb.Helper()
-	m, err := Load(p, memory.NewSpace(memory.DefaultLimit), env, testCosts)
+	return startWith(tb, p, env, testCosts)
+}
+
+func startWith(tb testing.TB, p *ssa.Program, env Environment, costs Costs) *Thread {
+	tb.Helper()
+	m, err := Load(p, memory.NewSpace(memory.DefaultLimit), env, costs)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -71,6 +71,7 @@ func (l *layout) inlineBulk(in *instruction) bool {
 
 // bulk copies or fills memory; source is an address or the byte to fill with.
 func (t *Thread) bulk(kind ssa.InstrKind, to, source, size uint64) error {
+	t.catchUp(t.unpaid())
 	if err := t.moveBytes(kind, to, source, size); err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 		err = t.run(callee, args, results)
 		// What the thread has done ahead of its time comes before its result or its fault.
 		err = cmp.Or(t.endLead(), err)
+		t.drain(0)
 	}
 	t.reentries--
 	if err != nil {
@@ -165,6 +166,7 @@ func (t *Thread) callBuiltin(f frame, at *site, builtin Builtin, firstArg int) e
 	if err := t.endLead(); err != nil {
 		return err
 	}
+	t.drain(0)
 	firstResult := len(t.words)
 	for range at.results {
 		t.words = append(t.words, 0)

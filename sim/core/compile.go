@@ -52,28 +52,37 @@ type site struct {
 	exit          *ssa.Exit  // nil but at the end of a block
 	// unpaid is the cycles of the instructions before it in its straight run.
 	unpaid uint64
-	shared *sim.Site // as strands know it; nil until needed
+	// patience is the half cycles from a load to the instruction that waits for it.
+	patience uint64
+	original *site     // nil unless it is in a copy of its block
+	shared   *sim.Site // as strands know it; nil until needed
 	// access is what each execution of a load, a store or an atomic has in common; nil until needed.
 	access *sim.Action
-	place  *sim.PlainPlace // nil unless it is an access that may be made early
+	plain  *sim.PlainPlace // nil unless it is an access that the core does not wait for
+	place  *sim.PlainPlace // plain, if the access may be made early
 }
 
-// describeOrdinary gives a place to each access that is plain, not volatile and bound to RAM. In a
-// program without races, it makes no difference to any value when such an access is made.
-func (s *site) describeOrdinary() {
-	if s.instr == nil || s.instr.Kind != ssa.Load && s.instr.Kind != ssa.Store {
+// describePlain gives a place to each access that is plain and bound to RAM. In a program without
+// races, it makes no difference to any value when one that is not volatile is made.
+func (s *site) describePlain() {
+	if s.task != makeAccess || !overlaps(s.instr) {
 		return
 	}
-	if contract, isPlain := s.instr.Contract.(ir.Plain); isPlain && !contract.Volatile && !s.instr.MMIO {
-		access := s.action()
-		s.place = &sim.PlainPlace{Site: access.Site, Size: uint64(access.Type.Bytes()), Write: access.Kind == ir.Store, Delay: s.unpaid}
+	access := s.action()
+	s.plain = &sim.PlainPlace{
+		Site: access.Site, Size: uint64(access.Type.Bytes()), Write: access.Kind == ir.Store, Delay: s.unpaid, Patience: s.patience,
+	}
+	if !s.instr.Contract.(ir.Plain).Volatile {
+		s.place = s.plain
 	}
 }
 
 func (m *Machine) compile(f *function) *body {
-	d := m.selectInstructions(f.Func)
+	s := newSelector(f.Func, !m.mode.Compiles())
+	d := s.selectInstructions()
 	d.removeUnused()
 	d.coalesce()
+	d.time(newScheduler(s, &m.costs))
 	b, sites := m.layOut(f, d)
 	m.sites[f.id] = sites
 	params := make([]arith.Type, len(f.Params))

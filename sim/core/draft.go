@@ -27,6 +27,7 @@ type instruction struct {
 	args, results []register // of an Exit or a Return
 	charge        charge     // paid before calls and block exits
 	site          *site
+	index         int // in its block of the function
 }
 
 // eachUse visits the registers that in reads.
@@ -47,16 +48,18 @@ func (in *instruction) eachDefinition(visit func(*register)) {
 	}
 }
 
-// draft is a function between selection and layout, with its blocks in their final order.
+// draft is a function between selection and layout.
 // Until it is coalesced, each register has one definition.
 type draft struct {
 	params    []register
 	blocks    []draftBlock
 	registers int
 	hasLocals bool
+	hasCalls  bool
 }
 
 type draftBlock struct {
+	source ssa.BlockID // in the function
 	params []register
 	body   []instruction
 	exit   instruction // a branch is taken to edges[0]
@@ -66,8 +69,9 @@ type draftBlock struct {
 }
 
 type draftEdge struct {
-	to   ssa.BlockID // an index into draft.blocks
-	args []register
+	to     ssa.BlockID // an index into draft.blocks
+	args   []register
+	cycles uint64 // that it costs beyond the blocks at its ends
 }
 
 func (b *draftBlock) pos() ir.Position {

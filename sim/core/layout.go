@@ -101,7 +101,7 @@ func (l *layout) markStop(pc code.PC, at *site) {
 	if at.in.Kind == code.Exit || at.in.Kind == code.Return {
 		at.args, at.results = l.Exchanged(&at.in)
 	}
-	at.describeOrdinary()
+	at.describePlain()
 }
 
 func (l *layout) pay(cost charge) {
@@ -132,7 +132,7 @@ func (l *layout) block(id ssa.BlockID) {
 	}
 	switch exit := &block.exit; exit.kind {
 	case code.Jump:
-		l.continueAlong(block.edges[0], exit.charge)
+		l.continueAlong(block.edges[0], exit.charge.plus(block.edges[0].cycles))
 	case code.Branch:
 		l.branch(exit, block.edges[0], block.edges[1])
 	case code.Switch:
@@ -222,15 +222,17 @@ func (l *layout) branch(exit *instruction, taken, other draftEdge) {
 	if l.gainIfTaken(other) > l.gainIfTaken(taken) {
 		taken, other, in.Negated = other, taken, true
 	}
+	// The branch pays for the edge that it takes, and the code after it makes up the difference.
 	if len(l.movesOn(taken)) == 0 {
-		l.appendPaying(exit.charge, l.labels[taken.to], in)
-	} else {
-		skip := l.NewLabel()
-		in.Negated = !in.Negated
-		l.appendPaying(exit.charge, skip, in)
-		l.jumpAlong(taken, charge{})
-		l.Place(skip)
+		l.appendPaying(exit.charge.plus(taken.cycles), l.labels[taken.to], in)
+		l.continueAlong(other, charge{cycles: other.cycles - taken.cycles})
+		return
 	}
+	skip := l.NewLabel()
+	in.Negated = !in.Negated
+	l.appendPaying(exit.charge.plus(other.cycles), skip, in)
+	l.jumpAlong(taken, charge{cycles: taken.cycles - other.cycles})
+	l.Place(skip)
 	l.continueAlong(other, charge{})
 }
 
@@ -255,11 +257,11 @@ type switchCase struct {
 	target code.Label
 }
 
-// multiway emits a switch, and after it the moves of those edges that have any.
+// multiway emits a switch, and after it the moves and cycles of those edges that have any.
 func (l *layout) multiway(exit *instruction, edges []draftEdge) {
 	targets := make([]code.Label, len(edges))
 	for i, edge := range edges {
-		if targets[i] = l.labels[edge.to]; len(l.movesOn(edge)) > 0 {
+		if targets[i] = l.labels[edge.to]; len(l.movesOn(edge)) > 0 || edge.cycles > 0 {
 			targets[i] = l.NewLabel()
 		}
 	}
@@ -272,7 +274,7 @@ func (l *layout) multiway(exit *instruction, edges []draftEdge) {
 	for i, edge := range edges {
 		if targets[i] != l.labels[edge.to] {
 			l.Place(targets[i])
-			l.jumpAlong(edge, charge{})
+			l.jumpAlong(edge, charge{cycles: edge.cycles})
 		}
 	}
 }

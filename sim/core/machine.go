@@ -1,10 +1,10 @@
 // Package core is the host core: it runs an [ssa.Program] on a [memory.Space].
 //
 // A function becomes register code when it is first called: select.go picks instructions,
-// coalesce.go lets block parameters share registers with their arguments, and layout.go joins
-// the blocks. That code is interpreted until it is hot, and then runs as machine code. It leaves
-// whatever is rare, and every fault, to step.go. sharing.go, ahead.go, drive.go and turns.go join a thread
-// to others; endless.go finds loops that get nowhere.
+// coalesce.go lets block parameters share registers with their arguments, schedule.go and variant.go
+// settle the cycles, and layout.go joins the blocks. late.go adds what memory delays. The code is
+// interpreted until it is hot, and then runs as machine code. It leaves whatever is rare, and every fault, to step.go.
+// sharing.go, ahead.go, drive.go and turns.go join a thread to others; endless.go finds loops that get nowhere.
 package core
 
 import (

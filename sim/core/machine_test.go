@@ -108,8 +108,8 @@ func TestOverrideMeasuresBodyInTrial(t *testing.T) {
 	if first, n := mustCall(t, thread, f), wordAt(t, thread, "n", 0); first != 1 || n != 2 {
 		t.Errorf("the first call gave %d and n is %d, want 1 and 2", first, n)
 	}
-	// alloca 1, load 5, add 1, store 3, memcpy 5+3, load 5, return 1
-	if !slices.Equal(measured, []uint64{24, 24}) {
+	// alloca 1, load 5, add 1, store 1, memcpy 5+1, load 5, return 1
+	if !slices.Equal(measured, []uint64{20, 20}) {
 		t.Errorf("measured %v", measured)
 	}
 }
@@ -120,15 +120,15 @@ func TestBuiltinSeesPositionAndClock(t *testing.T) {
 	f.add(ssa.Instr{Kind: ssa.MemSet, Args: values{f.alloca("a", 17), f.constant(arith.I8, 0), f.i64(17)}})
 	f.ret(f.call(declare(&p, "probe"), nil, arith.I32)...)
 	thread := start(t, &p, builtins(map[string]Builtin{"probe": func(thread *Thread, _, results []uint64) error {
-		// alloca 1, memset 3×3, call 1
-		if thread.Pos() != (ir.Position{File: "main.c", Line: 3}) || thread.Cycles() != 11 {
+		// alloca 1, memset 3, call 1
+		if thread.Pos() != (ir.Position{File: "main.c", Line: 3}) || thread.Cycles() != 5 {
 			t.Errorf("called from %s in cycle %d", thread.Pos(), thread.Cycles())
 		}
 		thread.Spend(100)
 		results[0] = ^uint64(0)
 		return nil
 	}}))
-	if got := mustCall(t, thread, f); got != 0xffffffff || thread.Cycles() != 112 || thread.Instructions() != 4 {
+	if got := mustCall(t, thread, f); got != 0xffffffff || thread.Cycles() != 106 || thread.Instructions() != 4 {
 		t.Errorf("got %#x after %d cycles and %d instructions", got, thread.Cycles(), thread.Instructions())
 	}
 }

@@ -123,7 +123,11 @@ func TestLoopsAreLaidOutInOnePiece(t *testing.T) {
 	}
 	f.enter(done)
 	f.ret()
-	if got, want := orderBlocks(f.Func), []ssa.BlockID{0, outer, inner, body, latch, done}; !slices.Equal(got, want) {
+	var got []ssa.BlockID
+	for _, block := range newSelector(f.Func, false).selectInstructions().blocks {
+		got = append(got, block.source)
+	}
+	if want := []ssa.BlockID{0, outer, inner, body, latch, done}; !slices.Equal(got, want) {
 		t.Errorf("the blocks are in the order %v, want %v", got, want)
 	}
 }

@@ -1,16 +1,18 @@
 package core
 
 import (
-	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/sim"
 )
 
-const arrayBytes = 128
+const arrayBytes = 512
 
 // generator writes nested loops, branches and switches whose edges shuffle values
 // that stay alive, which is what coalescing and folding must get right.
@@ -18,16 +20,22 @@ type generator struct {
 	*builder
 	random *rand.Rand
 	array  ssa.ValueID
-	scope  values // the I64 values that dominate the current block
+	callee *builder // nil in the callee
+	scope  values   // the I64 values that dominate the current block
 }
 
-func generate(p *ssa.Program, random *rand.Rand) *builder {
-	g := &generator{builder: define(p, "f", arith.I64, arith.I64), random: random}
-	g.array = g.NewValue(addGlobal(p, ssa.Global{Name: "array", Size: arrayBytes}))
-	g.scope = append(values{g.i64(3)}, g.args...)
-	g.statements(3)
-	g.ret(g.pickSome(4)...)
-	return g.builder
+// generate returns a function that calls another.
+func generate(p *ssa.Program, random *rand.Rand) (f *builder) {
+	array := addGlobal(p, ssa.Global{Name: "array", Size: arrayBytes, Align: arrayBytes})
+	for i, name := range []string{"callee", "f"} {
+		g := &generator{builder: define(p, name, arith.I64, arith.I64), random: random, callee: f}
+		g.array = g.NewValue(array)
+		g.scope = append(values{g.i64(3)}, g.args...)
+		g.statements(1 + 2*i)
+		g.ret(g.pickSome(4)...)
+		f = g.builder
+	}
+	return f
 }
 
 func (g *generator) pick() ssa.ValueID {
@@ -55,13 +63,15 @@ func (g *generator) edgeTo(to ssa.BlockID) ssa.Edge {
 }
 
 func (g *generator) statements(depth int) {
-	for range 1 + g.random.IntN(5) {
-		switch choice := g.random.IntN(8); {
+	for range 1 + g.random.IntN(7) {
+		switch choice := g.random.IntN(10); {
 		case choice == 0 && depth > 0:
 			g.loop(depth - 1)
 		case choice == 1 && depth > 0:
 			g.fork(depth - 1)
-		case choice == 2:
+		case choice == 2 && g.random.IntN(3) == 0:
+			g.rarity()
+		case choice <= 5:
 			g.access()
 		default:
 			ops := []arith.Op{arith.Add, arith.Add, arith.Sub, arith.Xor, arith.Mul, arith.Copy}
@@ -71,8 +81,24 @@ func (g *generator) statements(depth int) {
 	}
 }
 
-func (g *generator) access() {
-	address := g.array
+// rarity adds an instruction that the core waits for.
+func (g *generator) rarity() {
+	switch choice := g.random.IntN(4); {
+	case choice == 0 && g.callee != nil:
+		g.scope = append(g.scope, g.call(g.callee, g.pickSome(2), arith.I64)...)
+	case choice == 1:
+		size := g.i64(g.random.Int64N(100))
+		g.add(ssa.Instr{Kind: ssa.MemMove, Contract: ir.Plain{}, Args: values{g.address(), g.address(), size}})
+	case choice == 2:
+		g.add(ssa.Instr{Kind: ssa.MemSet, Contract: ir.Plain{}, Args: values{g.address(), g.constant(arith.I8, 7), g.i64(g.random.Int64N(100))}})
+	default:
+		swap := ssa.Instr{Kind: ssa.AtomicRMW, Contract: ir.RMW{Kind: ir.RMWXchg}, Args: values{g.address(), g.pick()}}
+		g.scope = append(g.scope, g.add(swap, arith.I64)...)
+	}
+}
+
+func (g *generator) address() ssa.ValueID {
+	address := g.index(g.array, g.i64(g.random.Int64N(4)), 64)
 	for range g.random.IntN(6) {
 		count := g.i64(g.random.Int64N(4))
 		if g.random.IntN(2) == 0 {
@@ -80,7 +106,11 @@ func (g *generator) access() {
 		}
 		address = g.index(address, count, 1+g.random.Int64N(8))
 	}
-	narrow := arith.Int(1 + g.random.IntN(63))
+	return address
+}
+
+func (g *generator) access() {
+	address, narrow := g.address(), arith.Int(1+g.random.IntN(63))
 	if g.random.IntN(2) == 0 {
 		g.store(address, g.compute(arith.Operation{Op: arith.Trunc, Type: arith.I64, To: narrow}, g.pick()))
 		return
@@ -141,88 +171,42 @@ func (g *generator) fork(depth int) {
 	g.scope = append(g.scope, g.enter(join)...)
 }
 
-// outcome is all that a generated function does.
-type outcome struct {
-	results              [4]uint64
-	array                [arrayBytes]byte
-	cycles, instructions uint64
+func randomCosts(random *rand.Rand) Costs {
+	costs := Costs{
+		Load: 1 + random.Uint64N(6), Store: 1 + random.Uint64N(3), Atomic: 1 + random.Uint64N(8),
+		IssueWidth: 1 + random.IntN(3), Bubble: random.Uint64N(3), StoreBuffer: 1 + random.IntN(3),
+	}
+	for range arith.BaseOps() {
+		costs.Operations = append(costs.Operations, 1+random.Uint64N(2))
+	}
+	costs.Operations[arith.Mul] = 1 + random.Uint64N(16)
+	return costs
 }
 
-// reference walks a generated function's SSA. The array is at address 0.
-type reference struct {
-	outcome
-	f     *ssa.Func
-	words []uint64
-}
+// erraticMemory delays an access by a hash of all that it is asked, so that one wrong request shows.
+type erraticMemory struct{ hash uint64 }
 
-func walk(f *ssa.Func, args []uint64) outcome {
-	r := &reference{f: f}
-	for _, value := range f.Values {
-		r.words = append(r.words, value.Bits)
-	}
-	copy(r.words, args)
-	for block := f.Blocks[0]; ; {
-		for _, instr := range block.Instrs {
-			r.perform(instr)
-		}
-		r.cycles++
-		r.instructions += uint64(len(block.Instrs)) + 1
-		if block.Exit.Kind == ssa.Return {
-			copy(r.results[:], r.read(block.Exit.Args))
-			return r.outcome
-		}
-		taken := r.choose(block.Exit)
-		block = f.Blocks[taken.To]
-		for i, word := range r.read(taken.Args) {
-			r.words[block.Params[i]] = word
-		}
-	}
-}
+func (m *erraticMemory) LineBytes() uint64 { return 32 }
 
-func (r *reference) read(ids values) []uint64 {
-	var words []uint64
-	for _, id := range ids {
-		words = append(words, r.words[id])
+func (m *erraticMemory) Delay(cycle uint64, address memory.Address, size uint64, write bool, _ *sim.Site) uint64 {
+	for _, word := range []uint64{cycle, address % arrayBytes, size, arith.Bool(write)} {
+		m.hash = (m.hash ^ word + 1) * 0x9e3779b97f4a7c15
 	}
-	return words
-}
-
-func (r *reference) perform(instr ssa.Instr) {
-	args := append(r.read(instr.Args), 0, 0)
-	switch instr.Kind {
-	case ssa.Load:
-		r.words[instr.Results[0]] = binary.LittleEndian.Uint64(r.array[args[0]:]) & r.f.Values[instr.Results[0]].Type.Mask()
-		r.cycles += testCosts.Load
-	case ssa.Store:
-		copy(r.array[args[0]:], binary.LittleEndian.AppendUint64(nil, args[1])[:r.f.Values[instr.Args[1]].Type.Bytes()])
-		r.cycles += testCosts.Store
-	default:
-		r.words[instr.Results[0]], _ = instr.Operation.Eval(args[0], args[1], args[2])
-		if op := instr.Operation.Op; op != arith.Copy && op != arith.ZExt {
-			r.cycles++
-		}
-	}
-}
-
-func (r *reference) choose(exit ssa.Exit) ssa.Edge {
-	switch exit.Kind {
-	case ssa.Branch:
-		return exit.Edges[1-r.words[exit.Args[0]]]
-	case ssa.Switch:
-		if i := slices.Index(exit.Cases, r.words[exit.Args[0]]); i >= 0 {
-			return exit.Edges[i]
-		}
-	}
-	return exit.Edges[len(exit.Edges)-1]
+	return m.hash >> 63 * (m.hash >> 32 % 40)
 }
 
 func TestRandomProgramsMatchReference(t *testing.T) {
-	for seed := range uint64(10_000) {
+	for seed := range uint64(2500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var p ssa.Program
 		f := generate(&p, random)
-		args := []uint64{random.Uint64(), random.Uint64()}
-		thread := start(t, &p, Environment{})
+		args, costs := []uint64{random.Uint64(), random.Uint64()}, randomCosts(random)
+		thread := startWith(t, &p, Environment{}, costs)
+		model := &reference{program: &p, costs: costs}
+		if seed%2 == 1 {
+			thread.UseHierarchy(&erraticMemory{})
+			model.memory = &erraticMemory{}
+		}
 		var got outcome
 		if err := thread.Call(f.id, args, got.results[:]); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -230,8 +214,42 @@ func TestRandomProgramsMatchReference(t *testing.T) {
 		array, _ := thread.Symbol("array")
 		copy(got.array[:], thread.Space().Readable(array))
 		got.cycles, got.instructions = thread.Cycles(), thread.Instructions()
-		if want := walk(f.Func, args); got != want {
-			t.Fatalf("seed %d:\n got %v\nwant %v", seed, got, want)
+		if want := model.run(f.Func, args); got != want {
+			t.Fatalf("seed %d, %d cycles for %d:\n got %v\nwant %v", seed, got.cycles, want.cycles, got, want)
 		}
+	}
+}
+
+// A slow product stays in flight along paths of many lengths, so its user has too many schedules.
+func TestPathsPastTheLimitOfVariantsWaitForTheScoreboard(t *testing.T) {
+	const latency, forks = 60, 6
+	var p ssa.Program
+	f := define(&p, "f", arith.I64)
+	product := f.op(arith.Mul, f.args[0], f.args[0])
+	for fork := range forks {
+		longer, join := f.newBlock(), f.newBlock()
+		f.branch(f.op(arith.Ne, f.op(arith.And, f.args[0], f.i64(1<<fork)), f.i64(0)), edge(longer), edge(join))
+		f.enter(longer)
+		for range 1 << fork {
+			f.op(arith.Add, f.args[0], f.args[0])
+		}
+		f.jump(edge(join))
+		f.enter(join)
+	}
+	f.ret(product)
+	costs := Costs{IssueWidth: 1, Bubble: 1, Operations: slices.Repeat([]uint64{1}, len(arith.BaseOps()))}
+	costs.Operations[arith.Mul] = latency
+	inexact := 0
+	for path := range uint64(1 << forks) {
+		thread := startWith(t, &p, Environment{}, costs)
+		mustCall(t, thread, f, path)
+		got, want := thread.Cycles(), (&reference{program: &p, costs: costs}).run(f.Func, []uint64{path}).cycles
+		if got < want || got > want+latency {
+			t.Errorf("path %b takes %d cycles, and %d by the rules", path, got, want)
+		}
+		inexact += int(arith.Bool(got != want))
+	}
+	if inexact == 0 {
+		t.Error("no path has reached the limit")
 	}
 }

@@ -15,7 +15,6 @@ const maxFoldedIndexes = 4
 // drops the original if nothing else needs it.
 type selector struct {
 	f           *ssa.Func
-	costs       Costs
 	definitions []*ssa.Instr // by ValueID; nil unless a Compute defines the value
 	homes       []*ssa.Block // by ValueID; where that Compute is
 	interpreted bool
@@ -23,38 +22,27 @@ type selector struct {
 	sources     []ssa.ValueID // by ValueID; leads towards the first value with the same bits
 }
 
-func (m *Machine) selectInstructions(f *ssa.Func) *draft {
-	s, order := newSelector(f, m.costs), orderBlocks(f)
-	s.interpreted = !m.mode.Compiles()
-	d := &draft{registers: int(firstValueRegister) + len(f.Values), blocks: make([]draftBlock, len(order))}
-	for _, param := range f.Params {
+func (s *selector) selectInstructions() *draft {
+	d := &draft{registers: int(firstValueRegister) + len(s.f.Values)}
+	for _, param := range s.f.Params {
 		d.params = append(d.params, registerOf(param.Value))
 	}
-	places := make([]ssa.BlockID, len(f.Blocks))
-	for place, id := range order {
-		places[id], d.blocks[place] = ssa.BlockID(place), s.block(f.Blocks[id])
-	}
-	for from := range d.blocks {
-		block := &d.blocks[from]
-		for i := range block.edges {
-			edge := &block.edges[i]
-			if edge.to = places[edge.to]; int(edge.to) <= from {
-				d.blocks[edge.to].repeats = true
-			}
-		}
-		for i := range block.body {
-			kind := block.body[i].site.instr.Kind
-			d.hasLocals = d.hasLocals || kind == ssa.Alloca
-			d.blocks[0].repeats = d.blocks[0].repeats || kind == ssa.Call
+	blocks := make([]draftBlock, len(s.f.Blocks))
+	for id := range blocks {
+		blocks[id] = s.block(ssa.BlockID(id))
+		for i := range blocks[id].body {
+			kind := blocks[id].body[i].site.instr.Kind
+			d.hasLocals, d.hasCalls = d.hasLocals || kind == ssa.Alloca, d.hasCalls || kind == ssa.Call
 		}
 	}
+	d.arrange(blocks)
 	return d
 }
 
-func newSelector(f *ssa.Func, costs Costs) *selector {
+func newSelector(f *ssa.Func, interpreted bool) *selector {
 	s := &selector{
 		f:           f,
-		costs:       costs,
+		interpreted: interpreted,
 		definitions: make([]*ssa.Instr, len(f.Values)),
 		homes:       make([]*ssa.Block, len(f.Values)),
 		sources:     make([]ssa.ValueID, len(f.Values)),
@@ -105,28 +93,18 @@ func (s *selector) position(pos ir.Position) ir.Position {
 	return pos
 }
 
-func (s *selector) block(block *ssa.Block) draftBlock {
-	b := draftBlock{params: s.registers(block.Params), body: make([]instruction, 0, len(block.Instrs))}
+func (s *selector) block(id ssa.BlockID) draftBlock {
+	block := s.f.Blocks[id]
+	b := draftBlock{source: id, params: s.registers(block.Params), body: make([]instruction, 0, len(block.Instrs))}
 	s.current = block
-	var unpaid charge
 	for i := range block.Instrs {
-		instr := &block.Instrs[i]
-		before := unpaid.cycles
-		unpaid.add(s.costs.fixed(instr))
-		if keepsWord(instr) {
-			continue
+		if instr := &block.Instrs[i]; !keepsWord(instr) {
+			in := s.instruction(instr)
+			in.index = i
+			b.body = append(b.body, in)
 		}
-		in := s.instruction(instr)
-		if in.site.task == makeCall {
-			in.charge, unpaid = unpaid, charge{}
-		} else {
-			in.site.unpaid = before
-		}
-		b.body = append(b.body, in)
 	}
-	unpaid.add(exitCycles)
 	b.exit = s.exit(&block.Exit)
-	b.exit.charge = unpaid
 	for _, edge := range block.Exit.Edges {
 		b.edges = append(b.edges, draftEdge{to: edge.To, args: s.registers(edge.Args)})
 	}
@@ -135,7 +113,7 @@ func (s *selector) block(block *ssa.Block) draftBlock {
 
 func (s *selector) instruction(instr *ssa.Instr) instruction {
 	in := instruction{site: &site{pos: s.position(instr.Pos), instr: instr}}
-	if instr.Kind >= ssa.Load && instr.Kind <= ssa.Fence {
+	if isAccess(instr.Kind) {
 		in.site.task = makeAccess
 	}
 	switch instr.Kind {

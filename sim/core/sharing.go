@@ -81,6 +81,7 @@ func (t *Thread) Site(builtin string) *sim.Site {
 }
 
 func (s *site) named(actor string) *sim.Site {
+	s = cmp.Or(s.original, s)
 	if s.shared == nil || s.shared.Actor != actor {
 		s.shared = &sim.Site{Actor: actor, Pos: s.pos}
 	}
@@ -97,10 +98,14 @@ func (m *Machine) outermostSite(builtin string) *sim.Site {
 // Touch reports a plain access to bytes that the caller is about to move. The site
 // is as [Thread.Site] has it.
 func (t *Thread) Touch(address memory.Address, size uint64, write bool, builtin string) error {
-	if t.strand == nil || size == 0 {
-		return nil
+	switch {
+	case size == 0:
+	case t.strand != nil:
+		return t.moveShared(address, size, write, builtin)
+	case t.hierarchy != nil:
+		t.moveAlone(address, size, write, t.Site(builtin))
 	}
-	return t.moveShared(address, size, write, builtin)
+	return nil
 }
 
 func (t *Thread) moveShared(address memory.Address, size uint64, write bool, builtin string) error {
@@ -117,7 +122,7 @@ func (t *Thread) moveShared(address memory.Address, size uint64, write bool, bui
 }
 
 // finishMoves comes at the end of an instruction, so that no other thread runs in the middle of one.
-func (t *Thread) finishMoves() { t.cycles = max(t.cycles, t.movesEnd) }
+func (t *Thread) finishMoves() { t.holdUntil(t.pipelineCycle(0), t.movesEnd) }
 
 func (t *Thread) touchShared(address memory.Address, size uint64, write bool, builtin string) error {
 	if t.runsAhead && builtin == "" {

@@ -41,6 +41,7 @@ type Thread struct {
 	stack
 	sharing
 	lead
+	lateness
 	driving
 	marks
 }
@@ -142,7 +143,7 @@ func (t *Thread) hasCycleLimit() bool { return t.cycleLimit != math.MaxUint64 }
 // RefundCall takes back the cost of the call that a builtin is serving.
 func (t *Thread) RefundCall() {
 	if t.calls.Top != nil {
-		t.cycles--
+		t.cycles -= 1 + t.machine.costs.Bubble
 		t.instructions--
 	}
 }

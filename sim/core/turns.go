@@ -18,6 +18,7 @@ func (t *Thread) TakeTurns(turns Turns) error {
 
 // Sleep lets at least so many cycles pass, in which another thread may have the tile.
 func (t *Thread) Sleep(cycles uint64) error {
+	t.drain(0)
 	if t.turns == nil || t.strand == nil {
 		t.Wait(cycles)
 		return nil

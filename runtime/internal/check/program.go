@@ -88,7 +88,7 @@ func (c *copies) loadInstance() (_ *instance, err error) {
 	c.instances = append(c.instances, in)
 	c.mutex.Unlock()
 	environment := core.Environment{Builtin: in.builtin, Global: in.global, Overrides: overrides(c.hooked)}
-	in.machine, err = core.Load(c.hooked.Program, in.space, environment, core.Costs{Load: 1, Store: 1})
+	in.machine, err = core.Load(c.hooked.Program, in.space, environment, core.Costs{Load: 1, Store: 1, Atomic: 1})
 	return in, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/overtake"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // instance is a kernel on one tile: it runs the host code, which launches the
@@ -22,6 +23,7 @@ type instance struct {
 	registers       []uint64
 	inputs, outputs []uint64 // of the step that is running
 	stack           dynamicStack
+	clock           stepClock
 
 	// Of the call that is running:
 	launches, hostCycles uint64
@@ -64,6 +66,7 @@ func newInstance(t *Tile, k *Kernel, port *sim.Port) *instance {
 		registers: make([]uint64, len(k.Host.Registers)),
 		inputs:    make([]uint64, widest),
 		outputs:   make([]uint64, widest),
+		clock:     stepClock{pipeline: core.Pipeline{Costs: &t.HostCosts}, ready: make([]uint64, len(k.Host.Registers))},
 	}
 }
 
@@ -73,7 +76,9 @@ func (in *instance) call(from Caller, args, results []uint64) error {
 		return err
 	}
 	in.launches, in.hostCycles, in.hasVersion = 0, 0, false
+	in.clock.restart()
 	err := in.runSteps(from, results)
+	in.spend(from)
 	spent := Overhead{HostCycles: in.hostCycles}
 	if in.launches > 1 {
 		spent.SplitCycles = in.hostCycles
@@ -86,8 +91,9 @@ func (in *instance) call(from Caller, args, results []uint64) error {
 	return in.freeLocals(from)
 }
 
-// spend charges the host core for the kernel's own host code.
-func (in *instance) spend(from Caller, cycles uint64) {
+// spend charges the host core for the kernel's own host code so far.
+func (in *instance) spend(from Caller) {
+	cycles := in.clock.due()
 	from.Spend(cycles)
 	in.hostCycles += cycles
 }
@@ -140,11 +146,11 @@ func (in *instance) runSteps(from Caller, results []uint64) error {
 	for next := 0; ; {
 		step := &in.Host.Steps[next]
 		next++
-		in.spend(from, 1)
 		inputs, outputs := in.inputs[:len(step.Args)], in.outputs[:len(step.Results)]
 		for i, register := range step.Args {
 			inputs[i] = in.registers[register]
 		}
+		in.clock.issue(step, inputs)
 		var err error
 		switch step.Kind {
 		case ir.LaunchStep:
@@ -156,6 +162,7 @@ func (in *instance) runSteps(from Caller, results []uint64) error {
 		case ir.JumpStep, ir.BranchStep:
 			if step.Kind == ir.JumpStep || inputs[0] != 0 {
 				next = step.Target
+				in.spend(from)
 				err = errors.Join(from.Context().Err(), in.tile.CheckLimit(in.Host.Pos, from))
 			}
 		case ir.AllocateStep:
@@ -182,6 +189,7 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 			return err
 		}
 	}
+	in.spend(from)
 	loading, err := in.tile.configure(c)
 	if err != nil {
 		return err
@@ -193,8 +201,6 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 		in.hasVersion = true
 		c.Chosen++
 	}
-	// The host writes each parameter and reads each result in a cycle.
-	in.spend(from, uint64(len(params)))
 	if in.port != nil {
 		in.port.Start = from.Cycles()
 	}
@@ -209,7 +215,8 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 	counts, err := in.engines[index].Launch(from.Context(), params, results)
 	in.tile.launched, in.tile.engine = nil, nil
 	from.Spend(counts.Cycles)
-	in.spend(from, uint64(len(results)))
+	in.clock.readResults(len(results))
+	in.spend(from)
 	in.tile.Count(&in.Counts, counts)
 	c.Counts.add(counts)
 	return err

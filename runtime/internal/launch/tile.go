@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 // endlessCycles is how long a thread's kernels may run if the user sets no limit. The
@@ -34,9 +35,10 @@ type TileCounts struct {
 
 // Tile is the fabric beside one thread's host core. It must be retired.
 type Tile struct {
-	Thread sim.ThreadID
-	Limit  Limit
-	Counts *TileCounts
+	Thread    sim.ThreadID
+	Limit     Limit
+	Counts    *TileCounts
+	HostCosts core.Costs
 	// Claim, if threads share tiles, comes before each launch and returns the one that this thread has.
 	Claim func() (*Array, error)
 	// OnFiring, if set, hears of each firing of a thread that is not alone.

@@ -66,6 +66,7 @@ type Process struct {
 	program *ssa.Program
 	library *libc.Library
 	machine *core.Machine
+	costs   core.Costs
 	system  *system.Simulator // may be nil
 	tracer  *trace.Writer     // may be nil
 	running map[*core.Thread]*Thread
@@ -103,12 +104,8 @@ func (p *Process) fillMemory() (err error) {
 		return err
 	}
 	environment := core.Environment{Builtin: p.builtin, Global: p.global, Overrides: p.overrides(), Interpret: options.Interpret}
-	memory := options.Fabric.Memory
-	costs := core.Costs{
-		Load: uint64(memory.LoadLatency), Store: uint64(memory.StoreLatency),
-		Banks: memory.Banks, Interleave: memory.Interleave,
-	}
-	if p.machine, err = core.Load(program, p.Space, environment, costs); err != nil {
+	p.costs = core.CostsOf(options.Fabric)
+	if p.machine, err = core.Load(program, p.Space, environment, p.costs); err != nil {
 		return errors.Join(err, p.library.Close())
 	}
 	return nil

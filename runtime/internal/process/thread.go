@@ -69,7 +69,7 @@ func (p *Process) Supervise(thread *core.Thread, body func() error) error {
 }
 
 func (p *Process) newTile(thread *core.Thread, usage *Usage) *launch.Tile {
-	tile := &launch.Tile{Thread: usage.ID, Limit: p.options.Limit, Counts: &usage.TileCounts}
+	tile := &launch.Tile{Thread: usage.ID, Limit: p.options.Limit, Counts: &usage.TileCounts, HostCosts: p.costs}
 	if p.tracer != nil && p.tracer.WantsFirings() {
 		tile.OnFiring = func(cycle uint64, site *sim.Site) { p.tracer.Firing(usage.ID, cycle, site) }
 	}
