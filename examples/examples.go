@@ -26,6 +26,7 @@ func All() []Example {
 		{"matmul", "A regular loop nest", "weft run matmul.ll"},
 		{"maze", "Loops whose length depends on the data", "weft run maze.ll"},
 		{"tutorial", "A slow kernel and a missing release, for the tutorials", "weft run main.c dot1.c --report dot1.html"},
+		{"suite", "Two programs to sweep, or to design a fabric for", "weft sweep suite.yaml --set rows=2"},
 		{"cpp", "C++ with templates, std::vector, std::atomic and std::thread", "weft run totals.cpp"},
 		{"rust", "A no_std Rust kernel with atomics, called from C", "weft run main.c tally.ll"},
 		{"vector", "Vectorised -O3 code", "weft run blend.ll"},

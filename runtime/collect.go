@@ -27,7 +27,7 @@ func (s *session) collect(cycles uint64) *Stats {
 		counted.Kernels = append(counted.Kernels, s.kernelStats(k))
 	}
 	for _, region := range s.regions.Ended() {
-		lengths := &RegionStats{Name: region.Name, Count: region.Count, Max: region.Max}
+		lengths := &RegionStats{Name: region.Name, Count: region.Count, Max: region.Max, Total: region.Total}
 		for _, percentile := range region.Percentiles() {
 			lengths.Percentiles = append(lengths.Percentiles, Percentile(percentile))
 		}

@@ -217,6 +217,7 @@ type RegionStats struct {
 	// Percentiles has the median, and each higher one that ten regions lie beyond.
 	Percentiles []Percentile `json:"percentiles"`
 	Max         uint64       `json:"max"`
+	Total       uint64       `json:"total"`
 }
 
 // Percentile is the least length that at least Percent of the regions keep within.

@@ -27,7 +27,7 @@ func TestEveryExampleIsListedAndRunsWhereItIsWritten(t *testing.T) {
 	for _, example := range examples.All() {
 		t.Run(example.Name, func(t *testing.T) {
 			t.Parallel()
-			if strings.Contains(example.Command, ".c") {
+			if strings.Contains(example.Command, ".c") || example.Name == "suite" {
 				testenv.Clang(t)
 			}
 			dir := t.TempDir()

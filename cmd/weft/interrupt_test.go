@@ -49,7 +49,8 @@ func await(t *testing.T, condition func() bool) {
 // A read from a pipe is the hardest case, as no context can end it.
 func TestInterruptStopsEveryCommandThatWaits(t *testing.T) {
 	for _, command := range []string{
-		"run FILE", "compile FILE", "check FILE", "sweep FILE --set rows=2", "map FILE", "config FILE -o out",
+		"run FILE", "compile FILE", "check FILE", "sweep FILE --set rows=2", "design FILE --area 9",
+		"map FILE", "config FILE -o out",
 		"sim g.dfg --input FILE", "fabric check FILE", "trace FILE", "datalog FILE", "rtl --fabric FILE -o out",
 	} {
 		t.Run(command, func(t *testing.T) {

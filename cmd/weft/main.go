@@ -85,7 +85,8 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newRunCommand(), newCCCommand(), newCompileCommand(), newMapCommand(),
 		newConfigCommand(), newSimCommand(), newCheckCommand(), newFabricCommand(), newTraceCommand(),
-		newDatalogCommand(), newSweepCommand(), newSweepTaskCommand(), newRTLCommand(), newExampleCommand())
+		newDatalogCommand(), newSweepCommand(), newDesignCommand(), newSweepTaskCommand(),
+		newRTLCommand(), newExampleCommand())
 	addStandardCommands(root)
 	return root
 }

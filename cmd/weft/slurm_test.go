@@ -38,7 +38,12 @@ func TestSweepsOnSlurm(t *testing.T) {
 	if textAt("here.csv") != textAt("results.csv") {
 		t.Errorf("here:\n%s\non Slurm:\n%s", textAt("here.csv"), textAt("results.csv"))
 	}
-	if jobs := textOf(t, filepath.Join(cluster, "jobs")); strings.Count(jobs, "JobState=COMPLETED") != 3 {
+	shell(t, shared, "weft design fir.ll --area 500 --only-set --set rows=2,3")
+	if here, there := textAt("design/results.csv"), textAt("on-slurm/results.csv"); here != there {
+		t.Errorf("the design here:\n%s\non Slurm:\n%s", here, there)
+	}
+	// The sweep's tasks, and those of the design's two rounds.
+	if jobs := textOf(t, filepath.Join(cluster, "jobs")); strings.Count(jobs, "JobState=COMPLETED") != 3+1+2 {
 		t.Errorf("Slurm's record of the jobs:\n%s", jobs)
 	}
 	for log, want := range map[string]string{

@@ -7,6 +7,9 @@ sweep 2>second.log &
 sweep 2>first.log
 wait $!
 
+# A design submits an array for each round.
+weft design fir.ll --area 500 --only-set --set rows=2,3 --slurm -o on-slurm >design.log 2>&1
+
 # Interrupts a sweep whose job waits in the queue, and lists the queue afterwards.
 interrupt() {
     weft sweep fir.ll --set rows=2,3 -o "$1.csv" --slurm --slurm-option=--hold 2>"$1.log" &

@@ -17,6 +17,7 @@ type Region struct {
 	Name    string
 	Count   uint64
 	Max     uint64
+	Total   uint64
 	lengths map[uint64]uint64
 }
 
@@ -57,6 +58,7 @@ func (r *Regions) Ended() []*Region {
 func (r *Region) Add(cycles uint64) {
 	r.lengths[cycles]++
 	r.Count++
+	r.Total += cycles
 	r.Max = max(r.Max, cycles)
 }
 

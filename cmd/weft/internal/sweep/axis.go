@@ -3,14 +3,13 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-const maxPoints = 100_000
-
-// Axis is a key of the fabric's description, and the values that it takes.
+// Axis is a key, as [batch.Settings.Add] takes it, and its values.
 type Axis struct {
 	Key    string
 	Values []string
@@ -58,9 +57,10 @@ func splitValues(list string) []string {
 	return append(values, list[start:])
 }
 
-func countPoints(axes []Axis) (int, error) {
+// CountPoints checks the axes, and returns how many combinations they have, up to the largest int32.
+func CountPoints(axes []Axis) (int, error) {
 	if len(axes) == 0 {
-		return 0, errors.New("a sweep needs something to vary, such as --set rows=4,8")
+		return 0, errors.New("there must be something to vary, such as --set rows=4,8")
 	}
 	points := 1
 	for i, axis := range axes {
@@ -72,9 +72,7 @@ func countPoints(axes []Axis) (int, error) {
 		case len(slices.Compact(slices.Sorted(slices.Values(axis.Values)))) < len(axis.Values):
 			return 0, fmt.Errorf("%s has the same value twice", axis.Key)
 		}
-		if points *= len(axis.Values); points > maxPoints {
-			return 0, fmt.Errorf("the sweep has more than %d points; use fewer values", maxPoints)
-		}
+		points = min(points*len(axis.Values), math.MaxInt32)
 	}
 	return points, nil
 }

@@ -1,78 +1,87 @@
-// Package sweep runs one program on every combination of some fabric settings, on this
-// machine or as a Slurm job array.
-//
-// Each finished point is a file of its own in a folder, named after all that its result
-// depends on. A sweep that is started again therefore loses and repeats nothing, and any
-// number of machines can share the folder.
+// Package sweep runs programs on every combination of some settings, and makes a table and a
+// plot of the results.
 package sweep
 
 import (
 	"cmp"
 	"context"
-	goruntime "runtime"
-	"sync"
+	"fmt"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/weft/weft/cmd/weft/internal/batch"
+	"github.com/weft/weft/cmd/weft/internal/suite"
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/lowering/clang"
-	"github.com/weft/weft/runtime"
+)
+
+const (
+	maxPoints = 100_000
+	maxRuns   = 1_000_000
 )
 
 // Sweep describes the runs.
 type Sweep struct {
-	Program []clang.Text
-	Fabric  *fabric.Fabric // before the axes change it
-	Axes    []Axis
-	// Options are those of each run, which has no input, trace, devices or report.
-	Options runtime.Options
-	// Folder keeps the finished points. Call [Sweep.Clean] once the table is safe.
-	Folder string
-	// Jobs is how many points run at a time; 0 is one on each core, or as Slurm likes.
-	Jobs int
-	// Progress, if set, hears how many points are finished: first of those from before.
-	Progress func(finished, points int)
+	Programs []suite.Program
+	Base     *fabric.Fabric // before the axes change it
+	Axes     []Axis
+	Do       batch.Do
 }
 
-// Run runs the points that are not in the folder yet, and returns all. A point that
-// fails is a row with its reason, and no error.
-func (s Sweep) Run(ctx context.Context) (*Table, error) {
-	j, err := s.prepare(ctx)
-	if err != nil {
+// Run runs each program at every point.
+func (s Sweep) Run(ctx context.Context, progress batch.Progress) (*Table, error) {
+	points, err := CountPoints(s.Axes)
+	switch {
+	case err != nil:
 		return nil, err
+	case points > maxPoints:
+		return nil, fmt.Errorf("the sweep has more than %d points; use fewer values", maxPoints)
+	case points*len(s.Programs) > maxRuns:
+		return nil, fmt.Errorf("the sweep has more than %d runs; use fewer values or programs", maxRuns)
 	}
-	lock, err := s.enterFolder(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Release()
-	missing := j.missing()
-	finished := j.Points - len(missing)
-	s.report(finished, j.Points)
-
-	var mutex sync.Mutex
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(s.Jobs, goruntime.GOMAXPROCS(0)))
-	for _, point := range missing {
-		group.Go(func() error {
-			if err := j.runPoint(groupCtx, point); err != nil {
-				return err
+	table := NewTable(s.Axes, s.Programs, s.Base)
+	settings := make([]batch.Settings, points)
+	var runs []batch.Run
+	for point := range points {
+		values := valuesAt(s.Axes, point)
+		for i, axis := range s.Axes {
+			if err := settings[point].Add(axis.Key, values[i]); err != nil {
+				return nil, err
 			}
-			mutex.Lock()
-			defer mutex.Unlock()
-			finished++
-			s.report(finished, j.Points)
-			return nil
-		})
+		}
+		table.Points = append(table.Points, Point{Values: values})
+		for program := range s.Programs {
+			runs = append(runs, batch.Run{Program: program, Settings: settings[point]})
+		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := checkFabrics(s.Base, settings); err != nil {
 		return nil, err
 	}
-	return j.table()
+	results, err := s.Do(ctx, runs, progress)
+	for point, chunk := range slices.Collect(slices.Chunk(results, len(s.Programs))) {
+		table.Points[point].Results = chunk
+	}
+	return table, err
 }
 
-func (s Sweep) report(finished, points int) {
-	if s.Progress != nil {
-		s.Progress(finished, points)
+// valuesAt returns each axis's value at a point. The last axis varies fastest.
+func valuesAt(axes []Axis, point int) []string {
+	values := make([]string, len(axes))
+	for i, axis := range slices.Backward(axes) {
+		values[i] = axis.Values[point%len(axis.Values)]
+		point /= len(axis.Values)
 	}
+	return values
+}
+
+// checkFabrics catches a misspelt key before it fills a table with failures.
+func checkFabrics(base *fabric.Fabric, points []batch.Settings) error {
+	const tries = 64
+	var first error
+	for point := 0; point < len(points); point += max(1, len(points)/tries) {
+		_, err := base.With(points[point].Fabric...)
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return first
 }

@@ -54,8 +54,8 @@ type probe struct {
 var probes = []probe{
 	{
 		module: "weft_alu", oneFor: everyPE,
-		parts:   []fabric.Part{everyPE, "multiply"},
-		samples: []string{"", "ops.multiply=1"},
+		parts:   []fabric.Part{everyPE, "multiply", "divide"},
+		samples: []string{"", "ops.multiply=1", "ops.divide=1"},
 	},
 	{
 		module: "weft_execute", without: []string{"weft_alu"}, oneFor: everyPE,

@@ -1,0 +1,184 @@
+package design
+
+import (
+	"context"
+	"encoding/csv"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"reflect"
+	goruntime "runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft/cmd/weft/internal/batch"
+	"github.com/weft/weft/cmd/weft/internal/suite"
+	"github.com/weft/weft/cmd/weft/internal/sweep"
+	"github.com/weft/weft/fabric"
+)
+
+var seeds = flag.Uint64("seeds", 3, "how many searches to compare with the whole sweep")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func axesOf(texts ...string) []sweep.Axis {
+	var axes []sweep.Axis
+	for _, text := range texts {
+		axes = append(axes, must(sweep.ParseAxis(text)))
+	}
+	return axes
+}
+
+// searchOf has three programs, whose results come from measure.
+func searchOf(measure func(run batch.Run) batch.Result) *Search {
+	return &Search{
+		Programs: []suite.Program{{Name: "a"}, {Name: "b"}, {Name: "c"}},
+		Base:     must(fabric.Open("mesh8x8", nil)), SquareMillimetres: 1000, Runs: 90, RoundSize: 2,
+		Progress: func(int, int) {},
+		Do: func(_ context.Context, runs []batch.Run, _ batch.Progress) (results []batch.Result, _ error) {
+			for _, run := range runs {
+				results = append(results, measure(run))
+			}
+			return results, nil
+		},
+	}
+}
+
+// sweptSearch answers from a recorded sweep.
+func sweptSearch() *Search {
+	reader := csv.NewReader(strings.NewReader(string(must(os.ReadFile("testdata/swept.csv")))))
+	reader.Comment = '#'
+	base, swept := must(fabric.Open("mesh8x8", nil)), map[string][]batch.Result{}
+	for _, record := range must(reader.ReadAll()) {
+		area := must(base.With(strings.Fields(record[0])...)).SquareMillimetres()
+		for pair := range slices.Chunk(record[1:], 2) {
+			swept[record[0]] = append(swept[record[0]], batch.Result{
+				Cycles: must(strconv.ParseUint(pair[0], 10, 64)), Nanojoules: must(strconv.ParseFloat(pair[1], 64)), SquareMillimetres: area,
+			})
+		}
+	}
+	swept[""] = swept["rows=8 slots=32 queue_depth=16 links=8 memory.banks=8"]
+	s := searchOf(func(run batch.Run) batch.Result { return swept[strings.Join(run.Settings.Fabric, " ")][run.Program] })
+	s.Axes, s.OnlyAxes = axesOf("rows=2,4,8", "slots=8,16,32", "queue_depth=4,8,16", "links=2,4,8", "memory.banks=2,8,32"), true
+	return s
+}
+
+// shortfall is how much worse, in its worst figure, the best match is for the point of the true front that is matched worst.
+func shortfall(found, truth *sweep.Table) float64 {
+	worst := 0.0
+	for _, point := range truth.Front() {
+		want, best := truth.Mean(point), math.Inf(1)
+		for _, match := range found.Front() {
+			got := found.Mean(match)
+			best = min(best, max(float64(got.Cycles)/float64(want.Cycles),
+				got.SquareMillimetres/want.SquareMillimetres, got.Nanojoules/want.Nanojoules))
+		}
+		worst = max(worst, best)
+	}
+	return worst - 1
+}
+
+func TestAFifthOfTheRunsComesCloseToTheTrueFront(t *testing.T) {
+	s := sweptSearch()
+	truth := must(sweep.Sweep{Programs: s.Programs, Base: s.Base, Axes: s.Axes, Do: s.Do}.Run(t.Context(), nil))
+	s.Runs = len(truth.Points) * len(s.Programs) / 5
+	for s.Seed = range *seeds {
+		found := must(s.Run(t.Context()))
+		short := shortfall(found.Table, truth)
+		t.Logf("seed %d: within %.1f%% of all %d points of the front, in %d runs", s.Seed, 100*short, len(truth.Front()), found.Runs)
+		if short > 0.05 || found.Runs > s.Runs {
+			t.Fail()
+		}
+	}
+}
+
+func TestTheSeedAloneDecides(t *testing.T) {
+	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(1))
+	s := sweptSearch()
+	first := must(s.Run(t.Context()))
+	goruntime.GOMAXPROCS(5)
+	if again := must(s.Run(t.Context())); !reflect.DeepEqual(first, again) {
+		t.Errorf("first %+v, then %+v", first, again)
+	}
+	if s.Seed++; reflect.DeepEqual(first, must(s.Run(t.Context()))) {
+		t.Error("another seed gave the same search")
+	}
+}
+
+func TestATinySpaceIsSearchedWholeAndNothingRunsTwice(t *testing.T) {
+	ran := map[string]bool{}
+	s := searchOf(func(run batch.Run) batch.Result {
+		if ran[fmt.Sprint(run)] {
+			t.Errorf("%v ran twice", run)
+		}
+		ran[fmt.Sprint(run)] = true
+		if slices.Contains(run.Settings.Fabric, "rows=2") && run.Program == 1 {
+			return batch.Result{Failure: "too small"}
+		}
+		return batch.Result{Cycles: 100, Nanojoules: 1, SquareMillimetres: 1}
+	})
+	s.Axes, s.OnlyAxes = axesOf("rows=2,3,64", "memory.banks=2,3,4"), true
+	if found := must(s.Run(t.Context())); len(found.Table.Points) != 2 || found.Failed != 2 || found.Dropped != 0 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestTheUsualSpaceKeepsToTheAreaAndTheUnitsInUse(t *testing.T) {
+	base := must(fabric.Open("mesh8x8", nil))
+	s := searchOf(func(run batch.Run) batch.Result {
+		f := must(base.With(run.Settings.Fabric...))
+		parts := f.CountParts()
+		if run.Settings.Fabric != nil && (f.SquareMillimetres() > 20 || parts["float"] == 0 || parts["elementary"] > 1 || f.Nodes[0].Slots != 4) {
+			t.Errorf("%q has %.0f mm² and %v", run.Settings.Fabric, f.SquareMillimetres(), parts)
+		}
+		return batch.Result{Cycles: 1e6 / uint64(parts["float"]), Nanojoules: 1, SquareMillimetres: f.SquareMillimetres(), Events: []fabric.Event{"float"}}
+	})
+	s.SquareMillimetres, s.Axes, s.Runs = 20, axesOf("slots=4"), 40
+	if found := must(s.Run(t.Context())); len(found.Table.Front()) < 3 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestTheUsualSpaceStartsAtTheBase(t *testing.T) {
+	for _, preset := range []string{"mesh8x8", "mesh4x4", "dynamic8x8"} {
+		s := &Search{Base: must(fabric.Open(preset, nil))}
+		sp := must(s.newSpace([]fabric.Event{"multiply", "divide", "float", "float_divide", "elementary"}))
+		if overrides := must(sp.overrides(sp.start())); must(s.Base.With(overrides...)).Digest() != s.Base.Digest() {
+			t.Errorf("from %s, it starts at %q", preset, overrides)
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for want, change := range map[string]func(*Search){
+		"--area 100":                  func(s *Search) { s.SquareMillimetres = math.NaN() },
+		"no fabric fits in 0.01":      func(s *Search) { s.SquareMillimetres = 0.01 },
+		"5 runs are too few":          func(s *Search) { s.Runs = 5 },
+		"something to vary":           func(s *Search) { s.OnlyAxes = true },
+		`did you mean "rows"`:         func(s *Search) { s.Axes = axesOf("rowz=2,4") },
+		`did you mean "half"`:         func(s *Search) { s.Axes = axesOf("mix.float=halt") },
+		`mix.flaot names no unit`:     func(s *Search) { s.Axes = axesOf("mix.flaot=half") },
+		"has no costs of area":        func(s *Search) { s.Base = must(s.Base.With("costs={source: none}")) },
+		"starts from, but b: no room": func(s *Search) { s.Programs[1].Region = "failing" },
+	} {
+		var s *Search
+		s = searchOf(func(run batch.Run) batch.Result {
+			if s.Programs[run.Program].Region != "" {
+				return batch.Result{Failure: "no room"}
+			}
+			return batch.Result{Cycles: 1, Nanojoules: 1}
+		})
+		change(s)
+		if _, err := s.Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
