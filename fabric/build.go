@@ -63,7 +63,8 @@ var (
 func (b *builder) readHeader() {
 	f, root := b.fabric, b.root
 	numbers := append(f.settings(), f.tileSettings()...)
-	common := keysOf(numbers, "version", "name", "topology", "links", "kinds", "features", "host", "memory", "target", "scopes", "costs")
+	common := keysOf(numbers, "version", "name", "topology", "links", "kinds", "features", "host", "memory", "target", "scopes", "costs",
+		"contexts", "preload")
 	b.refuseMisplacedMemoryKeys()
 	b.allow(root, slices.Concat(common, peKeys(), gridKeys, explicitKeys)...)
 	b.require(root, "topology")
@@ -74,6 +75,7 @@ func (b *builder) readHeader() {
 	b.allow(root.Get("memory"), f.memoryKeys()...)
 	b.numbers(root.Get("memory"), f.Memory.settings()...)
 	b.readFeatures(root.Get("features"))
+	b.readContexts()
 	b.readScopes()
 	b.readHost(root.Get("host"))
 	b.readCosts(root.Get("costs"))

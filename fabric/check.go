@@ -98,6 +98,9 @@ func (f *Fabric) Check() error {
 	if err := checkSettings(slices.Concat(f.settings(), f.tileSettings(), f.Memory.settings())); err != nil {
 		return err
 	}
+	if err := f.Contexts.check(); err != nil {
+		return err
+	}
 	if err := f.Costs.check(); err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ const (
 	TokenEvent           Event = "token"             // passing through an operand's queue
 	RouteRegisterEvent   Event = "route_register"    // a token's cycle on its route
 	ConfigurationEvent   Event = "configuration_bit" // loading one
+	ContextSwitchEvent   Event = "context_switch"    // a slot of a configuration whose context becomes active
 	HostInstructionEvent Event = "host_instruction"  // with its accesses
 	LeakageEvent         Event = "leakage"           // a square millimetre for a cycle
 )
@@ -50,6 +51,8 @@ const (
 	portPart       Part = "port"
 	bankPart       Part = "bank" // without its cells, whose number does not depend on the fabric
 
+	contextSlotPart Part = "context_slot" // a slot's settings in a spare context, with its share of counters and links
+
 	// Selectors grow with the product of two sizes.
 
 	slotInputPart        Part = "slot_input"        // a slot and a link into its node
@@ -63,11 +66,11 @@ const maxCost = 1e12
 
 func allEvents() []Event {
 	return append(unitsAs[Event](), ControlEvent, MemoryEvent, TokenEvent, RouteRegisterEvent,
-		ConfigurationEvent, HostInstructionEvent, LeakageEvent)
+		ConfigurationEvent, ContextSwitchEvent, HostInstructionEvent, LeakageEvent)
 }
 
 func allParts() []Part {
-	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart,
+	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart, contextSlotPart,
 		slotInputPart, creditWirePart, crosspointPart, creditCrosspointPart, portBankPart)
 }
 
@@ -108,6 +111,7 @@ func (f *Fabric) CountParts() map[Part]int {
 			}
 		}
 	}
+	parts[contextSlotPart] = parts[slotPart] * f.Contexts.Spare
 	f.countSelectors(parts)
 	return parts
 }

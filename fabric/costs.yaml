@@ -13,6 +13,7 @@ costs:
     token: 0.4
     route_register: 0.5
     configuration_bit: 0.05
+    context_switch: 3
     host_instruction: 20
     leakage: 2
   square_micrometres:
@@ -31,6 +32,7 @@ costs:
     slot: 18300
     slot_input: 1390
     # Guesses, in proportion to the multiplier
+    context_slot: 5000
     divide: 60000
     float: 70000
     float_divide: 70000

@@ -23,6 +23,7 @@ func (f *Fabric) Digest() Digest {
 	r.addSettings(f.settings())
 	r.addSettings(f.Memory.settings())
 	r.addCapabilities(f)
+	r.addContexts(f.Contexts)
 	for _, switched := range f.Features.describe().Fields {
 		r.add("features."+switched.Key, 1)
 	}

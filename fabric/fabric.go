@@ -42,6 +42,7 @@ type Fabric struct {
 	Scopes ir.ScopeTable
 	// ConfigBitsPerCycle is the width of the port that loads a configuration.
 	ConfigBitsPerCycle int
+	Contexts           Contexts
 
 	// The rest is no part of the digest: one image runs under any values.
 

@@ -174,7 +174,7 @@ func fieldsOf(f *fabric.Fabric) *fabric.Fabric {
 	return &fabric.Fabric{
 		Name: f.Name, Nodes: f.Nodes, Links: f.Links, HopsPerCycle: f.HopsPerCycle, Memory: f.Memory,
 		Atomics: f.Atomics, MMIO: f.MMIO, Scopes: f.Scopes,
-		ConfigBitsPerCycle: f.ConfigBitsPerCycle,
+		ConfigBitsPerCycle: f.ConfigBitsPerCycle, Contexts: f.Contexts,
 	}
 }
 
@@ -198,6 +198,7 @@ func checkRoundTrip(t failer, f *fabric.Fabric) {
 }
 
 func TestTextRoundTrips(t *testing.T) {
+	checkRoundTrip(t, open(t, "mesh4x4", "contexts=3", "preload=true"))
 	checkRoundTrip(t, open(t, starPath, `name='größe: "1" \ #'`))
 	rapid.Check(t, func(t *rapid.T) {
 		f, _, _ := drawGrid(t)
@@ -226,6 +227,8 @@ func TestEveryHardwareChangeShows(t *testing.T) {
 		func(*fabric.Fabric) {},
 		func(f *fabric.Fabric) { f.HopsPerCycle++ },
 		func(f *fabric.Fabric) { f.ConfigBitsPerCycle++ },
+		func(f *fabric.Fabric) { f.Contexts.Spare++ },
+		func(f *fabric.Fabric) { f.Contexts = fabric.Contexts{Spare: 1, Preload: true} },
 		func(f *fabric.Fabric) { f.Memory.Banks *= 2 },
 		func(f *fabric.Fabric) { f.Memory.Interleave *= 2 },
 		func(f *fabric.Fabric) { f.Memory.LoadLatency++ },

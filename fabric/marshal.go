@@ -36,6 +36,7 @@ func (f *Fabric) describe() *yamltree.Value {
 	describeSettings(root, f.settings())
 	describeSettings(root, slices.DeleteFunc(f.tileSettings(), func(s setting) bool { return *s.value == 0 }))
 	f.Host.describe(root)
+	f.Contexts.describe(root)
 	if f.Costs.Source != "" {
 		yamledit.Set(root, "costs", f.Costs.describe())
 	}

@@ -40,6 +40,9 @@ func (f *Fabric) Summary() string {
 		fmt.Fprintf(&out, "  features      %s\n", switched)
 	}
 	f.Host.summarize(&out)
+	if f.Contexts.Spare > 0 {
+		fmt.Fprintf(&out, "  contexts      %s\n", f.Contexts.summary())
+	}
 	if f.Tiles > 0 {
 		fmt.Fprintf(&out, "  tiles         %d\n", f.Tiles)
 	}

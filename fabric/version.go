@@ -18,6 +18,7 @@ const (
 
 // keysOfVersion2 lists the paths of the keys that version 1 lacks.
 var keysOfVersion2 = []string{
+	"contexts", "preload", "costs.picojoules.context_switch", "costs.square_micrometres.context_slot",
 	"memory.l1", "memory.l2", "memory.l3", "memory.dram", "memory.scratchpad", "memory.cold",
 	"features.speculation",
 	"costs.square_micrometres.slot_input", "costs.square_micrometres.credit_wire", "costs.square_micrometres.port_bank",

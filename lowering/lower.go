@@ -28,6 +28,12 @@ type Forecast struct {
 	Cycles float64
 }
 
+// Turns says what it costs when graphs take turns on a fabric.
+type Turns struct {
+	Contexts   int     // how many stay resident
+	LoadCycles float64 // what each slot adds to a load
+}
+
 // Size counts a graph's actors by kind.
 type Size = emit.Size
 
@@ -52,6 +58,8 @@ type Options struct {
 	Largest Size
 	// SaveLoading chooses the cuts for graphs that take turns on a fabric. It needs Survey.
 	SaveLoading bool
+	// Turns describes that fabric, even when Target is nil.
+	Turns Turns
 	// Dump, unless nil, is called after each of [Passes], with a function that lists the tree.
 	Dump func(pass, version string, listing func() string)
 }
@@ -134,9 +142,10 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 	}
 	limits := emit.Limits{Size: kernel.Largest}
 	if kernel.SaveLoading {
-		limits.Fits = func(g *ir.Graph) bool {
-			_, fits := kernel.Survey(g)
-			return fits
+		limits.Contexts = kernel.Turns.Contexts
+		limits.Survey = func(g *ir.Graph) (emit.Cost, bool) {
+			forecast, fits := kernel.Survey(g)
+			return emit.Cost{Launch: forecast.Cycles, Load: kernel.Turns.LoadCycles * float64(forecast.Slots)}, fits
 		}
 	}
 	return emit.Kernel(kernel.ctx, lowered[:len(units)], lowered[len(units):], limits)

@@ -123,8 +123,8 @@ func (s *session) estimate(counted *Stats) *Estimates {
 		return nil
 	}
 	activity := stats.Activity{
-		HostInstructions: counted.HostInstructions, ConfigurationCycles: counted.ConfigurationCycles,
-		TileCycles: uint64(f.Tiles) * counted.Cycles,
+		HostInstructions: counted.HostInstructions,
+		TileCycles:       uint64(f.Tiles) * counted.Cycles,
 	}
 	if f.Tiles == 0 {
 		for _, thread := range counted.Threads {

@@ -17,6 +17,8 @@ import (
 
 func (s *session) configurationStats(c *launch.Configuration, measured []loops.Loop) *ConfigurationStats {
 	counted := &ConfigurationStats{Version: c.Version(), Launches: c.Counts.Launches, Cycles: c.Counts.Cycles, Firings: c.Counts.Firings}
+	counted.Loads, counted.Preloads = c.Loading.Loads, c.Loading.Preloads
+	counted.PortCycles, counted.ContextSwitches = c.Loading.PortCycles, c.Loading.Switches
 	if c.Graph != nil {
 		counted.Actors, counted.Lines = len(c.Graph.Actors), linesOf(c.Graph)
 	}

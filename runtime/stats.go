@@ -163,6 +163,14 @@ type ConfigurationStats struct {
 	Launches uint64   `json:"launches"`
 	Cycles   uint64   `json:"cycles"`
 	Firings  uint64   `json:"firings"`
+	// Loads is how often it went through the configuration port, and Preloads how many of
+	// those began during an earlier launch.
+	Loads    uint64 `json:"loads,omitempty"`
+	Preloads uint64 `json:"preloads,omitempty"`
+	// PortCycles is the length of those loads, whether or not a thread waited for them.
+	PortCycles uint64 `json:"port_cycles,omitempty"`
+	// ContextSwitches is how often its context was made the active one.
+	ContextSwitches uint64 `json:"context_switches,omitempty"`
 
 	// Only with Options.Profile:
 	Loops  []LoopStats  `json:"loops,omitempty"`

@@ -143,8 +143,24 @@ func (k *KernelStats) details() string {
 		fmt.Fprintf(&text, "weft:   the split took %d cycles on the host core, for the control between its parts, and %d to load them\n",
 			k.SplitCycles, k.ConfigurationCycles)
 	}
+	if line := k.contextLine(); line != "" {
+		fmt.Fprintf(&text, "weft:   %s\n", line)
+	}
 	write(k.loopLines(len(versions) > 1), shownLoops)
 	return text.String()
+}
+
+// contextLine says what a fabric's spare contexts did for the kernel, if anything.
+func (k *KernelStats) contextLine() string {
+	var loads, preloads, switches uint64
+	for _, c := range k.Configurations {
+		loads, preloads, switches = loads+c.Loads, preloads+c.Preloads, switches+c.ContextSwitches
+	}
+	if switches <= 1 && preloads == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s between resident configurations; %s, %d of them begun during an earlier launch",
+		wording.Counted(switches, "switch", "switches"), wording.Counted(loads, "load", "loads"), preloads)
 }
 
 func (k *KernelStats) versionLines() []string {

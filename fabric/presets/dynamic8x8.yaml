@@ -6,6 +6,8 @@ cols: 8
 links: 8
 hops_per_cycle: 2
 config_bits_per_cycle: 512
+contexts: 8
+preload: true
 slots: 32
 queue_depth: 16
 credits: 128

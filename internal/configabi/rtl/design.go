@@ -26,7 +26,7 @@ type design struct {
 
 	// Widths fit the largest PE and switch, and are never 0.
 	NodeBits, TagBits, CounterBits, DepthBits, SelectBits, IndexBits int
-	CreditWires                                                      int
+	ContextBits, CreditWires                                         int
 
 	layout *layout.Layout
 }
@@ -156,6 +156,7 @@ func (d *design) measure() {
 	}
 	d.NodeBits, d.TagBits, d.CounterBits = indexBits(len(d.Nodes)), indexBits(slots), indexBits(d.CreditWires)
 	d.DepthBits, d.SelectBits = indexBits(depth+1), indexBits(layout.FirstInput+inputs)
+	d.ContextBits = indexBits(d.Fabric.Contexts.Count())
 	d.IndexBits = indexBits(max(slots, d.CreditWires, outputs))
 }
 

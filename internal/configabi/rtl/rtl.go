@@ -43,8 +43,11 @@ const (
 func partsOf(f *fabric.Fabric) []string {
 	parts := []string{
 		"weft", "weft_integer", "weft_float", "weft_float_unit",
-		"weft_alu", "weft_execute", "weft_operand", "weft_counters", "weft_pipeline", "weft_pe",
+		"weft_settings", "weft_alu", "weft_execute", "weft_operand", "weft_counters", "weft_pipeline", "weft_pe",
 		"weft_sram", "weft_bank", "weft_port", "weft_memory", "weft_frames", "weft_loader", "weft_control",
+	}
+	if f.Contexts.Spare > 0 {
+		parts = append(parts, "weft_contexts")
 	}
 	if len(f.Links) > 0 {
 		if f.HopsPerCycle > 1 {

@@ -63,7 +63,8 @@ func TestLintIsClean(t *testing.T) {
 		"no features": {
 			integerFabric, "features={casts: false, held: false, feedback: false, drops_last: false, addressing: false, strides: false}",
 		},
-		"one hop": {integerFabric, "hops_per_cycle=1", "kinds.big={at: {cols: odd}, slots: 5, credits: 9}"},
+		"contexts": {integerFabric, "contexts=3"},
+		"one hop":  {integerFabric, "hops_per_cycle=1", "kinds.big={at: {cols: odd}, slots: 5, credits: 9}"},
 	}
 	if *thorough {
 		fabrics["widest"] = []string{

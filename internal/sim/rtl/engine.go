@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// engine launches one configuration, which it loads if another has displaced it.
+// engine launches one configuration, which it loads if no context holds it.
 type engine struct {
 	*Simulator
 	netlist *configabi.Netlist
@@ -40,7 +40,7 @@ func (e *engine) Launch(ctx context.Context, params, results []uint64) (sim.Coun
 		return sim.Counts{}, cmp.Or(ctx.Err(), err)
 	}
 	if err := e.explain(end); err != nil {
-		e.resident = nil // only a reset stops the hardware
+		delete(e.contexts.resident, e.contexts.active) // only clearing its context stops the hardware
 		return sim.Counts{}, err
 	}
 	return end.Counts, nil
@@ -48,10 +48,8 @@ func (e *engine) Launch(ctx context.Context, params, results []uint64) (sim.Coun
 
 func (e *engine) run(params, results []uint64) (ending, error) {
 	b := e.bench
-	if e.resident != e.netlist {
-		if err := e.load(); err != nil {
-			return ending{}, err
-		}
+	if err := e.activate(e.netlist); err != nil {
+		return ending{}, err
 	}
 	b.send(launch, e.limit(), uint64(len(results)), uint64(len(params)))
 	b.send(params...)
@@ -66,21 +64,6 @@ func (e *engine) run(params, results []uint64) (ending, error) {
 }
 
 func (e *engine) limit() uint64 { return cmp.Or(e.options.MaxCycles, math.MaxUint64) }
-
-func (e *engine) load() error {
-	b := e.bench
-	b.send(load, uint64(e.netlist.StreamBits))
-	b.sendBytes(e.netlist.Stream)
-	if message := b.receive(); message != loaded {
-		return errUnexpected(message)
-	}
-	// The caller charges LoadCycles, so that figure too must be the hardware's.
-	if cycles := b.receive(); cycles != e.netlist.LoadCycles {
-		return fmt.Errorf("the RTL took %d cycles to load a configuration, but the timing rules give %d", cycles, e.netlist.LoadCycles)
-	}
-	e.resident = e.netlist
-	return b.err
-}
 
 // serve answers the bench until the launch ends.
 func (e *engine) serve() (end ending, err error) {

@@ -79,6 +79,29 @@ func TestProgramsTakeTheSameCycles(t *testing.T) {
 	}
 }
 
+// The parts of a split kernel outnumber the contexts, so the hardware loads while it runs, and gives up wrong guesses.
+func TestContextsTakeTheSameCycles(t *testing.T) {
+	t.Parallel()
+	path := programPaths(t, "loops/fft")[0]
+	program := loadProgram(t, path)
+	var outputs [2]bytes.Buffer
+	var stats [2]*runtime.Stats
+	for i, on := range []runtime.Target{runtime.CGRA, runtime.RTL} {
+		options := runtime.Options{On: on, Fabric: testFabric(t), CacheDir: *cacheDir, Stdout: &outputs[i], MaxActors: 16}
+		stats[i] = must(runtime.Run(t.Context(), program, options))
+	}
+	if outputs[0].String() != outputs[1].String() || stats[0].Cycles != stats[1].Cycles {
+		t.Errorf("cgra prints %q in %d cycles, and the RTL %q in %d", &outputs[0], stats[0].Cycles, &outputs[1], stats[1].Cycles)
+	}
+	var preloads, switches uint64
+	for _, c := range stats[1].Kernels[0].Configurations {
+		preloads, switches = preloads+c.Preloads, switches+c.ContextSwitches
+	}
+	if testFabric(t).Contexts.Preload && (preloads == 0 || switches == 0) {
+		t.Errorf("the run made %d preloads and %d switches, so it tests too little", preloads, switches)
+	}
+}
+
 func TestProgramsThatCannotRunOnRTL(t *testing.T) {
 	const kernel = "int kernel(int *p) { return p[1]; }\nint data[2];\n"
 	for _, c := range []struct {

@@ -12,8 +12,12 @@ import (
 
 // The commands to the bench.
 const (
-	// The stream's length in bits, and its bytes.
-	load uint64 = iota
+	// A context, a stream's length in bits, and its bytes. The load goes on during later commands.
+	beginLoad uint64 = iota
+	// Nothing. The bench waits for the end of that load.
+	finishLoad
+	// The context that becomes active.
+	selectContext
 	// The limit of cycles, the numbers of results and of parameters, and the parameters.
 	launch
 )

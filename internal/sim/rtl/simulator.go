@@ -27,7 +27,7 @@ type Options struct {
 	OnBuild func() (done func())
 }
 
-// Simulator is one fabric, in a child process that holds one configuration at a time.
+// Simulator is one fabric, in a child process that holds a configuration in each context.
 // It is not safe for concurrent use, and must be closed.
 type Simulator struct {
 	fabric  *fabric.Fabric
@@ -35,7 +35,7 @@ type Simulator struct {
 	options Options
 
 	bench    *bench // nil before the first launch
-	resident *configabi.Netlist
+	contexts contexts
 }
 
 // bench is the child process. It exits when its input ends, as that does if weft dies.
@@ -60,7 +60,7 @@ func (s *Simulator) Close() {
 	if s.bench != nil {
 		s.bench.stop()
 	}
-	s.bench, s.resident = nil, nil
+	s.bench, s.contexts = nil, contexts{}
 }
 
 func (s *Simulator) start(ctx context.Context) (err error) {

@@ -65,8 +65,8 @@ func (s *sequencer) branchOnHost(branch *tree.Branch, merges []*tree.Node) {
 
 func (s *sequencer) loopOnHost(loop *tree.Loop, exits []*tree.Node) {
 	defer func(outer int) { s.hostLoop = outer }(s.hostLoop)
-	s.hostLoops++
-	s.hostLoop = s.hostLoops
+	s.hostLoops = append(s.hostLoops, hostLoop{parent: s.hostLoop, trips: expectedTrips(loop)})
+	s.hostLoop = len(s.hostLoops) - 1
 	carried := s.uses.Carried(loop)
 	current, repeat := s.host.reserve(carried...), s.host.temporary(arith.I1)
 	s.host.move(current, operands(carried, 0))
@@ -80,6 +80,7 @@ func (s *sequencer) loopOnHost(loop *tree.Loop, exits []*tree.Node) {
 		slices.Concat(operands(carried, 1), operands(exits, 0), []*tree.Node{loop.Repeat}))
 	advance()
 	s.host.branch(repeat, top)
+	s.hostLoops[s.hostLoop].first, s.hostLoops[s.hostLoop].end = top, len(s.host.Steps)
 }
 
 // countOnHost writes what a stream would do up to the start of an iteration. It

@@ -42,16 +42,38 @@ type kernelBuilder struct {
 	host     *hostBuilder
 	launches []launch
 	limits   Limits
-	// hostLoops counts the loops that the host runs, and hostLoop is the one being written, or 0.
-	hostLoops, hostLoop int
-	subroutines         map[*ssa.Func]*subroutine
+	strategy strategy
+	// hostLoop indexes hostLoops: it is the loop that is being written, or 0.
+	hostLoops   []hostLoop
+	hostLoop    int
+	subroutines map[*ssa.Func]*subroutine
 }
 
 // Kernel emits the versions of a kernel, and the functions that they call, callers before
 // their callees. A call runs the first version whose guard's tests pass; the last has none.
 // Each graph is about within the limits.
 func Kernel(ctx context.Context, versions, callees []Function, limits Limits) (*ir.Kernel, error) {
-	k := &kernelBuilder{ctx: ctx, host: newHostBuilder(), limits: limits, subroutines: map[*ssa.Func]*subroutine{}}
+	var best *ir.Kernel
+	var leastCycles float64
+	for _, strategy := range strategies {
+		k := &kernelBuilder{
+			ctx: ctx, host: newHostBuilder(), limits: limits, strategy: strategy,
+			hostLoops: make([]hostLoop, 1), subroutines: map[*ssa.Func]*subroutine{},
+		}
+		kernel, err := k.emit(versions, callees)
+		// The estimate does not know how often a callee runs.
+		hasChoice := limits.Survey != nil && limits.Contexts > 1 && len(k.hostLoops) > 1 && len(callees) == 0
+		if err != nil || !hasChoice {
+			return kernel, err
+		}
+		if cycles := k.estimate(kernel.Graphs); best == nil || cycles < leastCycles {
+			best, leastCycles = kernel, cycles
+		}
+	}
+	return best, nil
+}
+
+func (k *kernelBuilder) emit(versions, callees []Function) (*ir.Kernel, error) {
 	kernel := versions[0].Tree
 	k.host.Name, k.host.Pos, k.host.Results = kernel.Name, kernel.Pos, versions[0].Source.Results
 	for i, input := range kernel.Inputs {

@@ -16,10 +16,15 @@ type Size struct {
 // Limits say how to cut a kernel into graphs.
 type Limits struct {
 	Size
-	// Fits, unless nil, says that the graphs will take turns on a fabric, and whether one fits
-	// it. The cuts are then chosen to save loading.
-	Fits func(*ir.Graph) bool
+	// Survey, unless nil, says that the graphs will take turns on a fabric, what one costs there, and
+	// whether it fits. The cuts are then chosen to save loading.
+	Survey func(*ir.Graph) (Cost, bool)
+	// Contexts is how many graphs that fabric keeps resident.
+	Contexts int
 }
+
+// Cost is the cycles of one launch of a graph, and of loading it once.
+type Cost struct{ Launch, Load float64 }
 
 // SizeOf counts g's actors.
 func SizeOf(g *ir.Graph) (size Size) {

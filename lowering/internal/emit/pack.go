@@ -7,9 +7,9 @@ import (
 	"github.com/weft/weft/ir/arith"
 )
 
-// A loop that the host runs loads each of its graphs in every iteration. Where several of
-// them fit on the fabric together, they become one graph, which stays loaded. A parameter
-// for each part says which one a launch runs.
+// A loop that the host runs, and that has more graphs than the fabric has contexts, loads some in
+// every iteration. Where several of them fit on the fabric together, they become one graph. A
+// parameter for each part says which one a launch runs.
 
 // launch is a graph and the one step of host code that launches it.
 type launch struct {
@@ -24,7 +24,7 @@ func (k *kernelBuilder) pack() []*ir.Graph {
 	var packs [][]launch
 	for _, l := range k.launches {
 		at := -1
-		if k.limits.Fits != nil && l.hostLoop != 0 {
+		if k.limits.Survey != nil && k.strategy.packs && l.hostLoop != 0 {
 			// Trying every earlier pack would take quadratic time.
 			const lookBack = 4
 			first := max(0, len(packs)-lookBack)
@@ -49,7 +49,11 @@ func (k *kernelBuilder) hasRoom(pack []launch, l launch) bool {
 		return false
 	}
 	g, _ := k.merge(append(slices.Clip(pack), l))
-	return !SizeOf(g).exceeds(k.limits.Size) && k.limits.Fits(g)
+	if SizeOf(g).exceeds(k.limits.Size) {
+		return false
+	}
+	_, fits := k.limits.Survey(g)
+	return fits
 }
 
 func (k *kernelBuilder) install(pack []launch, target int) *ir.Graph {

@@ -128,7 +128,10 @@ func (s *sequencer) place(p *piece, n *tree.Node) {
 // savesLoading reports whether the host should compute n if it can. That takes it a
 // cycle, which is less than loading a slot does.
 func (s *sequencer) savesLoading(n *tree.Node) bool {
-	return s.limits.Fits != nil && s.sizes != nil && !n.CanFail() && len(s.f.Tree.Top.Steps) > 0
+	if s.hostLoop != 0 && !s.strategy.hostComputes {
+		return false
+	}
+	return s.limits.Survey != nil && s.sizes != nil && !n.CanFail() && len(s.f.Tree.Top.Steps) > 0
 }
 
 func (s *sequencer) hostHasOperands(n *tree.Node) bool {

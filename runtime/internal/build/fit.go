@@ -33,8 +33,10 @@ type fitter struct {
 }
 
 func (f *fitter) lowering() lowering.Options {
+	target := targetOf(f.options.Fabric)
 	return lowering.Options{
-		Target:     targetOf(f.options.Fabric),
+		Target:     target,
+		Turns:      lowering.Turns{Contexts: f.options.Fabric.Contexts.Count(), LoadCycles: target.LoadCycles},
 		Survey:     f.survey,
 		Unroll:     f.options.Unroll,
 		NoOptimise: f.options.NoOptimise,

@@ -19,6 +19,7 @@ type instance struct {
 	port    *sim.Port        // nil while the thread is alone
 	ordered *overtake.Strand // the port's, or nil
 	engines []sim.Engine     // by configuration; nil until its first launch
+	loaders []loader         // those of the engines that are hardware
 
 	registers       []uint64
 	inputs, outputs []uint64 // of the step that is running
@@ -63,6 +64,7 @@ func newInstance(t *Tile, k *Kernel, port *sim.Port) *instance {
 		tile:      t,
 		port:      port,
 		engines:   make([]sim.Engine, len(k.Configurations)),
+		loaders:   make([]loader, len(k.Configurations)),
 		registers: make([]uint64, len(k.Host.Registers)),
 		inputs:    make([]uint64, widest),
 		outputs:   make([]uint64, widest),
@@ -188,14 +190,18 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 		if in.engines[index], err = c.newEngine(in.port); err != nil {
 			return err
 		}
+		in.loaders[index], _ = in.engines[index].(loader)
 	}
 	in.spend(from)
-	loading, err := in.tile.configure(c)
+	array, err := in.tile.array()
 	if err != nil {
 		return err
 	}
+	next := request{Configuration: c, now: from.Cycles(), loader: in.loaders[index]}
+	loading := array.configure(next)
 	from.Spend(loading)
 	in.countOverhead(Overhead{ConfigurationCycles: loading})
+	history := array.latest
 	in.launches++
 	if !in.hasVersion && c.Version() != "" {
 		in.hasVersion = true
@@ -214,6 +220,7 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 	in.tile.launched, in.tile.engine = c, in.engines[index]
 	counts, err := in.engines[index].Launch(from.Context(), params, results)
 	in.tile.launched, in.tile.engine = nil, nil
+	history.lastCycles = counts.Cycles
 	from.Spend(counts.Cycles)
 	in.clock.readResults(len(results))
 	in.spend(from)

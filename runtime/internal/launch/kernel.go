@@ -4,6 +4,7 @@ package launch
 
 import (
 	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
@@ -55,14 +56,15 @@ func (c *KernelCounts) AddWork(other KernelCounts) {
 	c.Overhead.add(other.Overhead)
 }
 
-// Configuration is what a tile holds at one time.
+// Configuration is what a tile runs in one launch.
 type Configuration struct {
 	Graph    *ir.Graph              // with its lanes expanded; nil for an image alone
 	Netlist  *configabi.Netlist     // nil on the graph simulator
 	Mapped   *witness.Configuration // nil unless there are both
 	Analysis analysis.Configuration // of Mapped, if engines profile
 
-	Counts Counts
+	Counts  Counts
+	Loading Loading
 	// Chosen counts the calls that entered its version of the kernel through it.
 	Chosen uint64
 	Usage  []sim.Usage // by unit, over the engines that have been retired
@@ -72,6 +74,8 @@ type Configuration struct {
 	// newEngine takes a nil port for a thread that is alone.
 	newEngine  func(port *sim.Port) (sim.Engine, error)
 	loadCycles uint64
+	contexts   fabric.Contexts // of the fabric that it is for
+	follower   *Configuration  // likely to be launched next, by the host code; may be nil
 }
 
 // Version names the form of the kernel that c is part of. It is empty if the host has no choice, or for an image alone.

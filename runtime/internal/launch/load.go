@@ -59,8 +59,10 @@ func LoadImage(image *configabi.Image, f *fabric.Fabric, engines NetlistEngines)
 	for _, netlist := range netlists {
 		ready.UsesDevices = ready.UsesDevices || netlist.AccessesDevices()
 		newEngine := func(port *sim.Port) (sim.Engine, error) { return engines(netlist, port) }
-		ready.Configurations = append(ready.Configurations, &Configuration{newEngine: newEngine, loadCycles: netlist.LoadCycles, Netlist: netlist})
+		c := &Configuration{newEngine: newEngine, loadCycles: netlist.LoadCycles, contexts: f.Contexts, Netlist: netlist}
+		ready.Configurations = append(ready.Configurations, c)
 	}
+	ready.guessFollowers()
 	return ready, nil
 }
 

@@ -24,9 +24,6 @@ func NewLimit(maxCycles uint64) Limit {
 	return Limit{Cycles: cmp.Or(maxCycles, endlessCycles), KernelsOnly: maxCycles == 0}
 }
 
-// Array is the PEs of one tile. It holds one configuration at a time.
-type Array struct{ resident *Configuration }
-
 // TileCounts describes all calls that one thread makes.
 type TileCounts struct {
 	Counts
@@ -76,19 +73,12 @@ func (t *Tile) instantiate(k *Kernel, strand sim.Strand) *instance {
 	return t.kernels[k]
 }
 
-// configure makes c resident, and returns the cycles that this takes.
-func (t *Tile) configure(c *Configuration) (cycles uint64, err error) {
-	array := &t.own
+// array returns the PEs that the thread has for its next launch.
+func (t *Tile) array() (*Array, error) {
 	if t.Claim != nil {
-		if array, err = t.Claim(); err != nil {
-			return 0, err
-		}
+		return t.Claim()
 	}
-	if array.resident == c {
-		return 0, nil
-	}
-	array.resident = c
-	return c.loadCycles, nil
+	return &t.own, nil
 }
 
 // Count adds a launch, or a call that ran on the host core, to the counts of the tile and of a kernel.

@@ -11,10 +11,9 @@ import (
 
 // Activity is what a run has done that takes energy.
 type Activity struct {
-	Kernels             []*launch.Kernel // that ran on a fabric, with a profile
-	HostInstructions    uint64
-	ConfigurationCycles uint64
-	TileCycles          uint64 // adds up the time for which each tile was powered
+	Kernels          []*launch.Kernel // that ran on a fabric, with a profile
+	HostInstructions uint64
+	TileCycles       uint64 // adds up the time for which each tile was powered
 }
 
 // Nanojoules multiplies each kind of event with its cost on f.
@@ -32,10 +31,14 @@ func (a Activity) Nanojoules(f *fabric.Fabric) (total float64, byEvent map[fabri
 func (a Activity) countEvents(f *fabric.Fabric) map[fabric.Event]float64 {
 	counts := map[fabric.Event]uint64{
 		fabric.HostInstructionEvent: a.HostInstructions,
-		fabric.ConfigurationEvent:   a.ConfigurationCycles * uint64(f.ConfigBitsPerCycle),
+		fabric.ConfigurationEvent:   0,
 	}
 	for _, k := range a.Kernels {
 		for _, c := range k.Configurations {
+			counts[fabric.ConfigurationEvent] += c.Loading.PortCycles * uint64(f.ConfigBitsPerCycle)
+			if c.Loading.Switches > 0 {
+				counts[fabric.ContextSwitchEvent] += c.Loading.Switches * uint64(len(c.Netlist.Slots))
+			}
 			for unit, usage := range c.Usage {
 				slot := &c.Netlist.Slots[unit]
 				counts[slot.Instruction.Event()] += usage.Firing

@@ -64,10 +64,10 @@ var probes = []probe{
 	},
 	{
 		module: "weft_pe", without: []string{"weft_execute"}, oneFor: everyPE,
-		parts: []fabric.Part{everyPE, "slot", "queue_entry", "credit", "slot_input", "credit_wire"},
+		parts: []fabric.Part{everyPE, "slot", "queue_entry", "credit", "slot_input", "credit_wire", "context_slot"},
 		samples: []string{
 			"slots=3 queue_depth=4 links=3 credits=12", "slots=2", "",
-			"queue_depth=8", "links=7", "credits=32", "links=7 credits=32",
+			"queue_depth=8", "links=7", "credits=32", "links=7 credits=32", "contexts=4",
 		},
 	},
 	{

@@ -9,6 +9,7 @@ module weft_counters #(
     input logic clock,
     input logic reset,
 
+    input weft::contexts_t               contexts,
     input logic                          configures,
     input logic [weft::COUNTER_BITS-1:0] configured,
     input weft::counter_t                setting,
@@ -24,34 +25,47 @@ module weft_counters #(
   localparam int BITS = weft::DEPTH_BITS;
 
   logic [COUNTERS-1:0] used;
-  logic [weft::TAG_BITS-1:0] slots[COUNTERS];
-  logic [1:0] filters[COUNTERS];
-  logic [COUNTERS*BITS-1:0] counts, updated;
+  weft_settings #(.COUNT(COUNTERS)) flags (
+      .clock, .contexts, .writes(configures), .index(32'(configured)), .fields(1'b1), .rows(used)
+  );
 
+  // These arrays hold one context after another, and the active one's counters begin at base.
+  localparam int ENTRIES = weft::CONTEXTS * COUNTERS;
+  localparam int ENTRY_BITS = weft::index_bits(ENTRIES);
+  logic [weft::TAG_BITS-1:0] slots[ENTRIES];
+  logic [1:0] filters[ENTRIES];
+  logic [BITS-1:0] credits[ENTRIES];
+
+  int base;
+  logic [ENTRY_BITS-1:0] written;
+  assign base = weft::first_of(contexts.active, COUNTERS);
+  assign written = ENTRY_BITS'(weft::first_of(contexts.target, COUNTERS) + 32'(configured));
+
+  always_ff @(posedge clock)
+    if (configures) begin
+      slots[written] <= setting.slot;
+      filters[written] <= setting.filter;
+      credits[written] <= setting.credits;
+    end
+
+  // Counting the credits that are out lets every context start from zero.
+  logic [COUNTERS*BITS-1:0] spent, updated;
   logic spends;
   always_comb begin
-    updated = counts;
+    updated = spent;
     lacks_credit = '0;
     spends = 1'b0;
     if (used != '0)
       for (int c = 0; c < COUNTERS; c++)
         if (used[c]) begin
-          spends = gave && giver == slots[c] && filters[c] != (flag ? weft::FILTER_IF_FALSE : weft::FILTER_IF_TRUE);
-          updated[c*BITS+:BITS] = counts[c*BITS+:BITS] + BITS'(returned[c]) - BITS'(spends);
-          if (updated[c*BITS+:BITS] == '0) lacks_credit |= SLOTS'(1) << slots[c];
+          spends = gave && giver == slots[base+c] &&
+              filters[base+c] != (flag ? weft::FILTER_IF_FALSE : weft::FILTER_IF_TRUE);
+          updated[c*BITS+:BITS] = spent[c*BITS+:BITS] + BITS'(spends) - BITS'(returned[c]);
+          if (updated[c*BITS+:BITS] == credits[base+c]) lacks_credit |= SLOTS'(1) << slots[base+c];
         end
   end
 
-  always_ff @(posedge clock) begin
-    counts <= updated;
-    if (reset) used <= '0;
-    else if (configures) begin
-      used[32'(configured)] <= 1'b1;
-      slots[32'(configured)] <= setting.slot;
-      filters[32'(configured)] <= setting.filter;
-      counts[32'(configured)*BITS+:BITS] <= setting.credits;
-    end
-  end
+  always_ff @(posedge clock) spent <= reset ? '0 : updated;
 
   // Other PEs may have more counters.
   logic unused;

@@ -10,6 +10,7 @@ module weft_operand #(
     input logic clock,
     input logic reset,
 
+    input weft::contexts_t      contexts,
     input logic                 configures_slot,
     input logic [SLOT_BITS-1:0] configured,
     input weft::operand_t       setting,
@@ -37,40 +38,53 @@ module weft_operand #(
   // ---------------------------------------------------------------- Configuration
 
   logic [SLOTS-1:0] is_queue, is_held, is_parameter, reads_flag, feedback;
-  logic [weft::SELECT_BITS-1:0] sources[SLOTS];
-  logic [weft::TAG_BITS-1:0] tags[SLOTS];
-  logic [weft::COUNTER_BITS-1:0] counters[SLOTS];
-  logic [1:0] filters[SLOTS];
-  logic [63:0] constants[SLOTS];  // an immediate, a parameter's number, or zero
-  logic [6:0] casts_from[SLOTS];
-  logic [6:0] casts_to[SLOTS];
+  weft_settings #(.COUNT(SLOTS), .FIELDS(5)) flags (
+      .clock, .contexts, .writes(configures_slot), .index(32'(configured)),
+      .fields({
+        setting.mode == weft::MODE_QUEUE,
+        setting.mode == weft::MODE_HELD,
+        setting.mode == weft::MODE_PARAMETER,
+        setting.reads_flag,
+        setting.feedback
+      }),
+      .rows({is_queue, is_held, is_parameter, reads_flag, feedback})
+  );
+
+  // These arrays hold one context after another.
+  localparam int ENTRIES = weft::CONTEXTS * SLOTS;
+  localparam int ENTRY_BITS = weft::index_bits(ENTRIES);
+  logic [weft::SELECT_BITS-1:0] sources[ENTRIES];
+  logic [weft::TAG_BITS-1:0] tags[ENTRIES];
+  logic [weft::COUNTER_BITS-1:0] counters[ENTRIES];
+  logic [1:0] filters[ENTRIES];
+  logic [63:0] constants[ENTRIES];  // an immediate, a parameter's number, or zero
+  logic [6:0] casts_from[ENTRIES];
+  logic [6:0] casts_to[ENTRIES];
+
+  // The entries of the active context's first slot, of the picked slot, and of the frame.
+  int base;
+  logic [ENTRY_BITS-1:0] picked, written;
+  assign base = weft::first_of(contexts.active, SLOTS);
+  assign picked = ENTRY_BITS'(base + 32'(slot));
+  assign written = ENTRY_BITS'(weft::first_of(contexts.target, SLOTS) + 32'(configured));
 
   always_ff @(posedge clock)
-    if (reset) begin
-      is_queue <= '0;
-      is_held <= '0;
-      is_parameter <= '0;
-    end else if (configures_slot) begin
-      is_queue[configured] <= setting.mode == weft::MODE_QUEUE;
-      is_held[configured] <= setting.mode == weft::MODE_HELD;
-      is_parameter[configured] <= setting.mode == weft::MODE_PARAMETER;
-      reads_flag[configured] <= setting.reads_flag;
-      feedback[configured] <= setting.feedback;
-      sources[configured] <= setting.source;
-      tags[configured] <= setting.tag;
-      counters[configured] <= setting.counter;
-      filters[configured] <= setting.filter;
-      constants[configured] <= setting.value;
+    if (configures_slot) begin
+      sources[written] <= setting.source;
+      tags[written] <= setting.tag;
+      counters[written] <= setting.counter;
+      filters[written] <= setting.filter;
+      constants[written] <= setting.value;
       // No cast is one from 64 bits to 64.
-      casts_from[configured] <= setting.cast_from == '0 ? 7'd64 : setting.cast_from;
-      casts_to[configured] <= setting.cast_to == '0 ? 7'd64 : setting.cast_to;
+      casts_from[written] <= setting.cast_from == '0 ? 7'd64 : setting.cast_from;
+      casts_to[written] <= setting.cast_to == '0 ? 7'd64 : setting.cast_to;
     end
 
   // ---------------------------------------------------------------- Queues
 
   // A ring for each slot. A parameter lies in the first entry of its idle ring.
   logic [WIDTH-1:0] rings[SLOTS*DEPTH];
-  logic [HEAD_BITS-1:0] heads[SLOTS];
+  logic [SLOTS*HEAD_BITS-1:0] heads;
   logic [SLOTS*COUNT_BITS-1:0] counts;
 
   logic [SLOTS-1:0] has_edge, arrives;
@@ -86,16 +100,16 @@ module weft_operand #(
       for (int s = 0; s < SLOTS; s++)
         if (has_edge[s]) begin
           // A narrow index lets synthesis make a selector, and not a shifter.
-          token = tokens[32'(weft::SELECT_BITS'(sources[s]-1'b1))*weft::TOKEN_BITS+:weft::TOKEN_BITS];
-          arrives[s] = token.valid && token.tag == tags[s] &&
-              filters[s] != (token.flag ? weft::FILTER_IF_FALSE : weft::FILTER_IF_TRUE);
+          token = tokens[32'(weft::SELECT_BITS'(sources[base+s]-1'b1))*weft::TOKEN_BITS+:weft::TOKEN_BITS];
+          arrives[s] = token.valid && token.tag == tags[base+s] &&
+              filters[base+s] != (token.flag ? weft::FILTER_IF_FALSE : weft::FILTER_IF_TRUE);
           word = reads_flag[s] ? 64'(token.flag) : token.word;
           if (WIDTH == 1) word = 64'(word != '0);
           incoming[s*WIDTH+:WIDTH] = word[WIDTH-1:0];
 
           occupied[s] = counts[s*COUNT_BITS+:COUNT_BITS] != '0;
-          if (occupied[s]) word = 64'(rings[s*DEPTH+32'(heads[s])]);
-          nonzero[s] = (word << (7'd64 - casts_from[s])) != '0 && (word << (7'd64 - casts_to[s])) != '0;
+          if (occupied[s]) word = 64'(rings[s*DEPTH+32'(heads[s*HEAD_BITS+:HEAD_BITS])]);
+          nonzero[s] = (word << (7'd64 - casts_from[base+s])) != '0 && (word << (7'd64 - casts_to[base+s])) != '0;
         end
   end
 
@@ -111,8 +125,9 @@ module weft_operand #(
     if (arrives != '0 || transfer.writes)
       for (int s = 0; s < SLOTS; s++)
         if (arrives[s])
-          rings[s*DEPTH+(32'(heads[s])+32'(counts[s*COUNT_BITS+:COUNT_BITS]))%DEPTH] = incoming[s*WIDTH+:WIDTH];
-        else if (transfer.writes && is_parameter[s] && constants[s] == 64'(transfer.index))
+          rings[s*DEPTH+(32'(heads[s*HEAD_BITS+:HEAD_BITS])+32'(counts[s*COUNT_BITS+:COUNT_BITS]))%DEPTH] =
+              incoming[s*WIDTH+:WIDTH];
+        else if (transfer.writes && is_parameter[s] && constants[base+s] == 64'(transfer.index))
           rings[s*DEPTH] = transfer.word[WIDTH-1:0];
   // verilator lint_on BLKSEQ
 
@@ -123,9 +138,12 @@ module weft_operand #(
         if (arrives[s] != leaves[s])
           counts[s*COUNT_BITS+:COUNT_BITS] <= counts[s*COUNT_BITS+:COUNT_BITS] + (arrives[s] ? COUNT_BITS'(1) : '1);
 
+  logic [HEAD_BITS-1:0] head;  // of the picked slot
+  assign head = heads[32'(slot)*HEAD_BITS+:HEAD_BITS];
+
   always_ff @(posedge clock)
-    if (configures_slot) heads[configured] <= '0;
-    else if (leaves != '0) heads[slot] <= HEAD_BITS'((32'(heads[slot]) + 1) % DEPTH);
+    if (reset) heads <= '0;
+    else if (leaves != '0) heads[32'(slot)*HEAD_BITS+:HEAD_BITS] <= HEAD_BITS'((32'(head) + 1) % DEPTH);
 
   // ---------------------------------------------------------------- The picked slot's value
 
@@ -134,22 +152,22 @@ module weft_operand #(
   weft::word_t uncast, extended;
 
   assign front = occupied[slot] || is_parameter[slot] ?
-      rings[32'(slot)*DEPTH+32'(heads[slot])] : incoming[32'(slot)*WIDTH+:WIDTH];
+      rings[32'(slot)*DEPTH+32'(head)] : incoming[32'(slot)*WIDTH+:WIDTH];
 
   always_comb
     if (feedback[slot] && looping[slot]) uncast = previous;
     else if (takes[slot] || is_parameter[slot]) uncast = 64'(front);
     else if (has_edge[slot]) uncast = 64'(taken[slot]);
-    else uncast = constants[slot];
+    else uncast = constants[picked];
 
-  assign extended = $signed(uncast << (7'd64 - casts_from[slot])) >>> (7'd64 - casts_from[slot]);
-  assign value = extended & ~64'd0 >> (7'd64 - casts_to[slot]);
+  assign extended = $signed(uncast << (7'd64 - casts_from[picked])) >>> (7'd64 - casts_from[picked]);
+  assign value = extended & ~64'd0 >> (7'd64 - casts_to[picked]);
 
   always_ff @(posedge clock) begin
     if (leaves != '0) taken[slot] <= front;
     credit.valid <= !reset && leaves != '0;
-    credit.source <= sources[slot];
-    credit.counter <= counters[slot];
+    credit.source <= sources[picked];
+    credit.counter <= counters[picked];
   end
 
   logic unused;

@@ -12,9 +12,10 @@ module weft_pe #(
     parameter int LONGEST = 1  // of all its latencies
 ) (
     input logic clock,
-    input logic reset,
+    input logic reset,  // of the slots' state
 
     // Configuration.
+    input weft::contexts_t           contexts,
     input logic                      addressed,  // the frame is this node's
     input weft::place_t              place,
     input weft::instruction_t        instruction,
@@ -46,9 +47,12 @@ module weft_pe #(
   assign configures_slot = addressed && place.kind == weft::FRAME_SLOT;
   assign configured = SLOT_BITS'(place.index);
 
-  logic [weft::ACTION_BITS-1:0] actions[SLOTS];
-  logic [5:0] latencies[SLOTS];
-  logic [15:0] registers[SLOTS];  // which result register a Result writes
+  // These arrays hold one context after another, and the active one's slots begin at base.
+  int base;
+  assign base = weft::first_of(contexts.active, SLOTS);
+  logic [weft::ACTION_BITS-1:0] actions[weft::CONTEXTS*SLOTS];
+  logic [5:0] latencies[weft::CONTEXTS*SLOTS];
+  logic [15:0] registers[weft::CONTEXTS*SLOTS];  // which result register a Result writes
   logic [SLOTS-1:0] used, drops_last, absorbs_loop, feeds_back;
   logic [SLOTS-1:0] is_start, is_stream, is_carry, is_invariant, is_mux, is_lead, is_result;
 
@@ -67,26 +71,34 @@ module weft_pe #(
   assign new_held = instruction.a.mode == weft::MODE_HELD || instruction.b.mode == weft::MODE_HELD ||
       instruction.c.mode == weft::MODE_HELD || instruction.trigger.mode == weft::MODE_HELD;
 
+  localparam int ENTRY_BITS = weft::index_bits(weft::CONTEXTS * SLOTS);
+  logic [ENTRY_BITS-1:0] written;
+  assign written = ENTRY_BITS'(weft::first_of(contexts.target, SLOTS) + 32'(configured));
   always_ff @(posedge clock)
-    if (reset) begin
-      used <= '0;
-      is_result <= '0;
-    end else if (configures_slot) begin
-      used[configured] <= 1'b1;
-      actions[configured] <= instruction.action;
-      latencies[configured] <= new_latency;
-      registers[configured] <= instruction.result;
-      drops_last[configured] <= instruction.drops_last;
-      feeds_back[configured] <= new_feedback;
-      absorbs_loop[configured] <= new_feedback || new_held || instruction.action.strided;
-      is_start[configured] <= instruction.action.kind == weft::KIND_START;
-      is_stream[configured] <= instruction.action.kind == weft::KIND_STREAM;
-      is_carry[configured] <= instruction.action.kind == weft::KIND_CARRY;
-      is_invariant[configured] <= instruction.action.kind == weft::KIND_INVARIANT;
-      is_mux[configured] <= instruction.action.kind == weft::KIND_MUX;
-      is_lead[configured] <= instruction.action.kind == weft::KIND_LEAD;
-      is_result[configured] <= instruction.action.kind == weft::KIND_RESULT;
+    if (configures_slot) begin
+      actions[written] <= instruction.action;
+      latencies[written] <= new_latency;
+      registers[written] <= instruction.result;
     end
+
+  weft_settings #(.COUNT(SLOTS), .FIELDS(4)) flags (
+      .clock, .contexts, .writes(configures_slot), .index(32'(configured)),
+      .fields({1'b1, instruction.drops_last, new_feedback, new_feedback || new_held || instruction.action.strided}),
+      .rows  ({used, drops_last, feeds_back, absorbs_loop})
+  );
+  weft_settings #(.COUNT(SLOTS), .FIELDS(7)) kinds (
+      .clock, .contexts, .writes(configures_slot), .index(32'(configured)),
+      .fields({
+        instruction.action.kind == weft::KIND_START,
+        instruction.action.kind == weft::KIND_STREAM,
+        instruction.action.kind == weft::KIND_CARRY,
+        instruction.action.kind == weft::KIND_INVARIANT,
+        instruction.action.kind == weft::KIND_MUX,
+        instruction.action.kind == weft::KIND_LEAD,
+        instruction.action.kind == weft::KIND_RESULT
+      }),
+      .rows({is_start, is_stream, is_carry, is_invariant, is_mux, is_lead, is_result})
+  );
 
   // ---------------------------------------------------------------- Slots' state
 
@@ -142,7 +154,7 @@ module weft_pe #(
         .SOURCES(LINKS + 1),
         .WIDTH  (i < 3 ? 64 : 1)
     ) operand (
-        .clock, .reset, .configures_slot, .configured, .transfer, .tokens, .looping, .slot, .fires, .previous,
+        .clock, .reset, .contexts, .configures_slot, .configured, .transfer, .tokens, .looping, .slot, .fires, .previous,
         .setting (settings[i*weft::OPERAND_BITS+:weft::OPERAND_BITS]),
         .wanted  (wanted[i*SLOTS+:SLOTS]),
         .missing (missing[i*SLOTS+:SLOTS]),
@@ -181,7 +193,7 @@ module weft_pe #(
       .SLOTS   (SLOTS),
       .COUNTERS(COUNTERS)
   ) counters (
-      .clock, .reset, .lacks_credit,
+      .clock, .reset, .contexts, .lacks_credit,
       .configures(addressed && place.kind == weft::FRAME_COUNTER),
       .configured(weft::COUNTER_BITS'(place.index)),
       .setting   (counter),
@@ -202,7 +214,7 @@ module weft_pe #(
     slot = '0;
     if (enabled != '0)
       for (int s = SLOTS - 1; s >= 0; s--)
-        if (enabled[s] && !claimed[32'(latencies[s])]) begin
+        if (enabled[s] && !claimed[32'(latencies[base+s])]) begin
           picked = 1'b1;
           slot = SLOT_BITS'(s);
         end
@@ -221,7 +233,7 @@ module weft_pe #(
   ) execute (
       .picked, .previous, .given, .keeps, .loops, .fault, .asks, .request,
       .tag         (weft::TAG_BITS'(slot)),
-      .action      (actions[slot]),
+      .action      (actions[base+32'(slot)]),
       .absorbs_loop(absorbs_loop[slot]),
       .looping     (looping[slot]),
       .fired       (fired[slot]),
@@ -237,7 +249,7 @@ module weft_pe #(
       .LONGEST(LONGEST)
   ) pipeline (
       .clock, .reset, .fires, .given, .response, .claimed, .latest, .result, .result_feeds_back,
-      .latency    (latencies[slot]),
+      .latency    (latencies[base+32'(slot)]),
       .from_memory(asks),
       .feeds_back (feeds_back[slot] && loops)
   );
@@ -269,7 +281,7 @@ module weft_pe #(
   always_comb begin
     readout = '0;
     if (is_result != '0)
-      for (int s = 0; s < SLOTS; s++) if (is_result[s] && 32'(registers[s]) == transfer.index) readout = kept[s];
+      for (int s = 0; s < SLOTS; s++) if (is_result[s] && 32'(registers[base+s]) == transfer.index) readout = kept[s];
   end
 
   logic [SLOTS-1:0] unfinished;

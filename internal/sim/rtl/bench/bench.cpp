@@ -18,7 +18,7 @@
 
 namespace {
 
-enum Command : uint64_t { kLoad, kLaunch };
+enum Command : uint64_t { kBeginLoad, kFinishLoad, kSelect, kLaunch };
 enum Message : uint64_t { kLoaded, kNeedsPage, kNeedsFunction, kWrotePage, kRefusedAccess, kEnded };
 
 constexpr uint64_t kPageBytes = 4096;
@@ -98,7 +98,34 @@ private:
 // until its first reset.
 std::optional<Memory> memory;
 
+// The stream that the configuration port is being given, in every cycle until it has all of it.
+class Load {
+public:
+    std::vector<uint8_t> stream;
+    uint64_t length = 0;  // in bits
+    uint64_t cycles = 0;  // so far
+
+    bool isUnderWay(const Vweft_bench& bench) const { return length > 0 && (sent_ < length || !bench.config_ready); }
+
+    void offerWord(Vweft_bench& bench) {
+        bench.config_length = 0;
+        if (!isUnderWay(bench)) return;
+        cycles++;
+        bench.config_word = {};
+        bench.config_length = std::min<uint64_t>(bench.config_bits, length - sent_);
+        for (uint64_t bit = 0; bit < bench.config_length; bit++) {
+            const uint32_t value = stream[(sent_ + bit) / 8] >> (sent_ + bit) % 8 & 1;
+            bench.config_word[bit / 32] |= value << bit % 32;
+        }
+        if (bench.config_ready) sent_ += bench.config_length;
+    }
+
+private:
+    uint64_t sent_ = 0;
+} load;
+
 void tick(Vweft_bench& bench) {
+    load.offerWord(bench);
     bench.clock = 0;
     bench.eval();
     bench.clock = 1;
@@ -111,26 +138,23 @@ void pulse(Vweft_bench& bench, CData& signal) {
     signal = 0;
 }
 
-void load(Vweft_bench& bench) {
-    const uint64_t length = receive();
-    std::vector<uint8_t> stream((length + 7) / 8);
-    receive(stream.data(), stream.size());
+void beginLoad(Vweft_bench& bench) {
+    load = Load{};
+    bench.chosen_context = receive();
+    pulse(bench, bench.clears);
+    load.length = receive();
+    load.stream.resize((load.length + 7) / 8);
+    receive(load.stream.data(), load.stream.size());
+}
 
-    bench.config_length = bench.writes_parameter = bench.start = 0;
-    pulse(bench, bench.reset);
-    uint64_t cycles = 0;
-    for (uint64_t sent = 0; sent < length || !bench.config_ready; cycles++) {
-        bench.config_word = {};
-        bench.config_length = std::min<uint64_t>(bench.config_bits, length - sent);
-        for (uint64_t bit = 0; bit < bench.config_length; bit++) {
-            const uint32_t value = stream[(sent + bit) / 8] >> (sent + bit) % 8 & 1;
-            bench.config_word[bit / 32] |= value << bit % 32;
-        }
-        if (bench.config_ready) sent += bench.config_length;
-        tick(bench);
-    }
-    bench.config_length = 0;
-    send({kLoaded, cycles});
+void finishLoad(Vweft_bench& bench) {
+    while (load.isUnderWay(bench)) tick(bench);
+    send({kLoaded, load.cycles});
+}
+
+void selectContext(Vweft_bench& bench) {
+    bench.chosen_context = receive();
+    pulse(bench, bench.selects);
 }
 
 void launch(Vweft_bench& bench) {
@@ -196,11 +220,14 @@ int main() {
     context.randReset(kRandomValues);
     context.randSeed(1);
     Vweft_bench bench{&context};
+    bench.clears = bench.selects = bench.writes_parameter = bench.start = 0;
+    pulse(bench, bench.reset);
     for (;;) {
-        if (receive() == kLoad) {
-            load(bench);
-        } else {
-            launch(bench);
+        switch (receive()) {
+            case kBeginLoad: beginLoad(bench); break;
+            case kFinishLoad: finishLoad(bench); break;
+            case kSelect: selectContext(bench); break;
+            default: launch(bench);
         }
     }
 }

@@ -9,6 +9,10 @@ module weft_bench (
     input  int unsigned                   config_length,
     output logic                          config_ready,
 
+    input logic        clears,
+    input logic        selects,
+    input int unsigned chosen_context,
+
     input  logic        writes_parameter,
     input  int unsigned index,
     input  weft::word_t parameter_word,
@@ -28,8 +32,13 @@ module weft_bench (
   weft::report_t report;
   weft::access_t [weft::PORTS-1:0] accesses;
 
+  logic [weft::CONTEXT_BITS-1:0] context_index;
+  assign context_index = weft::CONTEXT_BITS'(chosen_context);
+
+  // A fabric with one context has no ports for contexts, and a reset clears it.
   weft_fabric fabric (
-      .clock, .reset, .config_ready, .readout, .start, .running, .report, .accesses,
+      .*,
+      .reset        (reset || weft::CONTEXTS == 1 && clears),
       .config_word  (weft::CONFIG_BITS'(config_word)),
       .config_length(weft::FILL_BITS'(config_length)),
       .transfer     ({writes_parameter, index, parameter_word}),

@@ -1,10 +1,12 @@
 # Small, to build quickly, and uneven: a lone switch, a one-way link, PEs of different
 # sizes, and numbers that are no powers of two.
-version: 1
+version: 2
 topology: explicit
 links: 3
 hops_per_cycle: 2
 config_bits_per_cycle: 100
+contexts: 3
+preload: true
 slots: 24
 queue_depth: 5
 credits: 96
