@@ -74,6 +74,7 @@ func (b *builder) readHeader() {
 	b.numbers(root, parallelLinks(&b.links))
 	b.allow(root.Get("memory"), f.memoryKeys()...)
 	b.numbers(root.Get("memory"), f.Memory.settings()...)
+	b.readHierarchy(root.Get("memory"))
 	b.readFeatures(root.Get("features"))
 	b.readContexts()
 	b.readScopes()
@@ -83,7 +84,9 @@ func (b *builder) readHeader() {
 	b.readMMIO(root.Get("memory").Get("mmio"))
 }
 
-func (f *Fabric) memoryKeys() []string { return append(keysOf(f.Memory.settings()), "atomics", "mmio") }
+func (f *Fabric) memoryKeys() []string {
+	return slices.Concat(keysOf(f.Memory.settings()), []string{"atomics", "mmio"}, hierarchyKeys)
+}
 
 func (b *builder) refuseMisplacedMemoryKeys() {
 	for _, key := range b.fabric.memoryKeys() {

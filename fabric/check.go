@@ -34,6 +34,7 @@ type setting struct {
 	value      *int
 	min, max   int
 	powerOfTwo bool
+	inBytes    bool // it may be written with a unit
 }
 
 func (f *Fabric) settings() []setting {
@@ -99,6 +100,9 @@ func (f *Fabric) Check() error {
 		return err
 	}
 	if err := f.Contexts.check(); err != nil {
+		return err
+	}
+	if err := f.Hierarchy.check(); err != nil {
 		return err
 	}
 	if err := f.Costs.check(); err != nil {

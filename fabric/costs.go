@@ -37,7 +37,15 @@ const (
 	ContextSwitchEvent   Event = "context_switch"    // a slot of a configuration whose context becomes active
 	HostInstructionEvent Event = "host_instruction"  // with its accesses
 	LeakageEvent         Event = "leakage"           // a square millimetre for a cycle
+	ScratchpadEvent      Event = "scratchpad"        // an access, or a line that DMA moves
+	DRAMByteEvent        Event = "dram_byte"
+	DRAMRowEvent         Event = "dram_row" // opening one
 )
+
+// CacheEvent is an access to a level of cache, which counts from 0, or a line that enters or leaves it.
+func CacheEvent(level int) Event { return Event(CacheName(level)) }
+
+var hierarchyEvents = []Event{CacheEvent(0), CacheEvent(1), CacheEvent(2), ScratchpadEvent, DRAMByteEvent, DRAMRowEvent}
 
 // Part is something that takes area: a key of square_micrometres in docs/reference/fabrics.md.
 type Part string
@@ -50,6 +58,7 @@ const (
 	linkPart       Part = "link"
 	portPart       Part = "port"
 	bankPart       Part = "bank" // without its cells, whose number does not depend on the fabric
+	scratchpadPart Part = "scratchpad_kib"
 
 	contextSlotPart Part = "context_slot" // a slot's settings in a spare context, with its share of counters and links
 
@@ -62,16 +71,22 @@ const (
 	portBankPart         Part = "port_bank"         // a port and a bank
 )
 
+func cachePart(level int) Part { return Part(CacheName(level) + "_kib") }
+
+var hierarchyParts = []Part{cachePart(0), cachePart(1), cachePart(2), scratchpadPart}
+
 const maxCost = 1e12
 
 func allEvents() []Event {
-	return append(unitsAs[Event](), ControlEvent, MemoryEvent, TokenEvent, RouteRegisterEvent,
+	events := append(unitsAs[Event](), ControlEvent, MemoryEvent, TokenEvent, RouteRegisterEvent,
 		ConfigurationEvent, ContextSwitchEvent, HostInstructionEvent, LeakageEvent)
+	return append(events, hierarchyEvents...)
 }
 
 func allParts() []Part {
-	return append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart, contextSlotPart,
+	parts := append(unitsAs[Part](), slotPart, queueEntryPart, creditPart, linkPart, portPart, bankPart, contextSlotPart,
 		slotInputPart, creditWirePart, crosspointPart, creditCrosspointPart, portBankPart)
+	return append(parts, hierarchyParts...)
 }
 
 func unitsAs[Key ~string]() []Key {
@@ -97,6 +112,11 @@ func (in *Instruction) Event() Event {
 // CountParts counts the parts of one tile's fabric, with the banks that all tiles share.
 func (f *Fabric) CountParts() map[Part]int {
 	parts := map[Part]int{linkPart: len(f.Links), bankPart: f.Memory.Banks}
+	kibibytes := func(bytes int) int { return (bytes + 1023) / 1024 }
+	parts[scratchpadPart] = kibibytes(f.Hierarchy.Scratchpad.Size)
+	for level, cache := range f.Hierarchy.Levels() {
+		parts[cachePart(level)] = kibibytes(cache.Size)
+	}
 	for i := range f.Nodes {
 		node := &f.Nodes[i]
 		parts[slotPart] += node.Slots

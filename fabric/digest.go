@@ -78,6 +78,6 @@ func (f *Fabric) identity() identity {
 		rest.add(f.Nodes[i].Name, 1)
 	}
 	rest.addSettings(f.tileSettings())
-	rest = fmt.Append(rest, f.Costs)
+	rest = fmt.Append(rest, f.Hierarchy, f.Costs)
 	return identity{hardware: f.Digest(), rest: sha256.Sum256(rest)}
 }

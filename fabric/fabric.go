@@ -52,6 +52,7 @@ type Fabric struct {
 	// 0 means DefaultTimeSlice.
 	TimeSlice int
 	Host      Host
+	Hierarchy Hierarchy
 	Costs     Costs
 
 	// origin is the description that the fields came from, if any.

@@ -173,7 +173,7 @@ func TestGridsLinkExactlyTheirNeighbours(t *testing.T) {
 func fieldsOf(f *fabric.Fabric) *fabric.Fabric {
 	return &fabric.Fabric{
 		Name: f.Name, Nodes: f.Nodes, Links: f.Links, HopsPerCycle: f.HopsPerCycle, Memory: f.Memory,
-		Atomics: f.Atomics, MMIO: f.MMIO, Scopes: f.Scopes,
+		Atomics: f.Atomics, MMIO: f.MMIO, Scopes: f.Scopes, Hierarchy: f.Hierarchy,
 		ConfigBitsPerCycle: f.ConfigBitsPerCycle, Contexts: f.Contexts,
 	}
 }

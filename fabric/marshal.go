@@ -45,6 +45,7 @@ func (f *Fabric) describe() *yamltree.Value {
 	}
 	memory := yamledit.NewMap()
 	describeSettings(memory, f.Memory.settings())
+	f.Hierarchy.describe(memory)
 	f.describeCapabilities(root, memory)
 	yamledit.Set(root, "memory", memory)
 

@@ -36,6 +36,7 @@ type Preset struct {
 // Presets lists the built-in fabrics by name.
 func Presets() []Preset {
 	return []Preset{
+		{"cached8x8", "mesh8x8 with two levels of cache, DRAM and a scratchpad"},
 		{"dynamic8x8", "mesh8x8, with loops that run ahead of their exits and several resident configurations"},
 		{"mesh4x4", "16 PEs with realistic latencies, 8 memory ports and 4 banks"},
 		{"mesh8x8", "64 PEs with realistic latencies, 16 memory ports and 8 banks (the default)"},

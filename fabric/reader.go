@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/internal/bytesize"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/internal/yamltree"
 	"github.com/weft/weft/ir"
@@ -99,7 +100,13 @@ func (r *reader) number(v *yamltree.Value, s setting) {
 	if !r.is(v, yamltree.Scalar, "a whole number for "+s.key) {
 		return
 	}
-	n, err := strconv.Atoi(v.Text)
+	text := v.Text
+	if s.inBytes {
+		if bytes, err := bytesize.Parse(text); err == nil {
+			text = strconv.FormatUint(bytes, 10)
+		}
+	}
+	n, err := strconv.Atoi(text)
 	if err != nil {
 		r.fail(ir.Errorf(v.Pos, "%s is %.70q, but must be a whole number from %d to %d", s.key, v.Text, s.min, s.max))
 		return

@@ -33,6 +33,7 @@ func (f *Fabric) Summary() string {
 	fmt.Fprintf(&out, "  links         %d (hops per cycle %d)\n", len(f.Links), f.HopsPerCycle)
 	fmt.Fprintf(&out, "  memory        ports %d, banks %d, interleave %d; latency: load %d, store %d, atomic %d\n",
 		ports, f.Memory.Banks, f.Memory.Interleave, f.Memory.LoadLatency, f.Memory.StoreLatency, f.Memory.AtomicLatency)
+	f.Hierarchy.summarize(&out)
 	for unit, name := range unitNames {
 		fmt.Fprintf(&out, "  %-13s %s\n", name, f.summarizeUnit(arith.Unit(unit), slots.count))
 	}

@@ -19,6 +19,10 @@ const (
 // keysOfVersion2 lists the paths of the keys that version 1 lacks.
 var keysOfVersion2 = []string{
 	"contexts", "preload", "costs.picojoules.context_switch", "costs.square_micrometres.context_slot",
+	"costs.picojoules.l1", "costs.picojoules.l2", "costs.picojoules.l3",
+	"costs.picojoules.scratchpad", "costs.picojoules.dram_byte", "costs.picojoules.dram_row",
+	"costs.square_micrometres.l1_kib", "costs.square_micrometres.l2_kib", "costs.square_micrometres.l3_kib",
+	"costs.square_micrometres.scratchpad_kib",
 	"memory.l1", "memory.l2", "memory.l3", "memory.dram", "memory.scratchpad", "memory.cold",
 	"features.speculation",
 	"costs.square_micrometres.slot_input", "costs.square_micrometres.credit_wire", "costs.square_micrometres.port_bank",

@@ -1,0 +1,104 @@
+package caches
+
+import (
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim/memory"
+)
+
+// Client makes accesses whose counts are kept apart: a configuration, or the host cores.
+type Client struct {
+	hierarchy *Hierarchy
+	tallies   []*Tally
+	byKey     map[tallyKey]*Tally
+}
+
+type tallyKey struct {
+	pos    ir.Position
+	origin memory.Origin
+}
+
+// Tally counts a client's accesses from one line of the source to one array. The allocations that
+// one place makes count as one array.
+type Tally struct {
+	// StallCycles are those in which an access was late. The last of them came before StalledUntil.
+	StallCycles, StalledUntil uint64
+	// Accesses went to the first cache or, without one, to DRAM. Each level sees the Misses of the one before.
+	Accesses           uint64
+	Misses             [fabric.MaxCacheLevels]uint64
+	ScratchpadAccesses uint64
+
+	Pos    ir.Position       // without a column
+	Array  memory.Allocation // without a size
+	origin memory.Origin
+}
+
+func (t *Tally) stall(from, until uint64) {
+	if until > t.StalledUntil {
+		t.StallCycles += until - max(from, t.StalledUntil)
+		t.StalledUntil = until
+	}
+}
+
+// NewClient returns nil if h is.
+func (h *Hierarchy) NewClient() *Client {
+	if h == nil {
+		return nil
+	}
+	c := &Client{hierarchy: h, byKey: map[tallyKey]*Tally{}}
+	h.clients = append(h.clients, c)
+	return c
+}
+
+// Hierarchy returns the one that c belongs to.
+func (c *Client) Hierarchy() *Hierarchy { return c.hierarchy }
+
+func (c *Client) tallyOf(pos ir.Position, origin memory.Origin) *Tally {
+	key := tallyKey{pos, origin}
+	t := c.byKey[key]
+	if t == nil {
+		t = &Tally{Pos: pos, Array: c.hierarchy.space.DescribeOrigin(origin), origin: origin}
+		c.byKey[key], c.tallies = t, append(c.tallies, t)
+	}
+	return t
+}
+
+// Tallies returns the counts so far, in the order of their first accesses.
+func (c *Client) Tallies() []*Tally {
+	c.hierarchy.releaseSites()
+	return c.tallies
+}
+
+// Traffic is what has moved between the levels, for all clients.
+type Traffic struct {
+	Caches []CacheTraffic
+	DRAM   DRAMTraffic
+	DMA    DMATraffic
+}
+
+// CacheTraffic is the work of one level.
+type CacheTraffic struct {
+	Prefetches, WriteBacks uint64
+	// Transfers counts the lines that have entered or left it, and the requests from the level before.
+	Transfers uint64
+}
+
+// DRAMTraffic counts reads and writes alike.
+type DRAMTraffic struct {
+	Requests, Bytes, RowMisses uint64
+}
+
+// DMATraffic counts explicit and automatic transfers alike.
+type DMATraffic struct {
+	Transfers, Bytes uint64
+	Lines            uint64 // of the scratchpad, that it has read or written
+}
+
+// Traffic returns the counts so far.
+func (h *Hierarchy) Traffic() Traffic {
+	traffic := Traffic{DRAM: h.dram.DRAMTraffic, DMA: h.scratchpad.DMATraffic}
+	for _, c := range h.levels {
+		traffic.Caches = append(traffic.Caches, c.CacheTraffic)
+	}
+	return traffic
+}

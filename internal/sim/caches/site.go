@@ -1,0 +1,205 @@
+package caches
+
+import (
+	"math"
+
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim/memory"
+)
+
+// Kind says what an access does to its bytes.
+type Kind uint8
+
+// The kinds. Only one that reads waits for the bytes of its line.
+const (
+	Read Kind = 1 << iota
+	Write
+	Update = Read | Write
+)
+
+// Site is one instruction that accesses memory. Its fields are exported for generated code.
+type Site struct {
+	// Origin is that of the array in which Tally counts, or none while the site is released.
+	Origin memory.Origin
+	Tally  *Tally
+	// Accesses have yet to be added to Tally.
+	Accesses [homes]uint64
+	// Next is the first cycle that its next result may count from, as results leave in order.
+	Next uint64
+	// Asked is the cycle after that of its latest access.
+	Asked uint64
+
+	Kind  Kind
+	Bytes uint32
+
+	hierarchy *Hierarchy
+	client    *Client
+	pos       ir.Position
+	streams   [fabric.MaxCacheLevels]stream
+	missed    int // levels in which the running access has missed
+	// earlier is the tally before the current one, as many sites alternate between two arrays.
+	earlier *Tally
+}
+
+const noOrigin = math.MaxUint32
+
+// NewSite describes an instruction whose accesses have so many bytes.
+func (c *Client) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
+	pos.Column = 0
+	return &Site{Origin: noOrigin, Kind: kind, Bytes: uint32(bytes), hierarchy: c.hierarchy, client: c, pos: pos}
+}
+
+// Front returns that of the site's hierarchy.
+func (s *Site) Front() *Front { return &s.hierarchy.Front }
+
+// Access makes an access in a cycle, and returns by how many cycles it is later than a hit.
+func (s *Site) Access(cycle uint64, address memory.Address) (late uint64) {
+	return s.access(cycle+s.hierarchy.trial.began, address)
+}
+
+// AccessFromCode is Access for a cycle on the clock of generated code.
+func (s *Site) AccessFromCode(clock uint64, address memory.Address) (late uint64) {
+	return s.access(clock+s.hierarchy.Epoch, address)
+}
+
+// AccessOnce is Access, but repeats its answer if the site has made an access in this cycle already.
+func (s *Site) AccessOnce(cycle uint64, address memory.Address) (late uint64) {
+	if s.Asked == cycle+1 {
+		return s.Next - s.Asked
+	}
+	return s.Access(cycle, address)
+}
+
+func (s *Site) access(now uint64, address memory.Address) (late uint64) {
+	h := s.hierarchy
+	if origin := h.space.OriginOf(address); origin != s.Origin {
+		s.bind(origin)
+	}
+	leaves := max(s.reach(now, address, s.Bytes), s.Next)
+	s.Asked, s.Next = now+1, leaves+1
+	if leaves > now {
+		s.Tally.stall(now, leaves)
+	}
+	return leaves - now
+}
+
+// reach counts an access, and returns the cycle from which it goes on as a hit would.
+func (s *Site) reach(now uint64, address memory.Address, bytes uint32) uint64 {
+	h := s.hierarchy
+	line, tag := &h.Lines[*h.hintFor(address)], h.tagOf(address)
+	if tag != h.tagOf(address+uint64(bytes)-1) || line.ReadTag != tag || s.Kind != Read && line.WriteTag != tag {
+		return s.search(now, address, bytes)
+	}
+	s.Accesses[line.Home]++
+	if h.HitsRefresh {
+		h.use(line)
+	}
+	if s.Kind == Write {
+		return now
+	}
+	return max(now, line.Ready)
+}
+
+// search is reach without a hint. An access to several lines counts once, with the deepest of its misses.
+func (s *Site) search(now uint64, address memory.Address, bytes uint32) uint64 {
+	h, home, done := s.hierarchy, inScratchpad, now
+	s.missed = 0
+	for at, count := range h.piecesOf(address, uint64(bytes)) {
+		if index, isHeld := h.scratchpad.find(h.tagOf(at)); isHeld {
+			*h.hintFor(at), done = index, max(done, h.Lines[index].accessInScratchpad(s.Kind, now))
+			continue
+		}
+		home = inCache
+		served := h.serve(0, request{site: s, address: uint32(at), bytes: count, kind: s.Kind, demanded: true}, now)
+		if len(h.levels) > 0 {
+			*h.hintFor(at) = h.levels[0].latest
+		}
+		if s.Kind == Write {
+			done = max(done, served.accepted)
+		} else {
+			done = max(done, served.ready)
+		}
+	}
+	s.Accesses[home]++
+	for level := range s.missed {
+		s.Tally.Misses[level]++
+	}
+	return done
+}
+
+// maxBound keeps the sites of threads that have ended from piling up.
+const maxBound = 1 << 16
+
+// bind makes the site count its accesses under another array.
+func (s *Site) bind(origin memory.Origin) {
+	h := s.hierarchy
+	if s.Origin == noOrigin {
+		if len(h.bound) >= maxBound {
+			h.releaseSites()
+		}
+		h.bound = append(h.bound, s)
+		h.trial.saveSite(s)
+	}
+	s.post()
+	switch s.Origin = origin; {
+	case h.trial.isRunning:
+		s.Tally = &h.trial.tally
+	case s.Tally != nil && s.Tally.origin == origin:
+	case s.earlier != nil && s.earlier.origin == origin:
+		s.Tally, s.earlier = s.earlier, s.Tally
+	default:
+		s.Tally, s.earlier = s.client.tallyOf(s.pos, origin), s.Tally
+	}
+}
+
+func (s *Site) post() {
+	if s.Tally != nil {
+		s.Tally.Accesses += s.Accesses[inCache]
+		s.Tally.ScratchpadAccesses += s.Accesses[inScratchpad]
+		clear(s.Accesses[:])
+	}
+}
+
+// releaseSites completes all tallies, and sends the next access of each site through [Site.bind].
+func (h *Hierarchy) releaseSites() {
+	for _, s := range h.bound {
+		s.post()
+		s.Origin = noOrigin
+	}
+	clear(h.bound)
+	h.bound = h.bound[:0]
+}
+
+// mover is a place at which the host core moves bytes in bulk.
+type mover struct {
+	pos  ir.Position
+	kind Kind
+}
+
+// Move is for the bytes that a bulk copy or a library function reads or writes. It makes an access
+// to each line, one in a cycle, and returns the cycle from which the last goes on as a hit would.
+func (h *Hierarchy) Move(pos ir.Position, cycle uint64, address memory.Address, size uint64, write bool) (done uint64) {
+	key := mover{pos, Read}
+	if write {
+		key.kind = Write
+	}
+	s := h.movers[key]
+	if s == nil {
+		s = h.NewSite(pos, key.kind, 0)
+		h.movers[key] = s
+	}
+	if origin := h.space.OriginOf(address); origin != s.Origin {
+		s.bind(origin)
+	}
+	now := cycle + h.trial.began
+	done = now
+	for at, bytes := range h.piecesOf(address, size) {
+		reached := s.reach(now, at, bytes)
+		if reached > now {
+			s.Tally.stall(now, reached)
+		}
+		now, done = now+1, max(done, reached)
+	}
+	return done - h.trial.began
+}
