@@ -16,6 +16,13 @@ costs:
     context_switch: 3
     host_instruction: 20
     leakage: 2
+    # Guesses. An access to a bank costs "memory", and one of these on top
+    l1: 10
+    l2: 100
+    l3: 300
+    scratchpad: 5
+    dram_byte: 160
+    dram_row: 2000
   square_micrometres:
     # From go run ./internal/configabi/rtl/areas
     bank: 5280
@@ -37,3 +44,8 @@ costs:
     float: 70000
     float_divide: 70000
     elementary: 150000
+    # Guesses, from 0.4 for a bit of SRAM, with its tags and drivers
+    l1_kib: 6000
+    l2_kib: 4500
+    l3_kib: 4500
+    scratchpad_kib: 4500

@@ -24,7 +24,7 @@ const (
 	usualLineBytes     = 64
 )
 
-// Hierarchy is what lies behind the banks, as docs/memory-system.md describes it. It only delays
+// Hierarchy is what lies behind the banks, as docs/reference/memory-system.md describes it. It only delays
 // accesses. The zero value is a flat memory, which delays none.
 type Hierarchy struct {
 	Caches     [MaxCacheLevels]Cache // nearest first

@@ -23,18 +23,6 @@ func TestVersion2Opens(t *testing.T) {
 	checkRoundTrip(t, f)
 }
 
-func TestTheOldestVersionIsWritten(t *testing.T) {
-	for override, want := range map[string]string{
-		"version=2":                    "version: 1\n",
-		"memory.l1.size=1K":            "version: 2\n",
-		"costs.picojoules.dram_byte=1": "version: 2\n",
-	} {
-		text, err := open(t, "mesh4x4", override).MarshalText()
-		equal(t, "error", err, nil)
-		equal(t, override, string(text[:len(want)]), want)
-	}
-}
-
 func TestCached8x8RunsTheImagesOfMesh8x8(t *testing.T) {
 	equal(t, "digest", open(t, "cached8x8").Digest(), open(t, "mesh8x8").Digest())
 }

@@ -165,6 +165,7 @@ func (s *session) accelerate(ctx context.Context, builder *build.Builder, functi
 	if err != nil {
 		return nil, err
 	}
+	loaded.UseCaches(s.hierarchy)
 	if s.simulators.Profile {
 		loaded.Analyse(mapped)
 	}

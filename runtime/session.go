@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/sim/rtl"
 	"github.com/weft/weft/ir/ssa"
@@ -20,6 +21,7 @@ var errSystemNeedsProgram = errors.New("only a run of a whole program, and no li
 type session struct {
 	options        Options // with their defaults
 	space          *memory.Space
+	hierarchy      *caches.Hierarchy // nil if memory is flat
 	limit          launch.Limit
 	simulators     launch.Simulators
 	rtl            launch.RTL
@@ -41,6 +43,7 @@ func newSession(options Options) *session {
 
 func newLimitedSession(options Options, limit launch.Limit) *session {
 	s := &session{options: options, space: memory.NewSpace(options.MemoryLimit), limit: limit}
+	s.hierarchy = caches.New(options.Fabric, s.space)
 	s.simulators = launch.Simulators{
 		Fabric: options.Fabric, Space: s.space, Seed: options.Seed, MaxCycles: limit.Cycles, Interpret: options.Interpret,
 		// Sharing tiles needs a profile, to tell a kernel that spins from one that works.

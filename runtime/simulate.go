@@ -55,7 +55,11 @@ func SimulateImage(ctx context.Context, image *configabi.Image, in *Input, optio
 	options.On = CGRA
 	return simulate(ctx, in, options, func(s *session) (*kernel, error) {
 		loaded, err := launch.LoadImage(image, s.options.Fabric, s.netlistEngines)
-		return &kernel{on: CGRA, loaded: loaded}, err
+		if err != nil {
+			return nil, err
+		}
+		loaded.UseCaches(s.hierarchy)
+		return &kernel{on: CGRA, loaded: loaded}, nil
 	})
 }
 

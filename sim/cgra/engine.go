@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
@@ -26,6 +27,8 @@ type Options struct {
 	Profile bool
 	// Port, if set, takes every access and decides who gets a bank.
 	Port *sim.Port
+	// Caches, if set, delays accesses. It must hear of each launch first.
+	Caches *caches.Client
 	// Interpret generates no machine code. It changes only the speed.
 	Interpret bool
 }
@@ -44,7 +47,7 @@ var _ sim.Profiler = (*Engine)(nil)
 
 // New returns an engine for the configuration n of f, working on space.
 func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Options) (*Engine, error) {
-	w, err := wheel.New(f, n, space, wheel.Options{MaxCycles: options.MaxCycles, Profile: options.Profile, Port: options.Port})
+	w, err := wheel.New(f, n, space, wheel.Options{MaxCycles: options.MaxCycles, Profile: options.Profile, Port: options.Port, Caches: options.Caches})
 	if err != nil {
 		return nil, err
 	}

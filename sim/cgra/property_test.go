@@ -246,7 +246,10 @@ func TestRandomNetlistsMatchReference(t *testing.T) {
 		words := []uint64{g.Uint64(), g.Uint64N(5)}
 		tr := trial{fabric: f, netlist: &g.netlist, data: data, maxCycles: 2000 + g.Uint64N(2500), launches: 6, windowFrom: g.Uint64N(1 << g.IntN(12))}
 		tr.params = func(launch int, base uint64) []uint64 { return []uint64{base, words[launch/2%2]}[:g.netlist.Params] }
-		t.Run("", func(t *testing.T) { endings[tr.check(t).ending]++ }) // numbered by seed
+		t.Run("", func(t *testing.T) { // numbered by seed
+			endings[tr.check(t).ending]++
+			tr.checkWithCaches(t, tinyHierarchies[int(seed)%len(tinyHierarchies)])
+		})
 	}
 	t.Log(endings)
 	if len(endings) < 4 || endings[finished] < *seeds/3 {

@@ -37,6 +37,8 @@ type conditions struct {
 	orders    map[sim.Edge]bool // the edges that carry order tokens
 	// delay, if set, says how late an access retires.
 	delay func(line int32, address uint64) uint64
+	// cached, if set, does so for caches.
+	cached func(cycle int, s *configabi.Slot, address memory.Address) int
 }
 
 type claim struct {
@@ -342,6 +344,9 @@ func (r *reference) fire(s *referenceSlot) bool {
 			delay *= 2 // memory sees a load and a store
 		}
 		retires = max(done+delay, s.retiredAt+1)
+	}
+	if r.cached != nil && s.Instruction.UsesBanks() {
+		retires = max(done+r.cached(r.cycle, &s.Slot, r.address(s)), s.retiredAt+1)
 	}
 	s.retiredAt = retires
 	result, gives, ok := r.execute(s)

@@ -5,13 +5,20 @@ import (
 	"slices"
 )
 
-// BeginLaunch moves into the scratchpad, if it is automatic, those arrays that the parameters of
-// a launch point to and that fit. They stay until another needs their room.
-func (h *Hierarchy) BeginLaunch(cycle uint64, params []uint64) {
-	s := &h.scratchpad
-	if !s.Automatic {
-		return
+// BeginLaunch comes just before an engine runs a launch of the client's configuration.
+func (c *Client) BeginLaunch(cycle uint64, params []uint64) {
+	h := c.hierarchy
+	if c.launchedAt = cycle; h.scratchpad.Automatic {
+		movedBefore := h.scratchpad.Bytes
+		h.bringArrays(cycle, params)
+		c.DMABytes += h.scratchpad.Bytes - movedBefore
 	}
+}
+
+// bringArrays moves into the scratchpad those arrays that the parameters of a launch point to
+// and that fit. They stay until another needs their room.
+func (h *Hierarchy) bringArrays(cycle uint64, params []uint64) {
+	s := &h.scratchpad
 	var absent []span
 	for _, param := range params {
 		base, size := h.space.DataAround(param)

@@ -90,7 +90,7 @@ func (c *cache) serve(r request, now uint64) answer {
 		r.site.missed = max(r.site.missed, c.level+1)
 	}
 	if line == nil && (r.kind != Write || c.Write == fabric.WriteBack) {
-		line, served.accepted = c.fetch(r, tag, now)
+		line, served.accepted = c.fetch(r, now)
 		r.demanded = false
 	}
 	if line != nil {
@@ -106,7 +106,7 @@ func (c *cache) serve(r request, now uint64) answer {
 	}
 	if isNews && c.Prefetch > 0 {
 		latest := c.latest
-		c.prefetch(r.site, tag, now)
+		c.prefetch(r.site, r.address, now)
 		c.latest = latest
 	}
 	return served
@@ -130,8 +130,9 @@ func (c *cache) pass(r request, now uint64) answer {
 }
 
 // fetch brings in a line that the cache lacks, and returns the cycle in which it asks for it.
-func (c *cache) fetch(r request, tag uint32, now uint64) (line *Line, asked uint64) {
-	r.address, r.bytes, r.kind = tag<<c.lineShift, uint32(c.Line), Read
+func (c *cache) fetch(r request, now uint64) (line *Line, asked uint64) {
+	tag := c.tagOf(r.address)
+	r.bytes, r.kind = uint32(c.Line), Read
 	served := c.pass(r, now)
 	line = c.victim(tag & c.setMask)
 	if line.dirty {

@@ -2,15 +2,19 @@ package caches
 
 import (
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Client makes accesses whose counts are kept apart: a configuration, or the host cores.
 type Client struct {
-	hierarchy *Hierarchy
-	tallies   []*Tally
-	byKey     map[tallyKey]*Tally
+	// DMABytes have been moved in or out of the scratchpad for the arrays of its launches.
+	DMABytes uint64
+
+	hierarchy  *Hierarchy
+	launchedAt uint64
+	tallies    []*Tally
+	byKey      map[tallyKey]*Tally
 }
 
 type tallyKey struct {
@@ -27,6 +31,8 @@ type Tally struct {
 	Accesses           uint64
 	Misses             [fabric.MaxCacheLevels]uint64
 	ScratchpadAccesses uint64
+	// DRAMBytes were moved for them, prefetches and write-backs included.
+	DRAMBytes uint64
 
 	Pos    ir.Position       // without a column
 	Array  memory.Allocation // without a size
@@ -34,7 +40,7 @@ type Tally struct {
 }
 
 func (t *Tally) stall(from, until uint64) {
-	if until > t.StalledUntil {
+	if until > max(from, t.StalledUntil) {
 		t.StallCycles += until - max(from, t.StalledUntil)
 		t.StalledUntil = until
 	}
@@ -50,8 +56,8 @@ func (h *Hierarchy) NewClient() *Client {
 	return c
 }
 
-// Hierarchy returns the one that c belongs to.
-func (c *Client) Hierarchy() *Hierarchy { return c.hierarchy }
+// LaunchedAt returns the cycle in which the launch begins that an engine is about to run.
+func (c *Client) LaunchedAt() uint64 { return c.launchedAt }
 
 func (c *Client) tallyOf(pos ir.Position, origin memory.Origin) *Tally {
 	key := tallyKey{pos, origin}

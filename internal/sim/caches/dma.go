@@ -1,6 +1,6 @@
 package caches
 
-import "github.com/weft/weft/sim/memory"
+import "github.com/weft/weft/internal/sim/memory"
 
 // dma is the engine that all transfers share.
 type dma struct {

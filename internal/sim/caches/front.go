@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // Front is what a hit needs. Its fields are exported for generated code, which does what
@@ -14,8 +14,6 @@ import (
 type Front struct {
 	// Uses counts accesses, and so orders them.
 	Uses uint64
-	// Epoch is added to the clock of generated code.
-	Epoch uint64
 	// Lines holds those of the first cache, and then those of the scratchpad.
 	Lines []Line
 	// Hints guesses which of them holds an address. A wrong guess costs only the simulator's time.

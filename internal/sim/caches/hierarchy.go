@@ -1,5 +1,5 @@
 // Package caches times accesses to the caches, DRAM and scratchpad behind a fabric's banks, as
-// docs/memory-system.md describes them. It holds no data: values come from the space.
+// docs/reference/memory-system.md describes them. It holds no data: values come from the space.
 //
 // An access changes all tags at once, and then books its time on each part that it needs. So
 // whether it hits depends only on the order of accesses, and its delay is known when it is made.
@@ -10,8 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // Hierarchy is the state of one run's memory system. It is not safe for concurrent use.
@@ -24,7 +23,6 @@ type Hierarchy struct {
 	scratchpad scratchpad
 
 	clients []*Client // the host cores first
-	movers  map[mover]*Site
 	// bound lists the sites that have made an access since they were last released.
 	bound []*Site
 	trial trial
@@ -35,7 +33,7 @@ func New(f *fabric.Fabric, space *memory.Space) *Hierarchy {
 	if f.Hierarchy.IsFlat() {
 		return nil
 	}
-	h := &Hierarchy{space: space, config: f.Hierarchy, dram: newDRAM(f.Hierarchy.DRAM), movers: map[mover]*Site{}}
+	h := &Hierarchy{space: space, config: f.Hierarchy, dram: newDRAM(f.Hierarchy.DRAM)}
 	first, line := f.Hierarchy.Caches[0], f.Hierarchy.Line()
 	h.Front = newFront(line, (first.Size+f.Hierarchy.Scratchpad.Size)/line, first.Replacement)
 	for level, config := range f.Hierarchy.Levels() {
@@ -55,17 +53,9 @@ func log2(powerOfTwo int) uint8 { return uint8(bits.TrailingZeros(uint(powerOfTw
 // Host returns the client for all host cores.
 func (h *Hierarchy) Host() *Client { return h.clients[0] }
 
-// NewSite is [Client.NewSite] for a host core.
-func (h *Hierarchy) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
-	return h.Host().NewSite(pos, kind, bytes)
-}
-
-// SetEpoch says in which cycle the clock of the generated code that is about to run showed 0.
-func (h *Hierarchy) SetEpoch(cycle uint64) { h.Epoch = cycle + h.trial.began }
-
-// BeginKernel comes before each call to a kernel.
+// BeginKernel comes before each call to a kernel. h may be nil.
 func (h *Hierarchy) BeginKernel() {
-	if !h.config.Cold {
+	if h == nil || !h.config.Cold {
 		return
 	}
 	for _, c := range h.levels {
@@ -75,7 +65,8 @@ func (h *Hierarchy) BeginKernel() {
 	h.dropArrays()
 }
 
-// request is for bytes that lie in one line of the level that it reaches.
+// request is for bytes that lie in one line of the level that it reaches. When a cache fetches
+// a line, the address is that of the byte that was asked for, which the prefetchers go by.
 type request struct {
 	site           *Site // whose stream of addresses it belongs to; nil if no prefetcher may see it
 	address, bytes uint32

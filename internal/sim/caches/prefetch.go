@@ -1,29 +1,42 @@
 package caches
 
-// stream is what the prefetcher of one cache knows of one site. It counts in lines.
+// stream is what the prefetcher of one cache knows of one site.
 type stream struct {
-	last, stride uint32
-	ahead        int // how many strides beyond the last line it has asked for
+	last uint32 // the address that it last heard of
+	// The distance from the address before that, in bytes and in lines.
+	byteStep, lineStep uint32
+	ahead              int // how many strides beyond the last address it has asked for
 }
 
-// prefetch hears of a miss, or of the first use of a prefetched line. Once two strides in a row
-// are equal, it keeps the cache a fixed number of them ahead.
-func (c *cache) prefetch(site *Site, tag uint32, now uint64) {
+// follow returns the stride in bytes, or 0 if the last two steps differ. A site that takes
+// less than a line at a time is heard of once in each, so steps also count as equal in lines.
+func (s *stream) follow(address uint32, lineShift uint8) (stride uint32) {
+	byteStep, lineStep := address-s.last, address>>lineShift-s.last>>lineShift
+	switch {
+	case lineStep == 0:
+		return 0
+	case byteStep == s.byteStep:
+		stride = byteStep
+	case lineStep == s.lineStep:
+		stride = lineStep << lineShift
+	default:
+		s.ahead = 0
+	}
+	*s = stream{last: address, byteStep: byteStep, lineStep: lineStep, ahead: max(s.ahead-1, 0)}
+	return stride
+}
+
+// prefetch hears of a miss, or of the first use of a prefetched line. Once a site has a
+// stride, it keeps the cache a fixed number of strides ahead.
+func (c *cache) prefetch(site *Site, address uint32, now uint64) {
 	s := &site.streams[c.level]
-	stride := tag - s.last
-	if stride == 0 {
-		return
-	}
-	if stride != s.stride {
-		*s = stream{last: tag, stride: stride}
-		return
-	}
-	for s.last, s.ahead = tag, max(s.ahead-1, 0); s.ahead < c.Prefetch; {
+	stride := s.follow(address, c.lineShift&31)
+	for stride != 0 && s.ahead < c.Prefetch {
 		s.ahead++
-		wanted := c.tagOf((tag + uint32(s.ahead)*stride) << c.lineShift)
-		if c.find(wanted) == nil {
+		wanted := address + uint32(s.ahead)*stride
+		if c.find(c.tagOf(wanted)) == nil && !c.hierarchy.scratchpadHolds(wanted) {
 			c.Prefetches++
-			line, _ := c.fetch(request{site: site}, wanted, now)
+			line, _ := c.fetch(request{site: site, address: wanted}, now)
 			line.prefetched = true
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/fabric"
-	"github.com/weft/weft/sim/memory"
+	"github.com/weft/weft/internal/sim/memory"
 )
 
 // scratchpad holds whole lines in place of the memory at their addresses. Any access to one of
@@ -70,6 +70,11 @@ func (l *layout) find(tag uint32) (place uint32, isHeld bool) {
 	}
 	place, isHeld = l.places[tag]
 	return place, isHeld
+}
+
+func (h *Hierarchy) scratchpadHolds(address uint32) bool {
+	_, isHeld := h.scratchpad.find(h.tagOf(uint64(address)))
+	return isHeld
 }
 
 // accessInScratchpad returns the cycle in which DMA is done with the line. A store waits for that too.

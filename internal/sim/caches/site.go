@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/memory"
 )
 
 // Kind says what an access does to its bytes.
@@ -18,6 +18,18 @@ const (
 	Update = Read | Write
 )
 
+// KindOf returns the kind of an actor that accesses memory.
+func KindOf(actor ir.Kind) Kind {
+	switch actor {
+	case ir.Load:
+		return Read
+	case ir.Store:
+		return Write
+	default:
+		return Update
+	}
+}
+
 // Site is one instruction that accesses memory. Its fields are exported for generated code.
 type Site struct {
 	// Origin is that of the array in which Tally counts, or none while the site is released.
@@ -25,10 +37,10 @@ type Site struct {
 	Tally  *Tally
 	// Accesses have yet to be added to Tally.
 	Accesses [homes]uint64
-	// Next is the first cycle that its next result may count from, as results leave in order.
-	Next uint64
-	// Asked is the cycle after that of its latest access.
+	// Asked is the cycle of its latest [Site.Access].
 	Asked uint64
+	// Next is the first cycle from which its next access may go on, as results leave in order.
+	Next uint64
 
 	Kind  Kind
 	Bytes uint32
@@ -42,51 +54,46 @@ type Site struct {
 	earlier *Tally
 }
 
-const noOrigin = math.MaxUint32
+const (
+	noOrigin = math.MaxUint32
+	never    = math.MaxUint64
+)
 
 // NewSite describes an instruction whose accesses have so many bytes.
 func (c *Client) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
 	pos.Column = 0
-	return &Site{Origin: noOrigin, Kind: kind, Bytes: uint32(bytes), hierarchy: c.hierarchy, client: c, pos: pos}
+	return &Site{Origin: noOrigin, Asked: never, Kind: kind, Bytes: uint32(bytes), hierarchy: c.hierarchy, client: c, pos: pos}
 }
 
 // Front returns that of the site's hierarchy.
 func (s *Site) Front() *Front { return &s.hierarchy.Front }
 
-// Access makes an access in a cycle, and returns by how many cycles it is later than a hit.
+// Access makes the access of a slot in a cycle, and returns by how many cycles it is later than
+// a hit. Asked twice in a cycle, it gives the same answer and repeats nothing.
 func (s *Site) Access(cycle uint64, address memory.Address) (late uint64) {
-	return s.access(cycle+s.hierarchy.trial.began, address)
-}
-
-// AccessFromCode is Access for a cycle on the clock of generated code.
-func (s *Site) AccessFromCode(clock uint64, address memory.Address) (late uint64) {
-	return s.access(clock+s.hierarchy.Epoch, address)
-}
-
-// AccessOnce is Access, but repeats its answer if the site has made an access in this cycle already.
-func (s *Site) AccessOnce(cycle uint64, address memory.Address) (late uint64) {
-	if s.Asked == cycle+1 {
-		return s.Next - s.Asked
+	if s.Asked != cycle {
+		leaves := max(s.reach(cycle, address, s.Bytes), s.Next)
+		s.Asked, s.Next = cycle, leaves+1
+		s.Tally.stall(cycle, leaves)
 	}
-	return s.Access(cycle, address)
+	return s.Next - 1 - cycle
 }
 
-func (s *Site) access(now uint64, address memory.Address) (late uint64) {
+// Delay is [Site.Access] for a host core, whose accesses need not end in order.
+func (s *Site) Delay(cycle uint64, address memory.Address, bytes uint32) (late uint64) {
 	h := s.hierarchy
-	if origin := h.space.OriginOf(address); origin != s.Origin {
-		s.bind(origin)
-	}
-	leaves := max(s.reach(now, address, s.Bytes), s.Next)
-	s.Asked, s.Next = now+1, leaves+1
-	if leaves > now {
-		s.Tally.stall(now, leaves)
-	}
+	now := cycle + h.trial.began
+	leaves := s.reach(now, address, bytes)
+	s.Tally.stall(now, leaves)
 	return leaves - now
 }
 
 // reach counts an access, and returns the cycle from which it goes on as a hit would.
 func (s *Site) reach(now uint64, address memory.Address, bytes uint32) uint64 {
 	h := s.hierarchy
+	if origin := h.space.OriginOf(address); origin != s.Origin {
+		s.bind(origin)
+	}
 	line, tag := &h.Lines[*h.hintFor(address)], h.tagOf(address)
 	if tag != h.tagOf(address+uint64(bytes)-1) || line.ReadTag != tag || s.Kind != Read && line.WriteTag != tag {
 		return s.search(now, address, bytes)
@@ -104,6 +111,7 @@ func (s *Site) reach(now uint64, address memory.Address, bytes uint32) uint64 {
 // search is reach without a hint. An access to several lines counts once, with the deepest of its misses.
 func (s *Site) search(now uint64, address memory.Address, bytes uint32) uint64 {
 	h, home, done := s.hierarchy, inScratchpad, now
+	movedBefore := h.dram.Bytes
 	s.missed = 0
 	for at, count := range h.piecesOf(address, uint64(bytes)) {
 		if index, isHeld := h.scratchpad.find(h.tagOf(at)); isHeld {
@@ -122,6 +130,7 @@ func (s *Site) search(now uint64, address memory.Address, bytes uint32) uint64 {
 		}
 	}
 	s.Accesses[home]++
+	s.Tally.DRAMBytes += h.dram.Bytes - movedBefore
 	for level := range s.missed {
 		s.Tally.Misses[level]++
 	}
@@ -169,37 +178,4 @@ func (h *Hierarchy) releaseSites() {
 	}
 	clear(h.bound)
 	h.bound = h.bound[:0]
-}
-
-// mover is a place at which the host core moves bytes in bulk.
-type mover struct {
-	pos  ir.Position
-	kind Kind
-}
-
-// Move is for the bytes that a bulk copy or a library function reads or writes. It makes an access
-// to each line, one in a cycle, and returns the cycle from which the last goes on as a hit would.
-func (h *Hierarchy) Move(pos ir.Position, cycle uint64, address memory.Address, size uint64, write bool) (done uint64) {
-	key := mover{pos, Read}
-	if write {
-		key.kind = Write
-	}
-	s := h.movers[key]
-	if s == nil {
-		s = h.NewSite(pos, key.kind, 0)
-		h.movers[key] = s
-	}
-	if origin := h.space.OriginOf(address); origin != s.Origin {
-		s.bind(origin)
-	}
-	now := cycle + h.trial.began
-	done = now
-	for at, bytes := range h.piecesOf(address, size) {
-		reached := s.reach(now, at, bytes)
-		if reached > now {
-			s.Tally.stall(now, reached)
-		}
-		now, done = now+1, max(done, reached)
-	}
-	return done - h.trial.began
 }

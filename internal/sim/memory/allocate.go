@@ -70,7 +70,8 @@ func (a allocator) clone() allocator {
 
 // NewSpace returns an empty space that holds at most limit bytes.
 func NewSpace(limit uint64) *Space {
-	s := &Space{allocator: allocator{limit: limit}, buffers: new(bufferPool), origins: origins{ids: map[origin]originID{}}}
+	s := &Space{allocator: allocator{limit: limit}, buffers: new(bufferPool), origins: origins{ids: map[origin]Origin{}}}
+	s.origins.all = []origin{Nowhere: {kind: Undefined}}
 	s.newWindow() // null's
 	return s
 }
@@ -103,7 +104,7 @@ func (s *Space) allocate(thread Owner, a *Allocation, roomBits uint8) (Address, 
 	address := number << windowBits
 	s.saveWindow(address)
 	w := s.windowOf(address)
-	*w = Window{size: uint32(a.Size), origin: s.origins.idOf(a), live: true, roomBits: roomBits}
+	*w = Window{size: uint32(a.Size), Origin: s.origins.idOf(a), live: true, roomBits: roomBits}
 	if s.backing != nil {
 		// The system protocol says that each allocation starts its window.
 		if a.Size > 0 {

@@ -21,9 +21,9 @@ type Window struct {
 	Data               *byte // nil once freed, and in a delegated space
 	Start              uint32
 	Readable, Writable uint32
+	Origin             Origin
 
 	size     uint32
-	origin   originID
 	live     bool
 	readOnly bool
 	// A local's place in the layout is rounded up to 2^roomBits bytes, and a heap block's has at least as many.
@@ -78,16 +78,17 @@ type origin struct {
 	pos  ir.Position
 }
 
-type originID uint32
+// Origin numbers a place in a program that allocates.
+type Origin uint32
 
 // origins holds each origin once.
 type origins struct {
 	all    []origin
-	ids    map[origin]originID
-	recent [256]originID // by a hash that is cheaper than the map's
+	ids    map[origin]Origin
+	recent [256]Origin // by a hash that is cheaper than the map's
 }
 
-func (o *origins) idOf(a *Allocation) originID {
+func (o *origins) idOf(a *Allocation) Origin {
 	wanted := origin{a.Kind, a.Name, a.Pos}
 	const goldenRatio = 0x9e3779b97f4a7c15
 	hash := uint64(a.Pos.Line)<<40 + uint64(a.Pos.Column)<<32 + uint64(uintptr(unsafe.Pointer(unsafe.StringData(a.Name))))
@@ -97,16 +98,40 @@ func (o *origins) idOf(a *Allocation) originID {
 	}
 	id, known := o.ids[wanted]
 	if !known {
-		id = originID(len(o.all))
+		id = Origin(len(o.all))
 		o.all, o.ids[wanted] = append(o.all, wanted), id
 	}
 	*guess = id
 	return id
 }
 
-func (s *Space) kindOf(w *Window) Kind { return s.origins.all[w.origin].kind }
+func (s *Space) kindOf(w *Window) Kind { return s.origins.all[w.Origin].kind }
 
 func (s *Space) describe(w *Window) Allocation {
-	from := &s.origins.all[w.origin]
+	from := &s.origins.all[w.Origin]
 	return Allocation{Kind: from.kind, Name: from.name, Pos: from.pos, Size: uint64(w.size)}
+}
+
+// OriginOf returns that of the allocation in whose window an address lies, or [Nowhere].
+func (s *Space) OriginOf(address Address) Origin {
+	if w := s.windowOf(address); w != nil {
+		return w.Origin
+	}
+	return Nowhere
+}
+
+// Nowhere is the origin of an address that has never belonged to an allocation.
+const Nowhere Origin = 0
+
+// DescribeOrigin returns what its allocations have in common.
+func (s *Space) DescribeOrigin(o Origin) Allocation { return s.describe(&Window{Origin: o}) }
+
+// DataAround returns the bounds of the live allocation that an address points into, or just past.
+// The size is 0 if there is none, or if it is not memory.
+func (s *Space) DataAround(address Address) (base Address, size uint64) {
+	w := s.windowOf(address)
+	if w == nil || !w.live || s.kindOf(w) > Heap || w.offsetOf(address) > uint64(w.size) {
+		return 0, 0
+	}
+	return w.base(address), uint64(w.size)
 }

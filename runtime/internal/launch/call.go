@@ -210,6 +210,9 @@ func (in *instance) launch(from Caller, index int, params, results []uint64) (er
 	if in.port != nil {
 		in.port.Start = from.Cycles()
 	}
+	if err := in.announce(from, c, params); err != nil {
+		return err
+	}
 	if c.OnLaunch != nil {
 		c.OnLaunch(in.engines[index], in.tile.Thread, from.Cycles())
 	}

@@ -5,6 +5,7 @@ package launch
 import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
@@ -17,6 +18,8 @@ type Kernel struct {
 	Configurations []*Configuration
 	UsesDevices    bool
 	Counts         KernelCounts
+
+	hierarchy *caches.Hierarchy // nil if its memory is flat
 }
 
 // Counts adds up launches.
@@ -62,6 +65,7 @@ type Configuration struct {
 	Netlist  *configabi.Netlist     // nil on the graph simulator
 	Mapped   *witness.Configuration // nil unless there are both
 	Analysis analysis.Configuration // of Mapped, if engines profile
+	Caches   *caches.Client         // nil if its memory is flat
 
 	Counts  Counts
 	Loading Loading

@@ -3,6 +3,7 @@ package launch
 import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
@@ -12,10 +13,10 @@ import (
 	"github.com/weft/weft/sim/dfg"
 )
 
-// The makers of engines. The port is nil for a thread that is alone.
+// The makers of engines. The port is nil for a thread that is alone, and the client if memory is flat.
 type (
 	GraphEngines   func(g *ir.Graph, port *sim.Port) (sim.Engine, error)
-	NetlistEngines func(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error)
+	NetlistEngines func(netlist *configabi.Netlist, port *sim.Port, client *caches.Client) (sim.Engine, error)
 )
 
 // Simulators makes the engines of weft's own two simulators.
@@ -34,8 +35,10 @@ func (s *Simulators) DFG(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
 }
 
 // CGRA is a [NetlistEngines].
-func (s *Simulators) CGRA(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error) {
-	return cgra.New(s.Fabric, netlist, s.Space, cgra.Options{MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile, Interpret: s.Interpret})
+func (s *Simulators) CGRA(netlist *configabi.Netlist, port *sim.Port, client *caches.Client) (sim.Engine, error) {
+	return cgra.New(s.Fabric, netlist, s.Space, cgra.Options{
+		MaxCycles: s.MaxCycles, Port: port, Caches: client, Profile: s.Profile, Interpret: s.Interpret,
+	})
 }
 
 // LoadGraph prepares k to run as graphs.
@@ -58,8 +61,8 @@ func LoadImage(image *configabi.Image, f *fabric.Fabric, engines NetlistEngines)
 	ready := &Kernel{Host: image.Host()}
 	for _, netlist := range netlists {
 		ready.UsesDevices = ready.UsesDevices || netlist.AccessesDevices()
-		newEngine := func(port *sim.Port) (sim.Engine, error) { return engines(netlist, port) }
-		c := &Configuration{newEngine: newEngine, loadCycles: netlist.LoadCycles, contexts: f.Contexts, Netlist: netlist}
+		c := &Configuration{loadCycles: netlist.LoadCycles, contexts: f.Contexts, Netlist: netlist}
+		c.newEngine = func(port *sim.Port) (sim.Engine, error) { return engines(netlist, port, c.Caches) }
 		ready.Configurations = append(ready.Configurations, c)
 	}
 	ready.guessFollowers()

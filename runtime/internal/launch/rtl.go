@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/sim/rtl"
 	"github.com/weft/weft/sim"
@@ -21,8 +22,10 @@ type RTL struct {
 }
 
 // Engine is a [NetlistEngines].
-func (r *RTL) Engine(netlist *configabi.Netlist, port *sim.Port) (sim.Engine, error) {
+func (r *RTL) Engine(netlist *configabi.Netlist, port *sim.Port, client *caches.Client) (sim.Engine, error) {
 	switch {
+	case client != nil:
+		return nil, errors.New("the RTL has no caches; use --on cgra")
 	case port == nil:
 	case r.Traced:
 		return nil, errors.New("a run on RTL cannot be traced; use --on cgra")

@@ -1,6 +1,11 @@
 package code
 
-import "github.com/weft/weft/ir/arith"
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/sim/caches"
+	"github.com/weft/weft/ir/arith"
+)
 
 // Label names a place that may not have been reached yet. Until it is placed, branches to it are [Open].
 type Label int32
@@ -86,6 +91,16 @@ func (p *Program) Store(t arith.Type, to Address, value Register) PC {
 	in := to.Access(Store, t)
 	in.C = value
 	return p.Append(in)
+}
+
+// Time returns a [Time] that has not been appended.
+func (p *Program) Time(dst Register, site *caches.Site, address Address, cycle Register) Instr {
+	in := address.Access(Time, arith.I64)
+	in.Dst, in.C = dst, cycle
+	if in.list = int32(slices.Index(p.sites, site)); in.list < 0 {
+		in.list, p.sites = int32(len(p.sites)), append(p.sites, site)
+	}
+	return in
 }
 
 // Element is a number of some Type that lies Index×Scale + Offset bytes after the start of

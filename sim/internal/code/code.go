@@ -97,6 +97,10 @@ const (
 	// Probe is a Drain that also fills the upper half of Dst. There it heeds only those needs
 	// that a third block has too.
 	Probe
+
+	// Time sets Dst to the cycles by which the caches delay an access to its address in cycle C.
+	// It moves no data, and never fails.
+	Time
 )
 
 // A block is 32 lanes of 32 bits each.
@@ -129,7 +133,7 @@ type Instr struct {
 	Target        PC
 	Scale, Offset int32
 	pc            PC    // its own place
-	list          int32 // indexes the program's tables or exits; for a branch that charges, 1 if it leads to a guard of the clock
+	list          int32 // indexes the program's tables, exits or sites; for a branch that charges, 1 if it leads to a guard of the clock
 
 	mask uint64 // of the result's type
 }
@@ -146,7 +150,7 @@ func (in *Instr) Continues() bool { return in.Kind != Jump && in.Kind != Dispatc
 // Writes reports whether the instruction has a Dst.
 func (in *Instr) Writes() bool {
 	switch in.Kind {
-	case Compute, Later, Load, Get, Claim, Aim, Drain, Probe:
+	case Compute, Later, Load, Get, Claim, Aim, Drain, Probe, Time:
 		return true
 	default:
 		return false

@@ -28,6 +28,8 @@ func (p *Program) Finish(frame []uint64, at PC) bool {
 		element.put(word)
 	case Drain, Probe:
 		frame[in.Dst] = in.drain(frame, p.Spread)
+	case Time:
+		frame[in.Dst] = p.Site(in).Access(frame[in.C], in.Address(frame))
 	default:
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/sim/internal/memtime"
 )
 
@@ -23,6 +24,7 @@ type Program struct {
 	constants []constant
 	tables    [][]PC
 	exits     []exit
+	sites     []*caches.Site
 	labels    []label
 }
 
@@ -114,6 +116,9 @@ func (p *Program) Next() PC { return PC(len(p.instrs)) }
 
 // Table returns the targets of an instruction that has a table.
 func (p *Program) Table(in *Instr) []PC { return p.tables[in.list] }
+
+// Site returns that of a [Time].
+func (p *Program) Site(in *Instr) *caches.Site { return p.sites[in.list] }
 
 // Exchanged returns what the caller reads and writes at an [Exit] or a [Return].
 func (p *Program) Exchanged(in *Instr) (uses, results []Register) {

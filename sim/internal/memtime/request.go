@@ -1,6 +1,7 @@
 package memtime
 
 import (
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 )
@@ -34,6 +35,8 @@ type Cycle struct {
 // cycle again in which another broke off.
 type Requester struct {
 	sim.Action
+	// Timing is its place in the caches. It is nil if memory is flat, or if the access bypasses them.
+	Timing     *caches.Site
 	retirement Retirement
 	// The cycles after those in which it last asked and performed.
 	askedUntil, performedUntil uint64
@@ -62,8 +65,13 @@ func (r *Requester) Perform(m Memory, now Cycle, latency uint64) (Answer, error)
 		r.Issued = now.Shared
 	}
 	r.performedUntil, r.Retires = now.Own+1, now.Shared+latency
+	var late uint64
+	if r.Timing != nil {
+		late = r.Timing.Access(now.Shared, r.Address)
+	}
+	r.Retires += late
 	outcome, err := Perform(m, &r.Action)
-	r.answer, r.err = Answer{Success: outcome.Success, Late: r.retirement.Retire(now.Own+latency, outcome.Delay)}, err
+	r.answer, r.err = Answer{Success: outcome.Success, Late: r.retirement.Retire(now.Own+latency, late+outcome.Delay)}, err
 	if r.Kind != ir.Store {
 		r.answer.Value = outcome.Value & r.Type.Mask()
 	}

@@ -120,7 +120,7 @@ func (r *Routine) follow(frame []uint64, at code.PC) (next code.PC, goesOn bool)
 	switch in := &r.program.Instrs()[at]; {
 	case in.Branches() && in.Target != code.Open: // it was linked after it was compiled
 		return in.Target, true
-	case in.Kind == code.Compute && r.program.Finish(frame, at):
+	case (in.Kind == code.Compute || in.Kind == code.Time) && r.program.Finish(frame, at):
 		return at + 1, true
 	default:
 		return at, false

@@ -103,6 +103,8 @@ func (t *translator) instruction(in *code.Instr) {
 		t.later(in)
 	case code.Load, code.Store:
 		t.access(in)
+	case code.Time:
+		t.time(in)
 	case code.Get:
 		t.loadFrom(in, t.element(in))
 	case code.Put:

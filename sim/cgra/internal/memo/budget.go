@@ -63,7 +63,7 @@ func (m *Memo) RestsUntil(limit uint64) uint64 {
 	case m.rested < m.policy.WarmUp:
 		return w.Firings + m.policy.WarmUp - m.rested
 	case w.Firings >= m.restUntil && m.balance < snapshotsToStart*m.snapshotCost():
-		m.restUntil = w.Firings + uint64(float64(m.policy.Rest)*m.rivalSpeed)
+		m.restUntil = w.Firings + 1 + uint64(float64(m.policy.Rest)*m.rivalSpeed)
 	}
 	return m.restUntil
 }

@@ -165,16 +165,31 @@ func (r *recorder) access(s *wheel.Slot, in *translate.Latches) (result code.Reg
 			result = r.compute(s, code.Word(arith.Copy), r.value, code.Zero)
 		}
 	case s.Kind == fabric.Load:
-		result = r.emit(s, translate.Load(s, r.ask(s, in, memtime.Answer{})))
+		address := r.ask(s, in, memtime.Answer{})
+		result = r.emit(s, translate.Load(s, address))
+		r.time(s, address)
 	default:
-		store := r.ask(s, in, memtime.Answer{}).Access(code.Store, of)
+		address := r.ask(s, in, memtime.Answer{})
+		store := address.Access(code.Store, of)
 		store.C = in[fabric.C]
 		r.add(store)
+		r.time(s, address)
 	}
 	if s.Looping && s.Source.Instruction.Strided {
 		in[wheel.Counter] = r.compute(s, code.Word(arith.Add), in[wheel.Counter], translate.One)
 	}
 	return result
+}
+
+// time records an access to the caches, with a guard on its delay.
+func (r *recorder) time(s *wheel.Slot, address code.Address) {
+	if s.Timing == nil {
+		return
+	}
+	r.add(translate.Compute(r.answer, code.Word(arith.Add), r.cycles, r.Epoch))
+	r.add(code.Instr{Kind: code.Later, Dst: r.answer, A: r.answer, Offset: int32(r.cycle)})
+	r.add(r.Time(r.answer, s.Timing, address, r.answer))
+	r.expect(code.Word(arith.Eq), r.answer, r.Constant(s.Late()), true)
 }
 
 // ask records a request to memory, with guards on its answer.

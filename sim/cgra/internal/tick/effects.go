@@ -38,6 +38,9 @@ func (f firing) settle() {
 	counters := f.sendWords()
 	f.keepLatches()
 	f.applyChanges(f.listChanges())
+	if f.late != code.Zero {
+		f.sendLate()
+	}
 	for _, counter := range counters {
 		step := int64(countStep)
 		if counter == of(f.firings, s) && f.first == f.loopsOn {
@@ -131,7 +134,9 @@ func (f *firing) listChanges() (list changes) {
 			continue
 		}
 		spend(own.credits[i])
-		arrive(f.tokensOf(ed), ed.TokenDelay)
+		if f.late == code.Zero {
+			arrive(f.tokensOf(ed), ed.TokenDelay)
+		}
 	}
 	if f.loopsOn && own.feedback != (gauge{}) {
 		spend(own.feedback)

@@ -21,6 +21,7 @@ type firing struct {
 	places []place
 
 	word, flag code.Register
+	late       code.Register // what caches add to its latency; Zero if the code does not ask them
 	given      wheel.Outcome
 	loopsOn    bool // it leaves the slot in a loop
 }
@@ -235,6 +236,9 @@ func (f *firing) access() {
 	updates = updates && f.wheel.Port == nil
 	if !s.Calls() || updates || mayLead(f.wheel, s) {
 		address = f.resolve(address)
+		if s.Timing != nil {
+			f.late = f.Variable()
+		}
 	}
 	if f.wheel.Port == nil && s.Source.Instruction.UsesBanks() {
 		f.claim(address, f.refuse)
@@ -242,6 +246,7 @@ func (f *firing) access() {
 	switch {
 	case updates:
 		f.update(address, update.Kind)
+		f.time(address)
 	case mayLead(f.wheel, s):
 		f.lead(address)
 	case s.Calls():
@@ -251,6 +256,7 @@ func (f *firing) access() {
 	default:
 		f.word = f.Variable()
 		f.transfer(address)
+		f.time(address)
 	}
 	if s.Kind == fabric.Store {
 		f.word = code.Zero

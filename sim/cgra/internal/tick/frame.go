@@ -110,6 +110,9 @@ func horizonOf(w *wheel.Wheel) int {
 			longest = max(longest, uint64(ed.TokenDelay))
 		}
 	}
+	if w.Caches != nil {
+		longest += lateRows
+	}
 	return int(longest) + 1
 }
 

@@ -229,7 +229,7 @@ func (t *Tick) arrivals(cycles []uint64, g gauge, within int) []uint64 {
 
 func (t *Tick) storeEdge(ed *wheel.Edge) {
 	g, within := t.tokensOf(ed), int(ed.TokenDelay)
-	if t.wheel.Port != nil {
+	if mayBeLate(ed) {
 		within = t.horizon
 	}
 	times := t.credits[:0]
@@ -255,7 +255,7 @@ func (t *Tick) storeEdge(ed *wheel.Edge) {
 
 func (t *Tick) storeSlot(s *wheel.Slot) {
 	now, g := t.wheel.Now, &t.gauges[s.Unit]
-	for cycle := now; cycle < now+uint64(t.horizon); cycle++ {
+	for cycle := now; cycle < now+uint64(min(t.horizon, wheel.Reach)); cycle++ {
 		if t.inRowOf(t.rowClaims(g.last.word()), cycle).Read(t.frame)&g.last.bit() != 0 {
 			s.Claim(cycle + s.Latency)
 		}

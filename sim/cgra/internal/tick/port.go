@@ -90,6 +90,9 @@ func (f *firing) lead(address code.Address) {
 		asking.BranchIf(code.Word(arith.Ne), asking.leads, code.Zero, itself)
 		asking.rarelyIf(arith.Ne, asking.refused, asking.refuse)
 		asking.Move(asking.word, asking.value)
+		if asking.late != code.Zero {
+			asking.Move(asking.late, code.Zero) // the call has held the tokens back
+		}
 		asking.Jump(done)
 	})
 	f.BranchIf(code.Word(arith.UGe), f.now, f.leadUntil, ask)
@@ -104,6 +107,7 @@ func (f *firing) lead(address code.Address) {
 	})
 	f.transfer(address)
 	f.listRequest(at, false)
+	f.time(address)
 	f.Place(done)
 }
 

@@ -160,6 +160,10 @@ func (t *Tick) complete(in *code.Instr) error {
 	case fabric.Result:
 		return w.WriteResult(s.Source.Instruction.Result, in.Address(t.frame))
 	}
+	if holdsBack(in) {
+		t.holdBack(s, wheel.Gives(t.frame[t.gate] != 0), t.frame[t.value])
+		return nil
+	}
 	if t.leader != nil && t.leavesToCode(s, in.Address(t.frame)) {
 		return nil
 	}

@@ -19,6 +19,10 @@ type Latches [wheel.LatchCount]code.Register
 // Program is code whose first registers are the constant operands of a configuration.
 type Program struct {
 	*code.Program
+	// Epoch holds that of the wheel.
+	Epoch code.Register
+
+	wheel      *wheel.Wheel
 	fixed      []Latches // by unit
 	parameters []parameter
 }
@@ -30,9 +34,10 @@ type parameter struct {
 
 // NewProgram returns a program without instructions.
 func NewProgram(w *wheel.Wheel) *Program {
-	p := &Program{Program: code.NewProgram(), fixed: make([]Latches, len(w.Slots))}
+	p := &Program{Program: code.NewProgram(), wheel: w, fixed: make([]Latches, len(w.Slots))}
 	p.Banks = w.Banks
 	p.Constant(1)
+	p.Epoch = p.Cell()
 	cells := map[fabric.Operand]code.Register{}
 	for i := range w.Constants {
 		c := &w.Constants[i]
@@ -54,6 +59,7 @@ func (p *Program) Fixed(s *wheel.Slot) Latches { return p.fixed[s.Unit] }
 
 // LoadParameters fills in the parameters of the current launch.
 func (p *Program) LoadParameters(frame []uint64) {
+	frame[p.Epoch] = p.wheel.Epoch
 	for _, parameter := range p.parameters {
 		frame[parameter.cell] = parameter.source.Word
 	}

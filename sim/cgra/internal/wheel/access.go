@@ -2,6 +2,7 @@ package wheel
 
 import (
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/memtime"
@@ -27,6 +28,23 @@ func actionKind(kind fabric.Kind) ir.Kind {
 	}
 }
 
+// useCaches gives a site to each slot that reaches the banks.
+func (w *Wheel) useCaches(client *caches.Client) {
+	w.Caches = client
+	for i := range w.Slots {
+		s := &w.Slots[i]
+		if in := &s.Source.Instruction; in.UsesBanks() && !in.MMIO {
+			s.Timing = client.NewSite(s.Source.Debug.Pos, caches.KindOf(actionKind(in.Kind)), int(s.size))
+		}
+		if s.access != nil {
+			s.access.Timing = s.Timing
+		}
+	}
+}
+
+// Late returns the cycles that memory has added to the latest firing of s.
+func (s *Slot) Late() uint64 { return s.late }
+
 // Calls reports whether another engine must leave the access of s to [Wheel.Access].
 func (s *Slot) Calls() bool { return s.access != nil }
 
@@ -48,7 +66,7 @@ func (w *Wheel) Access(s *Slot, address, expected, operand uint64) (memtime.Answ
 
 func (w *Wheel) memory() (memtime.Memory, memtime.Cycle) {
 	if w.Port == nil {
-		return &w.private, memtime.Cycle{Own: w.Now}
+		return &w.private, memtime.Cycle{Own: w.Now, Shared: w.Now + w.Epoch}
 	}
 	return w.Port.Strand, memtime.Cycle{Own: w.Now, Shared: w.ThreadCycle()}
 }

@@ -48,6 +48,9 @@ func (w *Wheel) execute(s *Slot) (word uint64, given Outcome, err error) {
 	case fabric.Result:
 		return 0, GivesNothing, w.WriteResult(s.Source.Instruction.Result, a)
 	}
+	if s.Timing != nil && err == nil {
+		s.late = s.Timing.Access(w.Now+w.Epoch, s.address)
+	}
 	if s.Loops {
 		s.iterate(word, gate, w.Now)
 	}

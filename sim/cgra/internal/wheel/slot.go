@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
@@ -76,6 +77,7 @@ type Slot struct {
 	Inputs  [fabric.OperandCount]*Edge
 	Outputs []Edge
 	access  *memtime.Requester // nil unless it is an update or goes through a port
+	Timing  *caches.Site       // nil unless caches may delay its accesses
 	tally   profile.Tally
 
 	// The address of its latest request for banks, and the cycle of that.

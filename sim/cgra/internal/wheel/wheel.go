@@ -5,6 +5,7 @@ package wheel
 import (
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra/internal/profile"
@@ -17,6 +18,7 @@ type Options struct {
 	MaxCycles uint64
 	Profile   bool
 	Port      *sim.Port
+	Caches    *caches.Client
 }
 
 // Wheel is one configuration between two cycles.
@@ -24,6 +26,7 @@ type Wheel struct {
 	Space  *memory.Space
 	Banks  memtime.Banks
 	Ledger *profile.Ledger // nil without a profile
+	Caches *caches.Client  // nil if memory is flat
 
 	Slots     []Slot // in the netlist's order, which is that of every arbitration
 	Constants []Constant
@@ -36,6 +39,8 @@ type Wheel struct {
 	LaunchedAt uint64
 	RetiredAt  uint64 // the greatest t + L so far
 	Firings    uint64
+	// Epoch is what the clock of the caches is ahead of Now, in this launch.
+	Epoch uint64
 
 	maxCycles   uint64
 	mostCredits uint64
@@ -97,6 +102,9 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 	if options.Port != nil {
 		w.share(options.Port)
 	}
+	if options.Caches != nil {
+		w.useCaches(options.Caches)
+	}
 	return w, nil
 }
 
@@ -105,6 +113,9 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 func (w *Wheel) Start(params []uint64) {
 	w.Now = max(w.Now, w.RetiredAt+w.CreditDelay)
 	w.LaunchedAt, w.RetiredAt, w.Firings = w.Now, w.Now, 0
+	if w.Caches != nil {
+		w.Epoch = w.Caches.LaunchedAt() - w.Now
+	}
 	clear(w.Results)
 	if w.Ledger != nil {
 		w.uncollected.addAll(w.active)
