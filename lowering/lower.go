@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/lowering/internal/ahead"
 	"github.com/weft/weft/lowering/internal/emit"
 	"github.com/weft/weft/lowering/internal/flatten"
 	"github.com/weft/weft/lowering/internal/parallel"
@@ -21,6 +23,9 @@ type (
 	Target = parallel.Target
 	Unit   = parallel.Unit
 )
+
+// Comparisons lists the operations that [Target.Compares] stands for.
+func Comparisons() []arith.Op { return ahead.Operations() }
 
 // Forecast is the slots of a graph, and the cycles of a launch if its loops run for their [ir.Loop.Trips].
 type Forecast struct {

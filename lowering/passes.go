@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/lowering/internal/ahead"
 	"github.com/weft/weft/lowering/internal/alias"
 	"github.com/weft/weft/lowering/internal/atomics"
 	"github.com/weft/weft/lowering/internal/dependence"
@@ -44,6 +45,8 @@ type unit struct {
 	model    *parallel.Model // nil without a target
 	factors  parallel.Plan
 	plan     *alias.Plan
+	// compares says that the order of accesses may rest on comparing their addresses at run time.
+	compares bool
 	// refusal is why the kernel cannot be lowered, unless ctx has ended.
 	refusal error
 }
@@ -159,11 +162,41 @@ var widen = []pass{
 // share removes the accesses that lanes and neighbouring iterations have in common.
 var share = []pass{forward, analysed("carry-loads", traffic.CarryLoads)}
 
+// updates gives the banks the updates that they can make.
+var updates = pass{"updates", func(u *unit) {
+	if u.Target != nil && ahead.Suits(u.tree) {
+		u.tree = traffic.MakeUpdates(u.dependences(), u.Target.Updates)
+	}
+}}
+
+// runAhead starts iterations where only the data can tell that they may. No pass may copy the tree after it.
+var runAhead = []pass{
+	updates,
+	{"forward-in-flight", func(u *unit) {
+		if u.compares = u.mayRunAhead() && u.Target.Compares; u.compares {
+			u.tree = ahead.ForwardInFlight(u.dependences(), u.Target)
+		}
+	}},
+	{"speculate", func(u *unit) {
+		if u.mayRunAhead() && u.Target.Speculates {
+			u.tree = ahead.PastExits(u.dependences(), u.Target)
+		}
+	}},
+}
+
+// mayRunAhead is false for a kernel that is being split: it has no slots to spare, and the host may run any of its loops.
+func (u *unit) mayRunAhead() bool {
+	return u.Target != nil && u.Largest == (Size{}) && ahead.Suits(u.tree)
+}
+
 // back readies a tree for emission.
 var back = []pass{
 	// Dependence tests read induction variables, which the next two passes replace.
 	{"order", func(u *unit) {
-		u.plan = alias.Analyze(u.dependences())
+		u.plan = alias.Analyze(u.dependences(), nil)
+		if u.compares {
+			u.plan = ahead.PastStores(u.dependences(), u.plan, u.Target)
+		}
 		remarkOnRings(u.tree, u.plan)
 	}},
 	{"streams", func(u *unit) { loops.FormStreams(u.tree) }},
@@ -197,7 +230,7 @@ func remarkOnRings(t *tree.Tree, plan *alias.Plan) {
 // Passes lists the passes after which [Options.Dump] can see the tree, in the order in which they first run.
 func Passes() []string {
 	var names []string
-	for _, p := range slices.Concat(front[len(front)-1:], middle, choose, widen, share, back) {
+	for _, p := range slices.Concat(front[len(front)-1:], middle, choose, widen, share, runAhead, back) {
 		if !slices.Contains(names, p.name) {
 			names = append(names, p.name)
 		}

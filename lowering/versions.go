@@ -97,7 +97,7 @@ func (u *unit) versions() ([]*unit, error) {
 	if len(versions) == 0 || len(versions[len(versions)-1].tests()) > 0 {
 		last := u.fork(cautious)
 		if last.Unroll = 0; optimise {
-			err = last.run([]pass{normalise, addresses}, back)
+			err = last.run([]pass{normalise, addresses, updates}, back)
 		} else {
 			err = last.lowerPlainly()
 		}
@@ -133,7 +133,7 @@ func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
 	if versions[len(versions)-1] != slim {
 		return versions, nil
 	}
-	return versions, slim.run(widen, share, back)
+	return versions, slim.run(widen, share, runAhead, back)
 }
 
 // room is the slots that a version may fill.
@@ -217,7 +217,7 @@ func (u *unit) buildBest(slots float64) (*unit, error) {
 	for _, plan := range plans {
 		candidate := *u
 		candidate.factors = plan
-		if err := candidate.run(widen, share, back); err != nil || u.Survey == nil {
+		if err := candidate.run(widen, share, runAhead, back); err != nil || u.Survey == nil {
 			return &candidate, err
 		}
 		kernel, err := emit.Kernel(u.ctx, []emit.Function{candidate.function()}, nil, emit.Limits{})

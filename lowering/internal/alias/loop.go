@@ -15,9 +15,25 @@ type LoopUse struct {
 	Rings
 }
 
-// Rings are those of a channel's two frontiers. Either may be nil.
+// Rings are those of a channel's two frontiers, and the one for the edges of a [Watch]. Any may be nil.
 type Rings struct {
-	Writes, Reads *Ring
+	Writes, Reads, Watched *Ring
+}
+
+// Edge says that Sink waits for Source's earlier iterations.
+type Edge struct {
+	Source, Sink *tree.Node
+}
+
+// Watch is a loop's run-time test of some edges.
+type Watch struct {
+	Edges []Edge
+	// Hit is true if a sink may overlap what a source touched in the last Window iterations.
+	// The sinks then wait for the iteration before, and otherwise for the one before those.
+	Hit    *tree.Node
+	Window int
+	// Elapsed and Remaining count the iterations before and after this one.
+	Elapsed, Remaining *tree.Node
 }
 
 // Ring passes on, from each iteration to a later one, that some effects have finished.
@@ -30,6 +46,7 @@ type Ring struct {
 	Slack int
 	// Cause is two accesses whose addresses close a cycle through the ring, if any do.
 	Cause [2]*tree.Node
+	Watch *Watch // unless the waiters always wait
 }
 
 type ringsKey struct {

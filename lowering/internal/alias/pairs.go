@@ -5,6 +5,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/lowering/internal/dependence"
 	"github.com/weft/weft/lowering/internal/tree"
 )
@@ -85,13 +86,14 @@ func (g *pairing) order(from, to int) {
 func (g *pairing) carry(loop *tree.Loop, from, to int) {
 	g.link(from, to)
 	g.carried[loop] = append(g.carried[loop], edge{from, to})
+	g.plan.Carried[loop] = append(g.plan.Carried[loop], Edge{g.accesses[from], g.accesses[to]})
 }
 
 // compare takes two accesses in program order. An access needs no order with itself,
 // since one actor's accesses take effect in order.
 func (g *pairing) compare(from, to int) {
 	first, second := g.accesses[from], g.accesses[to]
-	if first.IsLoad() && second.IsLoad() {
+	if (first.IsLoad() && second.IsLoad()) || g.commute(first, second) {
 		return
 	}
 	if g.analysis.Within(first, second) {
@@ -111,6 +113,19 @@ func (g *pairing) compare(from, to int) {
 			g.carry(loop, from, to)
 		}
 	}
+}
+
+// commute reports whether two accesses are updates whose order nothing can tell.
+func (g *pairing) commute(first, second *tree.Node) bool {
+	x, firstUpdates := first.Action.Contract.(ir.Update)
+	y, secondUpdates := second.Action.Contract.(ir.Update)
+	if !firstUpdates || !secondUpdates || !tree.UpdatesCommute(first, second, x.Kind, y.Kind) {
+		return false
+	}
+	if g.plan.uses == nil {
+		g.plan.uses = tree.FindUses(g.analysis.Tree)
+	}
+	return g.plan.uses.Count(first) == 0 && g.plan.uses.Count(second) == 0
 }
 
 // areAlternatives reports whether two effects lie in the two arms of one branch.
@@ -167,7 +182,11 @@ func (g *pairing) rings(loop *tree.Loop, edges []edge) Rings {
 			return write == e.from || (g.precedes(e.from, write) && g.accesses[write].Region.Contains(source.Region))
 		}
 		ring := &rings.Reads
-		if slices.ContainsFunc(writes, follows) {
+		watch := g.plan.watches[loop]
+		switch {
+		case watch != nil && slices.Contains(watch.Edges, Edge{source, sink}):
+			ring = &rings.Watched
+		case slices.ContainsFunc(writes, follows):
 			ring = &rings.Writes
 		}
 		if *ring == nil {
@@ -180,6 +199,9 @@ func (g *pairing) rings(loop *tree.Loop, edges []edge) Rings {
 		g.waiters[e.from].Set((*ring).ID)
 		(*ring).Waiters.Set(uint(sink.Action.Index))
 		(*ring).Slack = g.slack(loop, source, sink, (*ring).Slack)
+	}
+	if rings.Watched != nil {
+		rings.Watched.Watch, rings.Watched.Slack = g.plan.watches[loop], 1
 	}
 	return rings
 }

@@ -67,14 +67,25 @@ type Plan struct {
 	// Waiters counts the effects and the rings.
 	Waiters uint
 
-	rings map[ringsKey]Rings
+	// Carried lists, for each loop, the accesses that wait for others of its earlier iterations.
+	// It is incomplete if Coarse.
+	Carried map[*tree.Loop][]Edge
+	// Coarse says that there were too many accesses to compare in pairs.
+	Coarse bool
+
+	rings   map[ringsKey]Rings
+	watches map[*tree.Loop]*Watch
+	uses    *tree.Uses
 }
 
 // Analyze plans the order of a tree's effects. Later rewrites of its arithmetic leave
-// the plan valid.
-func Analyze(analysis *dependence.Analysis) *Plan {
+// the plan valid. Watches may be nil.
+func Analyze(analysis *dependence.Analysis, watches map[*tree.Loop]*Watch) *Plan {
 	t := analysis.Tree
-	p := &Plan{Uses: make([][]Use, len(t.Effects)), Waiters: uint(len(t.Effects)), rings: map[ringsKey]Rings{}}
+	p := &Plan{
+		Uses: make([][]Use, len(t.Effects)), Waiters: uint(len(t.Effects)),
+		Carried: map[*tree.Loop][]Edge{}, rings: map[ringsKey]Rings{}, watches: watches,
+	}
 	p.addPartitions(analysis)
 	p.addStrandRules(t)
 	p.addLanes(t)
@@ -139,6 +150,7 @@ func (p *Plan) addPartitions(analysis *dependence.Analysis) {
 		if len(effects) <= maxPaired {
 			p.addPaired(analysis, channel.Reason, effects)
 		} else {
+			p.Coarse = true
 			p.add(channel)
 		}
 	}

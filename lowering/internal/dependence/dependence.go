@@ -181,7 +181,7 @@ func (p pair) isCarried() bool { return p.level < len(p.nest) && p.gaps[p.level]
 // isDeniedByPragma reports whether the source says that the loop at p.level can run in vector lanes,
 // which this dependence would prevent. One that runs forwards in the text would not, and OpenMP keeps those.
 func (p pair) isDeniedByPragma() bool {
-	covered := func(n *tree.Node) bool { return n.IsPlain() && p.nest[p.level].Source.Covers(n.Action.Aliasing) }
+	covered := func(n *tree.Node) bool { return n.IsOrdinary() && p.nest[p.level].Source.Covers(n.Action.Aliasing) }
 	if !covered(p.first) || !covered(p.second) {
 		return false
 	}
@@ -203,7 +203,7 @@ type pair struct {
 }
 
 func (p pair) separateByType() bool {
-	return p.first.IsPlain() && p.second.IsPlain() && ssa.SeparateByType(p.first.Action.Aliasing, p.second.Action.Aliasing)
+	return p.first.IsOrdinary() && p.second.IsOrdinary() && ssa.SeparateByType(p.first.Action.Aliasing, p.second.Action.Aliasing)
 }
 
 // Distance returns how many bytes second's address lies past first's, if that is a

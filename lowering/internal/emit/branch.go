@@ -22,6 +22,9 @@ func (e *emitter) emitBranch(ctx context.Context, branch *tree.Branch) error {
 		after[side] = e.frontiers
 	}
 	e.frontiers = before
+	if branch.Counts != ir.CountsNothing {
+		e.count(branch.Counts, e.activation(branch.Arms[1]), branch.Pos)
+	}
 	for i := range before {
 		if !slices.Equal(after[0][i], before[i]) || !slices.Equal(after[1][i], before[i]) {
 			e.frontiers[i] = e.mergeFrontiers(branch, e.awaited(after[0][i]), e.awaited(after[1][i]))

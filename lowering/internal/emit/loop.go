@@ -17,8 +17,10 @@ const (
 )
 
 type loopState struct {
-	id    ir.LoopID
-	phase value // set once the body's steps are emitted
+	id ir.LoopID
+	// phase repeats the loop, and goesOn is false in the iteration that values leave from.
+	// They differ only if it runs ahead of its exit, and are set once its steps are emitted.
+	phase, goesOn value
 }
 
 // threaded is a frontier that a loop changes.
@@ -28,6 +30,7 @@ type threaded struct {
 	before  frontier
 	ring    *alias.Ring // nil unless iterations pass the frontier on
 	carry   value       // takes what an iteration passes on
+	gate    watchGate   // if the ring has a watch
 }
 
 func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
@@ -40,10 +43,13 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	if loop.Counter != nil {
 		e.emitStream(loop)
 	}
-	var threads []threaded
+	var threads, watched []threaded
 	for _, use := range e.plan.Loops[loop.Index] {
 		writes, reads := frontierOf(use.Channel)
 		threads = append(threads, e.enterLoop(loop, use.Channel, writes, use.Writes), e.enterLoop(loop, use.Channel, reads, use.Reads))
+		if use.Watched != nil {
+			watched = append(watched, e.enterLoop(loop, use.Channel, writes, use.Watched))
+		}
 	}
 
 	if err := e.emitRegion(ctx, body); err != nil {
@@ -51,11 +57,18 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	}
 
 	state.phase = e.asToken(e.use(loop.Repeat, body), body, loop.Pos)
+	state.goesOn = state.phase
+	if loop.Ahead != nil {
+		state.phase, state.goesOn = e.lead(loop, state.phase), e.use(loop.Ahead.GoesOn, body)
+	}
 	e.loops[loop] = state
 	// A loop that nothing depends on must still run: it may never end.
 	e.roots = append(e.roots, state.phase.input.Actor)
-	for _, thread := range threads {
+	for _, thread := range slices.Concat(threads, watched) {
 		e.closeRing(loop, thread)
+	}
+	if len(watched) > 0 {
+		e.countCollisions(loop, watched[0].ring.Watch)
 	}
 	for _, thread := range threads {
 		e.leaveLoop(loop, thread)
@@ -132,19 +145,19 @@ func (e *emitter) defineCarried(n *tree.Node) value {
 
 func (e *emitter) feedBack(loop *tree.Loop, carried, next value) {
 	if next.isToken() {
-		next = e.output(e.byPhase(loop, next), 1, loop.Body)
+		next = e.output(e.demux(loop, e.loops[loop].phase, next), 1, loop.Body)
 	}
 	e.graph.Actors[carried.input.Actor].Inputs[feedbackInput] = next.input
 }
 
 // leave returns the token that v is in loop's last iteration.
 func (e *emitter) leave(loop *tree.Loop, v value) value {
-	return e.output(e.byPhase(loop, v), 0, loop.Body.Parent)
+	return e.output(e.demux(loop, e.loops[loop].goesOn, v), 0, loop.Body.Parent)
 }
 
-func (e *emitter) byPhase(loop *tree.Loop, v value) ir.ActorID {
+func (e *emitter) demux(loop *tree.Loop, selector, v value) ir.ActorID {
 	actor := ir.Actor{Kind: ir.Demux, Type: v.typ, Pos: loop.Pos}
-	id, _ := e.share(loop.Body, actor, e.loops[loop].phase, v)
+	id, _ := e.share(loop.Body, actor, selector, v)
 	return id
 }
 
@@ -160,13 +173,18 @@ func (e *emitter) enterLoop(loop *tree.Loop, channel alias.ChannelID, index int,
 		kept = thread.before
 	}
 	initial := e.join(earlier, loop.Body.Parent)
-	if !initial.isToken() {
-		initial = e.activation(loop.Body.Parent)
+	first := initial
+	if !first.isToken() {
+		first = e.activation(loop.Body.Parent)
 	}
-	thread.carry = e.carry(loop, arith.None, initial)
+	thread.carry = e.carry(loop, arith.None, first)
 	delayed := thread.carry
+	if ring.Watch != nil {
+		thread.gate = e.openGate(loop, ring.Watch, initial, thread.carry)
+		delayed = thread.gate.passed
+	}
 	for range ring.Slack - 1 {
-		from, to := delayed, e.carry(loop, arith.None, initial)
+		from, to := delayed, e.carry(loop, arith.None, first)
 		e.later(func() { e.feedBack(loop, to, from) })
 		delayed = to
 	}
@@ -184,7 +202,11 @@ func (e *emitter) closeRing(loop *tree.Loop, thread threaded) {
 		both := slices.Concat(e.frontiers[writes], e.frontiers[reads])
 		passed, _ = both.split(func(m *mark) bool { return m.isAwaitedBy(thread.ring.ID) })
 	}
-	e.feedBack(loop, thread.carry, e.join(passed, loop.Body))
+	done := e.join(passed, loop.Body)
+	e.feedBack(loop, thread.carry, done)
+	if thread.ring.Watch != nil {
+		e.closeGate(loop, thread.ring.Watch, thread.gate, done)
+	}
 	e.toCome.Clear(thread.ring.ID)
 }
 

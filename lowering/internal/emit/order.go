@@ -21,7 +21,7 @@ func (e *emitter) emitEffect(n *tree.Node) {
 	}
 
 	actor := ir.Actor{Kind: n.Action.Kind, Type: n.Type, Contract: n.Action.Contract, Pos: n.Pos, Note: n.Action.Reason}
-	actor.MMIO, actor.Lanes = n.Action.MMIO, n.Action.Lanes
+	actor.MMIO, actor.Lanes, actor.Speculation = n.Action.MMIO, n.Action.Lanes, n.Action.Speculation
 	if len(needed) > 0 {
 		actor.Note = explain(needed, reasons)
 	}

@@ -14,6 +14,12 @@ type counted struct {
 	limit  *tree.Node // does not vary in the loop
 }
 
+// IsCounted reports whether [FormStreams] will give loop a stream.
+func IsCounted(loop *tree.Loop) bool {
+	_, counts := findCount(loop)
+	return counts
+}
+
 func findCount(loop *tree.Loop) (counted, bool) {
 	test := loop.Repeat
 	if test.Kind != tree.Compute || !test.Operation.Op.ComparesIntegers() || test.Region != loop.Body {

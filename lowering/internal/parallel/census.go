@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering/internal/loops"
 	"github.com/weft/weft/lowering/internal/poly"
+	"github.com/weft/weft/lowering/internal/traffic"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -44,6 +45,8 @@ type census struct {
 	// it that each lane adds. A serial loop's iterations wait for the inner loops of the last.
 	recurrence, chain float64
 	serial            bool
+	// laneGap is the cycles between lanes, if they make an update that needs no ring without them.
+	laneGap float64
 }
 
 // takeCensus adds region's contents to c. Apart are the loops whose lanes do not share region.
@@ -218,11 +221,41 @@ func (m *Model) timeLoop(c *census) {
 		}
 		c.recurrence, c.serial = max(c.recurrence, cycle), c.serial || own.crossesLoop
 	}
-	if c.backwards {
+	switch updates := m.onlyUpdates(loop); {
+	case !c.backwards, len(updates) > 0 && commute(updates):
+	case len(updates) == 1:
+		c.laneGap = float64(m.target.UpdateLatency + 1)
+	default:
 		// The ring has a carry, and a join or two.
 		c.recurrence, c.serial = max(c.recurrence, c.latency+2), true
 		c.chain = max(c.chain, c.recurrence)
 	}
+}
+
+// onlyUpdates returns the updates of a loop, if nothing else in it waits for a later access of an earlier iteration.
+func (m *Model) onlyUpdates(loop *tree.Loop) (updates []traffic.Update) {
+	effects := m.Tree.EffectsIn(loop.Body.Effects)
+	var members []*tree.Node
+	for _, update := range m.updates {
+		if loop.Varies(update.Store) {
+			updates, members = append(updates, update), append(members, update.Load, update.Store)
+		}
+	}
+	if updates == nil || loop.Body.IsCold() || !m.Tree.AllPlain(loop.Body.Effects) {
+		return nil
+	}
+	for i, later := range effects {
+		for _, earlier := range effects[:i] {
+			if !(slices.Contains(members, later) && slices.Contains(members, earlier)) && m.Across(loop, later, earlier) {
+				return nil
+			}
+		}
+	}
+	return updates
+}
+
+func commute(updates []traffic.Update) bool {
+	return !slices.ContainsFunc(updates, func(other traffic.Update) bool { return !updates[0].Commute(other) })
 }
 
 // timer finds the longest paths in a loop that begin at one carried value, or anywhere.
@@ -230,6 +263,7 @@ type timer struct {
 	target      *Target
 	loop        *tree.Loop
 	from        *tree.Node
+	arms        Arms
 	arrivals    map[*tree.Node]float64
 	crossesLoop bool
 }
@@ -260,6 +294,10 @@ func (t *timer) arrival(n *tree.Node) float64 {
 		operands = n.Args[:1]
 	case tree.Merge:
 		operands = append(slices.Clone(operands), n.Branch.Condition)
+		if t.arms == QuickestArms && !slices.Contains(operands, nil) {
+			slower := arith.Bool(t.arrival(operands[1]) > t.arrival(operands[0]))
+			operands[slower] = nil
+		}
 	case tree.Exit:
 		operands = append(slices.Clone(operands), n.Loop.Repeat)
 	}

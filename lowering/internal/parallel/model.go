@@ -5,14 +5,16 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering/internal/traffic"
 )
 
 // Model predicts the cycles and slots of a tree under any plan, without building it.
 type Model struct {
 	*Study
-	target *Target
-	trips  []float64 // guesses, by loop
-	top    *census
+	target  *Target
+	trips   []float64 // guesses, by loop
+	top     *census
+	updates []traffic.Update
 }
 
 // The parts of their peak that PEs and banks reach when many slots compete for them.
@@ -25,7 +27,7 @@ const (
 
 // NewModel returns a model of s's tree on target. Scale multiplies its guess at the work of loops whose bounds it does not know.
 func NewModel(s *Study, target *Target, scale float64) *Model {
-	m := &Model{Study: s, target: target, trips: s.guessTrips(scale), top: &census{}}
+	m := &Model{Study: s, target: target, trips: s.guessTrips(scale), top: &census{}, updates: traffic.FindUpdates(s.Analysis, target.Updates)}
 	m.takeCensus(m.top, s.Tree.Top, 0, 1)
 	return m
 }
@@ -184,6 +186,9 @@ func (m *Model) run(c *census, outer []level, plan Plan) forecast {
 	one := m.body(c, append(slices.Clip(outer), here), plan)
 
 	interval := max(1, c.recurrence, c.chain*lanes)
+	if lanes > 1 {
+		interval = max(interval, c.laneGap*lanes)
+	}
 	if c.serial && len(c.inner) > 0 {
 		// The lanes are in step, so the inner loops drain once for them all.
 		interval = one.latency + c.latency*(1+(lanes-1)/4)

@@ -3,6 +3,7 @@ package parallel
 import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/lowering/internal/traffic"
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
@@ -16,6 +17,11 @@ type Target struct {
 	Units map[arith.Unit]Unit
 	// LoadCycles is about what each slot adds to the loading of a configuration.
 	LoadCycles float64
+	// Updates is nil if the kernel may yet be mapped on another fabric. Compares and Speculates are then false.
+	Updates       traffic.Banks
+	UpdateLatency int
+	// Compares says that the fabric has the operations that compare addresses, and Speculates that it has that feature.
+	Compares, Speculates bool
 }
 
 // Unit is one kind of functional unit.
@@ -28,6 +34,8 @@ func (t *Target) latency(n *tree.Node) float64 {
 	switch {
 	case n.Kind == tree.Effect && n.Action.Kind == ir.Store:
 		return float64(t.StoreLatency)
+	case n.Kind == tree.Effect && n.Action.Kind == ir.AtomicRMW && n.IsOrdinary():
+		return float64(t.UpdateLatency)
 	case n.Kind == tree.Effect:
 		return float64(t.LoadLatency)
 	case n.Kind == tree.Merge:
@@ -38,6 +46,28 @@ func (t *Target) latency(n *tree.Node) float64 {
 	default:
 		return float64(max(1, t.Units[n.Operation.Op.Unit()].Latency))
 	}
+}
+
+// Arms says which way through its branches an iteration is taken to go.
+type Arms bool
+
+// The ways.
+const (
+	SlowestArms  Arms = false
+	QuickestArms Arms = true
+)
+
+// Delay returns the cycles from one value of an iteration to another. It is negative if the other does not need the one.
+func (t *Target) Delay(loop *tree.Loop, from, to *tree.Node, arms Arms) float64 {
+	return (&timer{target: t, loop: loop, from: from, arms: arms, arrivals: map[*tree.Node]float64{}}).arrival(to)
+}
+
+// Latency returns the cycles from an access's firing to its done.
+func (t *Target) Latency(access *tree.Node) float64 { return t.latency(access) }
+
+// Interval returns the cycles that the PEs and the banks need for so many firings and accesses.
+func (t *Target) Interval(firings, accesses float64) float64 {
+	return max(firings/(peEfficiency*float64(t.PEs)), accesses/(bankEfficiency*float64(min(t.Banks, t.Ports))))
 }
 
 // isCast reports whether the slots that read n compute it on the way.

@@ -131,7 +131,7 @@ func (c *checker) loop(outside *Region, l *Loop) {
 		c.defined[n] = true
 	}
 	c.region(l.Body)
-	c.use(l.Body, l.Repeat)
+	c.use(l.Body, Step{Loop: l}.Operands()...)
 	for _, n := range carried {
 		c.use(l.Body, n.Args[1])
 		c.hasType(n.Args[1], n.Type)

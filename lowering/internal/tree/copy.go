@@ -248,6 +248,7 @@ func (c Copier) BranchLike(old *Branch) *Branch {
 	if old.Cautious {
 		branch.MarkCautious()
 	}
+	branch.Counts = old.Counts
 	return branch
 }
 

@@ -119,6 +119,8 @@ func (p *printer) effect(n *Node) {
 		what = "release"
 	case n.Action.Contract != nil && !n.IsPlain():
 		what += fmt.Sprintf(" [%s]", n.Action.Contract)
+	case n.Action.Speculation != ir.Certain:
+		what += " " + n.Action.Speculation.String()
 	}
 	p.linef(n.Region.depth+1, "%s = %s %s %s", nameOf(n), what, namesOf(n.Args), at(n.Pos))
 }
@@ -147,5 +149,11 @@ func (p *printer) loop(l *Loop, depth int) {
 	p.region(l.Body)
 	if l.Counter == nil {
 		p.linef(depth+1, "repeat if %s", nameOf(l.Repeat))
+	}
+	if l.Ahead != nil {
+		p.linef(depth+1, "lead by %d, real if %s", l.Ahead.Lead, nameOf(l.Ahead.Real))
+	}
+	if l.Watched != nil {
+		p.linef(depth+1, "watch %s", namesOf(l.Watched))
 	}
 }

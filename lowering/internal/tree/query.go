@@ -111,7 +111,7 @@ func (t *Tree) Record(remark ir.Remark) {
 	switch {
 	case at < 0:
 		t.Remarks = append(t.Remarks, remark)
-	case remark.Kind == ir.Hoisted, remark.Kind == ir.Promoted, remark.Kind == ir.Reused:
+	case remark.Kind == ir.Hoisted, remark.Kind == ir.Promoted, remark.Kind == ir.Reused, remark.Kind == ir.UpdatedInBank:
 		t.Remarks[at].Factor += remark.Factor
 	}
 }

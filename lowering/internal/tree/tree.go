@@ -113,14 +113,15 @@ type Action struct {
 	Kind ir.Kind // a memory actor or Trap, unless Callee or Stack is set
 	// Callee is a function that was too large to inline. The effect's Args are the
 	// arguments, and the host sequences the call.
-	Callee   *ssa.Func
-	Stack    StackChange
-	Contract ir.Contract
-	MMIO     bool
-	Lanes    int    // of a per-lane access, whose Args are laid out as the actor's inputs
-	Reason   string // for Trap
-	Index    int    // in Tree.Effects
-	Aliasing *ssa.Aliasing
+	Callee      *ssa.Func
+	Stack       StackChange
+	Contract    ir.Contract
+	MMIO        bool
+	Lanes       int    // of a per-lane access, whose Args are laid out as the actor's inputs
+	Reason      string // for Trap
+	Index       int    // in Tree.Effects
+	Aliasing    *ssa.Aliasing
+	Speculation ir.Speculation
 	// Probe, unless 0, marks a load that has moved ahead of its guard of this number, from 1.
 	// It stays only so that a pass can ask what it may meet.
 	Probe int
@@ -187,8 +188,10 @@ type Branch struct {
 	Guard *Guard
 	// Cautious says that Arms[0] runs only if a guard's test fails.
 	Cautious bool
-	Arms     [2]*Region
-	Pos      ir.Position
+	// Counts says what the statistics take each run of Arms[1] for.
+	Counts ir.Event
+	Arms   [2]*Region
+	Pos    ir.Position
 }
 
 // Loop runs Body, and again for as long as Repeat is true at its end.
@@ -198,7 +201,18 @@ type Loop struct {
 	Repeat  *Node
 	Carried []*Node
 	Counter *Node // if a stream gives Repeat
+	// Ahead and Watched come from the last passes, and no copy of the tree keeps them.
+	Ahead *Ahead
+	// Watched are the values that tell the loop's rings when to wait.
+	Watched []*Node
 	Label
+}
+
+// Ahead says that a loop makes Lead more iterations after the one in which Repeat is first false.
+type Ahead struct {
+	Lead int
+	// Real is false in those. GoesOn is false only in the last real iteration, from which values leave.
+	Real, GoesOn *Node
 }
 
 // Label is what a loop passes on to its copies.

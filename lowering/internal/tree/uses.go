@@ -114,8 +114,10 @@ func (s Step) Operands() []*Node {
 		return s.Effect.Args
 	case s.Branch != nil:
 		return append(s.Branch.Guard.operands(), s.Branch.Condition)
+	case s.Loop.Ahead != nil:
+		return []*Node{s.Loop.Repeat, s.Loop.Ahead.Real, s.Loop.Ahead.GoesOn}
 	default:
-		return []*Node{s.Loop.Repeat}
+		return append([]*Node{s.Loop.Repeat}, s.Loop.Watched...)
 	}
 }
 

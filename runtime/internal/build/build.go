@@ -53,7 +53,7 @@ func (b *Builder) Lower(ctx context.Context, function ssa.FuncID) (*ir.Kernel, e
 // LowerPortably returns graphs that map on the fabric if the kernel does so whole, and otherwise those of [Builder.Lower].
 func (b *Builder) LowerPortably(ctx context.Context, function ssa.FuncID) (*ir.Kernel, error) {
 	f := b.fitter(ctx, function)
-	f.options.NoSplit, f.quick = true, true
+	f.options.NoSplit, f.quick, f.portable = true, true, true
 	kernel, err := f.lower(f.lowering())
 	if err != nil {
 		return nil, readably(err)

@@ -30,10 +30,15 @@ type fitter struct {
 	tried *ir.Kernel
 	// quick spares the search for a fabric that would do, when nobody will read the error.
 	quick bool
+	// portable keeps the graphs free of what another fabric may lack.
+	portable bool
 }
 
 func (f *fitter) lowering() lowering.Options {
 	target := targetOf(f.options.Fabric)
+	if f.portable {
+		target.Updates, target.Compares, target.Speculates = nil, false, false
+	}
 	return lowering.Options{
 		Target:     target,
 		Turns:      lowering.Turns{Contexts: f.options.Fabric.Contexts.Count(), LoadCycles: target.LoadCycles},

@@ -2,6 +2,7 @@ package build
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir/arith"
@@ -36,8 +37,23 @@ func targetOf(f *fabric.Fabric) *lowering.Target {
 			}
 		}
 	}
+	t.Updates, t.UpdateLatency = f.Atomics.Updates, f.Memory.AtomicLatency
+	t.Compares, t.Speculates = performsAll(f, lowering.Comparisons()), f.Features.Has(fabric.Speculation)
 	// Routes are longer on a larger fabric.
 	const usualPEs = 64
 	t.LoadCycles *= math.Sqrt(math.Sqrt(max(1, float64(t.PEs)/usualPEs)))
 	return t
+}
+
+// performsAll reports whether each of some operations has a PE.
+func performsAll(f *fabric.Fabric, ops []arith.Op) bool {
+	for _, op := range ops {
+		performs := func(node fabric.Node) bool {
+			return node.Slots > 0 && int(op) < len(node.OpLatency) && node.OpLatency[op] > 0
+		}
+		if !slices.ContainsFunc(f.Nodes, performs) {
+			return false
+		}
+	}
+	return true
 }
