@@ -102,7 +102,7 @@ func (in *Instruction) Event() Event {
 	switch {
 	case in.Kind == Compute:
 		return Event(unitNames[in.Operation.Op.Unit()])
-	case in.Kind.AccessesMemory() && in.Kind != Fence:
+	case in.UsesBanks():
 		return MemoryEvent
 	default:
 		return ControlEvent

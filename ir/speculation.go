@@ -107,3 +107,17 @@ func (a *Actor) verifyEvent() error {
 	}
 	return nil
 }
+
+// RareSelectors returns the conditions whose true side leads to an actor that counts an event.
+// A Mux with such a selector seldom waits for its true lane.
+func (g *Graph) RareSelectors() map[Input]bool {
+	rare := map[Input]bool{}
+	for id := range g.Actors {
+		if counter := &g.Actors[id]; counter.Counts != CountsNothing && counter.Inputs[0].IsToken() {
+			if demux := &g.Actors[counter.Inputs[0].Actor]; demux.Kind == Demux {
+				rare[demux.Inputs[0]] = true
+			}
+		}
+	}
+	return rare
+}

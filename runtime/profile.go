@@ -126,6 +126,7 @@ func sourceLoopStats(source *loops.Source) SourceLoopStats {
 	described := SourceLoopStats{
 		Source: lineOf(source.Pos), Version: source.Version, Remarks: source.Phrases(),
 		Iterations: source.Iterations, CautiousIterations: source.Cautious,
+		Collisions: source.Collisions, Forwardings: source.Forwardings, WastedIterations: source.Wasted,
 	}
 	for _, remark := range source.Remarks {
 		if remark.Kind != ir.Serial {

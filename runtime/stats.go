@@ -139,6 +139,12 @@ type SourceLoopStats struct {
 	Iterations uint64 `json:"iterations"`
 	// CautiousIterations ran in a cautious copy, as a test for overlapping memory failed.
 	CautiousIterations uint64 `json:"cautious_iterations,omitempty"`
+	// Collisions are the iterations that waited for the one before, as their addresses may have overlapped
+	// a recent one's. Forwardings are those whose load took its value from the store of the one before.
+	Collisions  uint64 `json:"collisions,omitempty"`
+	Forwardings uint64 `json:"forwardings,omitempty"`
+	// WastedIterations were started past the loop's exit. Iterations leaves them out.
+	WastedIterations uint64 `json:"wasted_iterations,omitempty"`
 	// CyclesPerIteration is 0 unless it was measured on a fabric. The other three are as in [LoopStats].
 	CyclesPerIteration float64 `json:"cycles_per_iteration,omitempty"`
 	OwnCycles          uint64  `json:"own_cycles,omitempty"`

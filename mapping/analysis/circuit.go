@@ -36,13 +36,11 @@ func newCircuit(g *ir.Graph, configuration *witness.Configuration, catalog *netl
 	for id, cell := range c.All() {
 		slot := &c.slots[id]
 		cell.Instruction, cell.Actor = slot.Instruction, slot.Actor
-		if slot.Actor != witness.NoActor {
-			cell.Lag = g.Actors[slot.Actor].Lag
-		}
 		for operand, source := range slot.Sources {
 			cell.Sources[operand] = netlist.CellID(source.Slot)
 		}
 	}
+	c.NoteLags(g)
 	order := c.Order()
 	c.assignLoops(order)
 	for _, id := range order {

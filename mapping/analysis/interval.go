@@ -56,7 +56,7 @@ func (c *circuit) registersOn(e netlist.Edge) int {
 func (c *circuit) creditWaits(body *timing.Loop) []timing.Wait {
 	var waits []timing.Wait
 	for _, arc := range slices.Backward(body.Arcs) {
-		if c.Cells[arc.From].Loop != body.ID || c.Cells[arc.To].Loop != body.ID {
+		if arc.Rare || c.Cells[arc.From].Loop != body.ID || c.Cells[arc.To].Loop != body.ID {
 			continue
 		}
 		depth := c.catalog.Fabric.Nodes[c.slots[arc.To].Node].QueueDepth

@@ -114,7 +114,9 @@ func chooseLead(old, now costs, before, after *tree.Loop) int {
 	// Routes lengthen the path, unless the lead covers them too.
 	const routing = 1.15
 	lead := min(roundUp(routing*(latency+leadPath)/interval), maxLead)
-	for lead > 1 && float64(lead+1)*interval+1 > worstLoss*(was+1) {
+	// Even the shortest run must start so many iterations, which matters if there are many runs.
+	shortestRun := max(worstLoss*was, latency+leadPath+carry)
+	for before.Outer() != nil && lead > 1 && float64(lead+1)*interval > shortestRun {
 		lead--
 	}
 	interval = max(interval, (latency+leadPath+carry)/float64(lead+1))

@@ -98,7 +98,7 @@ func (b *balancer) newPlan(loop *timing.Loop, interval, reach int) *plan {
 	for i := range loop.Arcs {
 		arc := &loop.Arcs[i]
 		// Time that the producer itself takes cannot move behind a Copy.
-		if wait := p.span(arc) - max(p.reach, arc.Latency-arc.Registers); wait > 0 {
+		if wait := p.span(arc) - max(p.reach, arc.Latency-arc.Registers); wait > 0 && !arc.Rare {
 			waits[arc.Edge] = wait
 			leaving[arc.Tail] = append(leaving[arc.Tail], arc.Edge)
 		}
@@ -124,9 +124,10 @@ func (p *plan) postpone(loop *timing.Loop) {
 	leaving := make([][]*timing.Arc, len(loop.Cells))
 	entering := make([][]*timing.Arc, len(loop.Cells))
 	for i := range loop.Arcs {
-		arc := &loop.Arcs[i]
-		leaving[arc.Tail] = append(leaving[arc.Tail], arc)
-		entering[arc.Head] = append(entering[arc.Head], arc)
+		if arc := &loop.Arcs[i]; !arc.Rare {
+			leaving[arc.Tail] = append(leaving[arc.Tail], arc)
+			entering[arc.Head] = append(entering[arc.Head], arc)
+		}
 	}
 	for cell, results := range slices.Backward(leaving) {
 		if len(results) == 0 {

@@ -47,6 +47,7 @@ func translate(g *ir.Graph, features fabric.Features) *netlist.Netlist {
 		translated := t.actor(ir.ActorID(id))
 		t.Cells[id] = translated
 	}
+	t.NoteLags(g)
 	for i, result := range g.Results {
 		deliver := cell{Instruction: fabric.Instruction{Kind: fabric.Result, Result: i}, Actor: witness.NoActor}
 		deliver.SetInput(fabric.A, t.input(result.From))
@@ -57,7 +58,7 @@ func translate(g *ir.Graph, features fabric.Features) *netlist.Netlist {
 
 func (t translator) actor(id ir.ActorID) cell {
 	actor := &t.graph.Actors[id]
-	result := cell{Instruction: instruction(actor), Actor: id, Loop: actor.Loop, Lag: actor.Lag}
+	result := cell{Instruction: instruction(actor), Actor: id, Loop: actor.Loop}
 	for i, in := range t.inputs(actor) {
 		operand := layouts[actor.Kind].operands[i]
 		if operand != fabric.Trigger || in.HasEdge() {

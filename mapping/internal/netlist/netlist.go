@@ -28,6 +28,19 @@ type Cell struct {
 	Actor   ir.ActorID                  // as in witness.Slot
 	Loop    ir.LoopID
 	Lag     int // as in ir.Actor
+	// SeldomTrue says that a Mux seldom waits for its C.
+	SeldomTrue bool
+}
+
+// NoteLags sets each cell's Lag and SeldomTrue from its actor.
+func (n *Netlist) NoteLags(g *ir.Graph) {
+	rare := g.RareSelectors()
+	for _, cell := range n.All() {
+		if cell.Actor != witness.NoActor {
+			actor := &g.Actors[cell.Actor]
+			cell.Lag, cell.SeldomTrue = actor.Lag, actor.Kind == ir.Mux && actor.Lag == 0 && rare[actor.Inputs[0]]
+		}
+	}
 }
 
 // Input is an operand together with the cell that feeds it, if any.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/internal/netlist"
 )
@@ -28,6 +29,9 @@ type Arc struct {
 	Latency    int // of From, and of the route
 	Registers  int // on the route
 	Lag        int // the iterations that it leads on by
+	// Rare says that the head seldom waits for this arc. It then has the loop's longest lag in
+	// place of its own, which is 0, so that it is kept short but does not set the pace.
+	Rare bool
 }
 
 // Delay returns the least time from the tail's firing to the head's, where each
@@ -79,8 +83,9 @@ func RoutedLoops(n *netlist.Netlist, catalog *netlist.Catalog, distances Distanc
 
 // findArcs uses position, which is by cell, as scratch space.
 func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, distances Distances, position []int) {
+	longestLag := 0
 	for i, id := range l.Cells {
-		position[id] = i
+		position[id], longestLag = i, max(longestLag, n.Cells[id].Lag)
 	}
 	for head, id := range l.Cells {
 		cell := &n.Cells[id]
@@ -91,14 +96,18 @@ func (l *Loop) findArcs(n *netlist.Netlist, catalog *netlist.Catalog, distances 
 			if !inside || !cell.Operands[operand].HasEdge() || back && (cell.Loop != l.ID || l.ID == 0) {
 				continue
 			}
-			l.Arcs = append(l.Arcs, Arc{
+			arc := Arc{
 				Edge:      netlist.Edge{From: source, To: id, Operand: operand},
 				Tail:      tail,
 				Head:      head,
 				Latency:   catalog.Latency(&n.Cells[source]) + distances(source, id),
 				Registers: distances(source, id),
 				Lag:       cell.LagOf(operand),
-			})
+			}
+			if cell.SeldomTrue && operand == fabric.C && cell.Loop == l.ID {
+				arc.Rare, arc.Lag = true, longestLag
+			}
+			l.Arcs = append(l.Arcs, arc)
 		}
 	}
 }

@@ -25,6 +25,8 @@ const (
 	InnerLoops Cause = "inner loops"
 	Recurrence Cause = "recurrence"
 	Ordering   Cause = "ordering"
+	Collisions Cause = "collisions"
+	WastedWork Cause = "wasted work"
 	Banks      Cause = "banks"
 	SharedPEs  Cause = "shared PEs"
 	Queues     Cause = "queues"
@@ -52,11 +54,15 @@ func (m *measurer) diagnose(loop *Loop) Diagnosis {
 	switch limit := m.limitOf(loop); {
 	case loop.innerCycles > loop.OwnCycles:
 		return Diagnosis{Cause: InnerLoops, Clause: "most of them in its inner loops", Advice: "Speed those up."}
+	case loop.wastesMuch():
+		return diagnoseWaste(loop)
 	case loop.Interval() <= nearlyFullRate:
 		return Diagnosis{
 			Cause: FullRate, Clause: "which is the full rate",
 			Advice: "Only more iterations at a time can be faster: try a larger fabric, or more threads.",
 		}
+	case m.collidesMuch(loop):
+		return m.diagnoseCollisions(loop)
 	case limit == analysis.Recurrence:
 		return m.diagnoseRecurrence(loop)
 	case limit == analysis.Banks:
@@ -94,7 +100,7 @@ func (m *measurer) limitOf(loop *Loop) analysis.Limit {
 func (m *measurer) lesserConflicts(loop *Loop) string {
 	const marked = 0.2
 	cause := loop.Diagnosis.Cause
-	if cause == InnerLoops || cause == Waiting || loop.unforeseen() < marked*loop.foreseen() {
+	if cause == InnerLoops || cause == Waiting || loop.Collisions+loop.Forwardings > 0 || loop.unforeseen() < marked*loop.foreseen() {
 		return ""
 	}
 	added := fmt.Sprintf(" add %.0f%%", 100*loop.unforeseen()/loop.foreseen())

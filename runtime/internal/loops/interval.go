@@ -92,10 +92,11 @@ func (m *measurer) fastestPossible(loop *Loop, mapped *analysis.Loop) float64 {
 // measureIdeal is for the graph simulator, where every actor takes one cycle and only
 // recurrences hold a loop back. It finds those that span one iteration.
 func (m *measurer) measureIdeal(loop *Loop) {
+	rare := m.Graph.RareSelectors()
 	for _, id := range loop.actors {
 		if !repeats(&m.Graph.Actors[id]) {
 			loop.Iterations = max(loop.Iterations, m.byActor[id].Firing)
-		} else if ring := longestRing(m.Graph, id); len(ring) > len(loop.Critical) {
+		} else if ring := longestRing(m.Graph, id, rare); len(ring) > len(loop.Critical) {
 			loop.Critical = ring
 		}
 	}
@@ -109,8 +110,9 @@ func (m *measurer) measureIdeal(loop *Loop) {
 // first come from the iteration before.
 func repeats(actor *ir.Actor) bool { return actor.Kind == ir.Carry || actor.Kind == ir.Invariant }
 
-// longestRing returns the longest path from a carry or an invariant back to it.
-func longestRing(g *ir.Graph, head ir.ActorID) []ir.ActorID {
+// longestRing returns the longest path from a carry or an invariant back to it. It leaves
+// out the inputs that lag, and the true lanes of rare selectors.
+func longestRing(g *ir.Graph, head ir.ActorID, rare map[ir.Input]bool) []ir.ActorID {
 	type reach struct {
 		length   int // 0 if the head does not lead here
 		previous ir.ActorID
@@ -120,8 +122,8 @@ func longestRing(g *ir.Graph, head ir.ActorID) []ir.ActorID {
 	longestInto = func(id ir.ActorID, back bool) (best reach) {
 		actor := &g.Actors[id]
 		for i, in := range actor.Inputs {
-			isBack := repeats(actor) && i > 0
-			if !in.IsToken() || isBack != back || !isWithin(g, in.Actor, g.Actors[head].Loop) {
+			isRare := actor.Kind == ir.Mux && i == len(actor.Inputs)-1 && rare[actor.Inputs[0]]
+			if !in.IsToken() || isRare || actor.LoopsBack(i) != back || !isWithin(g, in.Actor, g.Actors[head].Loop) {
 				continue
 			}
 			if _, seen := known[in.Actor]; !seen {

@@ -27,9 +27,11 @@ type Profile struct {
 // Loop is a loop of a graph as it ran. Intervals are cycles per iteration.
 type Loop struct {
 	ir.Loop
-	Depth      int // 1 for a loop in no other
-	Innermost  bool
+	Depth     int // 1 for a loop in no other
+	Innermost bool
+	// Iterations counts those that it started, and so the Wasted ones too.
 	Iterations uint64
+	Events
 
 	// Achieved is 0 if unknown, as are ResourceBound and Mapped on the graph simulator.
 	Achieved        float64
@@ -78,6 +80,7 @@ func measureGraph(p Profile) []Loop {
 		case p.Usage != nil:
 			m.measureIdeal(loop)
 		}
+		m.countEvents(loop)
 		m.apportion(loop)
 		if loop.Iterations > 0 {
 			loop.Diagnosis = m.diagnose(loop)

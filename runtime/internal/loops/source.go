@@ -24,7 +24,8 @@ type Source struct {
 
 	// Iterations counts those of the source, and Cautious the ones that a failed test sent to a cautious copy.
 	Iterations, Cautious uint64
-	Cycles, OwnCycles    float64
+	Events
+	Cycles, OwnCycles float64
 	// Measured says that Cycles rests on a run, and not only on what was foreseen.
 	Measured bool
 	// AtATime is how many iterations run as one, or side by side.
@@ -53,6 +54,7 @@ func (s *Source) Phrases() []string {
 	for _, remark := range s.Remarks {
 		phrases = append(phrases, phraseOf(remark))
 	}
+	phrases = append(phrases, s.Events.phrases(s.Iterations)...)
 	if s.Cautious > 0 {
 		phrases = append(phrases, fmt.Sprintf("%s of its iterations took the cautious copy", wording.Percent(s.Cautious, s.Iterations)))
 	}
@@ -164,7 +166,8 @@ func (s *Source) copies() int {
 
 // count adds the iterations of one of the loops that were made from s.
 func (s *Source) count(loop *Loop, cold bool) {
-	iterations := uint64(max(loop.Width, 1)) * loop.Iterations
+	iterations := uint64(max(loop.Width, 1)) * (loop.Iterations - loop.Wasted)
+	s.Events = s.plus(loop.Events)
 	s.Iterations += iterations
 	if cold {
 		s.Cautious += iterations
