@@ -62,10 +62,16 @@ func (d *design) build() *alias.Watch {
 	}
 	topBits := b.Op(arith.And, c.union(matches), b.Word(arith.I64, olderFields<<(tagBits-1)))
 	bounds, _ := d.loop.Range()
-	return &alias.Watch{
+	watch := &alias.Watch{
 		Edges: d.edges, Window: tagsPerWord * d.words, Hit: b.Op(arith.Ne, topBits, b.Int(0)),
 		Elapsed: b.Op(arith.Sub, bounds.Index, bounds.First), Remaining: b.Op(arith.Sub, bounds.Last, bounds.Index),
+		IsLater: b.Op(arith.Ne, bounds.Index, bounds.First),
 	}
+	if c.granule > 1 {
+		// Only anyTag matches an empty window.
+		watch.Hit = b.Op(arith.And, watch.Hit, watch.IsLater)
+	}
+	return watch
 }
 
 func (d *design) findGranule() (granule int) {
@@ -150,7 +156,7 @@ func (c *comparer) tagOf(access *tree.Node) *tree.Node {
 	home := c.homeOf(key.address)
 	tag := c.computeTag(c.b.In(home), key)
 	for arm := home; arm != c.loop.Body; arm = arm.Parent {
-		// The index keeps the idle iterations from matching each other.
+		// The index keeps the idle iterations from matching each other, and the short mask from matching an empty window.
 		idle := c.b.Op(arith.Or, c.b.Op(arith.And, c.loop.Counter, c.b.Int(tagMask>>1)), c.b.Int(idleTag))
 		lanes := [2]*tree.Node{idle, idle}
 		lanes[arm.Side()] = tag

@@ -35,7 +35,7 @@ func PastExits(a *dependence.Analysis, target *parallel.Target) *tree.Tree {
 	leads := map[*tree.Loop]int{}
 	chosen = slices.DeleteFunc(chosen, func(loop *tree.Loop) bool {
 		if copies[loop] != nil && now.hasRoom(0) {
-			leads[loop] = chooseLead(old, now, loop, copies[loop])
+			leads[loop] = chooseLead(old, now, loop, copies[loop], waitsForOuterLoop(a, loop))
 		}
 		return leads[loop] == 0
 	})
@@ -70,6 +70,18 @@ func canLead(a *dependence.Analysis, uses *tree.Uses, loop *tree.Loop) bool {
 	return true
 }
 
+// waitsForOuterLoop reports whether a run of loop waits for a store that follows the run before.
+func waitsForOuterLoop(a *dependence.Analysis, loop *tree.Loop) bool {
+	outer := loop.Outer()
+	if outer == nil {
+		return false
+	}
+	return slices.ContainsFunc(a.Tree.EffectsIn(loop.Body.Effects), func(load *tree.Node) bool {
+		precedes := func(store *tree.Node) bool { return store.HasAddress() && a.Across(outer, store, load) }
+		return load.IsLoad() && slices.ContainsFunc(a.Tree.EffectsIn(outer.Body.Effects), precedes)
+	})
+}
+
 func nextValues(carried []*tree.Node) []*tree.Node {
 	next := make([]*tree.Node, len(carried))
 	for i, n := range carried {
@@ -98,8 +110,8 @@ func sliceOf(loop *tree.Loop, values []*tree.Node) map[*tree.Node]bool {
 }
 
 // chooseLead returns how many iterations a loop should run ahead, or 0 if it would not gain.
-func chooseLead(old, now costs, before, after *tree.Loop) int {
-	// The test's result passes a carry before, and also a demux and a lead after.
+func chooseLead(old, now costs, before, after *tree.Loop, ordered bool) int {
+	// The test's result passes a carry before, and also a lead and its route after.
 	const carry, leadPath, leadSlots = 1, 2, 4
 	waited, latency := 0.0, 0.0
 	for _, n := range old.uses.Carried(before) {
@@ -109,6 +121,11 @@ func chooseLead(old, now costs, before, after *tree.Loop) int {
 		latency = max(latency, now.Delay(after, n, after.Repeat, parallel.SlowestArms))
 	}
 	was := max(waited, old.recurrence(before, parallel.QuickestArms), old.demand(before, 0))
+	// Ordering tokens take this much longer into and out of a run, which the shortest must be able to afford.
+	const orderingDelay, leastOuterRing = 3, 4
+	if shortest := was + leastOuterRing; ordered && shortest+orderingDelay > worstLoss*shortest {
+		return 0
+	}
 	demand := now.demand(after, leadSlots)
 	interval := max(now.recurrence(after, parallel.SlowestArms), demand)
 	// Routes lengthen the path, unless the lead covers them too.
@@ -170,7 +187,7 @@ func (s *scout) fill(outside tree.Copier) {
 	})
 
 	isReal.Args[1] = c.Op(arith.And, isReal, loop.Repeat)
-	loop.Ahead = &tree.Ahead{Real: isReal, GoesOn: c.Select(isReal, loop.Repeat, c.Truth(true))}
+	loop.Ahead = &tree.Ahead{Real: isReal}
 	for i, exit := range exits {
 		c.Set(exit, outside.Exit(loop, cmp.Or(s.exact.copies[exit.Args[0]], last[i])))
 	}

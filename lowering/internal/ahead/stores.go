@@ -30,7 +30,7 @@ func PastStores(a *dependence.Analysis, static *alias.Plan, target *parallel.Tar
 	watches := map[*tree.Loop]*alias.Watch{}
 	for _, d := range designs {
 		watch := d.build()
-		watches[d.loop], d.loop.Watched = watch, []*tree.Node{watch.Hit, watch.Elapsed, watch.Remaining}
+		watches[d.loop], d.loop.Watched = watch, []*tree.Node{watch.Hit, watch.Elapsed, watch.Remaining, watch.IsLater}
 		a.Tree.Remark(d.loop.Pos, ir.Disambiguated, watch.Window)
 	}
 	return alias.Analyze(a, watches)
@@ -112,12 +112,12 @@ func (d *design) interval(c costs, words int) float64 {
 		missed *= math.Pow(1-1/max(placesOf(edge.Source), placesOf(edge.Sink)), window)
 	}
 	unhindered := max(1, routing*(d.ring+gate)/(window+1), c.demand(d.loop, d.slots(words)))
-	return missed*unhindered + (1-missed)*(d.ring+1)
+	return missed*unhindered + (1-missed)*d.ring
 }
 
 // slots is about how many the comparisons and the gate take.
 func (d *design) slots(words int) int {
-	const gate, perTag, perComparison = 10, 3, 3
+	const gate, perTag, perComparison = 13, 3, 3
 	tags, windows, comparisons := map[*tree.Node]bool{}, map[*tree.Node]bool{}, map[[2]*tree.Node]bool{}
 	for _, edge := range d.edges {
 		source, sink := edge.Source.Args[0], edge.Sink.Args[0]

@@ -33,7 +33,8 @@ type Watch struct {
 	Hit    *tree.Node
 	Window int
 	// Elapsed and Remaining count the iterations before and after this one.
-	Elapsed, Remaining *tree.Node
+	// IsLater is false in the first, and so is Hit.
+	Elapsed, Remaining, IsLater *tree.Node
 }
 
 // Ring passes on, from each iteration to a later one, that some effects have finished.

@@ -201,7 +201,7 @@ func (g *pairing) rings(loop *tree.Loop, edges []edge) Rings {
 		(*ring).Slack = g.slack(loop, source, sink, (*ring).Slack)
 	}
 	if rings.Watched != nil {
-		rings.Watched.Watch, rings.Watched.Slack = g.plan.watches[loop], 1
+		rings.Watched.Watch = g.plan.watches[loop]
 	}
 	return rings
 }

@@ -7,59 +7,102 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// lead returns the phase of a loop that runs ahead of its exit: a head start, and then the tests of its real iterations.
-func (e *emitter) lead(loop *tree.Loop, repeat value) value {
-	body, ahead := loop.Body, loop.Ahead
-	bounds := e.withToken([]value{count(1), count(ahead.Lead), count(1)}, body.Parent, loop.Pos)
+// trueLane is the last input of a Mux.
+const trueLane = 2
+
+// lead returns the phase of a loop that runs ahead of its exit, and the tests of its real iterations.
+// The phase is a head start, and then those tests.
+func (e *emitter) lead(loop *tree.Loop) (phase, tests value) {
+	body := loop.Body
+	bounds := e.withToken([]value{count(1), count(loop.Ahead.Lead), count(1)}, body.Parent, loop.Pos)
 	stream := ir.Actor{Kind: ir.Stream, Type: arith.I64, Operation: arith.Operation{Op: arith.Ne, Type: arith.I64}, Pos: loop.Pos}
 	headStart := e.output(e.add(body, stream, bounds...), 1, body)
-	rest := e.output(e.demux(loop, e.use(ahead.Real, body), repeat), 1, body)
-	id := e.add(body, ir.Actor{Kind: ir.Lead, Type: arith.I1, Lag: ahead.Lead, Pos: loop.Pos}, headStart, rest)
+
+	repeat := e.use(loop.Repeat, body)
+	if loop.Repeat.Kind == tree.Compute && loop.Repeat.Region == body {
+		// A test of its own can share a slot with the demux, which saves each run a cycle.
+		repeat = e.define(loop.Repeat)
+	}
+	tests = e.ifReal(loop, repeat)
+	id := e.add(body, ir.Actor{Kind: ir.Lead, Type: arith.I1, Lag: loop.Ahead.Lead, Pos: loop.Pos}, headStart, tests)
 	e.follows[id] = nil
-	return e.output(id, 0, body)
+	return e.output(id, 0, body), tests
+}
+
+// ifReal returns the tokens that v gives in a loop's real iterations.
+func (e *emitter) ifReal(loop *tree.Loop, v value) value {
+	if loop.Ahead == nil {
+		return v
+	}
+	isReal := e.use(loop.Ahead.Real, loop.Body)
+	if v.isToken() {
+		if mux := &e.graph.Actors[v.input.Actor]; mux.Kind == ir.Mux && mux.Inputs[0] == isReal.input && mux.Inputs[trueLane].IsToken() {
+			return value{mux.Inputs[trueLane], v.typ, loop.Body}
+		}
+	}
+	return e.output(e.demux(loop, isReal, v), 1, loop.Body)
 }
 
 func count(n int) value { return value{input: ir.Word(uint64(n)), typ: arith.I64} }
 
 // watchGate chooses which iteration a ring's waiters wait for.
 //
+//	near   = the token of the iteration before
 //	far    = the token of Window+1 iterations before, or none while the loop is younger
-//	passed = hit ? the carry's token : far
+//	passed = hit ? near : far
 //
-// The token that is not chosen is dropped when it comes, and holds nothing up.
+// The token that is not chosen is dropped when it comes, and holds nothing up. The gate
+// takes the place of the ring's carry, so that a collision costs little more than before.
 type watchGate struct {
-	far, passed value
-	// byHit are the actors whose first input is the watch's hit, which loads yet to be emitted may decide.
-	byHit []ir.ActorID
+	far, ifMissed, passed ir.ActorID
 }
 
-// openGate builds a gate whose tokens all follow initial, unless that is static.
-func (e *emitter) openGate(loop *tree.Loop, watch *alias.Watch, initial, carry value) watchGate {
+// openGate returns a gate whose tokens all follow initial, unless that is static.
+// Its inputs come later, as loads that are yet to be emitted may decide a hit.
+func (e *emitter) openGate(loop *tree.Loop, watch *alias.Watch, initial value) (gate watchGate) {
 	body, lag := loop.Body, count(watch.Window+1)
 	if initial.isToken() {
 		id, _ := e.share(body.Parent, ir.Actor{Kind: ir.After, Type: lag.typ, Pos: loop.Pos}, initial, lag)
 		lag = e.bring(e.output(id, 0, body.Parent), body)
 	}
 	isOld := e.atLeast(loop, e.use(watch.Elapsed, body), lag)
-	far := e.output(e.add(body, ir.Actor{Kind: ir.Mux, Lag: watch.Window + 1, Pos: loop.Pos}, isOld, nothing(), nothing()), 0, body)
-
-	demux := ir.Actor{Kind: ir.Demux, Pos: loop.Pos}
-	ifMissed, ifHit := e.add(body, demux, nothing(), far), e.add(body, demux, nothing(), carry)
-	mux := e.add(body, ir.Actor{Kind: ir.Mux, Pos: loop.Pos}, nothing(), e.output(ifMissed, 0, body), e.output(ifHit, 1, body))
-	e.follows[mux] = e.followedBy(initial)
-	return watchGate{far: far, passed: e.output(mux, 0, body), byHit: []ir.ActorID{ifMissed, ifHit, mux}}
+	gate.far = e.add(body, ir.Actor{Kind: ir.Mux, Lag: watch.Window + 1, Pos: loop.Pos}, isOld, nothing(), nothing())
+	gate.ifMissed = e.add(body, ir.Actor{Kind: ir.Demux, Pos: loop.Pos}, nothing(), e.output(gate.far, 0, body))
+	gate.passed = e.add(body, ir.Actor{Kind: ir.Mux, Lag: 1, Pos: loop.Pos}, nothing(), e.output(gate.ifMissed, 0, body), nothing())
+	// The first iteration never hits, and the others come after it.
+	e.follows[gate.passed] = e.followedBy(initial)
+	return gate
 }
 
 // closeGate takes the token that says that an iteration's sources are done.
 func (e *emitter) closeGate(loop *tree.Loop, watch *alias.Watch, gate watchGate, done value) {
 	hit := e.use(watch.Hit, loop.Body)
-	for _, id := range gate.byHit {
-		e.graph.Actors[id].Inputs[0] = hit.input
-	}
 	isAwaited := e.atLeast(loop, e.use(watch.Remaining, loop.Body), count(watch.Window+1))
-	const lagging = 2
-	awaited := ir.Output(e.demux(loop, isAwaited, done), 1)
-	e.graph.Actors[gate.far.input.Actor].Inputs[lagging] = awaited
+	// The first demux can share a slot with the store, which shortens a collision.
+	near := e.demux(loop, e.nextHit(loop, watch), done)
+	far := e.demux(loop, isAwaited, done)
+	actors := e.graph.Actors
+	actors[gate.ifMissed].Inputs[0], actors[gate.passed].Inputs[0] = hit.input, hit.input
+	actors[gate.far].Inputs[trueLane], actors[gate.passed].Inputs[trueLane] = ir.Output(far, 1), ir.Output(near, 1)
+}
+
+// nextHit returns whether the iteration after this one hits. It has a stream of its
+// own, since the loop's must go on to that iteration while this waits.
+func (e *emitter) nextHit(loop *tree.Loop, watch *alias.Watch) value {
+	body, state := loop.Body, e.loops[loop]
+	if !state.nextHit.isToken() {
+		twin := e.graph.Actors[e.defined[loop.Counter].input.Actor]
+		bounds := make([]value, len(twin.Inputs))
+		for i, in := range twin.Inputs {
+			bounds[i].input = in
+		}
+		twin.Inputs = nil
+		hasNext := e.output(e.add(body, twin, bounds...), 1, body)
+		laterHits := e.output(e.demux(loop, e.use(watch.IsLater, body), e.use(watch.Hit, body)), 1, body)
+		state.nextHit = e.output(e.add(body, ir.Actor{Kind: ir.Mux, Type: arith.I1, Pos: loop.Pos}, hasNext, nothing(), laterHits), 0, body)
+		e.loops[loop] = state
+	}
+	return state.nextHit
 }
 
 func (e *emitter) atLeast(loop *tree.Loop, x, y value) value {

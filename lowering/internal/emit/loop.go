@@ -18,9 +18,10 @@ const (
 
 type loopState struct {
 	id ir.LoopID
-	// phase repeats the loop, and goesOn is false in the iteration that values leave from.
-	// They differ only if it runs ahead of its exit, and are set once its steps are emitted.
-	phase, goesOn value
+	// phase repeats the loop, and tests are those of its real iterations. They differ only
+	// if it runs ahead of its exit, and are set once its steps are emitted.
+	phase, tests value
+	nextHit      value // see [emitter.nextHit]
 }
 
 // threaded is a frontier that a loop changes.
@@ -30,7 +31,7 @@ type threaded struct {
 	before  frontier
 	ring    *alias.Ring // nil unless iterations pass the frontier on
 	carry   value       // takes what an iteration passes on
-	gate    watchGate   // if the ring has a watch
+	gate    watchGate   // in its place, if the ring has a watch
 }
 
 func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
@@ -56,10 +57,11 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 		return err
 	}
 
-	state.phase = e.asToken(e.use(loop.Repeat, body), body, loop.Pos)
-	state.goesOn = state.phase
 	if loop.Ahead != nil {
-		state.phase, state.goesOn = e.lead(loop, state.phase), e.use(loop.Ahead.GoesOn, body)
+		state.phase, state.tests = e.lead(loop)
+	} else {
+		state.phase = e.asToken(e.use(loop.Repeat, body), body, loop.Pos)
+		state.tests = state.phase
 	}
 	e.loops[loop] = state
 	// A loop that nothing depends on must still run: it may never end.
@@ -150,9 +152,9 @@ func (e *emitter) feedBack(loop *tree.Loop, carried, next value) {
 	e.graph.Actors[carried.input.Actor].Inputs[feedbackInput] = next.input
 }
 
-// leave returns the token that v is in loop's last iteration.
+// leave returns the token that v is in loop's last real iteration.
 func (e *emitter) leave(loop *tree.Loop, v value) value {
-	return e.output(e.demux(loop, e.loops[loop].goesOn, v), 0, loop.Body.Parent)
+	return e.output(e.demux(loop, e.loops[loop].tests, e.ifReal(loop, v)), 0, loop.Body.Parent)
 }
 
 func (e *emitter) demux(loop *tree.Loop, selector, v value) ir.ActorID {
@@ -173,18 +175,18 @@ func (e *emitter) enterLoop(loop *tree.Loop, channel alias.ChannelID, index int,
 		kept = thread.before
 	}
 	initial := e.join(earlier, loop.Body.Parent)
-	first := initial
-	if !first.isToken() {
-		first = e.activation(loop.Body.Parent)
-	}
-	thread.carry = e.carry(loop, arith.None, first)
-	delayed := thread.carry
 	if ring.Watch != nil {
-		thread.gate = e.openGate(loop, ring.Watch, initial, thread.carry)
-		delayed = thread.gate.passed
+		thread.gate = e.openGate(loop, ring.Watch, initial)
+		e.frontiers[index] = append(slices.Clip(kept), e.newEvent(e.output(thread.gate.passed, 0, loop.Body), ring.Waiters))
+		return thread
 	}
+	if !initial.isToken() {
+		initial = e.activation(loop.Body.Parent)
+	}
+	thread.carry = e.carry(loop, arith.None, initial)
+	delayed := thread.carry
 	for range ring.Slack - 1 {
-		from, to := delayed, e.carry(loop, arith.None, first)
+		from, to := delayed, e.carry(loop, arith.None, initial)
 		e.later(func() { e.feedBack(loop, to, from) })
 		delayed = to
 	}
@@ -202,10 +204,10 @@ func (e *emitter) closeRing(loop *tree.Loop, thread threaded) {
 		both := slices.Concat(e.frontiers[writes], e.frontiers[reads])
 		passed, _ = both.split(func(m *mark) bool { return m.isAwaitedBy(thread.ring.ID) })
 	}
-	done := e.join(passed, loop.Body)
-	e.feedBack(loop, thread.carry, done)
-	if thread.ring.Watch != nil {
+	if done := e.join(passed, loop.Body); thread.ring.Watch != nil {
 		e.closeGate(loop, thread.ring.Watch, thread.gate, done)
+	} else {
+		e.feedBack(loop, thread.carry, done)
 	}
 	e.toCome.Clear(thread.ring.ID)
 }

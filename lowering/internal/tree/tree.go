@@ -211,8 +211,8 @@ type Loop struct {
 // Ahead says that a loop makes Lead more iterations after the one in which Repeat is first false.
 type Ahead struct {
 	Lead int
-	// Real is false in those. GoesOn is false only in the last real iteration, from which values leave.
-	Real, GoesOn *Node
+	// Real is false in those. Values leave from the last real iteration.
+	Real *Node
 }
 
 // Label is what a loop passes on to its copies.

@@ -115,7 +115,7 @@ func (s Step) Operands() []*Node {
 	case s.Branch != nil:
 		return append(s.Branch.Guard.operands(), s.Branch.Condition)
 	case s.Loop.Ahead != nil:
-		return []*Node{s.Loop.Repeat, s.Loop.Ahead.Real, s.Loop.Ahead.GoesOn}
+		return []*Node{s.Loop.Repeat, s.Loop.Ahead.Real}
 	default:
 		return append([]*Node{s.Loop.Repeat}, s.Loop.Watched...)
 	}

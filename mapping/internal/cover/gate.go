@@ -5,6 +5,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/mapping/internal/netlist"
+	"github.com/weft/weft/mapping/internal/timing"
 )
 
 // gatekeeper decides which cells may wait for a phase or a selector that their
@@ -119,6 +120,11 @@ func (g *gatekeeper) wouldHoldBack(id cellID, gate signal) bool {
 	loop := g.Cells[id].Loop
 	if !g.lagging[loop] {
 		return false
+	}
+	// A Mux may give what the next iteration has found, which must then get past this cell's queues.
+	const roomToLookAhead = 4
+	if g.Cells[gate.Source].Kind == fabric.Mux && timing.QueueDepth(g.catalog) < roomToLookAhead {
+		return true
 	}
 	seen := map[cellID]bool{id: true}
 	for pending := []cellID{id}; len(pending) > 0; pending = pending[1:] {

@@ -38,7 +38,7 @@ func (n *Netlist) NoteLags(g *ir.Graph) {
 	for _, cell := range n.All() {
 		if cell.Actor != witness.NoActor {
 			actor := &g.Actors[cell.Actor]
-			cell.Lag, cell.SeldomTrue = actor.Lag, actor.Kind == ir.Mux && actor.Lag == 0 && rare[actor.Inputs[0]]
+			cell.Lag, cell.SeldomTrue = actor.Lag, actor.Kind == ir.Mux && rare[actor.Inputs[0]]
 		}
 	}
 }

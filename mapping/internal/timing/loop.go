@@ -30,7 +30,7 @@ type Arc struct {
 	Registers  int // on the route
 	Lag        int // the iterations that it leads on by
 	// Rare says that the head seldom waits for this arc. It then has the loop's longest lag in
-	// place of its own, which is 0, so that it is kept short but does not set the pace.
+	// place of its own, so that it does not set the pace.
 	Rare bool
 }
 
@@ -180,4 +180,22 @@ func (l *Loop) reversed() *Loop {
 		arcs[i].Tail, arcs[i].Head = arcs[i].Head, arcs[i].Tail
 	}
 	return &Loop{Cells: l.Cells, Arcs: arcs, Interval: l.Interval}
+}
+
+// atWorst returns l as it runs if its rare arcs are always waited for, or nil if it has none.
+func (l *Loop) atWorst(n *netlist.Netlist) *Loop {
+	if !slices.ContainsFunc(l.Arcs, func(arc Arc) bool { return arc.Rare }) {
+		return nil
+	}
+	worst := *l
+	worst.Arcs = slices.Clone(l.Arcs)
+	var waits []Wait
+	for i := range worst.Arcs {
+		arc := &worst.Arcs[i]
+		arc.Lag = n.Cells[arc.To].LagOf(arc.Operand)
+		waits = append(waits, arc.Wait(arc.Latency))
+	}
+	ratio, _ := SlowestCycle(len(l.Cells), waits)
+	worst.Interval = max(l.Interval, int(math.Ceil(ratio.Float())))
+	return &worst
 }

@@ -90,4 +90,17 @@ func (p *Profile) addRecurrences(n *netlist.Netlist, loop *Loop) {
 			consumer.Slack = min(consumer.Slack, slack)
 		}
 	}
+	if worst := loop.atWorst(n); worst != nil {
+		p.addRareRecurrences(worst)
+	}
+}
+
+// addRareRecurrences keeps short the cycles that set a loop's pace when all its iterations collide.
+func (p *Profile) addRareRecurrences(worst *Loop) {
+	const weight = 0.7
+	for i, slack := range worst.slacks(worst.Schedule(worst.Interval), worst.Interval) {
+		if arc := &worst.Arcs[i]; slack == 0 {
+			p.Cells[arc.To].Delay[arc.Operand] += weight * p.Paces[worst.ID].Frequency
+		}
+	}
 }
