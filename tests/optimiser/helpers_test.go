@@ -106,8 +106,14 @@ func reached(kernel *runtime.KernelStats) map[string]bool {
 				names["fast_copy"] = true
 			}
 		}
-		if loop.CautiousIterations > 0 {
-			names["cautious_copy"] = true
+		events := map[string]uint64{
+			"cautious_copy": loop.CautiousIterations, "collisions": loop.Collisions,
+			"forwardings": loop.Forwardings, "wasted_iterations": loop.WastedIterations,
+		}
+		for name, count := range events {
+			if count > 0 {
+				names[name] = true
+			}
 		}
 	}
 	return names

@@ -47,9 +47,10 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	var threads, watched []threaded
 	for _, use := range e.plan.Loops[loop.Index] {
 		writes, reads := frontierOf(use.Channel)
+		before := e.frontiers[writes]
 		threads = append(threads, e.enterLoop(loop, use.Channel, writes, use.Writes), e.enterLoop(loop, use.Channel, reads, use.Reads))
 		if use.Watched != nil {
-			watched = append(watched, e.enterLoop(loop, use.Channel, writes, use.Watched))
+			watched = append(watched, e.enterWatched(loop, use, before))
 		}
 	}
 
@@ -171,15 +172,10 @@ func (e *emitter) enterLoop(loop *tree.Loop, channel alias.ChannelID, index int,
 	// The carry also stands for the earlier marks that its waiters need.
 	earlier, kept := thread.before, frontier(nil)
 	if ring.Waiters != nil {
-		earlier, _ = earlier.split(func(m *mark) bool { return m.waiters.IntersectionCardinality(ring.Waiters) > 0 })
+		earlier, _ = earlier.split(awaitedByAnyOf(ring))
 		kept = thread.before
 	}
 	initial := e.join(earlier, loop.Body.Parent)
-	if ring.Watch != nil {
-		thread.gate = e.openGate(loop, ring.Watch, initial)
-		e.frontiers[index] = append(slices.Clip(kept), e.newEvent(e.output(thread.gate.passed, 0, loop.Body), ring.Waiters))
-		return thread
-	}
 	if !initial.isToken() {
 		initial = e.activation(loop.Body.Parent)
 	}
@@ -192,6 +188,20 @@ func (e *emitter) enterLoop(loop *tree.Loop, channel alias.ChannelID, index int,
 	}
 	e.frontiers[index] = append(slices.Clip(kept), e.newEvent(delayed, ring.Waiters))
 	return thread
+}
+
+func awaitedByAnyOf(ring *alias.Ring) func(*mark) bool {
+	return func(m *mark) bool { return m.waiters.IntersectionCardinality(ring.Waiters) > 0 }
+}
+
+// enterWatched adds a watched ring's mark to the writes, which were as before ahead of the loop.
+func (e *emitter) enterWatched(loop *tree.Loop, use alias.LoopUse, before frontier) threaded {
+	ring := use.Watched
+	writes, _ := frontierOf(use.Channel)
+	earlier, _ := before.split(awaitedByAnyOf(ring))
+	gate := e.openGate(loop, ring.Watch, e.join(earlier, loop.Body.Parent))
+	e.frontiers[writes] = append(slices.Clip(e.frontiers[writes]), e.newEvent(e.output(gate.passed, 0, loop.Body), ring.Waiters))
+	return threaded{channel: use.Channel, index: writes, before: before, ring: ring, gate: gate}
 }
 
 func (e *emitter) closeRing(loop *tree.Loop, thread threaded) {
