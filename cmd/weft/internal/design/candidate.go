@@ -4,7 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft/fabric"
 )
 
 // candidate is a fabric of the space, with all that is known or predicted of it.
@@ -22,22 +27,38 @@ type candidate struct {
 	promise        float64
 }
 
-// candidateAt builds each fabric once.
-func (s *searcher) candidateAt(p point) *candidate {
-	name := fmt.Sprint(p)
-	if known := s.candidates[name]; known != nil {
-		return known
+// candidatesAt builds each fabric once, and on all cores.
+func (s *searcher) candidatesAt(points ...point) []*candidate {
+	var found []*candidate
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range points {
+		name := fmt.Sprint(p)
+		if s.candidates[name] == nil {
+			c := &candidate{at: p}
+			s.candidates[name] = c
+			group.Go(func() error {
+				c.invalid = c.build(s.space)
+				return nil
+			})
+		}
+		found = append(found, s.candidates[name])
 	}
-	c := &candidate{at: p}
-	s.candidates[name] = c
-	if c.overrides, c.invalid = s.space.overrides(p); c.invalid != nil {
-		return c
+	_ = group.Wait() // each candidate keeps its own error
+	return found
+}
+
+func (s *searcher) candidateAt(p point) *candidate { return s.candidatesAt(p)[0] }
+
+func (c *candidate) build(sp *space) (err error) {
+	if c.overrides, err = sp.overrides(c.at); err != nil {
+		return err
 	}
-	f, err := s.Base.With(c.overrides...)
-	if c.invalid = err; err == nil {
-		c.squareMillimetres, c.features = f.SquareMillimetres(), s.space.features(p, f)
+	f, err := fabric.Parse(sp.base.Name, sp.description, c.overrides)
+	if err == nil {
+		c.squareMillimetres, c.features = f.SquareMillimetres(), sp.features(c.at, f)
 	}
-	return c
+	return err
 }
 
 func (s *searcher) fits(c *candidate) bool {
@@ -49,22 +70,22 @@ func (c *candidate) isOpen() bool {
 	return c.results == nil || !c.results.failed() && !c.results.complete()
 }
 
-// near returns a candidate that is a few steps from p.
-func (s *searcher) near(p point, steps int) *candidate {
+// near returns a point that is a few steps from p.
+func (s *searcher) near(p point, steps int) point {
 	p = slices.Clone(p)
 	for range steps {
 		i := s.random.IntN(len(p))
 		p[i] = min(max(p[i]+2*s.random.IntN(2)-1, 0), len(s.space.axes[i].Values)-1)
 	}
-	return s.candidateAt(p)
+	return p
 }
 
-func (s *searcher) anywhere() *candidate {
+func (s *searcher) anywhere() point {
 	var p point
 	for _, a := range s.space.axes {
 		p = append(p, s.random.IntN(len(a.Values)))
 	}
-	return s.candidateAt(p)
+	return p
 }
 
 // walkTowards takes random steps from the start, and keeps those that bring the area closer
@@ -84,11 +105,14 @@ func (s *searcher) walkTowards(target float64) *candidate {
 	}
 	best := s.candidateAt(s.space.start())
 	for range triesPerAxis * len(s.space.axes) {
-		next := s.near(best.at, 1)
-		if best.invalid != nil {
-			next = s.anywhere()
+		if distance(best) <= closeEnough {
+			break
 		}
-		if distance(best) > closeEnough && distance(next) < distance(best) {
+		at := s.near(best.at, 1)
+		if best.invalid != nil {
+			at = s.anywhere()
+		}
+		if next := s.candidateAt(at); distance(next) < distance(best) {
 			best = next
 		}
 	}
@@ -124,16 +148,17 @@ func (s *searcher) refillPool(front []*candidate) {
 	slices.SortStableFunc(s.pool, func(a, b *candidate) int { return cmp.Compare(b.promise, a.promise) })
 	pool := slices.Concat(s.pool[:min(len(s.pool), kept)], s.tried)
 	parents := slices.Concat(front, pool[:min(len(pool), leaders)])
+	var fresh []point
 	for i := range s.roundSize() * candidatesPerChoice {
 		if i%10 == 0 {
-			pool = append(pool, s.anywhere())
+			fresh = append(fresh, s.anywhere())
 		} else {
-			pool = append(pool, s.near(parents[s.random.IntN(len(parents))].at, 1+s.random.IntN(longestStep)))
+			fresh = append(fresh, s.near(parents[s.random.IntN(len(parents))].at, 1+s.random.IntN(longestStep)))
 		}
 	}
 	s.pool = nil
 	added := map[*candidate]bool{}
-	for _, c := range pool {
+	for _, c := range append(pool, s.candidatesAt(fresh...)...) {
 		if !added[c] && s.fits(c) && c.isOpen() {
 			added[c], s.pool = true, append(s.pool, c)
 		}

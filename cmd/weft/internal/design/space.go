@@ -23,8 +23,9 @@ type axis struct {
 
 // space is the fabrics to choose from.
 type space struct {
-	base *fabric.Fabric
-	axes []axis
+	base        *fabric.Fabric
+	description []byte // of the base
+	axes        []axis
 }
 
 // point has the index of a value for each axis.
@@ -74,6 +75,9 @@ func usualAxes(base *fabric.Fabric, events []fabric.Event) ([]axis, error) {
 
 func (s *Search) newSpace(events []fabric.Event) (sp *space, err error) {
 	sp = &space{base: s.Base}
+	if sp.description, err = s.Base.MarshalText(); err != nil {
+		return nil, err
+	}
 	if !s.OnlyAxes {
 		if sp.axes, err = usualAxes(s.Base, events); err != nil {
 			return nil, err
