@@ -101,6 +101,8 @@ func TestMemoryTraffic(t *testing.T) {
 		"reloaded":         {"wide", "T before = b[0];" + eachElement + "{ T now = b[i + 1]; a[i] = now / (before | 1); before = now; }"},
 		"not_reloaded":     {"", "T before = a[0];" + eachElement + "{ T now = a[i + 1]; a[i + 1] = now / (before | 1); before = now; }"},
 		"other_start":      {"", "T before = b[5];" + eachElement + "{ T now = b[i + 1]; a[i] = now / (before | 1) + before; before = now; }"},
+		"rows_from_zero":   {"copied", "int from = 0;" + eachElement + "{ T x = 0; for (int k = from; k < idx[i]; k++) x += b[k]; a[i] = x; from = idx[i]; }"},
+		"rows_from_before": {"", "T from = 3;" + eachRow + "{ T to = b[2*i], x = 0; for (T k = from % 8; k < to % 16; k++) x += c[k]; a[i] = x; from = to; }"},
 		"crossing":         {"hoisted", eachRow + eachColumn + "a[i*w + j] += a[i*w + n] * 3 + 1;"},
 		"crossing_back":    {"", eachRow + "for (int j = m - 1; j >= 0; j--) a[i*w + j] += a[i*w + i] * 3 + 1;"},
 		"uncounted_rows":   {"", "for (int i = 0; idx[i]; i++)" + eachColumn + "a[i*w + j] = b[i*w + j] + b[i*w + j + 1] + b[i*w + j + 3];"},

@@ -3,6 +3,7 @@ package traffic
 import (
 	"slices"
 
+	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/lowering/internal/dependence"
 	"github.com/weft/weft/lowering/internal/tree"
 )
@@ -10,6 +11,21 @@ import (
 // reload is a carried value that is always what a load read one iteration earlier.
 type reload struct {
 	carried, load, address *tree.Node
+	// keepsFirst says that the first iteration's value is not what it would load, or not known to be.
+	keepsFirst bool
+}
+
+// valueIn gives the copy of an iteration its value.
+func (r reload) valueIn(body tree.Copier) *tree.Node {
+	address := body.Node(r.address)
+	if !r.keepsFirst {
+		return loadLike(body, r.load, address)
+	}
+	counter := r.carried.Loop.Counter
+	isLater := body.Op(arith.Ne, body.Node(counter), body.Node(counter.Args[0]))
+	return body.If(isLater, []*tree.Node{body.Node(r.carried.Args[0])}, func(arm *tree.Region) []*tree.Node {
+		return []*tree.Node{loadLike(body.In(arm), r.load, address)}
+	})[0]
 }
 
 // Reload is the reverse of [CarryLoads], which clang has often done already. An iteration
@@ -26,6 +42,10 @@ func Reload(a *dependence.Analysis) *tree.Tree {
 			first := r.carried.Args[0]
 			unneeded[first] = uses.Count(first) == 1 && first.Region == loop.Body.Parent
 		}
+		if loop.Body.HasLoops() {
+			// An inner loop makes up for the test that each iteration then needs.
+			reloads = addLaterReloads(a, uses.Carried(loop), reloads)
+		}
 		if len(reloads) > 0 {
 			inLoop[loop] = reloads
 		}
@@ -40,7 +60,7 @@ func Reload(a *dependence.Analysis) *tree.Tree {
 		c.CopyLoop(old.Loop, func(body tree.Copier) {
 			body.Enter(old.Loop.Body)
 			for _, r := range inLoop[old.Loop] {
-				c.Set(r.carried, loadLike(body, r.load, c.Node(r.address)))
+				c.Set(r.carried, r.valueIn(body))
 			}
 			body.Steps(old.Loop.Body)
 		})
@@ -95,7 +115,40 @@ func findReload(a *dependence.Analysis, carried, load *tree.Node, lag int64) (re
 	if !a.CanBuild(address.Offset.Poly) || !a.Commit(address.Offset.Needs.And(initial.Offset.Needs).And(start.Needs)) {
 		return reload{}, false
 	}
-	return reload{carried, load, a.BuildAddress(a.Tree.At(load), address)}, true
+	return reload{carried: carried, load: load, address: a.BuildAddress(a.Tree.At(load), address)}, true
+}
+
+// addLaterReloads finds the values that begin as anything, as when clang knows that the first row starts at 0.
+func addLaterReloads(a *dependence.Analysis, carried []*tree.Node, reloads []reload) []reload {
+	for _, n := range carried {
+		if slices.ContainsFunc(reloads, func(r reload) bool { return r.carried == n }) {
+			continue
+		}
+		if r, ok := findLaterReload(a, n); ok {
+			reloads = append(reloads, r)
+		}
+	}
+	return reloads
+}
+
+func findLaterReload(a *dependence.Analysis, carried *tree.Node) (reload, bool) {
+	loop, load := carried.Loop, carried.Args[1]
+	if load == nil || carried.Args[0] == nil || !load.IsLoad() || load.Region != loop.Body {
+		return reload{}, false
+	}
+	address := a.Address(load.Args[0])
+	stride, fixed := address.Offset.Split(a.Raw(loop.Counter).Vars()[0])
+	if loop.Varies(address.Base) || a.Varies(stride, loop) || a.Varies(fixed, loop) {
+		return reload{}, false
+	}
+	if slices.ContainsFunc(a.Tree.EffectsIn(loop.Body.Effects), func(n *tree.Node) bool { return a.Inside(loop, n, load) }) {
+		return reload{}, false
+	}
+	address.Offset.Poly = address.Offset.Minus(stride)
+	if !a.CanBuild(address.Offset.Poly) || !a.Commit(address.Offset.Needs) {
+		return reload{}, false
+	}
+	return reload{carried: carried, load: load, address: a.BuildAddress(a.Tree.At(load), address), keepsFirst: true}, true
 }
 
 // lastAffecting returns the end of the effects that can run between first and an iteration of loop.
