@@ -25,7 +25,7 @@ type offloader struct {
 	trials
 	profile    *outline.Profile
 	profileEnd trialEnd
-	samples    map[*outline.Candidate]sample
+	paces      map[*outline.Candidate]pace
 	verdicts   map[*outline.Candidate]*CandidateStats
 	judged     []*outline.Candidate
 }
@@ -35,8 +35,8 @@ func (s *session) chooseLoops(ctx context.Context, program *ssa.Program) (*ssa.P
 	start := time.Now()
 	s.built = map[string]built{}
 	o := &offloader{
-		trials:  trials{session: s, ctx: ctx, input: trial.Input{Source: s.options.Stdin, Typed: s.options.StdinIsTyped}},
-		samples: map[*outline.Candidate]sample{}, verdicts: map[*outline.Candidate]*CandidateStats{},
+		trials: trials{session: s, ctx: ctx, input: trial.Input{Source: s.options.Stdin, Typed: s.options.StdinIsTyped}},
+		paces:  map[*outline.Candidate]pace{}, verdicts: map[*outline.Candidate]*CandidateStats{},
 	}
 	taken, err := o.choose(program)
 	if err != nil {
@@ -98,8 +98,10 @@ func (o *offloader) plausible() []*outline.Candidate {
 	var live []*outline.Candidate
 	for _, c := range o.profile.Candidates() {
 		switch {
+		case c.Obstacle != nil && c.Obstacle.UnlessNamed:
+			o.judge(c, false, "it may wait for another thread or a device, with %s (--kernel takes it anyway)", c.Obstacle)
 		case c.Obstacle != nil:
-			o.judge(c, false, "each iteration needs the host core, as for %s", c.Obstacle)
+			o.judge(c, false, "each iteration needs the host core, for %s", c.Obstacle)
 		case c.Cycles < launchCycles*c.Entries:
 			// The loops in it are shorter still.
 			o.judge(c, false, "it runs for only about %.0f cycles at a time, less than a launch takes", c.Cycles/c.Entries)
@@ -115,7 +117,11 @@ func (o *offloader) plausible() []*outline.Candidate {
 // try judges each candidate.
 func (o *offloader) try(live []*outline.Candidate) error {
 	program, kernels := o.profile.Cut(live)
-	turns, end, err := o.takeTurns(program, kernels)
+	candidates := make([]trialled, len(live))
+	for i, c := range live {
+		candidates[i] = trialled{c, kernels[i], trial.NewTiming(c.Cycles)}
+	}
+	turns, end, err := o.takeTurns(program, candidates)
 	if err != nil {
 		return err
 	}
@@ -124,32 +130,19 @@ func (o *offloader) try(live []*outline.Candidate) error {
 		return err
 	}
 	defer o.countSeconds(builder)
+	if err := o.measurePaces(builder, candidates, end, o.paces); err != nil {
+		return err
+	}
 	costs, measured := make([]trial.Cost, len(live)), trial.Set(0)
-	for i, c := range live {
-		counts := &turns.Counts[i]
-		if counts.Calls == 0 {
-			o.reject(c, "only other candidates have called it")
-			continue
-		}
-		err := o.sampleOnce(builder, c, kernels[i], counts.Calls)
-		if build.HostCanRunInstead(err) {
-			o.reject(c, "%v", err)
-			continue
-		} else if err != nil {
-			return err
-		}
-		host := float64(counts.Cycles)
-		done := o.partDone(c, counts.Calls, end)
-		if fault := o.samples[c].end.fault; fault != nil && end.fault == nil {
-			o.reject(c, "it fails on the fabric: %v", fault)
-		} else if done == 0 {
-			o.reject(c, "it ends no iteration in %d cycles on the fabric", sampleCycles)
-		} else {
-			costs[i], measured = trial.Cost{Host: host, Fabric: o.samples[c].cycles / done, Load: o.samples[c].load}, measured|1<<i
-			if end.early != nil {
-				// The profile has ended at another point, and done is a part of that.
-				costs[i].Fabric *= host / c.Cycles
-			}
+	for i, c := range candidates {
+		host, found := float64(c.timing.Cycles), o.paces[c.Candidate]
+		switch c.Share = min(1, host/float64(max(1, end.busyCycles))); {
+		case c.timing.Calls == 0:
+			o.reject(c.Candidate, "only other candidates have called it")
+		case found.refusal != nil:
+			o.reject(c.Candidate, "%v", found.refusal)
+		default:
+			costs[i], measured = trial.Cost{Host: host, Fabric: host * found.perHostCycle, Load: found.load}, measured|1<<i
 		}
 	}
 	for i, verdict := range turns.Choose(costs, measured) {
@@ -160,29 +153,11 @@ func (o *offloader) try(live []*outline.Candidate) error {
 	return nil
 }
 
-func (o *offloader) sampleOnce(builder *build.Builder, c *outline.Candidate, k outline.Kernel, calls uint64) error {
-	if _, sampled := o.samples[c]; sampled {
-		return nil
-	}
-	taken, err := o.sample(builder, k, calls)
-	if err == nil {
-		o.samples[c] = taken
-	}
-	return err
-}
-
-// partDone returns how much of a candidate's work in the profile its sample has done.
-func (o *offloader) partDone(c *outline.Candidate, calls uint64, whole trialEnd) float64 {
-	taken := o.samples[c]
-	if taken.end.early == nil && whole.early == nil {
-		return 1
-	}
-	return cmp.Or(c.Work.Done(taken.iterations), float64(taken.calls)/float64(calls))
-}
-
 func (o *offloader) explain(c *outline.Candidate, cost trial.Cost, verdict trial.Verdict) {
 	speedup := cost.Host / verdict.Cycles
 	switch {
+	case verdict.Taken && c.IsInterrupted():
+		o.judge(c, true, "a trial gives a speed-up of about %.1fx where it needs no host", speedup)
 	case verdict.Taken:
 		o.judge(c, true, "a trial gives a speed-up of about %.1fx", speedup)
 	case verdict.Loading > cost.Fabric:

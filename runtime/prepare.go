@@ -27,7 +27,7 @@ type kernel struct {
 	actors         int
 	fallbackReason string
 
-	call     process.Call // nil if the program calls only its parts
+	call     process.Call
 	baseline compare.Baseline
 	verifier compare.Verifier
 	loops    loops.Kernel // once the run has ended
@@ -46,9 +46,6 @@ func (k *kernel) counts() launch.KernelCounts {
 	counts := k.loaded.Counts
 	for _, part := range k.parts {
 		counts.AddWork(part.loaded.Counts)
-	}
-	if k.call == nil && k.parts != nil {
-		counts.Calls = k.parts[0].loaded.Counts.Calls
 	}
 	return counts
 }
@@ -119,11 +116,10 @@ func (s *session) accelerateParts(ctx context.Context, builder *build.Builder, p
 		k.parts, k.actors = append(k.parts, part), k.actors+part.actors
 		k.loaded.Configurations = append(k.loaded.Configurations, part.loaded.Configurations...)
 	}
-	if planned.IsHosted() {
-		k.call = process.BetweenParts(k.function, &k.loaded.Counts)
-	} else if planned.Obstacles == nil {
+	if !planned.IsHosted() {
 		return k.parts[0], nil
 	}
+	k.call = process.BetweenParts(k.function, &k.loaded.Counts)
 	return k, nil
 }
 

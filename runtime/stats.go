@@ -70,7 +70,7 @@ type TrialStats struct {
 type CandidateStats struct {
 	Loops    []string `json:"loops"` // each as FILE:LINE
 	Function string   `json:"function"`
-	// Share is its part of a run on the host core, from 0 to 1, as estimated from counts.
+	// Share is its part of a run on the host core, from 0 to 1. It is estimated from counts unless it was tried.
 	Share  float64 `json:"share"`
 	Taken  bool    `json:"taken"`
 	Reason string  `json:"reason"`

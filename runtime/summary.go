@@ -134,7 +134,8 @@ func (k *KernelStats) details() string {
 		}
 	}
 	if k.HostTakesOver != nil {
-		fmt.Fprintf(&text, "weft:   the host core takes over for %s; it spent %d cycles in all\n", wording.Listed(k.HostTakesOver), k.HostCycles)
+		fmt.Fprintf(&text, "weft:   the host core takes over for %s; its part of the calls was %d cycles\n",
+			wording.Listed(k.HostTakesOver), k.HostCycles)
 	}
 	versions := k.versionLines()
 	write(versions, len(versions))

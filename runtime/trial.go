@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/build"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/outline"
@@ -22,14 +20,9 @@ const (
 	trialCycles = 1 << 32
 	// trialCyclesPerCycle lets a trial outlast --max-cycles, since the host core is slower than the fabric.
 	trialCyclesPerCycle = 100
-	// sampleCycles is how long a candidate runs on the fabric in a trial.
-	sampleCycles = 100_000
 )
 
-var (
-	errTrialTooLong = errors.New("it had reached its limit of time")
-	errSampled      = errors.New("the candidate has made its last call")
-)
+var errTrialTooLong = errors.New("it had reached its limit of time")
 
 // trials runs a program without any effect, for a session that has not begun.
 type trials struct {
@@ -38,11 +31,14 @@ type trials struct {
 	input trial.Input
 }
 
-// trialEnd says how a trial has ended. Both fields are nil if the program has exited.
-type trialEnd struct{ early, fault error }
+// trialEnd says how a trial has ended.
+type trialEnd struct {
+	early, fault error  // both are nil if the program has exited
+	busyCycles   uint64 // of all threads, without their waits
+}
 
-// newTrial returns a session that reaches nothing outside itself.
-func (t *trials) newTrial() *session {
+// newTrial returns a session that reaches nothing outside itself, and ends once its launches have taken so many cycles.
+func (t *trials) newTrial(launchCycles uint64) *session {
 	o := t.options
 	o.Stdout, o.Stderr, o.System, o.OnUnsetVariable, o.Verify, o.Profile = io.Discard, io.Discard, nil, nil, false, true
 	if o.On == RTL {
@@ -53,7 +49,7 @@ func (t *trials) newTrial() *session {
 	} else {
 		o.MaxCycles *= trialCyclesPerCycle
 	}
-	s := newLimitedSession(o, launch.Limit{Cycles: sampleCycles, KernelsOnly: true})
+	s := newLimitedSession(o, launch.Limit{Cycles: launchCycles, KernelsOnly: true})
 	s.built = t.built
 	return s
 }
@@ -65,6 +61,7 @@ func (t *trials) runTrial(s *session, program *ssa.Program, observe func(*core.T
 	defer end(nil)
 	options := s.processOptions()
 	options.Trial, options.Stdin, options.Devices = true, t.input.ForTrial(end), trial.Devices(options.Devices, end)
+	options.OnThread = func(usage *process.Usage) { s.threads = append(s.threads, usage) }
 	p, err := process.Load(ctx, program, s.space, options)
 	if err != nil {
 		return trialEnd{}, err
@@ -91,7 +88,7 @@ func (t *trials) runTrial(s *session, program *ssa.Program, observe func(*core.T
 func (t *trials) profile(program *ssa.Program) (*outline.Profile, trialEnd, error) {
 	t.options.Progress("profiling")
 	profile, counting := outline.NewProfile(program)
-	s := t.newTrial()
+	s := t.newTrial(0)
 	var counters uint64
 	end, err := t.runTrial(s, counting, func(thread *core.Thread) { counters, _ = thread.Symbol(outline.Counters) })
 	if err != nil {
@@ -103,62 +100,18 @@ func (t *trials) profile(program *ssa.Program) (*outline.Profile, trialEnd, erro
 }
 
 // takeTurns runs the kernels of candidates on the host core.
-func (t *trials) takeTurns(program *ssa.Program, kernels []outline.Kernel) (*trial.Turns, trialEnd, error) {
+func (t *trials) takeTurns(program *ssa.Program, candidates []trialled) (*trial.Turns, trialEnd, error) {
 	t.options.Progress("timing the hot loops")
-	s, turns := t.newTrial(), &trial.Turns{}
-	for candidate, k := range kernels {
-		for _, part := range k.Parts {
-			s.kernels = append(s.kernels, &kernel{function: part.Function, call: turns.Call(candidate, part.Function)})
+	s, turns := t.newTrial(0), &trial.Turns{Contexts: t.options.Fabric.Contexts.Count()}
+	for number, c := range candidates {
+		turns.Timings = append(turns.Timings, c.timing)
+		for _, part := range c.planned.Parts {
+			s.kernels = append(s.kernels, &kernel{function: part.Function, call: turns.Call(number, part.Function)})
 		}
 	}
 	end, err := t.runTrial(s, program, nil)
+	for _, thread := range s.threads {
+		end.busyCycles += thread.End - thread.Start - thread.WaitingCycles
+	}
 	return turns, end, err
-}
-
-// sample is what a candidate has done on the fabric in a trial.
-type sample struct {
-	cycles, load float64 // its largest configuration's first loading is only in the second
-	calls        uint64  // that have returned
-	iterations   map[ir.Position]float64
-	end          trialEnd
-}
-
-// sample runs one candidate on the fabric, until it has had sampleCycles or has made so many calls.
-func (t *trials) sample(builder *build.Builder, planned outline.Kernel, calls uint64) (sample, error) {
-	s := t.newTrial()
-	k, err := s.accelerateParts(t.ctx, builder, planned)
-	if err != nil {
-		return sample{}, err
-	}
-	t.options.Progress("trying " + k.loaded.Host.Name)
-	taken := sample{iterations: map[ir.Position]float64{}}
-	for _, part := range k.onFabric() {
-		launchPart := part.call
-		part.call = func(thread *process.Thread, args, results []uint64) error {
-			if err := launchPart(thread, args, results); err != nil {
-				return err
-			}
-			if taken.calls++; taken.calls == calls {
-				return errSampled
-			}
-			return nil
-		}
-	}
-	s.kernels = []*kernel{k}
-	if taken.end, err = t.runTrial(s, builder.Program, nil); errors.Is(taken.end.fault, errSampled) {
-		taken.end.fault = nil
-	}
-	for _, c := range k.loaded.Configurations {
-		if c.Netlist != nil && c.Counts.Launches > 0 {
-			taken.load = max(taken.load, float64(c.Netlist.LoadCycles))
-		}
-	}
-	counts := k.counts()
-	taken.cycles = float64(counts.Cycles+counts.HostCycles+counts.ConfigurationCycles) - taken.load
-	for _, source := range s.measureLoops(k.loaded).Sources {
-		if source.Iterations > 0 {
-			taken.iterations[source.Pos] += float64(source.Iterations)
-		}
-	}
-	return taken, err
 }

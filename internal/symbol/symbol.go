@@ -27,14 +27,25 @@ var standIns = map[string]string{
 	"__cxa_rethrow":            "throw",
 	"__cxa_guard_acquire":      "a static local's initialiser",
 	"__dynamic_cast":           "dynamic_cast",
-	"__kmpc_fork_call":         "omp parallel",
-	"__kmpc_global_thread_num": "OpenMP",
+}
+
+// openMPConstructs name the calls that clang makes for directives. The first that fits holds.
+var openMPConstructs = []struct{ prefix, name string }{
+	{"__kmpc_fork_call", "omp parallel"},
+	{"__kmpc_for_", "omp for"},
+	{"__kmpc_dispatch_", "omp for"},
+	{"__kmpc_barrier", "omp barrier"},
+	{"__kmpc_critical", "omp critical"},
+	{"__kmpc_end_critical", "omp critical"},
+	{"__kmpc_reduce", "an omp reduction"},
+	{"__kmpc_end_reduce", "an omp reduction"},
+	{"__kmpc_", "OpenMP"},
 }
 
 var (
 	standardPrefix = regexp.MustCompile(`^__isoc\d\d_`)
 	word           = regexp.MustCompile(`[\w$]+(\.weft\d+)?`)
-	copySuffix     = regexp.MustCompile(`\.weft\d+$`)
+	copySuffix     = regexp.MustCompile(`(\b\.omp_outlined[\w.]*)?(\.weft\d+)?$`)
 	libraryName    = regexp.MustCompile(`^(_ZZ?N?[KRO]*(S[tabsiod]|9__gnu_cxx)|__clang_|__cxx_|__once_|_GLOBAL__)`)
 )
 
@@ -45,6 +56,11 @@ func IsLibrary(symbol string) bool { return libraryName.MatchString(symbol) }
 func Readable(symbol string) string {
 	if name, ok := standIns[symbol]; ok {
 		return name
+	}
+	for _, construct := range openMPConstructs {
+		if strings.HasPrefix(symbol, construct.prefix) {
+			return construct.name
+		}
 	}
 	return spell(standardPrefix.ReplaceAllString(symbol, ""), demangle.NoParams)
 }

@@ -26,6 +26,8 @@ import (
 type Obstacle struct {
 	What string // such as "printf" or "recursion"
 	Pos  ir.Position
+	// UnlessNamed says that a fabric could do it, in a kernel that the user has asked for.
+	UnlessNamed bool
 }
 
 func (o Obstacle) String() string { return fmt.Sprintf("%s at %s", o.What, wording.Line(o.Pos)) }
@@ -77,7 +79,7 @@ func (g *callGraph) search(f *ssa.Func) *Obstacle {
 	}
 	for _, block := range f.Blocks {
 		if g.unasked && block.Exit.Unsupported {
-			return &Obstacle{"unsupported code", block.Exit.Pos}
+			return &Obstacle{What: "unsupported code", Pos: block.Exit.Pos}
 		}
 	}
 	return nil
@@ -89,13 +91,13 @@ func (g *callGraph) obstacleAt(f *ssa.Func, instr *ssa.Instr) *Obstacle {
 	}
 	if instr.Kind != ssa.Call {
 		if g.unasked && maySpinOn(instr) {
-			return &Obstacle{"an atomic or volatile access", instr.Pos}
+			return &Obstacle{What: "an atomic or volatile access", Pos: instr.Pos, UnlessNamed: true}
 		}
 		return nil
 	}
 	callees := g.calleesThrough(f, instr)
 	if len(callees) == 0 || g.unasked {
-		return &Obstacle{"a call through a pointer", instr.Pos}
+		return &Obstacle{What: "a call through a pointer", Pos: instr.Pos}
 	}
 	for _, callee := range callees {
 		if found := g.obstacleOfCall(callee, instr.Pos); found != nil {
@@ -109,18 +111,28 @@ func (g *callGraph) obstacleOfCall(id ssa.FuncID, pos ir.Position) *Obstacle {
 	callee := g.program.Funcs[id]
 	switch {
 	case g.open[id]:
-		return &Obstacle{"recursion", pos}
+		return &Obstacle{What: "recursion", Pos: pos}
 	case callee.Defined():
 		found := g.obstacleIn(id)
 		if found != nil && symbol.IsLibrary(callee.Name) {
 			// A line of the library's headers would tell the user nothing.
-			return &Obstacle{symbol.Generic(callee.Name), pos}
+			return &Obstacle{What: symbol.Generic(callee.Name), Pos: pos}
 		}
 		return found
 	case lowering.NeedsNoBody(callee), pure.Supplies(callee):
 		return nil
 	default:
-		return &Obstacle{symbol.Readable(callee.Name), pos}
+		return &Obstacle{What: nameAsWritten(callee.Name), Pos: pos}
+	}
+}
+
+// nameAsWritten names a function of the C library as the source may have it.
+func nameAsWritten(function string) string {
+	switch function {
+	case "puts", "putchar", "fputs", "fputc", "fwrite":
+		return "output" // clang makes these of printf and fprintf
+	default:
+		return symbol.Readable(function)
 	}
 }
 

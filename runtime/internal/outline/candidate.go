@@ -66,6 +66,9 @@ func (c *chooser) useOfLoop(l *loop, before []*loop) use {
 	if c.rejected[l] || c.cyclesOf(l) < max(leastJoiningShare*c.profile.total, 1) {
 		return leave
 	}
+	if c.obstacleOf(l.blocks) != nil && c.profile.graph.frameUseIn(c.nest, l) != nil {
+		return leave
+	}
 	isLong := func(l *loop) bool { return c.cyclesOf(l) >= longCycles*c.onHost*c.entries[l] }
 	size := c.sizeOf(l)
 	for _, other := range before {
@@ -156,6 +159,9 @@ func (p *Profile) candidate(c *chooser, r *region, hosted bool) *Candidate {
 	key := candidateKey{c.counted, r.start(), len(r.blocks), hosted}
 	if p.candidates[key] == nil {
 		made := &Candidate{Function: symbol.Readable(c.Name), home: c.counted}
+		if symbol.IsLibrary(c.Name) {
+			made.Function = symbol.Generic(c.Name)
+		}
 		for _, l := range r.loops {
 			made.Lines = append(made.Lines, wording.Line(l.Pos))
 		}
@@ -177,47 +183,5 @@ func (c *Candidate) Reject() {
 	}
 }
 
-// Cut returns a copy of the program with a kernel for each of some candidates, all from one call of [Profile.Candidates].
-// Each is named after the line of its first loop.
-func (p *Profile) Cut(candidates []*Candidate) (*ssa.Program, []Kernel) {
-	changed, kernels := editable(p.graph.program), make([]Kernel, len(candidates))
-	named := map[string]int{}
-	for _, home := range p.functions {
-		var regions []*region
-		names := map[*region]string{}
-		for _, c := range candidates {
-			if c.home != home {
-				continue
-			}
-			line := wording.Line(c.region.pos)
-			name := copyName(line, named[line])
-			named[line]++
-			for number, r := range c.region.withResuming() {
-				regions, names[r] = append(regions, r), symbol.CopyName(name, number)
-			}
-			names[c.region] = name
-		}
-		if len(regions) == 0 {
-			continue
-		}
-		left, functions := cut(changed, home.nest, regions, func(r *region) string { return names[r] })
-		changed.Funcs[home.id] = left
-		for i, c := range candidates {
-			if c.home == home {
-				kernels[i] = c.kernel(functions)
-			}
-		}
-	}
-	return changed, kernels
-}
-
-func (c *Candidate) kernel(functions map[*region]ssa.FuncID) Kernel {
-	k := Kernel{Function: functions[c.region]}
-	for _, r := range c.region.withResuming() {
-		k.Parts = append(k.Parts, Part{Function: functions[r], Resumes: r != c.region})
-	}
-	if c.region.interrupted {
-		k.Obstacles = []Obstacle{*c.home.commonestObstacle(c.region.loops[0])}
-	}
-	return k
-}
+// IsInterrupted reports whether some of its iterations need the host core.
+func (c *Candidate) IsInterrupted() bool { return c.region.interrupted }

@@ -57,6 +57,7 @@ func extract(program *ssa.Program, name string) (extracted []string, err error) 
 	line, _ := strconv.Atoi(groups[2]) // nine digits fit
 	place, copies := ir.Position{File: groups[1], Line: int32(line)}, 0
 	var others []ir.Position
+	g := newCallGraph(program)
 	for id, f := range slices.Clone(program.Funcs) {
 		if !f.Defined() {
 			continue
@@ -75,8 +76,9 @@ func extract(program *ssa.Program, name string) (extracted []string, err error) 
 			if copies++; groups[3] != "" && own != name && own+"#1" != name {
 				continue
 			}
-			if err := checkExtractable(n, l); err != nil {
-				return nil, err
+			if use := g.frameUseIn(n, l); use != nil {
+				return nil, ir.Errorf(l.Pos, "the loop cannot be taken out of its function, because of %s", use).
+					WithRemedy("name the function with --kernel, or a loop inside this one")
 			}
 			r := &region{blocks: l.blocks, loops: []*loop{l}, pos: l.Pos}
 			regions, names[r], extracted = append(regions, r), own, append(extracted, own)
@@ -98,13 +100,15 @@ func isFile(path, name string) bool {
 	return strings.HasSuffix(path, name) || strings.HasSuffix(name, path)
 }
 
-// checkExtractable refuses a loop whose locals might outlive the function that it becomes.
-func checkExtractable(n *nest, l *loop) error {
+// frameUseIn returns what a loop leaves in its function's frame, or nil. That would not outlast a function of its own.
+func (g *callGraph) frameUseIn(n *nest, l *loop) *Obstacle {
 	for _, id := range l.blocks {
-		for _, instr := range n.Blocks[id].Instrs {
-			if instr.Kind == ssa.Alloca {
-				return ir.Errorf(instr.Pos, "the loop at %s allocates on the stack", wording.Line(l.Pos)).
-					WithRemedy("name its function with --kernel, or a loop inside it")
+		for i := range n.Blocks[id].Instrs {
+			switch instr := &n.Blocks[id].Instrs[i]; {
+			case instr.Kind == ssa.Alloca, instr.Kind == ssa.StackSave, instr.Kind == ssa.StackRestore:
+				return &Obstacle{What: ownStack, Pos: instr.Pos}
+			case g.isSetjmp(n.Func, instr):
+				return &Obstacle{What: "setjmp", Pos: instr.Pos}
 			}
 		}
 	}

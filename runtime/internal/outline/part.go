@@ -173,5 +173,6 @@ func (c *cutter) finish(p *part) {
 		e.block.Exit = ssa.Exit{Kind: ssa.Return, Args: results, Pos: p.pos}
 	}
 	ssaedit.Edit(p.f).Tidy()
+	dropIdleChoices(p.f)
 	joinBlocks(p.f)
 }

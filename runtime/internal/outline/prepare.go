@@ -134,12 +134,17 @@ func (g *callGraph) needsOwnFrame(f *ssa.Func) bool {
 			if instr.Kind == ssa.Alloca && (id > 0 || f.Values[instr.Args[0]].Kind != ssa.Constant) {
 				return true
 			}
-			if callee, direct := ssaedit.Callee(f, instr); direct && strings.HasSuffix(g.program.Funcs[callee].Name, "setjmp") {
+			if g.isSetjmp(f, instr) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func (g *callGraph) isSetjmp(f *ssa.Func, instr *ssa.Instr) bool {
+	callee, direct := ssaedit.Callee(f, instr)
+	return direct && strings.HasSuffix(g.program.Funcs[callee].Name, "setjmp")
 }
 
 // passLocals turns a callee's locals into parameters of one call, and returns what allocates them for the caller.

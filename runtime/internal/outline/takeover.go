@@ -13,7 +13,7 @@ import (
 
 // Kernel is what statistics count as one.
 type Kernel struct {
-	// Function is the kernel as the program calls it. For a loop that a [Profile] found, it is the first part.
+	// Function is the kernel as the program calls it.
 	Function ssa.FuncID
 	// Parts run on the fabric. There is only Function itself if that needs no host, and none if it needs nothing else.
 	Parts []Part

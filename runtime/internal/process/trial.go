@@ -3,6 +3,7 @@ package process
 import (
 	"errors"
 
+	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/sim/core"
 )
 
@@ -23,6 +24,13 @@ func (p *Process) boundThread(thread *core.Thread) {
 	if thread.ExcuseWaits(); thread.ID() != 0 {
 		thread.SetCycleLimit(thread.CountedCycles() + trialThreadCycles)
 	}
+}
+
+// SpareTile returns an empty tile that no other thread shares, and whose counts go nowhere.
+func (t *Thread) SpareTile() *launch.Tile {
+	tile := t.process.newTile(t.Core, &Usage{ID: t.Tile.Thread})
+	tile.Claim = nil
+	return tile
 }
 
 // libraryFunction finds one of the C library's, which a trial counts.

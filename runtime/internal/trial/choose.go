@@ -45,7 +45,7 @@ func (t *Turns) Choose(costs []Cost, offloaded Set) []Verdict {
 func (t *Turns) loading(costs []Cost, offloaded Set) (cycles float64) {
 	for rest := offloaded; rest != 0; rest &= rest - 1 {
 		candidate := bits.TrailingZeros32(uint32(rest))
-		cycles += costs[candidate].Load * float64(t.Loads(candidate, offloaded))
+		cycles += costs[candidate].Load * float64(t.loads(candidate, offloaded))
 	}
 	return cycles
 }

@@ -1,8 +1,9 @@
 package trial
 
 import (
+	"math/bits"
+
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
 )
 
@@ -13,18 +14,25 @@ const MaxCandidates = 16
 type Set uint32
 
 // Turns runs candidates on the host core. It measures each, and notes how they alternate,
-// since a fabric loads a configuration again whenever another has run in between.
+// since a fabric loads a configuration again once others have taken its place.
 type Turns struct {
-	Counts  [MaxCandidates]launch.KernelCounts
+	// Timings must each come from [NewTiming].
+	Timings []*Timing
+	// Contexts is how many configurations a tile holds.
+	Contexts int
+
+	calls   Calls
 	between [MaxCandidates]map[Set]uint64 // how often just those have run since a candidate's last call
 	threads map[*process.Thread]*threadTurns
 }
 
 type threadTurns struct {
-	inside bool
 	called Set
 	since  [MaxCandidates]Set
 }
+
+// firstCall stands in Turns.between for a call that always loads.
+const firstCall = ^Set(0)
 
 // Call returns what runs in place of one of a candidate's parts.
 func (t *Turns) Call(candidate int, part ssa.FuncID) process.Call {
@@ -32,29 +40,22 @@ func (t *Turns) Call(candidate int, part ssa.FuncID) process.Call {
 		t.threads = map[*process.Thread]*threadTurns{}
 	}
 	t.between[candidate] = map[Set]uint64{}
-	counted := process.OnCore(part, &t.Counts[candidate])
-	return func(thread *process.Thread, args, results []uint64) error {
-		own := t.threads[thread]
-		if own == nil {
-			own = &threadTurns{}
-			t.threads[thread] = own
+	return t.calls.Outermost(part, func(thread *process.Thread, args, results []uint64) error {
+		if t.threads[thread] == nil {
+			t.threads[thread] = &threadTurns{}
 		}
-		if own.inside {
-			// On a fabric, this call would be inlined.
-			return thread.Core.Call(part, args, results)
-		}
-		t.note(own, candidate)
-		own.inside = true
-		err := counted(thread, args, results)
-		own.inside = false
+		t.note(t.threads[thread], candidate)
+		before := busyCycles(thread)
+		err := thread.Core.Call(part, args, results)
+		t.Timings[candidate].add(busyCycles(thread)-before, err == nil)
 		return err
-	}
+	})
 }
 
 func (t *Turns) note(own *threadTurns, candidate int) {
 	self, others := Set(1)<<candidate, own.since[candidate]
 	if own.called&self == 0 {
-		others = ^Set(0) // the first call always loads
+		others = firstCall
 	}
 	if others == 0 {
 		return
@@ -66,10 +67,10 @@ func (t *Turns) note(own *threadTurns, candidate int) {
 	own.called, own.since[candidate] = own.called|self, 0
 }
 
-// Loads returns how often a candidate's configuration is loaded if a set that holds it is on the fabric.
-func (t *Turns) Loads(candidate int, offloaded Set) (loads uint64) {
+// loads returns how often a candidate's configuration is loaded if a set that holds it is on the fabric.
+func (t *Turns) loads(candidate int, offloaded Set) (loads uint64) {
 	for others, times := range t.between[candidate] {
-		if others&offloaded != 0 {
+		if others == firstCall || bits.OnesCount32(uint32(others&offloaded)) >= t.Contexts {
 			loads += times
 		}
 	}
