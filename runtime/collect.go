@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/runtime/internal/compare"
 	"github.com/weft/weft/runtime/internal/stats"
+	"github.com/weft/weft/sim/core"
 )
 
 // collect returns the statistics of a run of so many cycles, once every tile has been retired.
@@ -63,7 +64,7 @@ func (s *session) kernelStats(k *kernel) *KernelStats {
 		On: k.on, FallbackReason: k.fallbackReason, Actors: k.actors,
 		Calls: counts.Calls, Launches: counts.Launches, Cycles: counts.Cycles, Firings: counts.Firings,
 		ConfigurationCycles: counts.ConfigurationCycles, HostCycles: counts.HostCycles, SplitCycles: counts.SplitCycles,
-		Speedup: k.speedup(), Versions: versionStats(k.loaded),
+		Speedup: k.speedup(s.options.Fabric), Versions: versionStats(k.loaded),
 	}
 	for _, part := range k.onFabric() {
 		counted.VerifiedCalls += part.verifier.Calls
@@ -88,15 +89,17 @@ func (s *session) kernelStats(k *kernel) *KernelStats {
 	return counted
 }
 
-func (k *kernel) speedup() float64 {
+func (k *kernel) speedup(f *fabric.Fabric) float64 {
 	var baselines []*compare.Baseline
 	for _, part := range k.onFabric() {
 		baselines = append(baselines, &part.baseline)
 	}
 	if k.parts == nil {
-		return compare.Speedup(baselines, 0)
+		return compare.Speedup(baselines, compare.Host{})
 	}
-	return compare.Speedup(baselines, k.loaded.Counts.HostCycles)
+	const branchesOfCut = 3 // the call, the return, and the jump to where the part has left
+	takenBranch := 1 + core.CostsOf(f).Bubble
+	return compare.Speedup(baselines, compare.Host{Cycles: k.loaded.Counts.HostCycles, CutCycles: branchesOfCut * takenBranch})
 }
 
 func countPEs(f *fabric.Fabric) int {

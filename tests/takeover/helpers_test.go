@@ -38,9 +38,9 @@ func save(t testing.TB, dir, name, text string) string {
 	return path
 }
 
-func load(t testing.TB, path string, flags ...string) *ssa.Program {
+func load(t testing.TB, path string) *ssa.Program {
 	t.Helper()
-	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t), Flags: flags}))(t)
+	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t)}))(t)
 }
 
 // run returns what a program prints. It must exit with status 0.

@@ -80,10 +80,17 @@ func bytesToUndo(space *memory.Space) uint64 {
 	return bytes
 }
 
-// Speedup is that of a kernel's parts together with the host core's cycles between them. It is 0
+// Host is what the host core adds to a kernel in which it takes over. It is zero for any other.
+type Host struct {
+	Cycles uint64 // between the parts
+	// CutCycles is what each call of a part would cost the host core, and the uncut kernel does not.
+	CutCycles uint64
+}
+
+// Speedup is that of a kernel's parts together with the host core's work between them. It is 0
 // unless the baselines cover every call, and all of those have returned.
-func Speedup(parts []*Baseline, between uint64) float64 {
-	before, after := between, between
+func Speedup(parts []*Baseline, host Host) float64 {
+	before, after := host.Cycles, host.Cycles
 	for _, b := range parts {
 		if b.Kernel == nil {
 			return 0
@@ -92,10 +99,10 @@ func Speedup(parts []*Baseline, between uint64) float64 {
 		if b.calls != counts.Calls || counts.Returns != counts.Calls {
 			return 0
 		}
-		before += b.cycles
+		before = before + b.cycles - min(before+b.cycles, host.CutCycles*b.calls)
 		after += counts.Cycles + counts.ConfigurationCycles + counts.HostCycles
 	}
-	if after == between {
+	if after == host.Cycles {
 		return 0
 	}
 	return float64(before) / float64(after)
