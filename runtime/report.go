@@ -83,7 +83,7 @@ func (r *recorder) write(stats *Stats, failure error) error {
 	run := report.Run{
 		Program: options.Args[0], Failure: failure, Fabric: options.Fabric, Memory: r.memoryLog,
 		Setting:    fmt.Sprintf("on %s, %s, %s memory, seed %d", options.On, options.Fabric.Name, options.Memory, options.Seed),
-		ExitStatus: stats.ExitStatus, Cycles: stats.Cycles,
+		ExitStatus: stats.ExitStatus, Cycles: stats.Cycles, Statistics: stats.forComparison(),
 	}
 	for _, t := range stats.Threads {
 		queued := min(t.QueuedCycles, t.WaitingCycles)

@@ -83,7 +83,7 @@ func newRootCommand() *cobra.Command {
 		PersistentPreRunE: protectSources,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newRunCommand(), newCCCommand(), newCompileCommand(), newMapCommand(),
+	root.AddCommand(newRunCommand(), newCompareCommand(), newCCCommand(), newCompileCommand(), newMapCommand(),
 		newConfigCommand(), newSimCommand(), newCheckCommand(), newFabricCommand(), newTraceCommand(),
 		newDatalogCommand(), newSweepCommand(), newDesignCommand(), newSweepTaskCommand(),
 		newRTLCommand(), newExampleCommand())

@@ -12,6 +12,7 @@ import (
 // WriteCheck writes the page for a check of the named program.
 func WriteCheck(out io.Writer, program string, result *explore.Result) error {
 	p := newPage(program)
+	p.Setting = "weft check"
 	if result.Fault == nil {
 		p.Findings = []finding{passed(result)}
 		return p.write(out)
@@ -39,9 +40,17 @@ func (p *page) describeFault(fault *explore.Fault) finding {
 		return p.describeRace(fault.Location, side(fault.Accesses[0]), side(fault.Accesses[1]))
 	case explore.Deadlock:
 		_, waits, _ := strings.Cut(fault.Summary(), "\n")
-		return finding{Cause: deadlock, IsFault: true, Text: "There is a deadlock: every thread that has not ended waits.", Detail: waits}
+		f := finding{Cause: deadlock, IsFault: true, Text: "There is a deadlock: every thread that has not ended waits.", Detail: waits}
+		for _, wait := range fault.Waits {
+			f.mark(p.places.ofSite(wait.Site), fmt.Sprintf("thread %d waits here", wait.Thread))
+		}
+		return f
 	default:
-		return p.failed(fmt.Sprintf("Thread %d can fail: ", fault.Thread), fault.Cause)
+		f := p.failed(fmt.Sprintf("Thread %d can fail: ", fault.Thread), fault.Cause)
+		if f.Place == nowhere && fault.Unwritten != nil {
+			f.mark(p.places.ofSite(fault.Unwritten.Site), failsHere)
+		}
+		return f
 	}
 }
 

@@ -31,6 +31,8 @@ const (
 
 	latency    cause = "latency"
 	unprofiled cause = "kernel"
+
+	comparison cause = "comparison"
 )
 
 // finding is a sentence about the run, and one about what might help.
@@ -44,6 +46,22 @@ type finding struct {
 	// Where to look: some actors of the first configuration, or else a line.
 	Actors []ir.ActorID `json:"actors"`
 	Place  placeID      `json:"place"`
+	Marks  []mark       `json:"marks"` // the lines of a fault
+}
+
+// mark is a few words beside a line of source.
+type mark struct {
+	Place placeID `json:"place"`
+	Text  string  `json:"text"`
+}
+
+const failsHere = "the program fails here"
+
+// mark notes a line of the fault. The last one is where to look.
+func (f *finding) mark(place placeID, text string) {
+	if place != nowhere {
+		f.Place, f.Marks = place, append(f.Marks, mark{place, text})
+	}
 }
 
 func (p *page) diagnose(run *Run) {
@@ -66,7 +84,7 @@ func (p *page) failed(opening string, err error) finding {
 	text, detail, _ := strings.Cut(err.Error(), "\n")
 	f := finding{Cause: failure, IsFault: true, Text: opening + text + ".", Detail: detail}
 	if located, ok := errors.AsType[*ir.Error](err); ok {
-		f.Place = p.places.of(located.Pos)
+		f.mark(p.places.of(located.Pos), failsHere)
 	}
 	return f
 }
@@ -82,11 +100,15 @@ func (p *page) describeRace(location string, earlier, later raceSide) finding {
 	describe := func(side raceSide) string {
 		return fmt.Sprintf("thread %d's %s at %s", side.thread, readOrWrite(side.writes), p.places.name(p.places.ofSite(side.site)))
 	}
-	return finding{
-		Cause: dataRace, IsFault: true, Place: p.places.ofSite(later.site),
+	f := finding{
+		Cause: dataRace, IsFault: true,
 		Text:   fmt.Sprintf("There is a data race on %s: nothing orders %s and %s.", location, describe(earlier), describe(later)),
 		Advice: "Order the two: let one thread release and the other acquire, hold a lock, or make both atomic.",
 	}
+	for _, side := range []raceSide{earlier, later} {
+		f.mark(p.places.ofSite(side.site), fmt.Sprintf("thread %d's %s races", side.thread, readOrWrite(side.writes)))
+	}
+	return f
 }
 
 func (p *page) raced(first *consistency.Race, count uint64) finding {

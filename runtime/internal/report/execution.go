@@ -25,6 +25,7 @@ type execution struct {
 type eventView struct {
 	Thread sim.ThreadID `json:"thread"`
 	When   string       `json:"when"` // its cycle or, in a check, its number
+	Cycle  uint64       `json:"cycle,omitzero"`
 	Text   string       `json:"text"`
 	Place  placeID      `json:"place"`
 	Kernel string       `json:"kernel,omitzero"`
@@ -75,7 +76,7 @@ func (l *Log) execution(failed bool, places *places) *execution {
 	} else if surplus > 0 {
 		shown = shown[:maxEvents]
 	}
-	x := &execution{Note: l.describe(isCut, fromEnd)}
+	x := &execution{Note: l.describe(isCut, fromEnd, spanOf(entries, shown, races))}
 	x.show(entries, shown, arrows, places)
 	return x
 }
@@ -150,21 +151,30 @@ func worthShowing(entries []entry, arrows []arrow) (shown []int) {
 	return shown
 }
 
-func (l *Log) describe(isCut, fromEnd bool) string {
+// spanOf names the cycles that the page covers. The earlier access of a race may lie far before them.
+func spanOf(entries []entry, shown []int, races []arrow) string {
+	start := slices.IndexFunc(shown, func(i int) bool { return !touches(races, i) })
+	if start < 0 {
+		return "no cycles"
+	}
+	first, last := entries[shown[start]].cycle, entries[shown[len(shown)-1]].cycle
+	return fmt.Sprintf("cycles %s to %s", wording.Grouped(first), wording.Grouped(last))
+}
+
+func (l *Log) describe(isCut, fromEnd bool, span string) string {
 	const plain = " Plain accesses appear where they race or first pass a value to a thread."
-	all := wording.Grouped(l.heard) + " memory events"
+	others := fmt.Sprintf(" The run has %s memory events in all, and --report-window chooses another stretch.", wording.Grouped(l.heard))
 	switch {
 	case l.window.isChosen():
-		return fmt.Sprintf("Cut to the window: at most %s of the run's %s, from cycle %s up to %s.",
-			wording.Grouped(maxEvents), all, wording.Grouped(l.window.From), wording.Grouped(l.window.To)) + plain
+		return fmt.Sprintf("Cut to %s, the events of the window %d:%d that fit the page.", span, l.window.From, l.window.To) + others + plain
 	case !isCut:
 		return "The whole run, from the start of its first thread." + plain
 	case l.raced > 0:
-		return "Cut to the stretch around the first race, of " + all + "; --report-window chooses another." + plain
+		return "Cut to " + span + ", around the first race." + others + plain
 	case fromEnd:
-		return "Cut to the last of " + all + "; --report-window chooses another stretch." + plain
+		return "Cut to " + span + ", the last before the failure." + others + plain
 	default:
-		return "Cut to the first of " + all + "; --report-window chooses another stretch." + plain
+		return "Cut to " + span + ", the first with threads." + others + plain
 	}
 }
 
@@ -173,6 +183,7 @@ func (x *execution) show(entries []entry, shown []int, arrows []arrow, places *p
 	for _, i := range shown {
 		e := &entries[i]
 		view := newEventView(e.thread, e.site, e.String(), places)
+		view.Cycle = e.cycle
 		if view.When = wording.Grouped(e.cycle); e.kind == forgottenEntry {
 			view.When = "earlier"
 		}

@@ -37,15 +37,16 @@ type configurationView struct {
 }
 
 type actorView struct {
-	Name     string    `json:"name"`
-	Detail   string    `json:"detail,omitzero"` // its type and contract
-	Place    placeID   `json:"place"`
-	Loop     ir.LoopID `json:"loop"`
-	Unit     sim.Unit  `json:"unit"`              // that does its work, or noUnit
-	Absorbed bool      `json:"absorbed,omitzero"` // that unit is another actor's
-	Memory   bool      `json:"memory,omitzero"`
-	Critical bool      `json:"critical,omitzero"`
-	Reason   string    `json:"reason,omitzero"` // for the edge that orders it
+	Name     string     `json:"name"`
+	Detail   string     `json:"detail,omitzero"` // its type and contract
+	Place    placeID    `json:"place"`
+	Loop     ir.LoopID  `json:"loop"`
+	First    ir.ActorID `json:"first"`             // of the actors that repeat one operation of the source
+	Unit     sim.Unit   `json:"unit"`              // that does its work, or noUnit
+	Absorbed bool       `json:"absorbed,omitzero"` // that unit is another actor's
+	Memory   bool       `json:"memory,omitzero"`
+	Critical bool       `json:"critical,omitzero"`
+	Reason   string     `json:"reason,omitzero"` // for the edge that orders it
 }
 
 type edgeView struct {
@@ -78,7 +79,14 @@ func newConfigurationView(c *Configuration, f *fabric.Fabric, places *places) *c
 	for unit, usage := range c.Usage {
 		v.Units[unit].count(usage)
 	}
-	v.addLoops(places)
+	v.addLoops(c, places)
+	firstCopy := foldLoops(c.Graph)
+	for i := range v.Loops {
+		v.Loops[i].First = firstCopy[i+1]
+	}
+	for id, first := range foldActors(c.Graph, firstCopy) {
+		v.Actors[id].First = first
+	}
 	return v
 }
 
@@ -99,7 +107,8 @@ func (v *configurationView) addActor(id ir.ActorID, places *places) {
 	for i, in := range actor.Inputs {
 		if in.IsToken() {
 			v.into[id] = append(v.into[id], edgeID(len(v.Edges)))
-			v.Edges = append(v.Edges, edgeView{From: in.Actor, To: id, Role: actor.Kind.InputName(i), Back: repeats && i > 0, input: i})
+			back := repeats && i > 0 || actor.Lag > 0 && i == len(actor.Inputs)-1
+			v.Edges = append(v.Edges, edgeView{From: in.Actor, To: id, Role: actor.Kind.InputName(i), Back: back, input: i})
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"html/template"
 	"io"
 	"strings"
+
+	"github.com/weft/weft/runtime/internal/contrast"
 )
 
 //go:embed web
@@ -16,15 +18,19 @@ var web embed.FS
 // page is all that the scripts know. web/model.js has the same types.
 type page struct {
 	Program   string    `json:"program"`
+	Setting   string    `json:"-"`
 	Findings  []finding `json:"findings"`  // the weightiest first
 	Omissions []string  `json:"omissions"` // what was left out for lack of room
 
-	Run            *Run                 `json:"run"` // nil for a check
+	Run            *Run                 `json:"run"` // nil for a check or a comparison
 	Time           Time                 `json:"time"`
 	Configurations []*configurationView `json:"configurations"`
 	Loops          []sourceLoopView     `json:"loops"`
 	Fabric         *fabricView          `json:"fabric"`
 	Memory         *execution           `json:"memory"`
+	Comparison     *comparisonView      `json:"comparison"`
+	// Statistics is for weft compare, which reads it back from the page.
+	Statistics *contrast.Run `json:"statistics,omitzero"`
 
 	Places  []place  `json:"places"`
 	Sources []source `json:"sources"`
@@ -45,8 +51,9 @@ func (p *page) write(out io.Writer) error {
 		return err
 	}
 	// They share one scope, and the last one starts the others.
-	script, err := concatenate("model.js", "dom.js", "layout.js", "headline.js", "summary.js", "source.js",
-		"graph.js", "fabric.js", "player.js", "details.js", "memory.js", "main.js")
+	script, err := concatenate("model.js", "dom.js", "keyboard.js", "theme.js", "headline.js", "summary.js", "comparison.js",
+		"source.js", "picture.js", "layout.js", "ordering.js", "viewport.js", "graph.js", "fabric.js", "player.js", "details.js",
+		"search.js", "memory.js", "main.js")
 	if err != nil {
 		return err
 	}

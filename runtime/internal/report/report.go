@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/analysis"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/runtime/internal/contrast"
 	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/runtime/internal/wording"
 	"github.com/weft/weft/sim"
@@ -29,12 +30,13 @@ const (
 // Run is a run that has ended, well or not. The exported fields of its parts go into
 // the page under their JSON names.
 type Run struct {
-	Program string         `json:"-"`
-	Failure error          `json:"-"`
-	Fabric  *fabric.Fabric `json:"-"`
-	Memory  *Log           `json:"-"`
+	Program    string         `json:"-"`
+	Failure    error          `json:"-"`
+	Fabric     *fabric.Fabric `json:"-"`
+	Memory     *Log           `json:"-"`
+	Setting    string         `json:"-"` // such as "on cgra, mesh8x8, strong memory, seed 0"
+	Statistics *contrast.Run  `json:"-"`
 
-	Setting    string     `json:"setting"` // such as "cgra, mesh8x8, strong memory, seed 0"
 	ExitStatus int        `json:"exitStatus"`
 	Cycles     uint64     `json:"cycles"`
 	Threads    []Thread   `json:"threads"` // main comes first
@@ -152,7 +154,9 @@ type Estimates struct {
 // WriteRun writes the page for run.
 func WriteRun(out io.Writer, run Run) error {
 	p := newPage(run.Program)
-	p.Run, p.Time = &run, run.split()
+	p.Run, p.Setting, p.Time = &run, run.Setting, run.split()
+	p.Statistics = run.Statistics
+	p.Statistics.Failed = run.Failure != nil
 	p.addConfigurations(&run)
 	p.addSourceLoops(&run)
 	p.Memory = run.Memory.execution(run.Failure != nil, p.places)

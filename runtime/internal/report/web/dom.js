@@ -62,8 +62,14 @@ function reveal(pane, element) {
   }
 }
 
-/** @param {string} text @param {() => void} click */
-function link(text, click) { return html('button', {class: 'link', click}, [text]); }
+/** @param {string} text @param {() => void} follow */
+function link(text, follow) {
+  const click = () => {
+    follow();
+    recoverFocus();
+  };
+  return html('button', {class: 'link', click}, [text]);
+}
 
 /** @param {string} kind The name of a colour in the style sheet. @param {string} label */
 function keyed(kind, label) { return html('span', {}, [html('i', {style: `background: var(--${kind})`}), label]); }
@@ -81,11 +87,16 @@ function stackedBar(kinds, counts, whole) {
     html('span', {style: `width: ${100 * counts[kind] / whole}%; background: var(--${kind})`})));
 }
 
-/** @param {string[]} headings @param {Children[]} rows */
+/** @param {Children} headings @param {Children[]} rows */
 function table(headings, rows) {
   const head = html('tr', {}, headings.map(heading => html('th', {}, [heading])));
   const body = rows.map(row => html('tr', {}, row.map(cell => html('td', {}, [cell]))));
   return html('table', {}, headings.length ? [head, ...body] : body);
+}
+
+/** A table that scrolls sideways by itself in a narrow window. @param {string} title @param {Children} headings @param {Children[]} rows */
+function titledTable(title, headings, rows) {
+  return rows.length ? [html('h2', {}, [title]), html('div', {class: 'scroller'}, [table(headings, rows)])] : [];
 }
 
 /** @param {string} id For a path's marker-end. */
@@ -99,7 +110,7 @@ function curvePath([start, ...rest]) { return `M${start.x} ${start.y}C${rest.map
 
 /** @param {Point} at @param {number} count @param {number} radius */
 function tokenMark(at, count, radius) {
-  const circle = svg('circle', {cx: at.x, cy: at.y, r: count > 1 ? radius + 3 : radius});
+  const circle = svg('circle', {cx: at.x, cy: at.y, r: count > 1 ? radius + 1.5 * (String(count).length + 1) : radius});
   return count > 1 ? [circle, svg('text', {x: at.x, y: at.y + 3}, [String(count)])] : [circle];
 }
 

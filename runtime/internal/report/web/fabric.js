@@ -43,6 +43,10 @@ class FabricView {
     const [left, top] = [Math.min(...xs) - 4, Math.min(...ys) - 4];
     const [width, height] = [Math.max(...xs) - left, Math.max(...ys) - top].map(span => Math.max(span + pitch, 4 * pitch));
     this.root.setAttribute('viewBox', `${left} ${top} ${width} ${height}`);
+    this.nodes.forEach((element, node) => {
+      const {x, y} = this.cornerOf(node);
+      element.toggleAttribute('hidden', x < left || y < top || x + peSide > left + width || y + peSide > top + height);
+    });
     byId('fabric-fit').textContent = this.showsAll ? 'Used' : 'All';
   }
 
@@ -54,9 +58,10 @@ class FabricView {
     const firings = held.map(own => own.reduce((sum, unit) => sum + unit.firing, 0));
     const most = Math.max(...firings);
     byId('hottest').textContent = percent(most, cycles);
-    this.nodes = held.map((own, node) => this.drawNode(node, own, percent(firings[node], cycles), percent(firings[node], most)));
+    this.nodes = held.map((own, node) => this.drawNode(node, own, share(firings[node], cycles), percent(firings[node], most)));
     this.routes = (wires ?? []).map(wire => this.routeOf(wire.route ?? []));
-    this.root.replaceChildren(svg('g', {}, this.nodes), this.drawRoutes([...this.routes.keys()], 'route'), this.chosenRoutes, this.tokens);
+    const nodes = withArrowKeys(svg('g', {'role': 'group', 'aria-label': 'PEs'}, this.nodes));
+    this.root.replaceChildren(nodes, this.drawRoutes([...this.routes.keys()], 'route'), this.chosenRoutes, this.tokens);
     this.crop();
   }
 
@@ -71,9 +76,10 @@ class FabricView {
     ]);
     if (!units.length) return element;
     const click = () => pickNode(node);
-    return filled(element, {class: 'pe used', style: `--busy: ${heat}`, click}, [
-      svg('text', {x: peSide / 2 + 1, y: 21}, [shown.value.profiled ? busy : '']),
-      svg('text', {x: peSide / 2 + 1, y: 34}, [`${units.length}/${slots}`]),
+    return filled(element, {...itemAttributes(`PE ${name}, ${busy} busy`), class: 'pe used', style: `--busy: ${heat}`, click}, [
+      svg('circle', {class: 'lamp', cx: peSide - 6, cy: 6, r: 4.5}),
+      svg('text', {x: peSide / 2 + 1, y: 23}, [shown.value.profiled ? busy : '']),
+      svg('text', {x: peSide / 2 + 1, y: 35}, [`${units.length}/${slots}`]),
     ]);
   }
 

@@ -5,10 +5,11 @@ const reasonLines = actor => actor.reason?.split('; ').map(reason => shortened(r
 /** @param {Actor} actor */
 const lineLabel = actor => (actor.place ? `:${page.places[actor.place].line}` : '');
 
-/** @param {Actor} actor */
-function actorSize(actor) {
+/** The numbers are the widths of a character in each of the three fonts. @param {PictureNode} node */
+function nodeSize(node) {
+  const actor = shown.value.actors[node.actors[0]];
   const reasons = reasonLines(actor);
-  const heading = 6.7 * actor.name.length + 5.8 * lineLabel(actor).length + 6;
+  const heading = 6.7 * nameOfActors(node.actors).length + 5.8 * lineLabel(actor).length + 6;
   return {width: Math.ceil(Math.max(heading, ...reasons.map(reason => 5.9 * reason.length)) + 12), height: reasons.length ? 29 + 12 * reasons.length : 26};
 }
 
@@ -21,11 +22,11 @@ function pointOnCurve(curve, t) {
   };
 }
 
-/** @param {Box} from @param {Box} to @param {number} share Where along the top of its reader the edge arrives. @returns {Point[]} */
-function edgeCurve(from, to, share) {
+/** @param {Box} from @param {Box} to @param {number} along Where along the top of its reader the edge arrives. @returns {Point[]} */
+function edgeCurve(from, to, along) {
   if (to.y > from.y) {
     const start = {x: from.x + from.width / 2, y: from.y + from.height};
-    const end = {x: to.x + to.width * share, y: to.y};
+    const end = {x: to.x + to.width * along, y: to.y};
     const drop = end.y - start.y;
     if (drop < 3 * spacing.down || Math.abs(end.x - start.x) > 110) {
       const bend = Math.min(drop * 0.6, 70);
@@ -33,173 +34,236 @@ function edgeCurve(from, to, share) {
     }
     // Straight down it would pass behind the actors between, so it swings out on the left.
     const swing = Math.min(from.x, to.x) - Math.min(20 + drop / 5, 100);
-    const [side, otherSide] = [from, to].map(box => ({x: box.x, y: box.y + box.height * (box === to ? share : 0.6)}));
+    const [side, otherSide] = [from, to].map(box => ({x: box.x, y: box.y + box.height * (box === to ? along : 0.6)}));
     return [side, {x: swing, y: side.y + drop / 8}, {x: swing, y: otherSide.y - drop / 8}, otherSide];
   }
   const start = {x: from.x + from.width, y: from.y + from.height * 0.7};
-  const end = {x: to.x + to.width, y: to.y + to.height * share * 0.7};
+  const end = {x: to.x + to.width, y: to.y + to.height * along * 0.7};
   const swing = Math.max(start.x, end.x) + Math.min(30 + (start.y - end.y) / 2.5, 130);
   return [start, {x: swing, y: start.y}, {x: swing, y: end.y}, end];
 }
 
-/** @param {Loop} loop */
-function loopTitle(loop) {
+/** @param {Loop[]} copies At least one. */
+const busiestLoop = copies => copies.reduce((busiest, copy) => (copy.ownCycles > busiest.ownCycles ? copy : busiest));
+
+/** @param {number[]} ids The copies of one loop. The title has the pace of the busiest. */
+function loopTitle(ids) {
+  const copies = ids.flatMap(id => shown.value.loops?.[id - 1] ?? []);
+  const loop = busiestLoop(copies);
   const pace = loop.achieved || loop.mapped || loop.recurrenceBound;
   const work = loop.width > 1 ? `${loop.width} iterations` : 'iteration';
-  return `loop at ${placeName(loop.place)} · ${loop.iterations ? `${interval(pace)} cycles/${work}` : 'not run'}`;
+  const name = `${ids.length > 1 ? `${ids.length} loops` : 'loop'} at ${placeName(loop.place)}`;
+  return `${name} · ${copies.some(copy => copy.iterations) ? `${interval(pace)} cycles/${work}` : 'not run'}`;
+}
+
+/** Sorts drawn things from the top down, which is the order in which the arrow keys visit them. @param {SVGElement[]} elements @param {Point[]} places */
+function inReadingOrder(elements, places) {
+  return [...elements.keys()].sort((a, b) => places[a].y - places[b].y || places[a].x - places[b].x).map(index => elements[index]);
 }
 
 class GraphView {
   constructor() {
-    this.pane = byId('graph');
     this.root = svg('svg');
+    this.viewport = new Viewport(byId('graph'), this.root);
     this.tokens = svg('g', {class: 'tokens'});
-    this.size = {width: 1, height: 1};
-    this.zoom = 1;
-    /** @type {SVGElement[]} */ this.actors = [];
-    /** @type {SVGElement[]} */ this.edges = [];
-    /** @type {SVGElement[]} */ this.loops = [];
-    /** @type {Point[][]} */ this.curves = [];
+    this.nodeGroup = svg('g');
+    this.picture = pictureOf(shown.value, false);
+    /** @type {{nodes: Box[], frames: Box[]}} */ this.boxes = {nodes: [], frames: []};
+    /** @type {SVGElement[]} */ this.nodes = [];
+    /** @type {SVGElement[]} */ this.links = [];
+    /** @type {SVGElement[]} */ this.frames = [];
+    /** @type {Point[][]} By link. */ this.curves = [];
+    // A hidden pane has no size, so the view is chosen when it next appears.
+    this.needsView = false;
 
-    this.pane.append(this.root);
+    byId('graph').append(this.root);
     this.addControls();
-    shown.watch(configuration => this.draw(configuration));
+    shown.watch(configuration => {
+      const worthFolding = 0.2;
+      byId('fold-choice').hidden = repeatedShare(configuration) === 0;
+      inputById('fold').checked = repeatedShare(configuration) >= worthFolding;
+      this.draw();
+    });
     picked.watch(choice => this.highlight(choice));
     frame.watch(now => this.animate(now));
+    shownTab.watch(tab => tab === 'kernel' && this.nodes.length && this.bringIntoView(picked.value));
   }
 
   addControls() {
-    const {pane} = this;
-    byId('zoom-in').addEventListener('click', () => this.setZoom(this.zoom * 1.25));
-    byId('zoom-out').addEventListener('click', () => this.setZoom(this.zoom / 1.25));
-    byId('zoom-fit').addEventListener('click', () => this.fit(0.1));
+    const {viewport} = this;
+    byId('zoom-in').addEventListener('click', () => viewport.zoomBy(1.25));
+    byId('zoom-out').addEventListener('click', () => viewport.zoomBy(1 / 1.25));
+    byId('zoom-whole').addEventListener('click', () => viewport.fit(viewport.whole));
+    byId('zoom-fit').addEventListener('click', () => {
+      const areas = this.areasOf(picked.value);
+      viewport.fit(areas.length ? areaAround(areas) : viewport.whole);
+    });
     byId('loop').addEventListener('change', () => {
-      this.showLoop(Number(inputById('loop').value));
-      inputById('loop').value = '0';
+      const chosen = this.picture.frames[Number(inputById('loop').value) - 1];
+      if (chosen) pickLoops(chosen.loops);
+      else picked.set({actors: []});
     });
-    pane.addEventListener('wheel', event => {
-      if (!event.ctrlKey) return;
-      event.preventDefault();
-      this.setZoom(this.zoom * 2 ** (-event.deltaY / 400));
-    }, {passive: false});
-    pane.addEventListener('pointermove', event => {
-      if (event.buttons === 1 && event.target !== pane) pane.scrollBy(-event.movementX, -event.movementY);
+    byId('fold').addEventListener('change', () => {
+      this.draw();
+      this.highlight({...picked.value, origin: undefined});
+      this.animate(frame.value);
+    });
+    this.root.addEventListener('click', ({target}) => {
+      if (target instanceof Element && !target.closest('[role=button]')) picked.set({actors: [], origin: 'graph'});
     });
   }
 
-  /** Keeps the middle of the pane where it is. @param {number} zoom */
-  setZoom(zoom) {
-    const {pane, size} = this;
-    const middle = {x: (pane.scrollLeft + pane.clientWidth / 2) / this.zoom, y: (pane.scrollTop + pane.clientHeight / 2) / this.zoom};
-    this.zoom = Math.min(Math.max(zoom, 0.05), 3);
-    filled(this.root, {width: size.width * this.zoom, height: size.height * this.zoom}, []);
-    pane.scrollTo(middle.x * this.zoom - pane.clientWidth / 2, middle.y * this.zoom - pane.clientHeight / 2);
+  draw() {
+    this.picture = pictureOf(shown.value, inputById('fold').checked);
+    const {nodes, links, frames} = this.picture;
+    const titles = frames.map(({loops}) => loopTitle(loops));
+    this.boxes = layOut(this.picture, nodeSize, titles.map(title => 7 * title.length + 20));
+    const frameBoxes = this.boxes.frames.slice(1);
+    this.frames = frameBoxes.map(({x, y, width, height}) => svg('rect', {class: 'loop', x, y, width, height, rx: 8}));
+    this.nodes = nodes.map((node, id) => this.drawNode(node, this.boxes.nodes[id]));
+    this.curves = this.routeLinks();
+    this.links = links.map((link, id) => this.drawLink(link, this.curves[id]));
+    this.nodeGroup = withArrowKeys(svg('g', {role: 'group', 'aria-label': 'Actors'}, inReadingOrder(this.nodes, this.boxes.nodes)));
+    this.root.replaceChildren(
+      arrowhead('edge-end'), svg('g', {}, this.frames),
+      withArrowKeys(svg('g', {role: 'group', 'aria-label': 'Ordering edges'}, this.links)),
+      svg('g', {class: 'loop-titles'}, frameBoxes.map(({x, y}, index) => svg('text', {x: x + 9, y: y + 16}, [titles[index]]))),
+      this.nodeGroup, this.tokens);
+    this.needsView = true;
+    this.bringIntoView({actors: []});
+
+    byId('absorbed-key').hidden = !shown.value.mapped;
+    byId('loop').hidden = frames.length === 0;
+    byId('loop').replaceChildren(...['Go to a loop', ...titles].map((title, value) => html('option', {value}, [title])));
   }
 
-  /** Shows as much of the graph as it can without going below a zoom. @param {number} least */
-  fit(least) {
-    const {pane, size} = this;
-    this.setZoom(Math.max(least, Math.min(1.1, (pane.clientWidth - 4) / size.width, (pane.clientHeight - 4) / size.height)));
-  }
-
-  /** @param {Configuration} configuration */
-  draw(configuration) {
-    const boxes = layOut(configuration, actorSize);
-    const loops = configuration.loops ?? [];
-    this.size = boxes.loops[0];
-    this.loops = loops.map((loop, index) => this.drawLoop(loop, boxes.loops[index + 1]));
-    this.actors = configuration.actors.map((actor, id) => this.drawActor(actor, id, boxes.actors[id]));
-    this.drawEdges(configuration.edges ?? [], boxes.actors);
-    const titles = this.loops.flatMap(loop => loop.lastElementChild ?? []);
-    this.root.replaceChildren(arrowhead('edge-end'),
-      svg('g', {}, this.loops), svg('g', {}, this.edges), svg('g', {class: 'loop'}, titles), svg('g', {}, this.actors), this.tokens);
-    this.root.setAttribute('viewBox', `0 0 ${this.size.width} ${this.size.height}`);
-    this.fit(0.85);
-    this.pane.scrollTo((this.pane.scrollWidth - this.pane.clientWidth) / 2, 0);
-
-    byId('absorbed-key').hidden = !configuration.mapped;
-    byId('loop').hidden = loops.length < 2;
-    byId('loop').replaceChildren(...['Loop', ...loops.map(loopTitle)].map((title, value) => html('option', {value}, [title])));
-  }
-
-  /** @param {Loop} loop @param {Box} box */
-  drawLoop(loop, {x, y, width, height}) {
-    return svg('g', {class: 'loop'}, [svg('rect', {x, y, width, height, rx: 8}), svg('text', {x: x + 9, y: y + 16}, [loopTitle(loop)])]);
-  }
-
-  /** @param {Actor} actor @param {number} id @param {Box} box */
-  drawActor(actor, id, {x, y, width, height}) {
-    const {absorbed, memory, critical} = actor;
+  /** @param {PictureNode} node @param {Box} box */
+  drawNode({actors: ids, critical}, {x, y, width, height}) {
+    const {actors, units} = shown.value;
+    const actor = actors[ids[0]];
+    const name = nameOfActors(ids);
+    const own = ids.filter(id => !actors[id].absorbed).map(id => units[actors[id].unit]);
+    const description = `${name} ${actor.detail ?? ''} at ${placeName(actor.place)}`;
     return svg('g', {
-      'class': classes({actor, absorbed, memory, critical}), 'transform': `translate(${x} ${y})`, 'data-name': actor.name,
-      'click': () => picked.set({actors: [id], origin: 'graph'}),
+      ...itemAttributes(description),
+      'class': classes({actor, critical, memory: actor.memory, absorbed: own.length === 0}), 'transform': `translate(${x} ${y})`, 'data-name': name,
+      'click': () => picked.set({actors: ids, origin: 'graph'}),
     }, [
-      svg('title', {}, [`${actor.name} ${actor.detail ?? ''} at ${placeName(actor.place)}`]),
+      svg('title', {}, [description]),
+      ...(ids.length > 1 ? [svg('rect', {class: 'copies', x: 3, y: -3, width, height, rx: 4})] : []),
       svg('rect', {class: 'box', width, height, rx: 4}),
-      svg('text', {x: 6, y: 15}, [actor.name]),
+      svg('text', {x: 6, y: 15}, [name]),
       svg('text', {'class': 'quiet', 'x': width - 6, 'y': 15, 'text-anchor': 'end'}, [lineLabel(actor)]),
       ...reasonLines(actor).map((reason, row) => svg('text', {class: 'reason', x: 6, y: 28 + 12 * row}, [reason])),
-      ...(absorbed ? [] : this.drawUsage(shown.value.units[actor.unit], width, height)),
+      ...this.drawUsage(own, width, height),
     ]);
   }
 
-  /** Draws a bar along the bottom of an actor. @param {Unit} unit @param {number} width @param {number} height */
-  drawUsage(unit, width, height) {
-    const scale = (width - 8) / Math.max(shown.value.cycles, 1);
+  /** Draws the mean usage of some units as a bar along the bottom of a node. @param {Unit[]} units @param {number} width @param {number} height */
+  drawUsage(units, width, height) {
+    const scale = (width - 8) / Math.max(shown.value.cycles * units.length, 1);
     let end = 4;
-    return usageKinds.filter(([kind]) => unit[kind] * scale > 0.3).map(([kind]) => {
+    return usageKinds.flatMap(([kind]) => {
       const x = end;
-      end += unit[kind] * scale;
-      return svg('rect', {x, y: height - 7, width: end - x, height: 4, style: `fill: var(--${kind})`});
+      end += scale * units.reduce((sum, unit) => sum + unit[kind], 0);
+      return end - x > 0.3 ? [svg('rect', {x, y: height - 7, width: end - x, height: 4, style: `fill: var(--${kind})`})] : [];
     });
   }
 
-  /** @param {Edge[]} edges @param {Box[]} boxes */
-  drawEdges(edges, boxes) {
-    /** @type {Edge[][]} */
-    const inputs = boxes.map(() => []);
-    [...edges].sort((a, b) => boxes[a.from].x - boxes[b.from].x).forEach(edge => inputs[edge.to].push(edge));
-    this.curves = edges.map(edge => edgeCurve(boxes[edge.from], boxes[edge.to], (inputs[edge.to].indexOf(edge) + 1) / (inputs[edge.to].length + 1)));
-    const {actors} = shown.value;
-    this.edges = edges.map((edge, id) => {
-      const far = edges.length > 100 && Math.abs(boxes[edge.from].y - boxes[edge.to].y) > 220;
-      const title = `${actors[edge.from].name} → ${actors[edge.to].name} (${edge.role})${edge.reason ? `: ${edge.reason}` : ''}`;
-      const style = classes({edge, far, order: edge.reason, critical: edge.critical});
-      const head = far && !edge.critical ? 'none' : 'url(#edge-end)';
-      return svg('path', {'class': style, 'd': curvePath(this.curves[id]), 'marker-end': head}, [svg('title', {}, [title])]);
+  /** The links into a node arrive side by side, in the order of their sources. */
+  routeLinks() {
+    const {links} = this.picture;
+    const boxes = this.boxes.nodes;
+    const inputs = Map.groupBy([...links].sort((a, b) => boxes[a.from].x - boxes[b.from].x), link => link.to);
+    return links.map(link => {
+      const siblings = inputs.get(link.to) ?? [];
+      return edgeCurve(boxes[link.from], boxes[link.to], (siblings.indexOf(link) + 1) / (siblings.length + 1));
     });
   }
 
-  /** @param {number} id From 1. */
-  showLoop(id) {
-    pickLine(shown.value.loops?.[id - 1].place ?? 0);
-    reveal(this.pane, this.loops[id - 1]);
+  /** @param {PictureLink} link @param {Point[]} curve */
+  drawLink({from, to, edges: ids}, curve) {
+    const edges = ids.flatMap(id => shown.value.edges?.[id] ?? []);
+    const critical = edges.some(edge => edge.critical);
+    const far = this.picture.links.length > 100 && Math.abs(curve[0].y - curve[3].y) > 220;
+    const d = curvePath(curve);
+    const line = svg('path', {'class': 'stroke', d, 'marker-end': far && !critical ? 'none' : 'url(#edge-end)'});
+    const style = classes({edge: true, far, critical, order: edges[0].reason});
+    if (!edges[0].reason) {
+      const ends = [from, to].map(node => nameOfActors(this.picture.nodes[node].actors));
+      return svg('g', {class: style}, [svg('title', {}, [`${ends.join(' → ')} (${edges[0].role})`]), line]);
+    }
+    // Naming the accesses takes a search, which waits until someone asks.
+    const title = svg('title');
+    const describe = () => {
+      title.textContent = describeOrdering(ids);
+      title.parentElement?.setAttribute('aria-label', title.textContent);
+    };
+    const attributes = {...itemAttributes('ordering edge'), class: style, pointerenter: describe, focus: describe, click: () => pickOrdering(ids)};
+    return svg('g', attributes, [title, svg('path', {class: 'target', d}), line]);
   }
 
   /** @param {Picked} choice */
-  highlight({actors, origin}) {
-    const only = actors.length === 1 ? actors[0] : -1;
-    const edges = indicesWhere(shown.value.edges ?? [], edge => edge.from === only || edge.to === only);
-    markOnly(this.root, 'selected', [...actors.map(id => this.actors[id]), ...edges.map(id => this.edges[id])]);
-    if (origin === 'graph') return;
-    // The first one ends up in sight, and so do the others if they lie near.
-    [...actors.slice(-1), ...actors.slice(0, 1)].forEach(id => reveal(this.pane, this.actors[id]));
+  nodesOf({actors}) { return [...new Set(actors.map(id => this.picture.nodeOf[id]))]; }
+
+  /** Of one node, every link. Of several, those that join them. @param {Picked} choice */
+  linksOf(choice) {
+    const {links, linkOf} = this.picture;
+    if (choice.edges) return choice.edges.map(id => linkOf[id]);
+    if (choice.loops) return [];
+    const nodes = new Set(this.nodesOf(choice));
+    if (nodes.size === 1) return indicesWhere(links, link => nodes.has(link.from) || nodes.has(link.to));
+    const actors = new Set(choice.actors);
+    return indicesWhere(shown.value.edges ?? [], edge => actors.has(edge.from) && actors.has(edge.to)).map(id => linkOf[id]);
   }
 
-  /** @param {Frame} now */
+  /** What must be in sight to see a choice. @param {Picked} choice @returns {Area[]} */
+  areasOf(choice) {
+    if (choice.loops) return choice.loops.map(id => this.boxes.frames[this.picture.frameOf[id]]);
+    const nodes = this.nodesOf(choice);
+    const bends = nodes.length > 1 ? this.linksOf(choice).map(link => pointOnCurve(this.curves[link], 0.5)) : [];
+    return [...nodes.map(node => this.boxes.nodes[node]), ...bends.map(bend => ({...bend, width: 0, height: 0}))];
+  }
+
+  /** @param {Picked} choice */
+  highlight(choice) {
+    const {frameOf} = this.picture;
+    const nodes = this.nodesOf(choice).map(node => this.nodes[node]);
+    const frames = (choice.loops ?? []).map(id => this.frames[frameOf[id] - 1]);
+    markOnly(this.root, 'selected', choice.loops ? frames : [...nodes, ...this.linksOf(choice).map(link => this.links[link])]);
+    this.root.classList.toggle('has-ring', choice.origin === 'finding' && choice.actors.every(id => shown.value.actors[id].critical));
+    setTabStop(this.nodeGroup, nodes[0]);
+    const loops = choice.loops ?? choice.actors.map(id => shown.value.actors[id].loop);
+    inputById('loop').value = String(loops.length && loops.every(id => frameOf[id] === frameOf[loops[0]]) ? frameOf[loops[0]] : 0);
+    if (choice.origin !== 'graph') this.bringIntoView(choice);
+  }
+
+  /** @param {Picked} choice */
+  bringIntoView(choice) {
+    if (shownTab.value !== 'kernel') return;
+    if (this.needsView) this.viewport.reset(this.boxes.frames[0]);
+    this.needsView = false;
+    const leastReadable = 0.5;
+    const areas = this.areasOf(choice);
+    if (areas.length) this.viewport.reveal(areas, choice.origin === 'finding' ? 0 : leastReadable);
+  }
+
+  /** Tokens that lie at one point of a folded link are drawn as one, with their number. @param {Frame} now */
   animate({firing, tokens}) {
     const {units, wires} = shown.value;
-    markOnly(this.root, 'firing', firing.flatMap(unit => this.actors[units[unit].actor] ?? []));
-    this.tokens.replaceChildren(...tokens.flatMap(({wire, progress, count}) => {
+    const {nodeOf, linkOf} = this.picture;
+    markOnly(this.root, 'firing', firing.flatMap(unit => this.nodes[nodeOf[units[unit].actor]] ?? []));
+    const placed = tokens.flatMap(({wire, progress, count}) => {
       const path = wires?.[wire].edges;
       if (!path) return [];
       const along = progress * path.length;
       const step = Math.min(Math.floor(along), path.length - 1);
-      const curve = this.curves[path[step]];
+      const curve = this.curves[linkOf[path[step]]];
       // A waiting token stops short of the arrowhead.
       const last = 1 - Math.min(0.3, 14 / Math.hypot(curve[3].x - curve[0].x, curve[3].y - curve[0].y));
-      return tokenMark(pointOnCurve(curve, Math.min(along - step, last)), count, 4.5);
-    }));
+      return [{at: pointOnCurve(curve, Math.min(along - step, last)), count}];
+    });
+    const heaps = Map.groupBy(placed, ({at}) => `${Math.round(at.x / 8)} ${Math.round(at.y / 8)}`);
+    this.tokens.replaceChildren(...[...heaps.values()].flatMap(heap => tokenMark(heap[0].at, heap.reduce((sum, {count}) => sum + count, 0), 4.5)));
   }
 }
-

@@ -6,7 +6,7 @@ function startHeadline() {
   });
   if (!page.run) return;
   const whole = timeKinds.reduce((sum, [kind]) => sum + page.time[kind], 0);
-  const keys = timeKinds.filter(([kind]) => page.time[kind] > 0).map(([kind, label]) => keyed(kind, `${label} ${percent(page.time[kind], whole)}`));
+  const keys = timeKinds.filter(([kind]) => page.time[kind] > 0).map(([kind, label]) => keyed(kind, `${label} ${share(page.time[kind], whole)}`));
   byId('time').append(
     stackedBar(timeKinds, page.time, whole),
     html('div', {class: 'legend'}, [html('b', {}, [`${grouped(page.run.cycles)} cycles`]), ...keys]));
@@ -16,14 +16,14 @@ function startHeadline() {
 function showFinding(finding) {
   if (finding.isFault && page.memory) {
     shownTab.set('memory');
-    if (finding.place) pickLine(finding.place);
-    memoryView?.showFault();
+    memoryView?.showFault(finding.place);
     return;
   }
-  shownTab.set(configurations.length ? 'kernel' : 'summary');
+  const tables = page.comparison ? 'comparison' : 'summary';
+  shownTab.set(configurations.length && (finding.place || !finding.isFault) ? 'kernel' : tables);
   if (finding.actors) {
     showConfiguration(configurations[0]);
-    picked.set({actors: finding.actors});
+    picked.set({actors: finding.actors, origin: 'finding'});
   } else if (finding.place) {
     pickLine(finding.place);
   }

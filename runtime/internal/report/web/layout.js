@@ -19,23 +19,24 @@ function newBox(parent, size) {
 }
 
 /**
- * @param {Configuration} configuration
- * @param {(actor: Actor) => {width: number, height: number}} sizeOf
- * @returns {{actors: Box[], loops: Box[]}} Loop 0 is the whole graph.
+ * @param {Picture} picture
+ * @param {(node: PictureNode) => {width: number, height: number}} sizeOf
+ * @param {number[]} titleWidths Of the picture's frames.
+ * @returns {{nodes: Box[], frames: Box[]}} Frame 0 is the whole graph.
  */
-function layOut(configuration, sizeOf) {
-  const loops = [newBox(null, {width: 0, height: 0})];
-  for (const loop of configuration.loops ?? []) loops.push(newBox(loops[loop.parent], {width: 330, height: 0}));
-  const actors = configuration.actors.map(actor => Object.assign(newBox(loops[actor.loop], sizeOf(actor)), {critical: !!actor.critical}));
-  for (const edge of configuration.edges ?? []) {
-    if (!edge.back) connect(actors[edge.from], actors[edge.to]);
+function layOut(picture, sizeOf, titleWidths) {
+  const frames = [newBox(null, {width: 0, height: 0})];
+  picture.frames.forEach(({parent}, index) => frames.push(newBox(frames[parent], {width: titleWidths[index], height: 0})));
+  const nodes = picture.nodes.map(node => Object.assign(newBox(frames[node.loop], sizeOf(node)), {critical: node.critical}));
+  for (const {from, to, back} of picture.links) {
+    if (!back && from !== to) connect(nodes[from], nodes[to]);
   }
-  [...loops].reverse().forEach(arrange);
-  for (const box of [...loops, ...actors]) {
+  [...frames].reverse().forEach(arrange);
+  for (const box of [...frames, ...nodes]) {
     box.x += box.parent?.x ?? 0;
     box.y += box.parent?.y ?? 0;
   }
-  return {actors, loops};
+  return {nodes, frames};
 }
 
 /** Connects the two siblings that hold the ends of an edge. @param {Box} from @param {Box} to */
@@ -54,7 +55,7 @@ function layersOf(boxes) {
   const order = boxes.filter(box => box.before.length === 0);
   order.forEach(box => unmet.delete(box));
   for (let next = 0; next < boxes.length; next++) {
-    // Treating a loop as one box can close a cycle, which any of its boxes may then open.
+    // Folding, or treating a loop as one box, can close a cycle, which any of its boxes may then open.
     if (next === order.length) order.push(...[...unmet.keys()].slice(0, 1));
     const box = order[next];
     unmet.delete(box);

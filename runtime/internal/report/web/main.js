@@ -1,20 +1,22 @@
 // Starts the views that the page has data for.
 
 function startTabs() {
-  const available = {kernel: configurations.length > 0, memory: page.memory !== null, summary: page.run !== null};
+  const available = {
+    kernel: configurations.length > 0, memory: page.memory !== null, summary: page.run !== null, comparison: page.comparison !== null,
+  };
   for (const [name, isAvailable] of Object.entries(available)) {
-    byId(`tab-${name}`).hidden = !isAvailable;
-    byId(`tab-${name}`).addEventListener('click', () => shownTab.set(name));
-    shownTab.watch(tab => {
-      byId(`tab-${name}`).setAttribute('aria-selected', String(tab === name));
-      byId(`panel-${name}`).hidden = tab !== name || !isAvailable;
+    const tab = byId(`tab-${name}`);
+    tab.hidden = !isAvailable;
+    tab.addEventListener('focus', () => shownTab.value !== name && shownTab.set(name));
+    tab.addEventListener('click', () => shownTab.value !== name && shownTab.set(name));
+    shownTab.watch(chosen => {
+      tab.setAttribute('aria-selected', String(chosen === name));
+      byId(`panel-${name}`).hidden = chosen !== name || !isAvailable;
+      if (chosen === name) setTabStop(byId('tabs'), tab);
     });
   }
-  byId('theme').addEventListener('click', () => {
-    const {style} = document.documentElement;
-    const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-    style.colorScheme = isDark ? 'light' : 'dark';
-  });
+  withArrowKeys(byId('tabs'));
+  shownTab.watch(tab => { document.body.dataset.tab = tab; });
 }
 
 function startKernelTab() {
@@ -31,16 +33,22 @@ function startKernelTab() {
   startDetails();
   shownTab.set('kernel');
   shown.set(configurations[0]);
-  // A hidden graph could not scroll to what was picked.
-  shownTab.watch(tab => tab === 'kernel' && picked.set({...picked.value, origin: undefined}));
+  picked.set({actors: []});
 }
 
+startTheme();
 startTabs();
 new SourceView();
-const graphView = configurations.length ? new GraphView() : undefined;
+if (configurations.length) new GraphView();
 const memoryView = page.memory ? new MemoryView(page.memory) : undefined;
 byId('configuration').hidden = configurations.length < 2;
 if (configurations.length) startKernelTab();
 if (page.run) startSummary(page.run);
+if (page.comparison) startComparison(page.comparison);
 startHeadline();
 showFinding(page.findings.find(finding => finding.isFault || finding.place) ?? page.findings[0]);
+document.addEventListener('keydown', ({key}) => {
+  if (key !== 'Escape') return;
+  picked.set({actors: [], origin: 'escape'});
+  if (document.activeElement === document.body) recoverFocus();
+});

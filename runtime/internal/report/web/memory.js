@@ -15,37 +15,71 @@ class MemoryView {
   constructor({note, events, arrows}) {
     this.events = events ?? [];
     this.arrows = arrows ?? [];
-    this.threads = [...new Set(this.events.map(event => event.thread))].sort((a, b) => a - b);
+    this.race = this.arrows.find(arrow => arrow.relation === 'race');
+    this.threads = this.columnOrder();
+    this.selected = -1;
     this.pane = byId('memory');
     this.root = svg('svg');
     this.width = 0;
+    this.eventGroup = svg('g');
+    this.arrowGroup = svg('g');
+    /** @type {Set<string>} */ this.hiddenRelations = new Set();
     /** @type {Point[]} */ this.corners = [];
     /** @type {SVGElement[]} */ this.boxes = [];
     /** @type {SVGElement[]} */ this.lines = [];
 
     byId('memory-note').textContent = note;
-    byId('event-details').append(html('p', {class: 'quiet'}, ['Click an event, or an arrow to follow it.']));
+    this.search = new EventSearch(this);
+    this.deselect();
     this.addLegend();
     // The columns fit the pane, which has no size while it is hidden.
-    shownTab.watch(tab => tab === 'memory' && !this.width && this.draw());
+    shownTab.watch(() => this.fitColumns());
+    window.addEventListener('resize', () => this.fitColumns());
     picked.watch(({place, origin}) => {
-      const first = this.events.findIndex(event => event.place === place);
-      if (origin === 'source' && shownTab.value === 'memory' && first >= 0) this.select(first);
+      if (origin === 'escape') this.deselect();
+      if (origin === 'source' && place && shownTab.value === 'memory') this.search.findLine(place);
     });
+  }
+
+  /** The threads of a race stand side by side, so that a narrow window shows both. */
+  columnOrder() {
+    const threads = [...new Set(this.events.map(event => event.thread))].sort((a, b) => a - b);
+    if (!this.race) return threads;
+    const [left, right] = [this.race.from, this.race.to].map(id => this.events[id].thread).sort((a, b) => a - b);
+    if (left === right) return threads;
+    return threads.filter(thread => thread !== right).flatMap(thread => (thread === left ? [left, right] : [thread]));
+  }
+
+  fitColumns() {
+    if (shownTab.value !== 'memory') return;
+    const scrollBar = 16;
+    const room = (this.pane.clientWidth - scrollBar) / Math.max(this.threads.length, 1) - eventSize.gap;
+    const width = Math.floor(Math.min(Math.max(room, 220), 420));
+    if (width === this.width) return;
+    this.width = width;
+    this.draw();
+    this.search.setMatches(this.search.matches);
+    if (this.selected >= 0) this.mark(this.selected);
   }
 
   addLegend() {
     for (const [relation, {name}] of Object.entries(relations)) {
-      const change = () => this.root.querySelectorAll(`.arrow.${relation}`).forEach(arrow => arrow.toggleAttribute('hidden'));
+      const change = () => {
+        if (!this.hiddenRelations.delete(relation)) this.hiddenRelations.add(relation);
+        this.hideArrows();
+      };
       if (!this.arrows.some(arrow => arrow.relation === relation)) continue;
       byId('relations').append(html('label', {}, [html('input', {type: 'checkbox', checked: '', change}), html('i', {class: `line ${relation}`}), name]));
     }
   }
 
+  hideArrows() {
+    this.lines.forEach((line, id) => line.toggleAttribute('hidden', this.hiddenRelations.has(this.arrows[id].relation)));
+    setTabStop(this.arrowGroup, itemsOf(this.arrowGroup)[0]);
+  }
+
   draw() {
     const {gap, pitch: rowPitch} = eventSize;
-    const room = (this.pane.clientWidth - gap / 2 - 16) / Math.max(this.threads.length, 1) - gap;
-    this.width = Math.floor(Math.min(Math.max(room, 220), 420));
     const lefts = this.threads.map((_, column) => gap / 2 + column * (this.width + gap));
     this.corners = this.rows().map((row, id) => ({x: lefts[this.threads.indexOf(this.events[id].thread)], y: 10 + row * rowPitch}));
     const height = Math.max(0, ...this.corners.map(corner => corner.y)) + rowPitch + 10;
@@ -53,9 +87,12 @@ class MemoryView {
     this.boxes = this.events.map((event, id) => this.drawEvent(event, id));
     this.lines = this.arrows.map(arrow => this.drawArrow(arrow));
     const lifelines = lefts.map(left => svg('path', {class: 'lifeline', d: `M${left + this.width / 2} 0V${height}`}));
-    filled(this.root, {width: gap / 2 + lefts.length * (this.width + gap), height}, [arrowhead('arrow-end'), ...lifelines, ...this.lines, ...this.boxes]);
+    this.arrowGroup = withArrowKeys(svg('g', {'role': 'group', 'aria-label': 'Arrows'}, this.lines));
+    this.eventGroup = withArrowKeys(svg('g', {'role': 'group', 'aria-label': 'Events'}, this.boxes));
+    this.root = svg('svg', {width: lefts.length * (this.width + gap), height}, [arrowhead('arrow-end'), ...lifelines, this.arrowGroup, this.eventGroup]);
+    this.hideArrows();
     const names = this.threads.map(thread => html('span', {style: `width: ${this.width + gap}px; text-align: center`}, [`thread ${thread}`]));
-    this.pane.append(html('div', {class: 'threads'}, names), this.root);
+    this.pane.replaceChildren(html('div', {class: 'threads'}, names), this.root);
   }
 
   /** Events share a row until a thread acts again or one of them has a cause in it, so time never runs upwards. */
@@ -88,7 +125,8 @@ class MemoryView {
     const when = event.when && (page.run && event.when !== 'earlier' ? `@${event.when}` : `(${event.when})`);
     const notes = [[place, when], [when], []].map(parts => parts.filter(part => part).join(' '));
     const note = notes.find(text => 0.91 * text.length + second.length < room) ?? '';
-    return svg('g', {class: classes({event, fault: event.fault}), transform: `translate(${x} ${y})`, click: () => this.select(id)}, [
+    const click = () => this.select(id);
+    return svg('g', {...itemAttributes(this.describe(id)), class: classes({event, fault: event.fault}), transform: `translate(${x} ${y})`, click}, [
       svg('title', {}, [this.describe(id)]),
       svg('rect', {width: this.width, height: eventSize.height, rx: 4}),
       svg('text', {x: 6, y: 14}, [shortened(action, room)]),
@@ -104,7 +142,7 @@ class MemoryView {
     const [fromY, toY] = [a.y + level, b.y + level];
     if (a.x === b.x) {
       const x = relation === 'mo' ? a.x : a.x + this.width;
-      const swing = x + (relation === 'mo' ? -1 : 1) * Math.min(16 + Math.abs(toY - fromY) / 12, 34);
+      const swing = x + (relation === 'mo' ? -1 : 1) * Math.min(16 + Math.abs(toY - fromY) / 12, 32);
       return [{x, y: fromY}, {x: swing, y: fromY}, {x: swing, y: toY}, {x, y: toY}];
     }
     const [fromX, toX] = a.x < b.x ? [a.x + this.width, b.x] : [a.x, b.x + this.width];
@@ -118,8 +156,9 @@ class MemoryView {
     const d = curvePath(this.curveOf(arrow));
     const far = Math.abs(this.corners[from].y - this.corners[to].y) > 400;
     const click = () => this.select(this.boxes[from].classList.contains('selected') ? to : from);
-    return svg('g', {class: classes({arrow, [relation]: true, far}), click}, [
-      svg('title', {}, [`${relations[relation].name}: ${this.describe(from)} → ${this.describe(to)}`]),
+    const description = `${relations[relation].name}: ${this.describe(from)} → ${this.describe(to)}`;
+    return svg('g', {...itemAttributes(description), class: classes({arrow, [relation]: true, far}), click}, [
+      svg('title', {}, [description]),
       svg('path', {class: 'target', d}),
       svg('path', {'class': 'stroke', d, 'marker-end': 'url(#arrow-end)', 'marker-start': relation === 'race' ? 'url(#arrow-end)' : 'none'}),
     ]);
@@ -132,19 +171,43 @@ class MemoryView {
     return `thread ${thread}: ${text}${place ? ` at ${placeName(place)}` : ''}${time ? ` (${time})` : ''}`;
   }
 
-  showFault() {
-    const race = this.arrows.find(arrow => arrow.relation === 'race');
-    if (race) reveal(this.pane, this.boxes[race.from]);
+  /** @param {number} place Of the fault. A failure is no event, so its line is picked after the last one. */
+  showFault(place) {
+    const {race} = this;
     if (this.events.length) this.select(race?.to ?? this.events.length - 1);
+    if (place && !race) pickLine(place);
+    if (!race) return;
+    const ends = [race.from, race.to].map(id => this.corners[id]);
+    const {x, y, height} = areaAround(ends.map(corner => ({...corner, width: this.width, height: eventSize.height})));
+    const room = this.pane.clientHeight - eventSize.pitch;
+    this.pane.scrollLeft = x;
+    if (height < room) this.pane.scrollTop = y - (room - height) / 2;
+  }
+
+  /** @param {string} [message] */
+  deselect(message = 'Click an event or a line of the source. Click an arrow to follow it.') {
+    this.selected = -1;
+    markOnly(this.root, 'selected', []);
+    byId('event-details').replaceChildren(html('p', {class: 'quiet'}, [message]));
+    this.search.showCount();
+  }
+
+  /** Marks an event and its arrows, and returns those. @param {number} id */
+  mark(id) {
+    const own = indicesWhere(this.arrows, ({from, to}) => from === id || to === id);
+    markOnly(this.root, 'selected', [this.boxes[id], ...own.map(arrow => this.lines[arrow])]);
+    setTabStop(this.eventGroup, this.boxes[id]);
+    setTabStop(this.arrowGroup, own.map(arrow => this.lines[arrow]).find(line => !line.hasAttribute('hidden')));
+    reveal(this.pane, this.boxes[id]);
+    return own;
   }
 
   /** @param {number} id */
   select(id) {
     const event = this.events[id];
-    const own = indicesWhere(this.arrows, ({from, to}) => from === id || to === id);
-    markOnly(this.root, 'selected', [this.boxes[id], ...own.map(arrow => this.lines[arrow])]);
-    reveal(this.pane, this.boxes[id]);
-    const arrows = own.map(arrow => this.arrows[arrow]).sort((a, b) => Number(b.to === id) - Number(a.to === id));
+    this.selected = id;
+    this.search.showCount();
+    const arrows = this.mark(id).map(arrow => this.arrows[arrow]).sort((a, b) => Number(b.to === id) - Number(a.to === id));
     const lines = arrows.map(({relation, from, to}) => {
       const [verb, other] = to === id ? [relations[relation].into, from] : [relations[relation].outOf, to];
       return html('p', {}, [html('span', {class: relation}, [`${verb} `]), link(this.describe(other), () => this.select(other))]);

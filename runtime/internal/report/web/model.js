@@ -2,22 +2,22 @@
 // Go writes an empty list as null.
 
 /**
- * @typedef {{cause: string, isFault: boolean, actors: ?number[], place: number}} Finding
+ * @typedef {{cause: string, isFault: boolean, actors: ?number[], place: number, marks: ?{place: number, text: string}[]}} Finding
  * @typedef {{host: number, split: number, configuration: number, kernel: number, waiting: number, queued: number}} Time
  * @typedef {{id: number, start: number, end: number, time: Time}} Thread
  * @typedef {{name: string, on: string, fallbackReason: string, actors: number, calls: number, launches: number, cycles: number, speedup: number,
  *   versions: ?{name: string, calls: number, cycles: number}[]}} Kernel
- * @typedef {{kernel: string, version: string, place: number, iterations: number, interval: number, cause: string,
+ * @typedef {{kernel: string, version: string, place: number, iterations: number, interval: number, ownCycles: number, cause: string, explanation: string,
  *   remarks: ?{text: string, places: ?number[]}[]}} SourceLoop
  * @typedef {{name: string, count: number, percentiles: {percent: number, cycles: number}[], max: number}} Region
  * @typedef {{source: string, squareMillimetres: number, nanojoules: number, nanojoulesByEvent: Record<string, number>}} Estimates
  * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates}} Run
  *
- * @typedef {{name: string, detail?: string, place: number, loop: number, unit: number,
+ * @typedef {{name: string, detail?: string, place: number, loop: number, first: number, unit: number,
  *   absorbed?: boolean, memory?: boolean, critical?: boolean, reason?: string}} Actor
  * @typedef {{from: number, to: number, role: string, back?: boolean, critical?: boolean, reason?: string}} Edge
- * @typedef {{parent: number, place: number, width: number, iterations: number, ownCycles: number, achieved: number, resourceBound: number,
- *   recurrenceBound: number, mapped: number, cause: string}} Loop
+ * @typedef {{parent: number, first: number, place: number, width: number, iterations: number, ownCycles: number, achieved: number, resourceBound: number,
+ *   recurrenceBound: number, mapped: number, cause: string, surprise?: string}} Loop
  * @typedef {{firing: number, orderingWait: number, bankConflict: number, peConflict: number, backPressured: number, starved: number}} Usage
  * @typedef {Usage & {actor: number, node: number, slot: number}} Unit
  * @typedef {{from: number, to: number, edges: ?number[], route: ?number[]}} Wire
@@ -28,12 +28,16 @@
  * @typedef {{name: string, columns: number, isGrid: boolean, nodes: {name: string, slots: number, port?: boolean}[]}} Fabric
  *
  * @typedef {'rf'|'mo'|'sw'|'race'} Relation
- * @typedef {{thread: number, when: string, text: string, place: number, kernel?: string, actor?: string, fault?: boolean}} MemoryEvent
+ * @typedef {{thread: number, when: string, cycle?: number, text: string, place: number, kernel?: string, actor?: string, fault?: boolean}} MemoryEvent
  * @typedef {{relation: Relation, from: number, to: number}} Arrow
  * @typedef {{note: string, events: ?MemoryEvent[], arrows: ?Arrow[]}} Execution
  * @typedef {{file: string, readable: boolean, lines: {number: number, text: string, place: number}[]}} Source
  *
- * @typedef {{findings: Finding[], omissions: ?string[], run: ?Run, time: Time, configurations: ?Configuration[],
+ * @typedef {{count: number, cycles: string, iterations: string, perIteration: string, cause: string, explanation: string}} Cell
+ * @typedef {{name: string, before: Cell, after: Cell, change: string, gained: ?string[], lost: ?string[]}} Row
+ * @typedef {{before: {file: string}, after: {file: string}, parts: ?Row[], loops: ?Row[]}} Comparison
+ *
+ * @typedef {{comparison: ?Comparison, findings: Finding[], omissions: ?string[], run: ?Run, time: Time, configurations: ?Configuration[],
  *   loops: ?SourceLoop[], fabric: ?Fabric, memory: ?Execution, places: {file: string, line: number}[], sources: ?Source[]}} Page
  * @typedef {{x: number, y: number}} Point
  */
@@ -74,9 +78,10 @@ class Shared {
 }
 
 /**
- * What the user has picked: actors of the shown configuration, and the line or the PE that
- * stood for them. The view that it was picked in does not scroll to it.
- * @typedef {{actors: number[], place?: number, node?: number, origin?: 'source'|'graph'}} Picked
+ * What the user has picked: actors of the shown configuration, and the line, the PE, the loops or the
+ * ordering edges that stood for them. The view that it was picked in does not scroll to it.
+ * @typedef {{actors: number[], place?: number, node?: number, loops?: number[], edges?: number[],
+ *   origin?: 'source'|'graph'|'finding'|'escape'}} Picked
  */
 
 /**
@@ -125,6 +130,18 @@ function pickNode(node) {
   picked.set({actors: indicesWhere(actors, actor => units[actor.unit]?.node === node), node});
 }
 
+/** @param {number[]} loops The copies of one loop. */
+function pickLoops(loops) {
+  const place = shown.value.loops?.[loops[0] - 1].place;
+  picked.set({actors: indicesWhere(shown.value.actors, actor => loops.includes(actor.loop)), loops, place});
+}
+
+/** Picks ordering edges, with the accesses that they join. @param {number[]} edges */
+function pickOrdering(edges) {
+  const {waiting, awaited} = accessesJoinedBy(edges);
+  picked.set({actors: [...waiting, ...awaited].map(access => access.actor), edges, origin: 'graph'});
+}
+
 /** @param {Picked} choice */
 function unitsOf(choice) {
   const {actors, units} = shown.value;
@@ -140,12 +157,16 @@ function placeName(place) {
 
 /** @param {number} n */
 const grouped = n => n.toLocaleString('en');
+/** @param {number} n @param {string} one @param {string} [many] */
+const counted = (n, one, many = `${one}s`) => `${grouped(n)} ${n === 1 ? one : many}`;
 /** @param {number} n */
 const compact = n => (n < 1e4 ? String(n) : n.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3}));
 /** @param {number} n An interval, which is 0 if unknown. */
 const interval = n => (n ? String(Number(n.toFixed(2))) : '–');
 /** @param {number} part @param {number} whole */
 const percent = (part, whole) => `${Math.round(100 * part / Math.max(whole, 1))}%`;
+/** A share that is not nothing never reads as 0%. @param {number} part @param {number} whole */
+const share = (part, whole) => (part > 0 && part < whole / 200 ? '<1%' : percent(part, whole));
 /** @param {string} text @param {number} length */
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 

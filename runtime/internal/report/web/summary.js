@@ -17,11 +17,6 @@ function startSummary(run) {
     ...(run.estimates ? estimateSummary(run.estimates) : []));
 }
 
-/** @param {string} title @param {string[]} headings @param {Children[]} rows */
-function titledTable(title, headings, rows) {
-  return rows.length ? [html('h2', {}, [title]), table(headings, rows)] : [];
-}
-
 /** @param {Kernel[]} kernels */
 function kernelSummary(kernels) {
   const rows = [...kernels].sort((a, b) => b.cycles - a.cycles).map(kernel => {
@@ -54,29 +49,40 @@ function sourceLoopSummary(loops) {
   });
   const rows = loops.map(loop => [
     lineLink(loop.place, `${placeName(loop.place)} in ${loop.kernel}${loop.version ? ` (${loop.version} version)` : ''}`),
-    loop.iterations ? grouped(loop.iterations) : '–', interval(loop.interval), loop.cause,
-    html('div', {class: 'remarks'}, (loop.remarks ?? []).map(({text, places}) =>
+    ...[loop.iterations, Math.round(loop.ownCycles)].map(count => (loop.iterations ? grouped(count) : '–')), interval(loop.interval),
+    html('span', {title: loop.explanation}, [loop.cause]),
+    html('div', {class: 'prose'}, (loop.remarks ?? []).map(({text, places}) =>
       html('p', {}, [text, ...(places ?? []).flatMap(place => [' · ', lineLink(place, placeName(place))])]))),
   ]);
-  return titledTable('Source loops', ['Loop', 'Iterations', 'Cycles per iteration', 'Cause', 'What the optimiser did'], rows);
+  return titledTable('Source loops', ['Loop', 'Iterations', 'Own cycles', 'Cycles per iteration', 'Cause', html('div', {class: 'prose'}, ['What the optimiser did'])], rows);
 }
 
+/** The copies of a loop share a row, with the intervals of the busiest. */
 function loopSummary() {
   const most = 30;
-  const loops = configurations.flatMap(configuration => (configuration.loops ?? []).map(loop => ({configuration, loop})))
-    .filter(({loop}) => loop.iterations > 0)
-    .sort((a, b) => b.loop.ownCycles - a.loop.ownCycles);
-  const rows = loops.slice(0, most).map(({configuration, loop}) => [
+  const families = configurations.flatMap(configuration => pictureOf(configuration, true).frames.map(({loops: ids}) => {
+    const copies = ids.flatMap(id => configuration.loops?.[id - 1] ?? []);
+    return {configuration, ids, loop: busiestLoop(copies), iterations: copies.reduce((sum, copy) => sum + copy.iterations, 0)};
+  })).filter(({iterations}) => iterations > 0).sort((a, b) => b.loop.ownCycles - a.loop.ownCycles);
+  const kept = families.slice(0, most);
+  const surprises = [...new Set(kept.flatMap(({loop}) => loop.surprise ?? []))];
+  /** @param {string|undefined} surprise */
+  const stars = surprise => '*'.repeat(surprises.indexOf(surprise ?? '') + 1);
+  const rows = kept.map(({configuration, ids, loop, iterations}) => [
     link(`${placeName(loop.place)} in ${configuration.name}`, () => {
       shownTab.set('kernel');
       showConfiguration(configuration);
-      graphView?.showLoop((configuration.loops ?? []).indexOf(loop) + 1);
+      pickLoops(ids);
     }),
-    String(loop.width), grouped(loop.iterations), ...[loop.achieved, loop.resourceBound, loop.recurrenceBound, loop.mapped].map(interval), loop.cause,
+    String(ids.length), String(loop.width), grouped(iterations), stars(loop.surprise) + interval(loop.achieved),
+    ...[loop.mapped, loop.recurrenceBound, loop.resourceBound].map(interval), loop.cause,
   ]);
-  const title = loops.length > most ? `The ${most} busiest of ${loops.length} loops as mapped` : 'Loops as mapped';
-  return titledTable(`${title}, in cycles per iteration`,
-    ['Loop', 'Width', 'Iterations', 'Achieved', 'Resource bound', 'Recurrence bound', 'As mapped', 'Cause'], rows);
+  const title = families.length > most ? `The ${most} busiest of ${families.length} loops as mapped` : 'Loops as mapped';
+  const headings = ['Loop', 'Copies', 'Width', 'Iterations', 'Achieved', 'As mapped', 'Recurrence bound', 'Resource bound', 'Cause'];
+  return [
+    ...titledTable(`${title}, in cycles per iteration`, headings, rows),
+    ...surprises.map(surprise => html('p', {class: 'surprise'}, [`${stars(surprise)} ${surprise}`])),
+  ];
 }
 
 /** @param {Region[]} regions */
@@ -99,7 +105,7 @@ function threadSummary(threads, cycles) {
     life.prepend(html('span', {style: `width: ${100 * start / cycles}%`}));
     return [String(id), grouped(start), grouped(end), ...kinds.map(([kind]) => grouped(time[kind])), life];
   });
-  const labels = kinds.map(([, label]) => label[0].toUpperCase() + label.slice(1));
+  const labels = kinds.map(([kind, label]) => keyed(kind, label[0].toUpperCase() + label.slice(1)));
   return titledTable('Threads, in cycles', ['Thread', 'Start', 'End', ...labels, ''], rows);
 }
 
@@ -108,7 +114,7 @@ function estimateSummary({source, squareMillimetres, nanojoules, nanojoulesByEve
   /** @param {number} n */
   const rough = n => n.toLocaleString('en', {maximumSignificantDigits: 3});
   const rows = Object.entries(nanojoulesByEvent).filter(([, energy]) => energy > 0).sort((a, b) => b[1] - a[1])
-    .map(([event, energy]) => [event.replaceAll('_', ' '), rough(energy), percent(energy / nanojoules, 1)]);
+    .map(([event, energy]) => [event.replaceAll('_', ' '), rough(energy), share(energy / nanojoules, 1)]);
   return [
     ...titledTable(`Rough estimates: ${rough(nanojoules)} nJ, ${rough(squareMillimetres)} mm²`, ['Event', 'nJ', 'Share'], rows),
     html('p', {class: 'quiet'}, [`Source of the costs: ${source}.`]),
