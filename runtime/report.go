@@ -105,6 +105,12 @@ func (r *recorder) write(stats *Stats, failure error) error {
 	if stats.Estimates != nil {
 		run.Estimates = new(report.Estimates(*stats.Estimates))
 	}
+	if stats.Trial != nil {
+		run.Trial = &report.Trial{EndedEarly: stats.Trial.EndedEarly}
+		for _, c := range stats.Trial.Candidates {
+			run.Trial.Candidates = append(run.Trial.Candidates, report.Candidate(*c))
+		}
+	}
 	return report.WriteRun(options.Report, run)
 }
 
@@ -113,6 +119,12 @@ func (r *recorder) reportKernel(k *kernel, stats *KernelStats) report.Kernel {
 		Name: stats.ReadableName, On: stats.On.String(), FallbackReason: stats.FallbackReason,
 		Actors: stats.Actors, Calls: stats.Calls, Launches: stats.Launches, Cycles: stats.Cycles,
 		SplitCycles: stats.SplitCycles, Speedup: stats.Speedup, Loops: k.loops.Sources,
+		HostCycles: stats.HostCycles, ConfigurationCycles: stats.ConfigurationCycles, HostTakesOver: stats.HostTakesOver,
+	}
+	for _, c := range stats.Configurations {
+		reported.Loads += c.Loads
+		reported.Preloads += c.Preloads
+		reported.ContextSwitches += c.ContextSwitches
 	}
 	for _, version := range stats.Versions {
 		reported.Versions = append(reported.Versions, report.Version(version))

@@ -53,7 +53,7 @@ func startBrowser(t *testing.T) *browser {
 	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(b.hear))
 	// Closing it gently leaves no process that still writes to the profile.
 	t.Cleanup(func() { _ = chromedp.Cancel(b.ctx) })
-	b.do(chromedp.EmulateViewport(1440, 860))
+	b.do(chromedp.EmulateViewport(wideWindow, windowHeight))
 	b.prefer("light")
 	return b
 }
@@ -124,8 +124,23 @@ func (b *browser) expect(selector, want string) {
 	}
 }
 
-// click moves the mouse to the middle of an element, or of a curve, and clicks whatever is on top there.
+// click clicks whatever is on top at an element.
 func (b *browser) click(selector string) {
+	b.t.Helper()
+	at := b.pointOn(selector)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// reload forgets the request, as it is for the page again.
+func (b *browser) reload() {
+	b.do(chromedp.Reload())
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.requests = slices.Compact(b.requests)
+}
+
+// pointOn scrolls to an element or a curve, and returns a point on it.
+func (b *browser) pointOn(selector string) [2]float64 {
 	b.t.Helper()
 	const middle = `(e => {
 		e.scrollIntoView({block: 'center', inline: 'nearest'});
@@ -137,8 +152,7 @@ func (b *browser) click(selector string) {
 		const box = e.getBoundingClientRect();
 		return [box.x + Math.min(box.width / 2, 150), box.y + box.height / 2];
 	})(document.querySelector(%q))`
-	at := must(chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, selector))))(b.t)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, selector))))(b.t)
 }
 
 // tour opens every tab and every configuration.
@@ -223,6 +237,8 @@ func TestReportInChromium(t *testing.T) {
 			t.Errorf("the page has %v, want its own two scripts", found)
 		}
 	})
+
+	b.useThePages()
 
 	others := map[string]func(*testing.T) *reportPage{
 		"dfg":    runOf("testdata/report/counter.c", runtime.Options{On: runtime.DFG}),

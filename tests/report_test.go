@@ -106,6 +106,7 @@ func TestReportNamesTheBottleneck(t *testing.T) {
 		{kernels: "divide", cause: "latency", says: "outside any loop"},
 		{kernels: "twice", cause: "host", says: "outside the kernels"},
 		{kernels: "twice thrice", set: "config_bits_per_cycle=8", cause: "reconfiguration", says: "loading configurations"},
+		{kernels: "twice thrice", set: "config_bits_per_cycle=8", cause: "reconfiguration", says: "--set contexts=2 keeps them resident"},
 		{kernels: "mix", set: "config_bits_per_cycle=8", options: runtime.Options{MaxActors: 8}, cause: "reconfiguration", says: "mix is split"},
 		{kernels: "twice", options: runtime.Options{Args: []string{"", "sleep"}}, cause: "waiting", says: "asleep or blocked"},
 		{kernels: "await", cause: "waiting", says: "only spins: it reads at line 46"},

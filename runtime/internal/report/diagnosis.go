@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime/internal/loops"
 	"github.com/weft/weft/runtime/internal/wording"
@@ -166,10 +167,7 @@ func (p *page) diagnoseOutsideKernels(run *Run) (f finding, wins bool) {
 	switch largest {
 	case t.Host:
 		f = finding{Cause: host, Text: "The host core is the bottleneck: code outside the kernels, with their launches, takes " + share + "."}
-		f.Advice = "Move more of the work into a kernel (--kernel names one), or give each call more to do."
-		if !slices.ContainsFunc(run.Kernels, func(k Kernel) bool { return k.Launches > 0 }) {
-			f.Advice = "No kernel was called. Name one that the program calls with --kernel."
-		}
+		f.Advice = hostAdvice(run)
 	case t.Split:
 		f = diagnoseSplit(run, share)
 	case t.Configuration:
@@ -196,7 +194,7 @@ func diagnoseSplit(run *Run, share string) finding {
 }
 
 func reconfigurationAdvice(run *Run) string {
-	const port = "A wider port (--set config_bits_per_cycle=N) loads faster."
+	port := loadingAdvice(run)
 	for _, k := range run.Kernels {
 		if k.SplitCycles > 0 {
 			return fmt.Sprintf("%s is split into %d configurations that take turns; a larger fabric or more slots may hold it whole. %s",
@@ -204,6 +202,26 @@ func reconfigurationAdvice(run *Run) string {
 		}
 	}
 	return "Give each call more to do, and merge kernels that take turns. " + port
+}
+
+// loadingAdvice says which keys of the fabric would make loading rarer or faster.
+func loadingAdvice(run *Run) string {
+	var used int
+	var loads uint64
+	for _, k := range run.Kernels {
+		used, loads = used+k.launched(), loads+k.Loads
+	}
+	advice := "A wider port (--set config_bits_per_cycle=N) loads faster."
+	contexts := run.Fabric.Contexts
+	if contexts.Count() > 1 && !contexts.Preload && used > 1 {
+		advice = "With --set preload=true, a load can overlap the launch before it. " + advice
+	}
+	// Each thread has a fabric of its own to load.
+	if used > contexts.Count() && loads > uint64(used*len(run.Threads)) {
+		advice = fmt.Sprintf("%d configurations are loaded %s times: --set contexts=%d keeps them resident. %s",
+			used, wording.Grouped(loads), min(used, fabric.MaxContexts), advice)
+	}
+	return advice
 }
 
 // diagnoseKernels describes the busiest configuration or kernel, if any ran.

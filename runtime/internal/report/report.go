@@ -43,6 +43,7 @@ type Run struct {
 	Kernels    []Kernel   `json:"kernels"`
 	Regions    []Region   `json:"regions"`
 	Estimates  *Estimates `json:"estimates"`
+	Trial      *Trial     `json:"trial"` // nil if the program names its kernels
 }
 
 // Thread splits a thread's life.
@@ -74,6 +75,14 @@ type Kernel struct {
 	SplitCycles    uint64  `json:"-"`
 	Cycles         uint64  `json:"cycles"`
 	Speedup        float64 `json:"speedup"`
+
+	HostCycles          uint64   `json:"hostCycles"`
+	ConfigurationCycles uint64   `json:"configurationCycles"`
+	HostTakesOver       []string `json:"hostTakesOver"`
+	// The rest of these add up its configurations. A preload is a load that began during an earlier launch.
+	Loads           uint64 `json:"loads"`
+	Preloads        uint64 `json:"preloads"`
+	ContextSwitches uint64 `json:"contextSwitches"`
 
 	Versions []Version `json:"versions"`
 

@@ -110,7 +110,7 @@ function curvePath([start, ...rest]) { return `M${start.x} ${start.y}C${rest.map
 
 /** @param {Point} at @param {number} count @param {number} radius */
 function tokenMark(at, count, radius) {
-  const circle = svg('circle', {cx: at.x, cy: at.y, r: count > 1 ? radius + 1.5 * (String(count).length + 1) : radius});
+  const circle = svg('circle', {cx: at.x, cy: at.y, r: count > 1 ? radius + 3 : radius});
   return count > 1 ? [circle, svg('text', {x: at.x, y: at.y + 3}, [String(count)])] : [circle];
 }
 

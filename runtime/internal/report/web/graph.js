@@ -248,22 +248,21 @@ class GraphView {
     if (areas.length) this.viewport.reveal(areas, choice.origin === 'finding' ? 0 : leastReadable);
   }
 
-  /** Tokens that lie at one point of a folded link are drawn as one, with their number. @param {Frame} now */
+  /** A folded link shows the tokens of its first edge, since those of all its copies would hide each other. @param {Frame} now */
   animate({firing, tokens}) {
     const {units, wires} = shown.value;
-    const {nodeOf, linkOf} = this.picture;
+    const {nodeOf, linkOf, links} = this.picture;
     markOnly(this.root, 'firing', firing.flatMap(unit => this.nodes[nodeOf[units[unit].actor]] ?? []));
-    const placed = tokens.flatMap(({wire, progress, count}) => {
+    this.tokens.replaceChildren(...tokens.flatMap(({wire, progress, count}) => {
       const path = wires?.[wire].edges;
       if (!path) return [];
       const along = progress * path.length;
       const step = Math.min(Math.floor(along), path.length - 1);
+      if (links[linkOf[path[step]]].edges[0] !== path[step]) return [];
       const curve = this.curves[linkOf[path[step]]];
       // A waiting token stops short of the arrowhead.
       const last = 1 - Math.min(0.3, 14 / Math.hypot(curve[3].x - curve[0].x, curve[3].y - curve[0].y));
-      return [{at: pointOnCurve(curve, Math.min(along - step, last)), count}];
-    });
-    const heaps = Map.groupBy(placed, ({at}) => `${Math.round(at.x / 8)} ${Math.round(at.y / 8)}`);
-    this.tokens.replaceChildren(...[...heaps.values()].flatMap(heap => tokenMark(heap[0].at, heap.reduce((sum, {count}) => sum + count, 0), 4.5)));
+      return tokenMark(pointOnCurve(curve, Math.min(along - step, last)), count, 4.5);
+    }));
   }
 }

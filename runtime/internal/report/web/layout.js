@@ -3,16 +3,17 @@
 /**
  * An actor or a loop. Its place is relative to its parent until the layout is done.
  * @typedef {{x: number, y: number, width: number, height: number, parent: ?Box, depth: number,
- *   children: Box[], before: Box[], after: Box[], layer: number, critical: boolean}} Box
+ *   children: Box[], before: Box[], after: Box[], layer: number, critical: boolean, rank: number}} Box Its rank is the number of its first node.
  */
 
-const spacing = {across: 14, down: 24, padding: 14, title: 20, swing: 56, rowWidth: 560};
+const spacing = {across: 14, down: 24, padding: 14, title: 24, swing: 56, rowWidth: 560};
 
 /** @param {?Box} parent @param {{width: number, height: number}} size @returns {Box} */
 function newBox(parent, size) {
   /** @type {Box} */
   const box = {
     x: 0, y: 0, ...size, parent, depth: parent ? parent.depth + 1 : 0, children: [], before: [], after: [], layer: -1, critical: false,
+    rank: Infinity,
   };
   parent?.children.push(box);
   return box;
@@ -27,7 +28,10 @@ function newBox(parent, size) {
 function layOut(picture, sizeOf, titleWidths) {
   const frames = [newBox(null, {width: 0, height: 0})];
   picture.frames.forEach(({parent}, index) => frames.push(newBox(frames[parent], {width: titleWidths[index], height: 0})));
-  const nodes = picture.nodes.map(node => Object.assign(newBox(frames[node.loop], sizeOf(node)), {critical: node.critical}));
+  const nodes = picture.nodes.map((node, rank) => Object.assign(newBox(frames[node.loop], sizeOf(node)), {critical: node.critical, rank}));
+  for (const {parent, rank} of nodes) {
+    for (let box = parent; box; box = box.parent) box.rank = Math.min(box.rank, rank);
+  }
   for (const {from, to, back} of picture.links) {
     if (!back && from !== to) connect(nodes[from], nodes[to]);
   }
@@ -51,11 +55,11 @@ function connect(from, to) {
 
 /** Puts each box below those that feed it. @param {Box[]} boxes @returns {Box[][]} */
 function layersOf(boxes) {
-  const unmet = new Map(boxes.map(box => [box, box.before.length]));
+  const unmet = new Map([...boxes].sort((a, b) => a.rank - b.rank).map(box => [box, box.before.length]));
   const order = boxes.filter(box => box.before.length === 0);
   order.forEach(box => unmet.delete(box));
   for (let next = 0; next < boxes.length; next++) {
-    // Folding, or treating a loop as one box, can close a cycle, which any of its boxes may then open.
+    // Folding, or treating a loop as one box, can close a cycle, which is opened at the box that comes first in the graph.
     if (next === order.length) order.push(...[...unmet.keys()].slice(0, 1));
     const box = order[next];
     unmet.delete(box);

@@ -6,12 +6,15 @@
  * @typedef {{host: number, split: number, configuration: number, kernel: number, waiting: number, queued: number}} Time
  * @typedef {{id: number, start: number, end: number, time: Time}} Thread
  * @typedef {{name: string, on: string, fallbackReason: string, actors: number, calls: number, launches: number, cycles: number, speedup: number,
+ *   hostCycles: number, configurationCycles: number, hostTakesOver: ?string[], loads: number, preloads: number, contextSwitches: number,
  *   versions: ?{name: string, calls: number, cycles: number}[]}} Kernel
  * @typedef {{kernel: string, version: string, place: number, iterations: number, interval: number, ownCycles: number, cause: string, explanation: string,
  *   remarks: ?{text: string, places: ?number[]}[]}} SourceLoop
  * @typedef {{name: string, count: number, percentiles: {percent: number, cycles: number}[], max: number}} Region
  * @typedef {{source: string, squareMillimetres: number, nanojoules: number, nanojoulesByEvent: Record<string, number>}} Estimates
- * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates}} Run
+ * @typedef {{loops: string[], function: string, share: number, taken: boolean, reason: string, speedup: number, kernel: string}} Candidate
+ * @typedef {{endedEarly: string, candidates: ?Candidate[]}} Trial
+ * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates, trial: ?Trial}} Run
  *
  * @typedef {{name: string, detail?: string, place: number, loop: number, first: number, unit: number,
  *   absorbed?: boolean, memory?: boolean, critical?: boolean, reason?: string}} Actor

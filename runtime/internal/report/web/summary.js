@@ -9,6 +9,8 @@ function startSummary(run) {
     html('p', {}, [`The program ${ending} after ${grouped(run.cycles)} cycles.`]),
     ...(page.omissions ?? []).map(omission => html('p', {}, [omission])),
     ...kernelSummary(run.kernels ?? []),
+    ...(run.trial ? trialSummary(run.trial) : []),
+    ...loadingSummary(run.kernels ?? []),
     ...versionSummary(run.kernels ?? []),
     ...sourceLoopSummary(page.loops ?? []),
     ...loopSummary(),
@@ -16,6 +18,9 @@ function startSummary(run) {
     ...threadSummary(run.threads ?? [], run.cycles),
     ...(run.estimates ? estimateSummary(run.estimates) : []));
 }
+
+/** @param {number} speedup 0 if it was not measured. */
+const factor = speedup => (speedup ? `${speedup.toFixed(2)}×` : '–');
 
 /** @param {Kernel[]} kernels */
 function kernelSummary(kernels) {
@@ -25,12 +30,36 @@ function kernelSummary(kernels) {
       shownTab.set('kernel');
       showConfiguration(busiest);
     });
-    const speedup = kernel.speedup ? `${kernel.speedup.toFixed(2)}×` : '–';
-    return [name, kernel.on, kernel.actors ? grouped(kernel.actors) : '–', grouped(kernel.calls), grouped(kernel.launches), grouped(kernel.cycles), speedup];
+    const counts = [kernel.calls, kernel.launches, kernel.cycles, kernel.hostCycles, kernel.configurationCycles].map(grouped);
+    return [name, kernel.on, kernel.actors ? grouped(kernel.actors) : '–', ...counts, factor(kernel.speedup)];
   });
-  const fallbacks = kernels.filter(kernel => kernel.fallbackReason)
-    .map(kernel => html('p', {}, [`${kernel.name} stayed on the host core because ${kernel.fallbackReason}.`]));
-  return [...titledTable('Kernels', ['Kernel', 'On', 'Actors', 'Calls', 'Launches', 'Cycles', 'Speed-up'], rows), ...fallbacks];
+  const notes = kernels.flatMap(({name, fallbackReason, hostTakesOver}) => [
+    ...(fallbackReason ? [`${name} stayed on the host core because ${fallbackReason}.`] : []),
+    ...(hostTakesOver ? [`In ${name}, the host core takes over for ${hostTakesOver.join(', ')}.`] : []),
+  ]);
+  const headings = ['Kernel', 'On', 'Actors', 'Calls', 'Launches', 'Cycles', 'Host cycles', 'Configuration cycles', 'Speed-up'];
+  return [...titledTable('Kernels', headings, rows), ...notes.map(note => html('p', {}, [note]))];
+}
+
+/** There is nothing to tell if each kernel was loaded once, at its first call. @param {Kernel[]} kernels */
+function loadingSummary(kernels) {
+  if (!kernels.some(kernel => kernel.loads > 1 || kernel.preloads > 0 || kernel.contextSwitches > 1)) return [];
+  const rows = kernels.filter(kernel => kernel.loads).map(kernel => [kernel.name, ...[kernel.loads, kernel.preloads, kernel.contextSwitches].map(grouped)]);
+  return titledTable('Loading configurations', ['Kernel', 'Loads', 'Begun during an earlier launch', 'Switches between resident ones'], rows);
+}
+
+/** @param {Trial} trial */
+function trialSummary({endedEarly, candidates}) {
+  const rows = (candidates ?? []).map(candidate => [
+    `${candidate.loops.join(', ')} in ${candidate.function}`, share(candidate.share, 1), candidate.taken ? 'fabric' : 'host core', factor(candidate.speedup),
+    html('div', {class: 'prose'}, [candidate.reason]),
+  ]);
+  const headings = ['Loop', 'Share of a run on the host core', 'Runs on', 'Speed-up in a trial', html('div', {class: 'prose'}, ['Why'])];
+  const found = rows.length ? 'chose among these loops' : 'found no hot loop';
+  return [
+    ...titledTable('Hot loops', headings, rows),
+    html('p', {class: 'quiet'}, [`No kernel is named, so weft made a trial run and ${found}.${endedEarly ? ` The trial stopped when ${endedEarly}.` : ''}`]),
+  ];
 }
 
 /** @param {Kernel[]} kernels */
