@@ -30,6 +30,7 @@ type variant struct {
 	name         string
 	policy       *memo.Policy // nil without a memo
 	ticks        bool         // the tick runs instead of the wheel
+	trails       tick.Policy
 	mode         native.Mode
 	pollInterval uint64 // zero for the usual one
 	ported       bool
@@ -47,19 +48,21 @@ var (
 
 	wheelAlone = variant{name: "wheel"}
 	tickAlone  = variant{name: "tick", ticks: true, mode: native.AtOnce}
+	trailsOnly = variant{name: "trails", ticks: true, mode: native.AtOnce, trails: tick.UsualPolicy()}
 	memoOnly   = variant{name: "memo", policy: usualPolicy}
-	// engines has each of the three, as it runs by itself.
-	engines = []variant{wheelAlone, tickAlone, memoOnly}
+	// engines has each one, as it runs by itself.
+	engines = []variant{wheelAlone, tickAlone, trailsOnly, memoOnly}
 )
 
 // The odd variants force the paths on which one engine hands over to another.
 var variants = []variant{
-	wheelAlone, tickAlone, memoOnly,
+	wheelAlone, tickAlone, trailsOnly, memoOnly,
 	{name: "wheel, paused every cycle", pollInterval: 1},
 	{name: "wheel with a port", ported: true, pollInterval: 5},
 	{name: "wheel with a slow memory", ported: true, delayed: true},
-	{name: "tick without a profile", ticks: true, mode: native.AtOnce, unprofiled: true},
-	{name: "tick, interpreted and paused often", ticks: true, mode: native.Never, pollInterval: 7},
+	{name: "tick without a profile", ticks: true, mode: native.AtOnce, unprofiled: true, trails: tick.Policy{MaxBytes: unlimited, Grant: unlimited, Spacing: 8}},
+	{name: "trails with little room and short rests", ticks: true, mode: native.AtOnce, trails: tick.Policy{MaxBytes: 16 << 10, Grant: 300, Spacing: 3}},
+	{name: "tick, interpreted and paused often", ticks: true, mode: native.Never, pollInterval: 7, trails: tick.UsualPolicy()},
 	{name: "tick with a slow memory", ticks: true, mode: native.AtOnce, ported: true, delayed: true, pollInterval: 40},
 	{name: "memo with a port", ported: true, policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, WarmUp: 20, Grant: unlimited}},
 	{name: "memo with a slow memory", ported: true, delayed: true, policy: usualPolicy},
@@ -68,7 +71,7 @@ var variants = []variant{
 	{name: "memo with one version", policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 1, Grant: unlimited}},
 	{name: "memo with a tiny cache, compiled", policy: &memo.Policy{MaxBytes: 20 << 10, MaxVersions: 4, Grant: 20_000, Rest: 200}, mode: native.AtOnce},
 	{name: "memo with a tiny grant", policy: poorPolicy},
-	{name: "memo and tick in turn", policy: poorPolicy, ticks: true, mode: native.AtOnce},
+	{name: "memo and tick in turn", policy: poorPolicy, ticks: true, mode: native.AtOnce, trails: tick.UsualPolicy()},
 }
 
 // apply replaces the choices that an engine has made for itself.
@@ -78,7 +81,7 @@ func (v variant) apply(e *Engine) *Engine {
 		e.memo = memo.New(e.wheel, v.mode, *v.policy)
 	}
 	if v.ticks {
-		e.tick = tick.New(e.wheel, v.mode)
+		e.tick = tick.New(e.wheel, v.mode, v.trails)
 	}
 	return e
 }

@@ -14,6 +14,8 @@ const (
 	handoverCostPerSlot = 16
 	// Running it: a firing, a cycle, and each slot in a cycle.
 	firingCost, cycleCost, slotCost = 0.2, 0.35, 0.005
+	// Replaying a firing from a trail.
+	replayCost = 0.1
 )
 
 // ticker chooses between the wheel and the tick. The zero value chooses the wheel.
@@ -59,13 +61,18 @@ func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed float64, err
 // consider makes the tick, unless so few slots fire that looking at all of them would cost more than it saves.
 func (t *ticker) consider(w *wheel.Wheel) {
 	if t.dueAt *= 2; t.speed(w) > 1 {
-		t.tick, t.dueAt = tick.New(w, native.AtOnce), 0
+		t.tick, t.dueAt = tick.New(w, native.AtOnce, tick.UsualPolicy()), 0
 	}
 }
 
 // speed guesses how many times faster than the wheel the tick is.
 func (t *ticker) speed(w *wheel.Wheel) float64 {
-	return 1 / (firingCost + (cycleCost+slotCost*float64(len(w.Slots)))*t.cyclesPerFiring())
+	cost := firingCost + (cycleCost+slotCost*float64(len(w.Slots)))*t.cyclesPerFiring()
+	if t.tick != nil {
+		replayed := float64(t.tick.Replayed()) / float64(t.cycles+1)
+		cost += replayed * (replayCost - cost)
+	}
+	return 1 / cost
 }
 
 func (t *ticker) cyclesPerFiring() float64 { return float64(t.cycles+1) / float64(t.firings+1) }

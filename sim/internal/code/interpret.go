@@ -22,7 +22,7 @@ func (p *Program) Interpret(frame []uint64, space *memory.Space, from PC, leash 
 	if last := &p.instrs[len(p.instrs)-1]; last.Continues() && last.Kind != Exit {
 		panic("code: the program runs off its end")
 	}
-	frame = frame[:len(p.classes)]
+	frame = frame[:max(len(frame), len(p.classes))]
 	for {
 		if at, paused = p.interpretInline(frame, space, from, leash); paused {
 			return at, true

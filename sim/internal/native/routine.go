@@ -80,9 +80,10 @@ func NewRoutine(program *code.Program, mode Mode) *Routine {
 // IsCompiled reports whether any of the program is machine code.
 func (r *Routine) IsCompiled() bool { return r.compiled != nil }
 
-// Run runs from any instruction, and returns the one that has ended the run.
+// Run runs from any instruction, and returns the one that has ended the run. Elements may lie
+// in a part of the frame that follows the registers.
 func (r *Routine) Run(frame []uint64, space *memory.Space, from code.PC) code.PC {
-	frame = frame[:r.program.Registers()]
+	frame = frame[:max(len(frame), r.program.Registers())]
 	for at := from; ; {
 		var goesOn bool
 		switch {

@@ -68,7 +68,7 @@ func (t *Tick) makeRoomInLog() (cycles uint64) {
 	if int(t.frame[t.logged]) == t.logLength {
 		for column := range t.columns {
 			entries := t.entries(column)
-			t.columns[column].addBatch((*[logBatch]uint64)(entries))
+			t.columns[column].addBatch((*[logBatch]uint64)(entries), 0)
 			copy(entries, entries[logBatch:])
 		}
 		t.frame[t.logged] -= logBatch
@@ -100,6 +100,7 @@ func (t *Tick) postStamps() {
 
 // Post adds what has been counted to the ledger. During a turn, it leaves the log alone.
 func (t *Tick) Post() {
+	t.postTrails()
 	for column := 0; !t.running && column < len(t.columns); column++ {
 		for _, entry := range t.entries(column) {
 			t.columns[column].add(entry, 0)

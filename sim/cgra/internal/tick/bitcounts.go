@@ -19,13 +19,13 @@ func (c *bitCounts) count(bit uint64) (count uint64) {
 	return count
 }
 
-// addBatch takes five operations for each word, and no branch.
-func (c *bitCounts) addBatch(words *[logBatch]uint64) {
+// addBatch is add for each word. It takes five operations for each, and no branch.
+func (c *bitCounts) addBatch(words *[logBatch]uint64, weight int) {
 	var eights [8]uint64
 	for i := range eights {
-		eights[i] = addEight((*[3]uint64)(c[:]), (*[8]uint64)(words[8*i:]))
+		eights[i] = addEight((*[3]uint64)(c[weight:]), (*[8]uint64)(words[8*i:]))
 	}
-	c.add(addEight((*[3]uint64)(c[3:]), &eights), 6)
+	c.add(addEight((*[3]uint64)(c[weight+3:]), &eights), weight+6)
 }
 
 // addEight adds words to counts of three bits, and returns their carries.

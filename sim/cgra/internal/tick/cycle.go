@@ -24,6 +24,7 @@ type generator struct {
 	// cold writes what is rare, after all else.
 	cold []func()
 
+	replayer
 	landmarks
 }
 
@@ -32,6 +33,8 @@ type landmarks struct {
 	cycleStart code.PC
 	// A run ends at one of these between two cycles.
 	paused, idle code.PC
+	// A replay begins and ends at these.
+	replayStart, replayStop code.PC
 	// setUp is the start of what runs once, before all else.
 	setUp code.PC
 	// slotAt gives the slot whose access or division an instruction makes.
@@ -41,8 +44,9 @@ type landmarks struct {
 // nearDelays is how many rows have their offsets kept in registers.
 const nearDelays = 3
 
-func generate(w *wheel.Wheel, r *registers) landmarks {
+func generate(w *wheel.Wheel, r *registers) (landmarks, atlas) {
 	g := &generator{registers: r, wheel: w, ready: r.Variable(), next: r.Variable()}
+	g.atlas, g.replayStop = newAtlas(len(w.Slots)), code.Open
 	g.words, g.bodies = g.newLabels(r.words()+1), g.newLabels(len(w.Slots))
 	g.targets = g.NewTable(slices.Concat(g.words[1:], g.bodies))
 	g.slotAt, g.cycleStart = map[code.PC]*wheel.Slot{}, g.Next()
@@ -60,13 +64,21 @@ func generate(w *wheel.Wheel, r *registers) landmarks {
 	}
 	g.Place(g.words[r.words()])
 	g.endCycle(top)
+	g.writeCold()
+	if r.keepsTrails {
+		g.writeReplay()
+		g.writeCold()
+	}
+	g.takeAims()
+	return g.landmarks, g.atlas
+}
+
+func (g *generator) writeCold() {
 	for len(g.cold) > 0 { // cold code may add more
 		write := g.cold[0]
 		g.cold = g.cold[1:]
 		write()
 	}
-	g.takeAims()
-	return g.landmarks
 }
 
 func (g *generator) newLabels(count int) (labels []code.Label) {
@@ -88,6 +100,9 @@ func (g *generator) takeAims() {
 	}
 	for word, next := range g.words[1:] {
 		g.Aim(g.aimsOf(word)+lanesPerWord, next)
+	}
+	for body, label := range g.replayLabels {
+		g.Aim(g.bodyAims+code.Register(body), label)
 	}
 	g.Return()
 }
@@ -137,7 +152,13 @@ func (g *generator) endCycle(top code.Label) {
 	g.BranchIf(code.Word(arith.Eq), g.retiring, code.Zero, quiet)
 	g.Move(g.busyAt, g.now)
 	g.Place(goOn)
+	pause := g.NewLabel()
+	if g.keepsTrails {
+		g.noteEntry(g.Constant(uint64(endOfCycle)))
+		g.BranchIf(code.Word(arith.ULt), g.apply(arith.Sub, g.signature, g.Constant(1)), g.anchorsUpTo, pause)
+	}
 	g.BranchIf(code.Word(arith.ULt), g.now, g.pause, top)
+	g.Place(pause)
 	g.paused = g.Return()
 
 	g.Place(quiet)

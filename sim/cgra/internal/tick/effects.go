@@ -37,7 +37,10 @@ func (f firing) settle() {
 	s := f.slot
 	counters := f.sendWords()
 	f.keepLatches()
-	f.applyChanges(f.listChanges())
+	if !f.replays {
+		f.applyChanges(f.listChanges())
+		f.Compute(f.retiring, code.Word(arith.Or), f.retiring, f.Constant(1<<s.Latency))
+	}
 	if f.late != code.Zero {
 		f.sendLate()
 	}
@@ -51,19 +54,27 @@ func (f firing) settle() {
 	if f.first == f.loopsOn {
 		f.changeState()
 	}
-	if s.Selects {
-		f.heedSelector(s)
-	}
-	for i := range s.Outputs {
-		if ed := &s.Outputs[i]; ed.Selects && ed.Carries&f.given != 0 {
-			f.heedSelector(ed.Consumer)
-		}
+	for _, selecting := range f.selecting() {
+		f.heedSelector(selecting)
 	}
 	if s.Stamp != profile.NoStamp {
 		f.Compute(of(f.firedAt, s), code.Word(arith.Add), f.now, translate.One)
 	}
-	f.Compute(f.retiring, code.Word(arith.Or), f.retiring, f.Constant(1<<s.Latency))
+	f.notePath(course{taking: f.taking, given: f.given, loopsOn: f.loopsOn})
 	f.goOn()
+}
+
+// selecting lists the slots whose next selector the firing may change.
+func (f *firing) selecting() (slots []*wheel.Slot) {
+	if f.slot.Selects {
+		slots = append(slots, f.slot)
+	}
+	for i := range f.slot.Outputs {
+		if ed := &f.slot.Outputs[i]; ed.Selects && ed.Carries&f.given != 0 {
+			slots = append(slots, ed.Consumer)
+		}
+	}
+	return slots
 }
 
 // sendWords fills the rings, and returns the counters that the firing moves on.
@@ -190,5 +201,10 @@ func (f *firing) heedSelector(s *wheel.Slot) {
 	c, operand := &f.cells[s.Unit], selectorOf(s)
 	ring := c.from[operand]
 	selector := f.get(code.WordAt(ring.words, f.apply(arith.And, c.taken[operand], f.Constant(ring.indexMask()))))
+	if s == f.slot && f.keepsTrails { // a stale word would tell states apart that are the same
+		waiting := f.apply(arith.And, f.apply(arith.Xor, ring.sent, c.taken[operand]), f.Constant(^uint64(loopingBit)))
+		selector = f.apply(arith.Select, waiting, selector, code.Zero)
+	}
+	f.noteSelector(selector)
 	f.Put(f.needsLane(f.gauges[s.Unit].first), f.apply(arith.Select, selector, c.needsBySelector[1], c.needsBySelector[0]))
 }

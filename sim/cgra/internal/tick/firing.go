@@ -13,12 +13,14 @@ import (
 // changes before the path is settled, so a slot that fails has not fired.
 type firing struct {
 	*generator
-	slot   *wheel.Slot
-	first  bool
-	taking wheel.OperandSet
-	in     translate.Latches
-	count  code.Register // a copy of its counter of firings
-	places []place
+	slot  *wheel.Slot
+	first bool
+	// replays says that it is part of a replay, which knows the timing already.
+	replays bool
+	taking  wheel.OperandSet
+	in      translate.Latches
+	count   code.Register // a copy of its counter of firings
+	places  []place
 
 	word, flag code.Register
 	late       code.Register // what caches add to its latency; Zero if the code does not ask them
@@ -309,13 +311,17 @@ func (f *firing) mayStopAt(pc code.PC) { f.slotAt[pc] = f.slot }
 
 func (f firing) refuse() {
 	f.Increase(of(f.refusals, f.slot), 1)
+	f.notePath(course{refused: true})
 	f.goOn()
 }
 
 func (f *firing) goOn() {
-	if own, end := f.gauges[f.slot.Unit].last.word(), f.endOfPE(f.slot).word(); end == own {
+	switch own, end := f.gauges[f.slot.Unit].last.word(), f.endOfPE(f.slot).word(); {
+	case f.replays:
+		f.Dispatch(f.nextBody, f.replayTable)
+	case end == own:
 		f.Dispatch(f.next, f.targets)
-	} else {
+	default:
 		f.Jump(f.words[end])
 	}
 }

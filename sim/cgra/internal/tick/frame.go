@@ -27,6 +27,7 @@ type registers struct {
 	*translate.Program
 	layout
 	leadCells
+	trailCells
 
 	now, pause code.Register
 	// retiring has bit i set if a firing gives its result in cycle now + i. It was last not zero in cycle busyAt.
@@ -73,7 +74,7 @@ type slotCells struct {
 	needsBySelector [2]code.Register
 }
 
-func newRegisters(w *wheel.Wheel, l layout) *registers {
+func newRegisters(w *wheel.Wheel, l layout, policy Policy) *registers {
 	p := translate.NewProgram(w)
 	p.Spread = l.spread()
 	r := &registers{
@@ -93,6 +94,9 @@ func newRegisters(w *wheel.Wheel, l layout) *registers {
 		r.log = r.array(len(l.blocks) * r.logLength)
 	}
 	r.addLeadCells(w)
+	if policy != (Policy{}) {
+		r.addTrailCells(w)
+	}
 	r.cells = make([]slotCells, len(w.Slots))
 	for i := range w.Slots {
 		r.addCells(&w.Slots[i])

@@ -10,6 +10,7 @@ type cursor struct {
 	state, row, log code.Register
 	word            code.Register // among pending
 	claims          code.Register // from the claims of the first row
+	signature       code.Register // of the words so far
 }
 
 // scan lands what arrives in this cycle, and finds the slots that are ready. It is a loop, as the
@@ -19,6 +20,9 @@ func (g *generator) scan() {
 	at := cursor{
 		state: g.apply(arith.Copy, code.Zero), word: g.apply(arith.Copy, code.Zero),
 		row: row, claims: g.apply(arith.Copy, row), log: g.apply(arith.Shl, g.logged, g.Constant(3)),
+	}
+	if g.keepsTrails {
+		at.signature = g.apply(arith.Copy, code.Zero)
 	}
 	if whole := len(g.blocks) / blocksPerWord; whole > 0 {
 		again := g.NewLabel()
@@ -35,6 +39,9 @@ func (g *generator) scan() {
 	}
 	if g.wheel.Ledger != nil {
 		g.Increase(g.logged, 1)
+	}
+	if g.keepsTrails {
+		g.Move(g.signature, at.signature)
 	}
 	g.Move(g.granted, code.Zero)
 	for delay := 1; delay <= min(nearDelays, g.horizon-1); delay++ {
@@ -59,6 +66,10 @@ func (g *generator) scanWord(at cursor, blocks int) {
 	ready = g.apply(arith.And, ready, g.apply(arith.Xor, g.get(claims), g.get(bytesAfter(g.state+lastsCell, at.state))))
 	g.Put(claims, code.Zero)
 	g.Put(bytesAfter(g.pending, at.word), ready)
+	if g.keepsTrails {
+		const goldenRatio = 0x9e3779b97f4a7c15
+		g.Compute(at.signature, code.Word(arith.Mul), g.apply(arith.Add, at.signature, ready), g.Constant(goldenRatio))
+	}
 }
 
 // drain returns the lanes of a block that lack nothing, and whose slot's earlier lanes lack nothing.

@@ -27,10 +27,12 @@ type Tick struct {
 	routine *native.Routine
 	frame   []uint64
 	landmarks
+	atlas
 
 	handover
 	account
 	leading
+	learner
 
 	// The turn that is under way, or has just ended.
 	running bool
@@ -48,18 +50,19 @@ type arrival struct {
 }
 
 // New returns nil for a configuration that it cannot run. The mode must not be lazy.
-func New(w *wheel.Wheel, mode native.Mode) *Tick {
+func New(w *wheel.Wheel, mode native.Mode, policy Policy) *Tick {
 	l, fits := layOut(w)
 	if !fits || len(w.Slots) == 0 {
 		return nil
 	}
-	t := &Tick{registers: newRegisters(w, l), wheel: w}
-	t.landmarks = generate(w, t.registers)
+	t := &Tick{registers: newRegisters(w, l, policy), wheel: w}
+	t.landmarks, t.atlas = generate(w, t.registers)
 	t.routine, t.frame, t.step = native.NewRoutine(t.Program.Program, mode), t.NewFrame(), t.resume
 	t.routine.Run(t.frame, w.Space, t.setUp)
 	t.prepareHandover()
 	t.openAccount()
 	t.prepareToLead()
+	t.prepareToLearn(policy)
 	return t
 }
 
@@ -67,6 +70,9 @@ func New(w *wheel.Wheel, mode native.Mode) *Tick {
 func (t *Tick) Turn(until uint64) error {
 	t.takeOver()
 	t.frame[t.leadUntil] = 0
+	if t.keepsTrails {
+		t.loseTrail()
+	}
 	t.running, t.until, t.pc, t.failure = true, until, t.paused, nil
 	var stopped error
 	if port := t.wheel.Port; port != nil {
@@ -74,7 +80,9 @@ func (t *Tick) Turn(until uint64) error {
 	} else {
 		t.resume()
 	}
-	t.running = false
+	if t.running = false; t.replaying {
+		t.abandonReplay()
+	}
 	t.handBack()
 	return cmp.Or(stopped, t.failure)
 }
@@ -90,6 +98,13 @@ func (t *Tick) resume() (next uint64, more bool) {
 		case w.Port != nil && w.Reached != w.Now && (w.Reached == wheel.Never || in.Kind == code.Exit && translate.Caller(w, in).Calls()):
 			w.Reached, t.frame[t.leadUntil] = w.Now, 0
 			return w.ThreadCycle(), true
+		case t.pc == t.replayStop:
+			if from = t.afterReplay(); from == t.paused {
+				t.pc, w.Now = from, t.frame[t.now]
+				continue
+			}
+		case t.pc == t.paused && t.keepsTrails && t.learn():
+			from = t.startReplay()
 		case t.pc == t.paused:
 			t.setPause()
 			from = t.cycleStart
@@ -111,6 +126,9 @@ func (t *Tick) resume() (next uint64, more bool) {
 func (t *Tick) setPause() {
 	now := t.frame[t.now]
 	t.frame[t.pause] = min(t.until, now+t.makeRoomInLog())
+	if t.keepsTrails {
+		t.watchForAnchors()
+	}
 	if t.leader != nil {
 		t.pauseBy(now + leadCycles)
 	}
