@@ -26,6 +26,7 @@ costs:
   square_micrometres:
     # From go run ./internal/configabi/rtl/areas
     bank: 5280
+    context_slot: 5230
     credit: 328
     credit_crosspoint: 5.87
     credit_wire: 24.5
@@ -39,7 +40,6 @@ costs:
     slot: 18300
     slot_input: 1390
     # Guesses, in proportion to the multiplier
-    context_slot: 5000
     divide: 60000
     float: 70000
     float_divide: 70000

@@ -1,7 +1,6 @@
 package ssa
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +13,7 @@ import (
 // this package: identifiers in range, operand counts and types, reachable blocks,
 // and one definition for each local value that dominates all its uses.
 func Check(p *Program) error {
-	names := map[string]bool{}
+	names := make(map[string]bool, len(p.Globals)+len(p.Funcs))
 	for _, global := range p.Globals {
 		if err := p.checkGlobal(global); err != nil {
 			return ir.Errorf(ir.Position{}, "in %s: %w", global.Name, err)
@@ -39,8 +38,9 @@ func Check(p *Program) error {
 			return ir.Errorf(ir.Position{}, "constructor or destructor %d does not exist", id)
 		}
 	}
+	c := checker{program: p}
 	for _, f := range p.Funcs {
-		c := checker{program: p, Func: f, pos: f.Pos}
+		c.Func, c.pos = f, f.Pos
 		if err := c.checkBody(); err != nil {
 			return ir.Errorf(c.pos, "in %s: %w", f.Name, err)
 		}
@@ -96,6 +96,7 @@ type checker struct {
 	// visible marks the local values whose definition dominates the current place.
 	visible []bool
 	defined []bool
+	tree    dominators
 }
 
 func (c *checker) checkBody() error {
@@ -111,17 +112,16 @@ func (c *checker) checkBody() error {
 		}
 	}
 	c.pos = c.Pos
-	children, err := dominatorTree(c.Func)
-	if err != nil {
+	if err := c.tree.find(c.Func); err != nil {
 		return err
 	}
-	c.visible, c.defined = make([]bool, len(c.Values)), make([]bool, len(c.Values))
+	c.visible, c.defined = zeroed(c.visible, len(c.Values)), zeroed(c.defined, len(c.Values))
 	for _, param := range c.Params {
 		if err := c.define(param.Value); err != nil {
 			return err
 		}
 	}
-	return c.checkSubtree(0, children)
+	return c.checkSubtree(0)
 }
 
 func (c *checker) checkTargets(block *Block) error {
@@ -140,13 +140,13 @@ func (c *checker) checkTargets(block *Block) error {
 }
 
 // checkSubtree checks a block and then those it dominates, which see its values.
-func (c *checker) checkSubtree(id BlockID, children [][]BlockID) error {
+func (c *checker) checkSubtree(id BlockID) error {
 	block := c.Blocks[id]
 	if err := c.checkBlock(block); err != nil {
 		return err
 	}
-	for _, child := range children[id] {
-		if err := c.checkSubtree(child, children); err != nil {
+	for child := c.tree.firstChild[id]; child != 0; child = c.tree.nextSibling[child] {
+		if err := c.checkSubtree(child); err != nil {
 			return err
 		}
 	}
@@ -189,7 +189,10 @@ func (c *checker) checkBlock(block *Block) error {
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
 		c.pos = instr.Pos
-		if err := cmp.Or(c.use(instr.Args), c.define(instr.Results...)); err != nil {
+		if err := c.use(instr.Args); err != nil {
+			return err
+		}
+		if err := c.define(instr.Results...); err != nil {
 			return err
 		}
 		if !c.wellTyped(instr) || !contractFits(instr) {

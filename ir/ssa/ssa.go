@@ -207,6 +207,9 @@ func (f *Func) Defined() bool { return len(f.Blocks) > 0 }
 func (f *Func) LaneAccess() *Instr {
 	for _, block := range f.Blocks {
 		for i := range block.Instrs {
+			if block.Instrs[i].Contract == nil {
+				continue
+			}
 			if access, _ := ir.AccessOf(block.Instrs[i].Contract); access.Granularity == ir.PerLane {
 				return &block.Instrs[i]
 			}

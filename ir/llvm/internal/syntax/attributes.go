@@ -65,7 +65,7 @@ func (p *parser) parseAttribute(param *Param) bool {
 		if p.accept('=') {
 			p.take(stringToken, "the attribute's value")
 		}
-	case p.kind != wordToken:
+	case p.kind != wordToken || isDigit(p.text[0]):
 		return false
 	case ignoredAttributes[p.text]:
 		p.next()

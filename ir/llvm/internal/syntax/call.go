@@ -1,7 +1,7 @@
 package syntax
 
 func (p *parser) parseCall(instr *Instr) {
-	instr.Detail = &InstrDetail{}
+	instr.Detail = p.slabs.details.New()
 	p.parseAttributes()
 	signature := p.parseType()
 	p.push(p.parseCallee())
@@ -16,10 +16,11 @@ func (p *parser) parseCall(instr *Instr) {
 		p.parseArgument(instr.Detail, count)
 	}
 	if signature.Kind != FunctionType {
-		var fields []*Type
+		fields := p.types.arguments[:0]
 		for _, argument := range p.pending[base:] {
 			fields = append(fields, argument.Type)
 		}
+		p.types.arguments = fields
 		signature = p.composite(Type{Kind: FunctionType, Element: signature, Fields: fields})
 	}
 	instr.Subject = signature

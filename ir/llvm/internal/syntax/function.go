@@ -1,20 +1,22 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
 
 // bodyScope holds the names of the function being read.
 type bodyScope struct {
-	function   *Symbol
-	named      map[string]int32 // a local's index plus one
-	numbered   []int32          // the same for small numbers, which most names are
-	locals     []Local
-	blocks     map[string]BlockID
-	nextNumber int     // for the next value or block that has no name
-	instrs     []Instr // of the block being read
+	function               *Symbol
+	localNames, blockNames nameTable
+	locals                 []Local
+	nextNumber             int // for the next value or block that has no name
+}
+
+func (s *bodyScope) begin(function *Symbol) {
+	s.function, s.locals, s.nextNumber = function, nil, 0
+	s.localNames.reset()
+	s.blockNames.reset()
 }
 
 func (p *parser) parseFunction() {
@@ -28,10 +30,7 @@ func (p *parser) parseFunction() {
 	function := p.defineSymbol(Function)
 	function.Linkage, function.Defined = linkage, defined
 
-	p.body = bodyScope{
-		function: function, named: map[string]int32{},
-		numbered: p.body.numbered[:0], locals: p.body.locals[:0], instrs: p.body.instrs,
-	}
+	p.body.begin(function)
 	p.parseParams(function, result)
 	p.parseAttributes()
 	for p.acceptWord("personality") || p.acceptWord("prefix") || p.acceptWord("prologue") {
@@ -81,38 +80,11 @@ func (s *bodyScope) number(name string) string {
 	return name
 }
 
-// intern returns the index of a local. A new name gets the next one.
-func (s *bodyScope) intern(name string) int32 {
-	next := int32(len(s.locals)) + 1
-	if number, ok := smallNumber(name); ok {
-		if missing := number + 1 - len(s.numbered); missing > 0 {
-			s.numbered = append(s.numbered, make([]int32, missing)...)
-		}
-		if s.numbered[number] == 0 {
-			s.numbered[number] = next
-		}
-		return s.numbered[number] - 1
-	}
-	if known := s.named[name]; known != 0 {
-		return known - 1
-	}
-	s.named[name] = next
-	return next - 1
-}
-
-func smallNumber(name string) (int, bool) {
-	const maxDigits = 5
-	if len(name) > maxDigits || !isDigit(name[0]) {
-		return 0, false
-	}
-	number, err := strconv.Atoi(name)
-	return number, err == nil
-}
-
 func (p *parser) mentionLocal(name string, t *Type, line int32) int32 {
-	index := p.body.intern(name)
-	if int(index) == len(p.body.locals) {
-		p.body.locals = append(p.body.locals, Local{Name: name, Type: t, line: line})
+	index, isNew := p.body.localNames.intern(name)
+	if isNew {
+		p.body.locals = p.slabs.locals.Extend(p.body.locals)
+		p.body.locals[index] = Local{Name: name, Type: t, line: line}
 	} else if local := &p.body.locals[index]; local.Type != t {
 		p.failAt(line, "%%%s has type %s here but %s on line %d", name, t, local.Type, local.line)
 	}
@@ -138,14 +110,13 @@ func (l *Local) SourceName() string {
 }
 
 func (p *parser) mentionBlock(name string) BlockID {
-	id, known := p.body.blocks[name]
-	if !known {
+	id, isNew := p.body.blockNames.intern(name)
+	if isNew {
 		function := p.body.function
-		id = BlockID(len(function.Blocks))
-		p.body.blocks[name] = id
-		function.Blocks = append(function.Blocks, Block{Name: name, Line: p.line})
+		function.Blocks = p.slabs.blocks.Extend(function.Blocks)
+		function.Blocks[id] = Block{Name: name, Line: p.line}
 	}
-	return id
+	return BlockID(id)
 }
 
 func (p *parser) parseBlockName() BlockID {
@@ -169,7 +140,6 @@ func (p *parser) parseTargetBlock() BlockID {
 }
 
 func (p *parser) parseBody(function *Symbol) {
-	p.body.blocks = map[string]BlockID{}
 	p.expect('{')
 	for ok := true; ok; ok = !p.accept('}') {
 		p.parseBlock(function)
@@ -177,7 +147,7 @@ func (p *parser) parseBody(function *Symbol) {
 			p.skipUseListOrder()
 		}
 	}
-	function.Locals = slices.Clone(p.body.locals)
+	function.Locals = p.body.locals
 	for _, local := range function.Locals {
 		if !local.defined {
 			p.failAt(local.line, "%%%s is not defined", local.Name)
@@ -199,9 +169,10 @@ func (p *parser) parseBlock(function *Symbol) {
 	if function.Blocks[id].Instrs != nil {
 		p.failAt(line, "label %%%s is defined twice", function.Blocks[id].Name)
 	}
-	instrs, phis := p.body.instrs[:0], 0
+	var instrs []Instr
+	phis := 0
 	for len(instrs) == 0 || instrs[len(instrs)-1].Opcode < Invoke {
-		instrs = append(instrs, Instr{})
+		instrs = p.slabs.instrs.Extend(instrs)
 		instr := &instrs[len(instrs)-1]
 		p.parseStatement(instr)
 		if instr.Opcode == Phi {
@@ -210,8 +181,6 @@ func (p *parser) parseBlock(function *Symbol) {
 			}
 		}
 	}
-	p.body.instrs = instrs
-	instrs = slices.Clone(instrs)
 	block := &function.Blocks[id]
 	block.Line, block.Phis, block.Instrs = line, instrs[:phis], instrs[phis:]
 }

@@ -48,7 +48,7 @@ var opcodes = map[string]instrForm{
 	"unreachable": {opcode: Unreachable},
 }
 
-var predicates = map[Opcode]map[string]arith.Op{
+var predicates = [...]map[string]arith.Op{
 	IntegerCompare: {
 		"eq": arith.Eq, "ne": arith.Ne,
 		"ult": arith.ULt, "ule": arith.ULe, "ugt": arith.UGt, "uge": arith.UGe,
@@ -141,7 +141,8 @@ func (p *parser) parseOperands(instr *Instr) {
 	case Return:
 		p.parseReturn()
 	case Branch, Switch, IndirectBranch:
-		instr.Detail = &InstrDetail{Targets: p.parseBranch(instr.Opcode)}
+		instr.Detail = p.slabs.details.New()
+		instr.Detail.Targets = p.parseBranch(instr.Opcode)
 	case Unreachable:
 	default:
 		p.pushOperands()
@@ -181,7 +182,8 @@ func (p *parser) parsePhi(instr *Instr) {
 		p.expect(']')
 	}
 	slices.SortStableFunc(edges, func(a, b incoming) int { return cmp.Compare(a.from, b.from) })
-	instr.Detail = &InstrDetail{Targets: make([]BlockID, len(edges))}
+	instr.Detail = p.slabs.details.New()
+	instr.Detail.Targets = p.slabs.targets.Make(len(edges))
 	for i, edge := range edges {
 		p.push(edge.value)
 		instr.Detail.Targets[i] = edge.from
@@ -210,7 +212,8 @@ func (p *parser) parseAlloca(instr *Instr) {
 			count = p.parseOperand()
 		}
 	}
-	instr.Detail = &InstrDetail{Alignment: attributes.Alignment}
+	instr.Detail = p.slabs.details.New()
+	instr.Detail.Alignment = attributes.Alignment
 	p.push(count)
 }
 
@@ -226,7 +229,7 @@ func (p *parser) parseReturn() {
 
 func (p *parser) parseBranch(opcode Opcode) []BlockID {
 	if opcode == Branch && p.atWord("label") {
-		return []BlockID{p.parseTargetBlock()}
+		return p.slabs.targets.Of(p.parseTargetBlock())
 	}
 	selector := p.parseOperand()
 	p.push(selector)
@@ -234,11 +237,12 @@ func (p *parser) parseBranch(opcode Opcode) []BlockID {
 	if opcode == IndirectBranch {
 		return p.parseTargetList()
 	}
-	targets := append(make([]BlockID, 0, 2), p.parseTargetBlock())
+	first := p.parseTargetBlock()
 	if opcode == Branch {
 		p.expect(',')
-		return append(targets, p.parseTargetBlock())
+		return p.slabs.targets.Of(first, p.parseTargetBlock())
 	}
+	targets := []BlockID{first}
 	p.expect('[')
 	for !p.accept(']') {
 		p.push(p.parseMember(selector.Type))

@@ -75,8 +75,44 @@ func (l *lexer) failExpecting(what string) {
 	l.fail("%s", cause)
 }
 
-// next moves to the following token.
+// byteKinds gives the kind of token that a byte begins, for the kinds that [lexer.next] reads itself.
+var byteKinds = func() (table [256]tokenKind) {
+	for c, isName := range isNameByte {
+		if isName && c != '$' {
+			table[c] = wordToken
+		}
+	}
+	for _, c := range []byte(",()=[]{}<>*|^:") {
+		table[c] = tokenKind(c)
+	}
+	return table
+}()
+
+// next moves to the following token. Most are a word or a mark after at most one space.
 func (l *lexer) next() {
+	source, start := l.source, l.offset
+	if start < len(source) && source[start] == ' ' {
+		start++
+	}
+	if start >= len(source) || byteKinds[source[start]] == endOfFile {
+		l.offset = start
+		l.nextOther()
+		return
+	}
+	kind, end := byteKinds[source[start]], start+1
+	if kind != wordToken {
+		l.kind, l.text, l.start, l.offset = kind, "", start, end
+		return
+	}
+	for end < len(source) && isNameByte[source[end]] {
+		end++
+	}
+	l.kind, l.text, l.start, l.offset = wordToken, source[start:end], start, end
+	l.scanColon()
+}
+
+// nextOther reads what is left: longer gaps, strings, and names with a sigil.
+func (l *lexer) nextOther() {
 	l.skipSpace()
 	l.start = l.offset
 	if l.offset == len(l.source) {
@@ -84,9 +120,6 @@ func (l *lexer) next() {
 		return
 	}
 	switch c := l.source[l.offset]; c {
-	case ',', '(', ')', '=', '[', ']', '{', '}', '<', '>', '*', '|', '^', ':':
-		l.kind, l.text = tokenKind(c), ""
-		l.offset++
 	case '%':
 		l.scanName(localToken)
 	case '@':
@@ -107,11 +140,10 @@ func (l *lexer) next() {
 			l.text = quotedName(l.text)
 		}
 	default:
-		if !isNameByte[c] {
+		if byteKinds[c] == endOfFile {
 			l.fail("unexpected character %q in LLVM text", c)
 		}
-		l.kind, l.text = wordToken, l.scanWord()
-		l.scanColon()
+		l.next()
 	}
 }
 
@@ -196,8 +228,8 @@ func (l *lexer) scanWord() string {
 
 func (l *lexer) scanString() string {
 	rest := l.source[l.offset+1:]
-	length := strings.IndexAny(rest, "\"\n")
-	if length < 0 || rest[length] == '\n' {
+	length := strings.IndexByte(rest, '"')
+	if length < 0 || strings.IndexByte(rest[:length], '\n') >= 0 {
 		l.refuse("this string does not end on its line", `close it, or write a line break as \0A`)
 	}
 	l.offset += length + 2
@@ -264,6 +296,9 @@ func (l *lexer) expectWord(word string) {
 }
 
 func (l *lexer) unsigned() uint64 {
+	if number, ok := smallNumber(l.text); ok && l.accept(wordToken) {
+		return uint64(number)
+	}
 	number, err := strconv.ParseUint(l.text, 10, 64)
 	if l.kind != wordToken || err != nil {
 		l.failExpecting("a number")

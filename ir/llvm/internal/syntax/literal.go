@@ -26,10 +26,11 @@ func (p *parser) parseNumber(t *Type) Operand {
 }
 
 func integerLiteral(t *Type, text string) (Operand, bool) {
-	if t.Bits <= 64 {
-		if small, err := strconv.ParseInt(text, 10, 64); err == nil {
+	if small, err := strconv.ParseInt(text, 10, 64); err == nil {
+		if t.Bits <= 64 {
 			return Operand{Type: t, Kind: Word, Bits: uint64(small) & (math.MaxUint64 >> (64 - t.Bits))}, true
 		}
+		return lowBits(t, big.NewInt(small)), true
 	}
 	if digits, ok := strings.CutPrefix(text, "u0x"); ok {
 		return bitsLiteral(t, digits, 16)

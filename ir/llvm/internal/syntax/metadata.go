@@ -13,8 +13,12 @@ type debugNode struct {
 	line, column int32
 	scope, file  int32
 	inlinedAt    int32
-	filename     string
-	isLibrary    bool // the file belongs to the standard library of C++ or Rust
+	name         int32 // of a file, which indexes Module.files
+}
+
+type sourceFile struct {
+	name      string
+	isLibrary bool // it belongs to the standard library of C++ or Rust
 }
 
 // maxInlining bounds the search for a caller, since malformed text can have a cycle.
@@ -26,26 +30,26 @@ func (m *Module) SourcePosition(place Place) (ir.Position, bool) {
 	if place.debug == 0 {
 		return ir.Position{}, false
 	}
-	node := m.debug[place.debug]
+	node := m.debug.at(place.debug)
 	file := m.fileOf(node)
 	for depth := 0; file.isLibrary && node.inlinedAt != 0 && depth < maxInlining; depth++ {
-		node = m.debug[node.inlinedAt]
+		node = m.debug.at(node.inlinedAt)
 		file = m.fileOf(node)
 	}
-	position := ir.Position{File: file.filename, Line: node.line, Column: node.column}
+	position := ir.Position{File: file.name, Line: node.line, Column: node.column}
 	return position, position.File != "" && position.Line != 0
 }
 
-func (m *Module) fileOf(node debugNode) debugNode {
+func (m *Module) fileOf(node debugNode) sourceFile {
 	if node.file == 0 {
-		return m.debug[m.debug[node.scope].file]
+		return m.files[m.debug.at(m.debug.at(node.scope).file).name]
 	}
-	return m.debug[node.file]
+	return m.files[m.debug.at(node.file).name]
 }
 
 // ScopePosition returns where the block or function that holds a place begins.
 func (m *Module) ScopePosition(place Place) (ir.Position, bool) {
-	return m.SourcePosition(Place{debug: m.debug[place.debug].scope})
+	return m.SourcePosition(Place{debug: m.debug.at(place.debug).scope})
 }
 
 // Position returns the source position of a place, or else its line in the LLVM text.
@@ -61,6 +65,9 @@ func (m *Module) Position(place Place) ir.Position {
 func (p *parser) nodeReference() int32 {
 	if p.kind != metadataToken || p.text == "" || !isDigit(p.text[0]) {
 		return 0
+	}
+	if number, ok := smallNumber(p.text); ok {
+		return int32(number) + 1
 	}
 	number, err := strconv.ParseUint(p.text, 10, 30)
 	if err != nil {
@@ -95,7 +102,7 @@ func (p *parser) parseMetadataDefinition() {
 	case "DILocation", "DISubprogram", "DILexicalBlock", "DILexicalBlockFile", "DIFile":
 		p.take(metadataToken, "metadata")
 		if node := p.parseDebugNode(); reference != 0 {
-			p.module.debug[reference] = node
+			p.module.debug.set(reference, node)
 		}
 	case "":
 		p.take(metadataToken, "metadata")
@@ -125,8 +132,10 @@ func (p *parser) parseDebugNode() debugNode {
 		case "inlinedAt":
 			node.inlinedAt = p.nodeReference()
 		case "filename":
-			node.filename = strings.Clone(p.take(stringToken, "a file name"))
-			node.isLibrary = strings.Contains(node.filename, "/include/c++/") || strings.Contains(node.filename, "library/core/src/")
+			name := strings.Clone(p.take(stringToken, "a file name"))
+			isLibrary := strings.Contains(name, "/include/c++/") || strings.Contains(name, "library/core/src/")
+			node.name = int32(len(p.module.files))
+			p.module.files = append(p.module.files, sourceFile{name, isLibrary})
 		}
 		p.skipListItem()
 	}

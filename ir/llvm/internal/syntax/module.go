@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/llvm/internal/slab"
 )
 
 type parser struct {
@@ -17,10 +18,22 @@ type parser struct {
 	body       bodyScope
 	depth      int       // of nested types and constants
 	pending    []Operand // operands of the constructs now being read, as a stack
-	arena      []Operand // spare room for finished operand lists
+	slabs      slabs
 	// toDevice says that the type just read points into [deviceSpace]. All pointers
 	// have one Type, which therefore cannot say so.
 	toDevice bool
+}
+
+// slabs is the memory that the tree is made of.
+type slabs struct {
+	operands    slab.Slab[Operand]
+	instrs      slab.Slab[Instr]
+	details     slab.Slab[InstrDetail]
+	attachments slab.Slab[Attachments]
+	targets     slab.Slab[BlockID]
+	blocks      slab.Slab[Block]
+	locals      slab.Slab[Local]
+	items       slab.Slab[Item]
 }
 
 // Parse reads a module. Its errors are of type *ir.Error and carry the given name.
@@ -64,14 +77,34 @@ func (p *parser) completeSymbols() {
 func newParser(name, source string) *parser {
 	p := &parser{
 		lexer:   lexer{file: name, source: source, line: 1},
-		module:  &Module{Name: name, LabelAddresses: map[Label]uint64{}, debug: map[int32]debugNode{}, tuples: map[Node][]Item{}},
+		module:  &Module{Name: name, LabelAddresses: map[Label]uint64{}, tuples: map[Node][]Item{}, files: make([]sourceFile, 1)},
 		types:   typeTable{primitives: map[string]*Type{}, named: map[string]*Type{}, composites: map[string]*Type{}},
 		layout:  naturalLayout(),
 		symbols: map[string]int{},
 	}
+	p.makeRoom()
 	p.types.void, p.types.pointer = p.primitive("void"), p.primitive("ptr")
 	p.types.truth, p.types.i32 = p.primitive("i1"), p.primitive("i32")
 	return p
+}
+
+// makeRoom sizes the tree by how lines begin. That is exact for what compilers write, and harmless otherwise.
+func (p *parser) makeRoom() {
+	var instrs, results, nodes int
+	for line := range strings.Lines(p.source) {
+		switch {
+		case len(line) < len("  br"):
+		case line[0] == '!':
+			nodes++
+		case line[0] == ' ' && line[2] == '%':
+			instrs, results = instrs+1, results+1
+		case line[0] == ' ' && line[2] != ' ':
+			instrs++
+		}
+	}
+	p.module.debug.dense = make([]debugNode, nodes+1)
+	p.slabs.instrs.Expect(instrs)
+	p.slabs.locals.Expect(results)
 }
 
 // descend enters a nested construct; the caller decrements depth on leaving it.

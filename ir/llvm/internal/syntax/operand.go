@@ -2,20 +2,13 @@ package syntax
 
 import "strings"
 
-const arenaOperands = 1024
-
 // push adds an operand to the list being read.
 func (p *parser) push(operand Operand) { p.pending = append(p.pending, operand) }
 
 // popFrom returns the operands pushed since there were base of them.
 func (p *parser) popFrom(base int) []Operand {
-	count := len(p.pending) - base
-	if count > len(p.arena) {
-		p.arena = make([]Operand, max(count, arenaOperands))
-	}
-	operands := p.arena[:count:count]
-	copy(operands, p.pending[base:])
-	p.arena, p.pending = p.arena[count:], p.pending[:base]
+	operands := p.slabs.operands.Of(p.pending[base:]...)
+	p.pending = p.pending[:base]
 	return operands
 }
 

@@ -28,7 +28,8 @@ type Module struct {
 	Symbols []*Symbol // in order of first mention
 	// LabelAddresses numbers from 1 the blocks whose address is taken.
 	LabelAddresses map[Label]uint64
-	debug          map[int32]debugNode
+	debug          nodeTable[debugNode]
+	files          []sourceFile // the first stands for none
 	tuples         map[Node][]Item
 }
 

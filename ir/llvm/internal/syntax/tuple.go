@@ -56,7 +56,7 @@ func (p *parser) parseInstrAttachment(instr *Instr) {
 	p.take(metadataToken, "metadata")
 	*node = Node(p.nodeReference())
 	p.skipMetadata()
-	instr.Attachments = new(attached)
+	instr.Attachments = &p.slabs.attachments.Of(attached)[0]
 }
 
 func (a *Attachments) field(kind string) *Node {
@@ -80,7 +80,8 @@ func (p *parser) parseTuple() []Item {
 	var items []Item
 	p.expect('{')
 	for p.more(len(items), '}') {
-		items = append(items, p.parseItem())
+		items = p.slabs.items.Extend(items)
+		items[len(items)-1] = p.parseItem()
 		for p.kind != ',' && p.kind != '}' {
 			p.skipItem()
 		}
@@ -101,6 +102,9 @@ func (p *parser) parseItem() Item {
 	}
 	if p.atWord("true") {
 		return Item{Number: 1}
+	}
+	if p.text == "" || !isDigit(p.text[0]) {
+		return Item{}
 	}
 	if number, err := strconv.ParseUint(p.text, 10, 64); err == nil {
 		return Item{Number: number}

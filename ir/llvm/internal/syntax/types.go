@@ -3,6 +3,7 @@ package syntax
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -150,8 +151,10 @@ func spellList(text *strings.Builder, opening string, types []*Type, closing str
 type typeTable struct {
 	all                       []*Type
 	primitives                map[string]*Type
+	recent                    [128]*Type // of the primitives
 	named                     map[string]*Type
 	composites                map[string]*Type
+	arguments                 []*Type // of the latest call
 	key                       []byte
 	void, pointer, truth, i32 *Type
 }
@@ -168,6 +171,15 @@ func (p *parser) addType(t Type) *Type {
 
 // primitive returns the type that a keyword names, or nil.
 func (p *parser) primitive(word string) *Type {
+	// The usual types differ in their last letter, which spares hashing them.
+	recent := &p.types.recent[int(word[len(word)-1])%len(p.types.recent)]
+	if *recent == nil || (*recent).Name != word {
+		*recent = p.findPrimitive(word)
+	}
+	return *recent
+}
+
+func (p *parser) findPrimitive(word string) *Type {
 	if t, ok := p.types.primitives[word]; ok {
 		return t
 	}
@@ -206,6 +218,7 @@ func (p *parser) composite(t Type) *Type {
 	p.types.key = key
 	known := p.types.composites[string(key)]
 	if known == nil {
+		t.Fields = slices.Clone(t.Fields) // callers may reuse theirs
 		known = p.addType(t)
 		p.types.composites[string(key)] = known
 	}

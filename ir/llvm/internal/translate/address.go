@@ -11,7 +11,7 @@ import (
 // index, and a last one for all the constant parts.
 func (t *translator) elementAddress(instr *syntax.Instr, address ssa.ValueID, indices []words.Value) ssa.ValueID {
 	subject := instr.Subject
-	step := ssa.Instr{Operation: arith.Operation{Op: arith.Index, Type: arith.Ptr}, InBounds: instr.Flags&syntax.InBounds != 0}
+	step, promises := arith.Operation{Op: arith.Index, Type: arith.Ptr}, words.Promises{InBounds: instr.Flags&syntax.InBounds != 0}
 	var offset uint64
 	for i, value := range indices {
 		index := t.toI64(value, words.Signed)
@@ -37,11 +37,11 @@ func (t *translator) elementAddress(instr *syntax.Instr, address ssa.ValueID, in
 		if bits, known := t.Known(index); known {
 			offset += bits * scale
 		} else if scale != 0 {
-			address = t.Compute(step, address, index, t.I64(scale))
+			address = t.Compute(step, promises, address, index, t.I64(scale))
 		}
 	}
 	if offset == 0 {
 		return address
 	}
-	return t.Compute(step, address, t.I64(offset), t.I64(1))
+	return t.Compute(step, promises, address, t.I64(offset), t.I64(1))
 }

@@ -60,7 +60,10 @@ func signatureOf(call *syntax.Instr) *syntax.Type {
 }
 
 func (t *translator) emitCall(target ssa.ValueID, args words.Value, results []arith.Type) words.Value {
-	return t.Emit(ssa.Instr{Kind: ssa.Call, Args: slices.Concat(words.Value{target}, args)}, results...)
+	operands := t.Words(1 + len(args))
+	operands[0] = target
+	copy(operands[1:], args)
+	return t.Emit(ssa.Instr{Kind: ssa.Call, Args: operands}, results...)
 }
 
 // callDirectly passes what the callee takes, which a call through a declaration
@@ -71,7 +74,7 @@ func (t *translator) callDirectly(instr *syntax.Instr, target ssa.ValueID, calle
 	for i := range params {
 		params[i] = callee.Values[callee.Params[i].Value].Type
 	}
-	var args words.Value
+	args := t.Words(len(params))[:0]
 	passed := 0
 	for arguments := instr.Operands[1:]; len(args) < len(params) && passed < len(arguments); passed++ {
 		args = append(args, t.value(&arguments[passed])...)

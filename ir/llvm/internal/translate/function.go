@@ -30,8 +30,25 @@ type translator struct {
 	queue   []syntax.BlockID
 	source  syntax.BlockID // the block being translated
 	// lines holds, for each emitted block, where its source block starts.
-	lines   []int32
-	scratch scratchBuffer
+	lines        []int32
+	scratch      scratchBuffer
+	hasDebugInfo bool
+}
+
+// spare is memory that the translations of all functions use in turn.
+type spare struct {
+	values      []ssa.Value
+	locals      []words.Value
+	operands    []words.Value // of the instruction that is being translated
+	uses        []int32
+	definitions []*ssa.Instr
+}
+
+// zeroed returns count zeros in spare memory.
+func zeroed[T any](spare *[]T, count int) []T {
+	*spare = slices.Grow((*spare)[:0], count)[:count]
+	clear(*spare)
+	return *spare
 }
 
 // unsupported ends the translation of a block at something that weft cannot run.
@@ -41,7 +58,7 @@ type unsupported struct{ err *ir.Error }
 type trapped struct{}
 
 func (l *linker) newTranslator(e *entity, f *ssa.Func) *translator {
-	return &translator{Builder: words.NewBuilder(f), linker: l, entity: e}
+	return &translator{Builder: words.NewBuilder(f, &l.memory), linker: l, entity: e}
 }
 
 func (t *translator) fail(format string, args ...any) { fail(t.Pos, format, args...) }
@@ -58,19 +75,20 @@ func (t *translator) trap(reason string) {
 
 func (l *linker) translateFunction(e *entity) {
 	t := l.newTranslator(e, l.program.Funcs[e.address.Bits])
-	t.locals = make([]words.Value, len(e.Locals))
+	t.Func.Values = append(slices.Grow(l.spare.values[:0], 2*len(e.Locals)), t.Func.Values...)
+	t.locals = zeroed(&l.spare.locals, len(e.Locals))
 	t.entries = make([]ssa.BlockID, len(e.Blocks))
-	t.lines = []int32{0}
+	t.lines = make([]int32, 1, len(e.Blocks))
+	_, t.hasDebugInfo = e.unit.SourcePosition(e.Place)
 	t.bindParams()
-	t.queue = append(t.queue, 0)
-	for len(t.queue) > 0 {
-		next := t.queue[0]
-		t.queue = t.queue[1:]
-		t.translateBlock(next)
+	t.queue = make([]syntax.BlockID, 1, len(e.Blocks))
+	for i := 0; i < len(t.queue); i++ {
+		t.translateBlock(t.queue[i])
 	}
 	l.values += len(t.Func.Values)
 	t.allocateScratch()
-	removeUnusedComputation(t.Func)
+	l.spare.values, t.Func.Values = t.Func.Values, slices.Clone(t.Func.Values)
+	removeUnusedComputation(t.Func, &l.spare)
 	sortBlocks(t.Func, t.lines)
 }
 
@@ -114,11 +132,10 @@ func (t *translator) translateBlock(id syntax.BlockID) {
 		t.noteNewBlocks(block.Line)
 	}()
 	t.Pos = t.firstPosition(block)
-	emitted := t.Func.Blocks[t.Block]
-	emitted.Instrs = slices.Grow(emitted.Instrs, len(block.Instrs)-1)
 	for i := range block.Instrs {
 		instr := &block.Instrs[i]
 		t.locate(instr)
+		t.linker.spare.operands = t.linker.spare.operands[:0]
 		if t.linker.values+len(t.Func.Values) > maxValues {
 			t.fail("the program has more than %d values once they are split into words", maxValues)
 		}
@@ -167,7 +184,7 @@ func (t *translator) locate(instr *syntax.Instr) {
 	module := t.entity.unit.Module
 	if pos, ok := module.SourcePosition(instr.Place); ok {
 		t.Pos = pos
-	} else if _, ok := module.SourcePosition(t.entity.Place); !ok {
+	} else if !t.hasDebugInfo {
 		t.Pos = module.Position(instr.Place)
 	} else if synchronizes(instr) {
 		// It stands for the accesses of several lines, and reports must not blame another.
@@ -235,8 +252,12 @@ func (t *translator) value(operand *syntax.Operand) words.Value {
 	}
 }
 
+// values returns a list that lasts until the next instruction.
 func (t *translator) values(operands []syntax.Operand) []words.Value {
-	values := make([]words.Value, len(operands))
+	stack := &t.linker.spare.operands
+	start, end := len(*stack), len(*stack)+len(operands)
+	*stack = slices.Grow(*stack, len(operands))[:end]
+	values := (*stack)[start:end:end]
 	for i := range operands {
 		values[i] = t.value(&operands[i])
 	}

@@ -142,8 +142,7 @@ func (t *translator) integerArithmetic(instr *syntax.Instr, x, y words.Value) wo
 	if count, known := t.Known(y[0]); !known || count >= uint64(t.TypeOf(y[0]).Bits()) {
 		op = op.OnX86()
 	}
-	return t.List(t.Compute(ssa.Instr{
-		Operation:      arith.Operation{Op: op, Type: t.TypeOf(x[0])},
+	return t.List(t.Compute(arith.Operation{Op: op, Type: t.TypeOf(x[0])}, words.Promises{
 		NoSignedWrap:   flags&syntax.NoSignedWrap != 0,
 		NoUnsignedWrap: flags&syntax.NoUnsignedWrap != 0,
 	}, x[0], y[0]))

@@ -128,7 +128,7 @@ func (t *translator) laneFunction(form laneForm, actor *ir.Actor) *ssa.Func {
 		Results: outputs[:len(outputs)-1], Lanes: lanes,
 	}
 	addParam(f, ssa.Param{}, inputs[:len(inputs)-1])
-	b := words.NewBuilder(f)
+	b := words.NewBuilder(f, t.Memory)
 	resultTypes := []arith.Type{actor.Type, arith.I1}[:len(form.results)]
 	results := make(words.Value, len(f.Results))
 	for lane := range lanes {

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/llvm/internal/syntax"
+	"github.com/weft/weft/ir/llvm/internal/words"
 	"github.com/weft/weft/ir/ssa"
 )
 
@@ -41,6 +42,8 @@ type linker struct {
 	names      map[string]*entity
 	routines   map[string]ssa.Value // see [translator.callRoutine]
 	hints      hintTable
+	memory     words.Memory
+	spare      spare
 	bareCalls  []bareCall
 	aliasDepth int
 	values     int // in the functions translated so far
@@ -119,10 +122,15 @@ func (l *linker) translateDefinitions() {
 	slices.SortStableFunc(definitions, func(a, b *entity) int {
 		return cmp.Or(cmp.Compare(a.unit.index, b.unit.index), cmp.Compare(a.Place.Line, b.Place.Line))
 	})
+	instrs := 0
 	for _, e := range definitions {
+		for i := range e.Blocks {
+			instrs += len(e.Blocks[i].Instrs) - 1
+		}
 		l.addressOf(e, e.position())
 		e.relative = relativeTargets(e)
 	}
+	l.memory.Expect(instrs)
 	for _, e := range definitions {
 		if e.Kind == syntax.Function {
 			l.translateFunction(e)

@@ -16,7 +16,9 @@ type storedWord struct {
 
 // memoryLayout returns how memory holds a value. Its words are the value's own,
 // except that a vector of sub-byte lanes is held as one integer.
-func memoryLayout(of *syntax.Type) []storedWord { return appendLayout(nil, of, 0) }
+func memoryLayout(of *syntax.Type) []storedWord {
+	return appendLayout(make([]storedWord, 0, len(of.Words)), of, 0)
+}
 
 func appendLayout(layout []storedWord, of *syntax.Type, offset uint64) []storedWord {
 	types := of.Words
@@ -52,9 +54,15 @@ func (t *translator) storeWord(address, word ssa.ValueID, contract ir.Contract) 
 	t.Emit(ssa.Instr{Kind: ssa.Store, Args: t.List(address, word), Contract: contract})
 }
 
+// isOneWord reports whether a value is a scalar that one access moves as it is.
+func isOneWord(of *syntax.Type) bool { return len(of.Words) == 1 && of.Members() == 0 }
+
 func (t *translator) load(address ssa.ValueID, of *syntax.Type, contract ir.Contract) words.Value {
 	types := t.wordsOf(of)
-	var stored words.Value
+	if isOneWord(of) {
+		return t.Emit(ssa.Instr{Kind: ssa.Load, Args: t.List(address), Contract: contract}, types...)
+	}
+	stored := t.Words(len(types))[:0]
 	for _, word := range memoryLayout(of) {
 		stored = append(stored, t.loadWord(t.Offset(address, word.offset), word.wordType, contract))
 	}
@@ -63,6 +71,10 @@ func (t *translator) load(address ssa.ValueID, of *syntax.Type, contract ir.Cont
 
 // store writes a value some bytes past an address.
 func (t *translator) store(address ssa.ValueID, offset uint64, of *syntax.Type, value words.Value, contract ir.Contract) {
+	if isOneWord(of) {
+		t.storeWord(t.Offset(address, offset), value[0], contract)
+		return
+	}
 	stored := t.toMemoryForm(of, value)
 	for i, word := range memoryLayout(of) {
 		t.storeWord(t.Offset(address, offset+word.offset), stored[i], contract)

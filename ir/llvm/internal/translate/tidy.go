@@ -9,33 +9,51 @@ import (
 
 // removeUnusedComputation drops the lanes and words that splitting a value made
 // and nothing reads. An operation that can fail stays.
-func removeUnusedComputation(f *ssa.Func) {
-	used := make([]bool, len(f.Values))
-	operands := make([][]ssa.ValueID, len(f.Values))
-	var pending []ssa.ValueID
+func removeUnusedComputation(f *ssa.Func, spare *spare) {
+	uses, definitions := zeroed(&spare.uses, len(f.Values)), zeroed(&spare.definitions, len(f.Values))
+	use := func(ids []ssa.ValueID) {
+		for _, id := range ids {
+			uses[id]++
+		}
+	}
 	for _, block := range f.Blocks {
 		for i := range block.Instrs {
-			if instr := &block.Instrs[i]; removable(instr) {
-				operands[instr.Results[0]] = instr.Args
-			} else {
-				pending = append(pending, instr.Args...)
+			instr := &block.Instrs[i]
+			use(instr.Args)
+			if removable(instr) {
+				definitions[instr.Results[0]] = instr
 			}
 		}
-		pending = append(pending, block.Exit.Args...)
+		use(block.Exit.Args)
 		for _, edge := range block.Exit.Edges {
-			pending = append(pending, edge.Args...)
+			use(edge.Args)
 		}
 	}
-	for i := 0; i < len(pending); i++ {
-		if id := pending[i]; !used[id] {
-			used[id] = true
-			pending = append(pending, operands[id]...)
+	// An operation is numbered after its operands, so one pass backwards finds all that are unused.
+	anyUnused := false
+	for id, instr := range slices.Backward(definitions) {
+		if instr != nil && uses[id] == 0 {
+			anyUnused = true
+			for _, operand := range instr.Args {
+				uses[operand]--
+			}
 		}
+	}
+	if !anyUnused {
+		return
 	}
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(instr ssa.Instr) bool {
-			return removable(&instr) && !used[instr.Results[0]]
-		})
+		kept := 0
+		for i := range block.Instrs {
+			if instr := &block.Instrs[i]; removable(instr) && uses[instr.Results[0]] == 0 {
+				continue
+			}
+			if kept != i {
+				block.Instrs[kept] = block.Instrs[i]
+			}
+			kept++
+		}
+		block.Instrs = block.Instrs[:kept]
 	}
 }
 
@@ -46,6 +64,9 @@ func removable(instr *ssa.Instr) bool {
 // sortBlocks restores the order of the text, in which the compiler has placed
 // likely successors next. lines holds a line for each block.
 func sortBlocks(f *ssa.Func, lines []int32) {
+	if slices.IsSorted(lines) {
+		return
+	}
 	order := make([]ssa.BlockID, len(f.Blocks))
 	for i := range order {
 		order[i] = ssa.BlockID(i)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/ir/llvm/internal/slab"
 	"github.com/weft/weft/ir/ssa"
 )
 
@@ -16,41 +17,55 @@ import (
 // changes one in place.
 type Value = []ssa.ValueID
 
-const arenaWords = 256
+// Memory is what functions are made of. The builders of one program share it.
+type Memory struct {
+	ids    slab.Slab[ssa.ValueID]
+	instrs slab.Slab[ssa.Instr]
+	// recent has, by a hash, the IDs that Fixed last gave. One may be of an earlier function.
+	recent [256]ssa.ValueID
+}
+
+// Expect makes room for about so many instructions.
+func (m *Memory) Expect(instrs int) { m.instrs.Expect(instrs) }
+
+// fixedKey is a constant or an address, in a form that is quick to hash.
+type fixedKey struct{ bits, kindAndType uint64 }
 
 // Builder appends instructions to a function. It folds what it can, which lets
 // the expansions be general and still leave little behind for constant operands.
 type Builder struct {
-	Func  *ssa.Func
-	Block ssa.BlockID // where instructions go
-	Pos   ir.Position // of the instructions that follow
-	fixed map[ssa.Value]ssa.ValueID
-	arena []ssa.ValueID
+	Func   *ssa.Func
+	Block  ssa.BlockID // where instructions go
+	Pos    ir.Position // of the instructions that follow
+	Memory *Memory
+	fixed  map[fixedKey]ssa.ValueID
 }
 
 // NewBuilder gives f an entry block and starts there.
-func NewBuilder(f *ssa.Func) *Builder {
-	return &Builder{Func: f, Block: f.NewBlock(), Pos: f.Pos, fixed: map[ssa.Value]ssa.ValueID{}}
+func NewBuilder(f *ssa.Func, memory *Memory) *Builder {
+	return &Builder{Func: f, Block: f.NewBlock(), Pos: f.Pos, Memory: memory, fixed: map[fixedKey]ssa.ValueID{}}
 }
 
 // List returns a lasting copy of ids.
-func (b *Builder) List(ids ...ssa.ValueID) Value {
-	if len(ids) > len(b.arena) {
-		b.arena = make([]ssa.ValueID, max(len(ids), arenaWords))
-	}
-	list := b.arena[:len(ids):len(ids)]
-	b.arena = b.arena[len(ids):]
-	copy(list, ids)
-	return list
-}
+func (b *Builder) List(ids ...ssa.ValueID) Value { return b.Memory.ids.Of(ids...) }
+
+// Words returns a value of so many words, for the caller to fill.
+func (b *Builder) Words(count int) Value { return b.Memory.ids.Make(count) }
 
 // Fixed returns the one ID of a constant or an address.
 func (b *Builder) Fixed(value ssa.Value) ssa.ValueID {
-	id, known := b.fixed[value]
+	const goldenRatio = 0x9e3779b97f4a7c15
+	recent := &b.Memory.recent[(value.Bits+uint64(value.Type)<<16)*goldenRatio>>56]
+	if int(*recent) < len(b.Func.Values) && b.Func.Values[*recent] == value {
+		return *recent
+	}
+	key := fixedKey{value.Bits, uint64(value.Kind)<<32 | uint64(value.Type)}
+	id, known := b.fixed[key]
 	if !known {
 		id = b.Func.NewValue(value)
-		b.fixed[value] = id
+		b.fixed[key] = id
 	}
+	*recent = id
 	return id
 }
 
@@ -64,7 +79,7 @@ func (b *Builder) I64(bits uint64) ssa.ValueID { return b.Const(arith.I64, bits)
 
 // Zero returns zeros of the given types.
 func (b *Builder) Zero(types []arith.Type) Value {
-	zero := make(Value, len(types))
+	zero := b.Words(len(types))
 	for i, t := range types {
 		zero[i] = b.Const(t, 0)
 	}
@@ -73,7 +88,7 @@ func (b *Builder) Zero(types []arith.Type) Value {
 
 // Locals returns new values of the given types, for the caller to define.
 func (b *Builder) Locals(types ...arith.Type) Value {
-	locals := make(Value, len(types))
+	locals := b.Words(len(types))
 	for i, t := range types {
 		locals[i] = b.Func.NewValue(ssa.Value{Type: t})
 	}
@@ -105,13 +120,20 @@ func (b *Builder) is(id ssa.ValueID, want uint64) bool {
 
 // Emit appends an instruction and returns its results, which have the given types.
 func (b *Builder) Emit(instr ssa.Instr, results ...arith.Type) Value {
-	instr.Pos = b.Pos
+	emitted := b.extend()
+	*emitted = instr
 	if len(results) > 0 {
-		instr.Results = b.Locals(results...)
+		emitted.Results = b.Locals(results...)
 	}
+	emitted.Pos = b.Pos
+	return emitted.Results
+}
+
+// extend returns a blank instruction at the end of the current block.
+func (b *Builder) extend() *ssa.Instr {
 	block := b.Func.Blocks[b.Block]
-	block.Instrs = append(block.Instrs, instr)
-	return instr.Results
+	block.Instrs = b.Memory.instrs.Extend(block.Instrs)
+	return &block.Instrs[len(block.Instrs)-1]
 }
 
 // Op computes an operation other than a conversion at its operands' type. To a
@@ -124,7 +146,7 @@ func (b *Builder) Op(op arith.Op, args ...ssa.ValueID) ssa.ValueID {
 	if op == arith.Select {
 		t = b.TypeOf(args[1])
 	}
-	return b.Compute(ssa.Instr{Operation: arith.Operation{Op: op, Type: t}}, args...)
+	return b.Compute(arith.Operation{Op: op, Type: t}, Promises{}, args...)
 }
 
 // OpConst computes a binary operation whose second operand is a constant.
@@ -138,7 +160,7 @@ func (b *Builder) Convert(op arith.Op, x ssa.ValueID, to arith.Type) ssa.ValueID
 	if from == to {
 		return x
 	}
-	return b.Compute(ssa.Instr{Operation: arith.Operation{Op: op, Type: from, To: to}}, x)
+	return b.Compute(arith.Operation{Op: op, Type: from, To: to}, Promises{}, x)
 }
 
 // Offset returns an address a constant number of bytes further on.
@@ -149,17 +171,21 @@ func (b *Builder) Offset(address ssa.ValueID, bytes uint64) ssa.ValueID {
 	return b.Op(arith.Index, address, b.I64(bytes), b.I64(1))
 }
 
-// Compute completes and appends a Compute instruction, unless its result is at hand.
-func (b *Builder) Compute(instr ssa.Instr, args ...ssa.ValueID) ssa.ValueID {
-	if result, ok := b.fold(instr.Operation, args); ok {
+// Promises are the hints of a Compute instruction, as in [ssa.Instr].
+type Promises struct{ NoSignedWrap, NoUnsignedWrap, InBounds bool }
+
+// Compute appends a Compute instruction, unless its result is at hand.
+func (b *Builder) Compute(operation arith.Operation, promises Promises, args ...ssa.ValueID) ssa.ValueID {
+	if result, ok := b.fold(operation, args); ok {
 		return result
 	}
-	if result, ok := b.simplify(instr.Operation, args); ok {
+	if result, ok := b.simplify(operation, args); ok {
 		return result
 	}
-	result := b.Func.NewValue(ssa.Value{Type: instr.Operation.Result()})
-	instr.Args, instr.Results = b.List(args...), b.List(result)
-	b.Emit(instr)
+	result := b.Func.NewValue(ssa.Value{Type: operation.Result()})
+	instr := b.extend()
+	instr.Operation, instr.Args, instr.Results, instr.Pos = operation, b.List(args...), b.List(result), b.Pos
+	instr.NoSignedWrap, instr.NoUnsignedWrap, instr.InBounds = promises.NoSignedWrap, promises.NoUnsignedWrap, promises.InBounds
 	return result
 }
 

@@ -39,7 +39,7 @@ func (b *Builder) ResizeWord(x ssa.ValueID, to arith.Type, sign Signedness) ssa.
 
 // Resize truncates or extends an integer.
 func (b *Builder) Resize(x Value, width int, sign Signedness) Value {
-	result := make(Value, (width+63)/64)
+	result := b.Words((width + 63) / 64)
 	var fill ssa.ValueID
 	for i := range result {
 		t := arith.Int(min(width-64*i, 64))
@@ -85,7 +85,7 @@ func (b *Builder) limits(width int, sign Signedness) (least, greatest Value) {
 // Repack lays the bits of x end to end and cuts them into words of the given
 // types, which must have as many bits in all.
 func (b *Builder) Repack(x Value, types []arith.Type) Value {
-	result := make(Value, len(types))
+	result := b.Words(len(types))
 	used := 0 // bits of x[0] that earlier words took
 	for i, t := range types {
 		if used == 0 && b.TypeOf(x[0]).Bits() == t.Bits() {

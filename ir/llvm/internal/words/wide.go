@@ -127,7 +127,7 @@ func (b *Builder) addWords(x, y, carry ssa.ValueID) (sum, carried ssa.ValueID) {
 }
 
 func (b *Builder) add(x, y Value) Value {
-	sum, carry := make(Value, len(x)), b.I64(0)
+	sum, carry := b.Words(len(x)), b.I64(0)
 	for i := range x {
 		sum[i], carry = b.addWords(x[i], y[i], carry)
 	}
@@ -135,7 +135,7 @@ func (b *Builder) add(x, y Value) Value {
 }
 
 func (b *Builder) subtract(x, y Value) Value {
-	difference, borrow := make(Value, len(x)), b.I64(0)
+	difference, borrow := b.Words(len(x)), b.I64(0)
 	for i := range x {
 		partial := b.Op(arith.Sub, x[i], y[i])
 		difference[i] = b.Op(arith.Sub, partial, borrow)
@@ -168,7 +168,7 @@ func (b *Builder) dropWords(x Value, amount, fill ssa.ValueID) Value {
 func (b *Builder) shiftRight(x Value, amount ssa.ValueID, sign Signedness) Value {
 	x = b.dropWords(x, amount, b.fill(top(x), sign))
 	within := b.OpConst(arith.And, amount, 63)
-	result := make(Value, len(x))
+	result := b.Words(len(x))
 	for i := range len(x) - 1 {
 		result[i] = b.Op(arith.FShr, x[i+1], x[i], within)
 	}
