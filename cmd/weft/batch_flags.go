@@ -61,7 +61,7 @@ func (f *batchFlags) read(cmd *cobra.Command, args []string, stderr io.Writer) (
 		}
 		f.axes = append(f.axes, axis)
 	}
-	f.source.Warnings = stderr
+	f.source.Warnings, f.source.CacheDir = stderr, f.fitting.cacheDir()
 	f.runner.Compiler, f.runner.Options.CacheDir = f.source.Options, f.fitting.cacheDir()
 	if f.runner.Fabric, err = fabric.Open(f.fabric, nil); err != nil {
 		return err

@@ -21,10 +21,18 @@ func (f *fittingFlags) register(cmd *cobra.Command, options *runtime.Options) {
 	cmd.Flags().BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached mappings and builds")
 }
 
-// cacheDir is empty if there is to be no cache, or the user has no place for one.
+// cacheDir is empty if there is to be no cache.
 func (f *fittingFlags) cacheDir() string {
+	if f.noCache {
+		return ""
+	}
+	return userCacheDir()
+}
+
+// userCacheDir is empty if the user has no place for one.
+func userCacheDir() string {
 	base, err := os.UserCacheDir()
-	if f.noCache || err != nil {
+	if err != nil {
 		return ""
 	}
 	return filepath.Join(base, "weft")

@@ -27,6 +27,7 @@ type sourceFlags struct {
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
+	f.CacheDir = userCacheDir()
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Kernels, "kernel", nil, "a `function` to accelerate, or a loop as FILE:LINE (default: kernel and those marked WEFT_KERNEL, or else the hot loops)")
 	flags.StringVar(&f.Clang, "clang", "", "the `compiler` for C, C++ and bitcode (default: $WEFT_CLANG, clang or clang-NN)")

@@ -68,6 +68,7 @@ func (c *runCommand) run(cmd *cobra.Command, args []string) error {
 	options.Stdin, options.Stdout, options.Stderr = status.stdin, status.stdout, status.stderr
 	options.StdinIsTyped = isTyped(cmd.InOrStdin())
 	options.Progress, options.CacheDir = status.begin, c.fitting.cacheDir()
+	c.source.CacheDir = options.CacheDir
 	if c.source.quiet = c.simulation.quiet; !c.simulation.quiet {
 		options.OnUnsetVariable = noticeOfHiddenVariables(status.stderr)
 	}

@@ -77,6 +77,18 @@ func Signature(symbol string) string {
 	return whole[max(0, strings.Index(whole, Readable(symbol)+"(")):]
 }
 
+// Whole returns all that a symbol says, as c++filt does.
+func Whole(symbol string) string { return spell(symbol) }
+
+// Type spells a mangled type, such as PKc.
+func Type(mangled string) string {
+	const prefix = "_ZTS"
+	if name, ok := strings.CutPrefix(spell(prefix+mangled), "typeinfo name for "); ok {
+		return name
+	}
+	return mangled
+}
+
 // InText makes each symbol in a message readable.
 func InText(message string) string { return word.ReplaceAllStringFunc(message, Readable) }
 

@@ -23,8 +23,15 @@ const MaxTextBytes = syntax.MaxTextBytes
 // Module is one parsed file. It never changes, so any number of programs may
 // link it, even at once.
 type Module struct {
-	tree *syntax.Module
+	tree      *syntax.Module
+	isLibrary bool
 }
+
+// AsLibrary returns m as a part of weft's C++ library. [Link] takes from it only what the program uses and lacks.
+func (m *Module) AsLibrary() *Module { return &Module{tree: m.tree, isLibrary: true} }
+
+// UsesExceptions reports whether m throws, or has a handler other than those in the C++ library's headers.
+func (m *Module) UsesExceptions() bool { return translate.UsesExceptions(m.tree) }
 
 // Parse reads LLVM text. Positions in the text are reported under name.
 func Parse(name string, text []byte) (*Module, error) {
@@ -32,7 +39,7 @@ func Parse(name string, text []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Module{tree}, nil
+	return &Module{tree: tree}, nil
 }
 
 // FromLLIR takes a module built with llir. Positions are lines of m.String(),
@@ -95,11 +102,15 @@ func (m *Module) names(test func(*syntax.Symbol) bool) []string {
 // An internal symbol whose name is taken gets a suffix such as ".1". A symbol that
 // no module defines is in the program only if reachable code or data uses it.
 func Link(modules ...*Module) (*ssa.Program, error) {
-	trees := make([]*syntax.Module, len(modules))
-	for i, module := range modules {
-		trees[i] = module.tree
+	var own, library []*syntax.Module
+	for _, module := range modules {
+		if module.isLibrary {
+			library = append(library, module.tree)
+		} else {
+			own = append(own, module.tree)
+		}
 	}
-	program, err := translate.Link(trees)
+	program, err := translate.Link(own, library)
 	if err != nil {
 		return nil, err
 	}

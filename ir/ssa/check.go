@@ -260,10 +260,15 @@ func (c *checker) wellTyped(instr *Instr) bool {
 	case MemSet:
 		return c.have(args, arith.Ptr, arith.I8, arith.I64) && c.have(results)
 	case Call:
-		return c.typeAt(args, 0) == arith.Ptr && c.callFits(c.Values[args[0]], args[1:], results)
+		return c.typeAt(args, 0) == arith.Ptr && c.landingFits(instr) && c.callFits(c.Values[args[0]], args[1:], instr.Returned())
 	default:
 		return false
 	}
+}
+
+func (c *checker) landingFits(call *Instr) bool {
+	returned := len(call.Results) - LandingResults
+	return call.Landing == nil || returned >= 0 && c.have(call.Results[returned:], arith.Ptr, arith.I32)
 }
 
 // callFits checks a direct call; an indirect one can only be checked as it runs.

@@ -71,6 +71,7 @@ type Func struct {
 	Variadic bool
 	Weak     bool // if declared only and nobody supplies it, its address is null
 	Kernel   bool // marked WEFT_KERNEL
+	Library  bool // part of weft's C++ library, which stays on the host core
 	// Lanes, unless 0, says that the function is one per-lane atomic access. Its
 	// parameters and results are those of the actor, less ctrl and done. Its body
 	// does the same for the host core, with one access for each lane.
@@ -148,11 +149,11 @@ type Instr struct {
 	InBounds bool
 	FastMath FastMath
 	MMIO     bool // binds a volatile Load or Store to devices
-	Guarded  bool // a Call with code for when it unwinds, such as destructors, which weft leaves out
 	Args     []ValueID
 	Results  []ValueID
 	Contract ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet
 	Aliasing *Aliasing   // for accesses and calls; may be nil, and is shared
+	Landing  *Landing    // for a Call at which exceptions stop; is shared
 	Align    uint64      // for Alloca, a power of two, or 0 if unknown
 	Name     string      // for Alloca, the variable; may be empty
 	Pos      ir.Position

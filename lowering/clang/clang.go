@@ -42,6 +42,8 @@ type Options struct {
 	Flags []string
 	// AsWritten leaves C and C++ unoptimised, with each access and loop of the source. It is for checking.
 	AsWritten bool
+	// CacheDir keeps weft's C++ library once it is compiled, which takes some seconds. Empty keeps nothing.
+	CacheDir string
 }
 
 // languages maps a file's extension to clang's name for its language.
@@ -64,6 +66,8 @@ func Load(ctx context.Context, paths []string, options Options) (*ssa.Program, e
 type Text struct {
 	Name string // for positions in the text
 	LLVM []byte
+	// Library marks a part of weft's C++ library, which [Texts] adds to a program that needs it.
+	Library bool `json:",omitempty"`
 }
 
 var mainDefinition = regexp.MustCompile(`(?m)^\s*define [^@\n]*@main\(`)
@@ -80,7 +84,8 @@ func Texts(ctx context.Context, paths []string, options Options) ([]Text, error)
 	if err != nil {
 		return nil, err
 	}
-	return textsOf(files), nil
+	library, err := libraryFor(ctx, files, options)
+	return append(textsOf(files), library...), err
 }
 
 func textsOf(files []*file) []Text {
@@ -93,9 +98,13 @@ func textsOf(files []*file) []Text {
 
 // Link is the second half of [Load]. Of the options it uses Kernels.
 func Link(ctx context.Context, texts []Text, options Options) (*ssa.Program, error) {
+	texts = withEachLibraryPartOnce(texts)
 	modules := make([]*llvm.Module, len(texts))
 	failures, err := inParallel(ctx, len(texts), func(i int) (err error) {
 		modules[i], err = unlessCancelled(ctx, func() (*llvm.Module, error) { return llvm.Parse(texts[i].Name, texts[i].LLVM) })
+		if err == nil && texts[i].Library {
+			modules[i] = modules[i].AsLibrary()
+		}
 		return err
 	})
 	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
@@ -134,10 +143,11 @@ type file struct {
 	flags     []string
 	onDemand  bool // as a library's member is
 
-	text        []byte
-	packed      bool // its text came from an object
-	unoptimised bool
-	warnings    bytes.Buffer
+	text               []byte
+	packed             bool // its text came from an object
+	unoptimised        bool
+	reachesIntoStreams bool
+	warnings           bytes.Buffer
 }
 
 // prepare turns each file into its final text. It reads all before it optimises any,
@@ -150,6 +160,9 @@ func prepare(ctx context.Context, paths []string, options Options, flags ...stri
 	files, err := readAll(ctx, inputs, options, flags)
 	if err != nil {
 		return nil, err
+	}
+	for _, f := range files {
+		f.reachesIntoStreams = reachesIntoStreams(f.text)
 	}
 	threaded := slices.ContainsFunc(files, func(f *file) bool { return startsThreads(f.text) })
 	return files, eachFile(ctx, files, options, func(f *file) error { return f.optimise(ctx, options, threaded) })

@@ -70,11 +70,12 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 // unwind abandons the frames above caller, and returns err as callers see it.
 func (t *Thread) unwind(err error, caller frame, locals int) error {
 	exits := errors.As(err, new(Exit))
-	if exits || t.strand != nil {
+	jumps := IsJump(err)
+	if exits || t.strand != nil && !jumps {
 		// Exit handlers and other threads may still use these locals.
 		t.locals = t.locals[:locals]
 	}
-	if !exits {
+	if !exits && !jumps {
 		err = t.explain(err)
 	}
 	for t.top() != caller {

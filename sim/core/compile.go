@@ -14,6 +14,7 @@ type body struct {
 	native.Function
 	threadLocals []threadLocal
 	paramMasks   []uint64
+	landed       [ssa.LandingResults]code.Register // see [layout.receiveLanding]
 }
 
 // threadLocal is a cell that holds the address of the running thread's copy of a global.

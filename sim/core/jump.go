@@ -26,11 +26,15 @@ type marks struct {
 	lastSerial uint64
 }
 
-// jump is the error that carries a thread out of the builtins between it and a mark.
+// jump is the error that carries a thread out of the builtins between it and a frame further down.
 type jump struct {
-	to     markedCall
-	result uint64
+	depth int
+	// arrive makes that frame go on, once it is the top one.
+	arrive func(*Thread, frame) error
 }
+
+// IsJump reports whether err is no fault, but a longjmp or an exception on its way.
+func IsJump(err error) bool { return errors.As(err, new(*jump)) }
 
 func (*jump) Error() string { return "a jump leads out of the thread" }
 
@@ -82,28 +86,32 @@ func (t *Thread) JumpTo(mark Mark, result uint64) error {
 	if mark.Index >= uint64(len(t.marked)) || t.marked[mark.Index].serial != mark.Serial || !t.isOpen(t.marked[mark.Index]) {
 		return nil
 	}
-	return &jump{t.marked[mark.Index], result}
+	call := t.marked[mark.Index]
+	return &jump{depth: call.depth, arrive: func(t *Thread, f frame) error { return t.returnAgain(f, call, result) }}
+}
+
+func (t *Thread) returnAgain(f frame, call markedCall, result uint64) error {
+	copy(f.Registers()[code.Argument(0):], call.registers)
+	if len(call.at.results) > 0 {
+		f.set(call.at.results[0], result&call.at.resultMasks[0])
+	}
+	f.At = call.at.at + 1
+	return t.freeLocals(max(t.firstLocalOf(f), min(call.locals, len(t.locals))))
 }
 
 // land completes a jump that leads no further than outermost, and returns any other error.
 func (t *Thread) land(err error, outermost frame) error {
 	j, jumps := errors.AsType[*jump](err)
-	if !jumps || j.to.depth < outermost.depth() {
+	if !jumps || j.depth < outermost.depth() {
 		return err
 	}
-	for t.depth() > j.to.depth {
+	for t.depth() > j.depth {
 		if err := t.freeLocals(t.firstLocalOf(t.top())); err != nil {
 			return err
 		}
 		t.calls.Pop()
 	}
-	f, at := t.top(), j.to.at
-	copy(f.Registers()[code.Argument(0):], j.to.registers)
-	if len(at.results) > 0 {
-		f.set(at.results[0], j.result&at.resultMasks[0])
-	}
-	f.At = at.at + 1
 	t.finishMoves()
 	t.checkSoon()
-	return t.freeLocals(max(t.firstLocalOf(f), min(j.to.locals, len(t.locals))))
+	return j.arrive(t, t.top())
 }

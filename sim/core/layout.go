@@ -164,13 +164,14 @@ func (l *layout) call(in *instruction) {
 	if named := l.f.Values[instr.Args[0]]; named.Kind == ssa.FuncAddress {
 		at.callee = &l.machine.functions[named.Bits]
 	}
-	results := l.typesOf(instr.Results)
+	results := l.typesOf(instr.Returned())
 	for _, t := range results {
 		at.resultMasks = append(at.resultMasks, t.Mask())
 	}
 	l.pay(in.charge)
 	signature := l.machine.signatureOf(l.typesOf(instr.Args[1:]), results)
-	l.markStop(l.Call(l.register(in.a), signature, l.list(in.args), l.list(in.results)), at)
+	l.markStop(l.Call(l.register(in.a), signature, l.list(in.args), l.list(in.results[:len(results)])), at)
+	l.receiveLanding(in.results[len(results):])
 }
 
 func (l *layout) typesOf(values []ssa.ValueID) []arith.Type {

@@ -93,24 +93,20 @@ func (t *Thread) Space() *memory.Space { return t.machine.space }
 // Context returns the thread's context.
 func (t *Thread) Context() context.Context { return t.ctx }
 
-// Pos returns the position of the call that a builtin is serving. It is empty if
-// the program did not make the call.
-func (t *Thread) Pos() ir.Position {
-	if t.calls.Top == nil {
-		return ir.Position{}
-	}
-	return t.siteOf(t.top()).pos
-}
-
-// GuardedCall returns the position of the innermost open call at which unwinding would run code.
-func (t *Thread) GuardedCall() (pos ir.Position, found bool) {
+// Pos returns the position of the call that a builtin is serving, or of the program's call into weft's
+// C++ library that led to it. It is empty if the program did not make the call.
+func (t *Thread) Pos() (pos ir.Position) {
 	for f := t.top(); f.Frame != nil; f = f.below() {
-		if site := t.siteOf(f); site.instr != nil && site.instr.Guarded {
-			return site.pos, true
+		at := t.siteOf(f)
+		if pos = at.pos; !at.function.Library {
+			break
 		}
 	}
-	return pos, false
+	return pos
 }
+
+// Depth returns how many calls are open.
+func (t *Thread) Depth() int { return t.depth() }
 
 // Spend advances the thread's clock.
 func (t *Thread) Spend(cycles uint64) { t.cycles += cycles }

@@ -27,13 +27,21 @@ func overrides(p *instrument.Program) map[ssa.FuncID]core.Builtin {
 }
 
 func callHook(hook instrument.Hook, t *core.Thread, args []uint64) error {
-	switch strand := t.Strand().(*checkedStrand).Strand; hook {
+	checked := t.Strand().(*checkedStrand)
+	switch strand := checked.Strand; hook {
 	case instrument.EnterLoop:
-		strand.EnterLoop()
+		checked.enterLoop(t.Depth())
+	case instrument.Landed:
+		checked.leaveLoopsFrom(t.Depth() + 1)
+	case instrument.Reenter:
+		checked.leaveLoopsFrom(t.Depth())
+		for range args[0] {
+			checked.enterLoop(t.Depth())
+		}
 	case instrument.Iterate:
 		return strand.Iterate(args[1:1+args[0]], args[1+args[0]:], t.Site(""))
 	case instrument.LeaveLoops:
-		strand.LeaveLoops(int(args[0]))
+		checked.leaveLoops(int(args[0]))
 	case instrument.Use:
 		return strand.Use(args[0], args[1], t.Site(""))
 	case instrument.IgnoreValue:
@@ -44,6 +52,23 @@ func callHook(hook instrument.Hook, t *core.Thread, args []uint64) error {
 		strand.Copied(args[0], args[1], args[2])
 	}
 	return nil
+}
+
+func (s *checkedStrand) enterLoop(depth int) {
+	s.loopDepths = append(s.loopDepths, depth)
+	s.EnterLoop()
+}
+
+func (s *checkedStrand) leaveLoops(count int) {
+	s.loopDepths = s.loopDepths[:len(s.loopDepths)-count]
+	s.LeaveLoops(count)
+}
+
+// leaveLoopsFrom leaves those of the calls at a depth or deeper.
+func (s *checkedStrand) leaveLoopsFrom(depth int) {
+	if kept, _ := slices.BinarySearch(s.loopDepths, depth); kept < len(s.loopDepths) {
+		s.leaveLoops(len(s.loopDepths) - kept)
+	}
 }
 
 // lanes is a per-lane access. The source gives its lanes no order.

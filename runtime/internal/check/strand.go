@@ -14,8 +14,9 @@ import (
 // timer counts for want of time, and turns a target's scopes into LLVM's own.
 type checkedStrand struct {
 	explorer.Strand
-	in       *instance
-	accesses uint64
+	in         *instance
+	accesses   uint64
+	loopDepths []int // of the call that each open loop is in
 }
 
 func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {

@@ -1,8 +1,13 @@
 package libc
 
-import "github.com/weft/weft/internal/sim/memory"
+import (
+	"errors"
+	"fmt"
 
-// cxxFunctions are the parts of the Itanium C++ ABI that need no exceptions.
+	"github.com/weft/weft/internal/sim/memory"
+)
+
+// cxxFunctions are the parts of the Itanium C++ ABI beside exceptions.
 func cxxFunctions() functions {
 	table := functions{
 		"__cxa_guard_acquire": (*call).guardAcquire,
@@ -10,9 +15,8 @@ func cxxFunctions() functions {
 		"__cxa_atexit":        procedure(func(c *call) { c.noteLateHandler(); c.addDestructor(&c.exitHandlers) }),
 		"__cxa_thread_atexit": procedure(func(c *call) { c.addDestructor(&c.self().exitHandlers) }),
 		"__cxa_pure_virtual":  aborting("a pure virtual function was called"),
-		"__cxa_bad_cast":      throwing("bad_cast"),
-		"__cxa_bad_typeid":    throwing("bad_typeid"),
-		"_ZSt9terminatev":     aborting("the program called std::terminate"),
+		"__cxa_guard_abort":   procedure(func(c *call) { c.guardState(c.arg(0)).release(notBegun) }),
+		"__cxa_demangle":      (*call).demangle,
 	}
 	const nothrow = "RKSt9nothrow_t"
 	for _, aligned := range []string{"", "St11align_val_t"} {
@@ -34,16 +38,33 @@ func cxxFunctions() functions {
 	return table
 }
 
-func throwing(exception string) function {
-	return aborting("the program throws std::" + exception + ", and C++ exceptions are not supported")
+func uncaught(class string) error { return errors.New("uncaught exception of type std::" + class) }
+
+// operatorNew lets the program's new handler make room, for as long as it has one.
+func (c *call) operatorNew(size, alignment uint64) memory.Address {
+	for !c.failed() {
+		address, err := c.thread.Allocate(c.block("", size, alignment))
+		if err == nil {
+			return c.blank(address)
+		}
+		if c.noteHiddenState(); c.newHandler != null {
+			c.callBack(c.newHandler)
+		} else {
+			c.throwStandard(fmt.Errorf("%w: %w", uncaught("bad_alloc"), err), "_ZSt17__throw_bad_allocv")
+		}
+	}
+	return null
 }
 
-func (c *call) operatorNew(size, alignment uint64) memory.Address {
-	address, err := c.thread.Allocate(c.block("", size, alignment))
-	if err != nil {
-		c.failf("operator new throws std::bad_alloc: %w", err)
+// randomDeviceFunctions give std::random_device numbers that follow from the run's seed.
+func randomDeviceFunctions() functions {
+	return functions{
+		"_ZNSt13random_device7_M_initERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE": returning(0),
+
+		"_ZNSt13random_device7_M_finiEv":         returning(0),
+		"_ZNKSt13random_device13_M_getentropyEv": returning(0),
+		"_ZNSt13random_device9_M_getvalEv":       func(c *call) uint64 { return c.anyValues.Uint64() },
 	}
-	return c.blank(address)
 }
 
 func (c *call) addDestructor(handlers *[]exitHandler) {

@@ -80,6 +80,7 @@ func (c *call) directBases(object subobject, access baseAccess) (bases []subobje
 	const (
 		onlyBaseAt, countAt, listAt, entrySize = 16, 20, 24, 16
 		virtualFlag, publicFlag, offsetShift   = 1, 2, 8
+		nullPage                               = 1 << 32
 	)
 	switch table := c.load(object.class, wordSize); {
 	case c.isVirtualTable(table, oneBaseTable):
@@ -94,7 +95,9 @@ func (c *call) directBases(object subobject, access baseAccess) (bases []subobje
 			continue
 		}
 		offset := uint64(int64(flags) >> offsetShift)
-		if flags&virtualFlag != 0 { // the object's virtual table has the real one
+		if flags&virtualFlag != 0 && object.address < nullPage { // a thrown null pointer has no table, and needs no offset
+			offset = -object.address
+		} else if flags&virtualFlag != 0 { // the object's virtual table has the real one
 			offset = c.load(c.load(object.address, wordSize)+offset, wordSize)
 		}
 		bases = append(bases, subobject{c.load(entry, wordSize), object.address + offset})

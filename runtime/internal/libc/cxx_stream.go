@@ -6,7 +6,8 @@ import (
 	"github.com/weft/weft/internal/sim/memory"
 )
 
-// The standard streams of C++ are the only ones. They share the buffers of stdio, and are laid
+// These streams serve a program that only prints and reads values. Any other gets all its streams from
+// weft's C++ library, in package clang, which must be compiled first. They share the buffers of stdio, and are laid
 // out as in libstdc++, since manipulators and tests of their state are compiled into the program.
 const (
 	cin  = "_ZSt3cin"
@@ -24,6 +25,7 @@ const (
 	stateField      = 32
 	tieField        = 216
 	fillField       = 224 // followed by a flag that it is set
+	bufferField     = 232
 	ctypeField      = 240
 	iosBytes        = 264
 )
@@ -86,6 +88,11 @@ func (l *Library) newIOStream(symbol string) ([]byte, error) {
 		return nil, err
 	}
 	facet, err := l.static("std::ctype<char>", ctypeFacet())
+	if err != nil {
+		return nil, err
+	}
+	// Code that was optimised elsewhere may read this pointer. It must fault, and not take null for the end of the input.
+	buffer, err := l.space.Allocate(memory.Allocation{Kind: memory.Undefined, Name: "the streambuf of a standard stream", Align: 1})
 	object := make([]byte, offset+iosBytes)
 	copy(object, words(table+3*wordSize))
 	fields, flags := object[offset:], decimalBase|skipSpaces
@@ -95,6 +102,7 @@ func (l *Library) newIOStream(symbol string) ([]byte, error) {
 	copy(fields[precisionField:], words(defaultPrecision))
 	binary.LittleEndian.PutUint32(fields[flagsField:], uint32(flags))
 	copy(fields[fillField:], []byte{' ', 1})
+	copy(fields[bufferField:], words(buffer))
 	copy(fields[ctypeField:], words(facet))
 	return object, err
 }
@@ -137,7 +145,7 @@ func (s ios) state() iosState { return iosState(s.call.load(s.base+stateField, i
 func (s ios) setState(state iosState) {
 	s.call.store(s.base+stateField, intSize, uint64(state))
 	if state&iosState(s.call.load(s.base+exceptionsField, intSize)) != 0 {
-		throwing("ios_base::failure")(s.call)
+		s.call.check(uncaught("ios_base::failure"))
 	}
 }
 

@@ -39,7 +39,7 @@ func (l *Library) reaches() map[string]reach {
 			}
 		}
 	}
-	add(ownState, clockFunctions(), threadFunctions(), openMPFunctions(), loopFunctions(), verifierFunctions())
+	add(ownState, clockFunctions(), threadFunctions(), openMPFunctions(), loopFunctions(), verifierFunctions(), exceptionFunctions(), jumpFunctions())
 	add(noState, heapFunctions(), integerFunctions(), mathFunctions(), memoryFunctions(), numberFunctions(), sortFunctions(),
 		stringFunctions(), attributeFunctions(), lockFunctions(), waitFunctions(), futexFunctions(), wideFunctions(),
 		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(), ctypeFunctions(), exploredFunctions())
@@ -51,7 +51,7 @@ func (l *Library) reaches() map[string]reach {
 			"pthread_self", "pthread_equal", "pthread_once", "pthread_getspecific", "__errno_location", "sprintf", "snprintf",
 			"omp_get_thread_num", "omp_set_lock", "omp_unset_lock", "omp_test_lock", "__kmpc_global_thread_num", "__kmpc_flush",
 			"__kmpc_critical", "__kmpc_end_critical", "__VERIFIER_assume", "__VERIFIER_atomic_begin", "__VERIFIER_atomic_end",
-			"__VERIFIER_nondet_bool", "sysconf",
+			"__VERIFIER_nondet_bool", "sysconf", "_ZSt18uncaught_exceptionv",
 		},
 	} {
 		for _, name := range names {

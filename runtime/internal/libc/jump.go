@@ -15,10 +15,6 @@ func jumpFunctions() functions {
 }
 
 func (c *call) setjmp() {
-	if c.config.Explored {
-		c.refuse("a check does not support non-local jumps", "return an error code instead")
-		return
-	}
 	mark, err := c.thread.MarkCall(c.arg(0))
 	c.check(err)
 	c.write(c.arg(0), words(mark.Index, mark.Serial))

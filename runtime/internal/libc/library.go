@@ -71,14 +71,15 @@ type Library struct {
 	failedWrite           error  // the first
 	namesTried            int    // by mkstemp
 
-	exitHandlers   []exitHandler
-	exitedAtOnce   bool
-	signalActions  [lastSignal + 1]signalAction
-	ownEnvironment memory.Address // the list that the library last made
-	optionScan     optionScan
-	tokenRest      memory.Address // where strtok goes on
-	additive       additiveGenerator
-	congruential   uint64 // drand48's state
+	exitHandlers                 []exitHandler
+	exitedAtOnce                 bool
+	terminateHandler, newHandler memory.Address
+	signalActions                [lastSignal + 1]signalAction
+	ownEnvironment               memory.Address // the list that the library last made
+	optionScan                   optionScan
+	tokenRest                    memory.Address // where strtok goes on
+	additive                     additiveGenerator
+	congruential                 uint64 // drand48's state
 }
 
 // A function returns its first result, if it has any.
@@ -128,7 +129,7 @@ func allFunctions(explored bool) functions {
 		sortFunctions(), streamFunctions(), stringFunctions(), systemFunctions(), transferFunctions(),
 		threadFunctions(), attributeFunctions(), specificFunctions(), lockFunctions(), waitFunctions(),
 		openMPFunctions(), loopFunctions(), futexFunctions(), wideFunctions(), verifierFunctions(), jumpFunctions(),
-		cxxFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
+		cxxFunctions(), exceptionFunctions(), handlerFunctions(), randomDeviceFunctions(), castFunctions(), treeFunctions(), listFunctions(), hashFunctions(),
 		iosFunctions(), iosFormatFunctions(), insertionFunctions(), extractionFunctions(),
 	} {
 		maps.Copy(all, family)
@@ -221,8 +222,10 @@ func (l *Library) Global(symbol string) (memory.Address, bool, error) {
 		initial = words(0)
 	case cin, cout, cerr, clog:
 		initial, err = l.newIOStream(symbol)
+	case "_ZSt7nothrow":
+		initial = []byte{0}
 	default:
-		return 0, false, nil
+		return l.builtInTypeInfo(symbol)
 	}
 	if err != nil {
 		return 0, false, err

@@ -126,7 +126,6 @@ func TestMisuseIsExplained(t *testing.T) {
 	_ = p.fails("discarding pages", "madvise", 0, 1, 24)
 	_ = p.fails("O_PATH is not supported", "open", p.string("."), 0o10000000)
 	_ = p.fails("%#m is not supported", "printf", p.string("%#m"), p.vaList())
-	_ = p.fails("throws std::bad_cast", "__cxa_bad_cast")
 	_ = p.fails("read-only", "memset", p.call("mmap", 0, 1, 1, 0x22, minusOne, 0), 0, 1)
 	_ = p.fails("unknown conversion 'Q'", "strftime", 0, 0, p.string("%Q"), p.bytes(make([]byte, 56)))
 	p.call("putenv", p.string("TZ=CET-1"))

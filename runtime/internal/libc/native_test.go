@@ -3,6 +3,7 @@ package libc_test
 import (
 	"bytes"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -158,5 +159,13 @@ func sameLines(t *testing.T, what, got, want string) {
 			t.Errorf("%s line %d:\n got %q\nwant %q", what, i+1, gotLines[i], wantLines[i])
 			differing++
 		}
+	}
+}
+
+// A program that needs any other symbol of the streams gets weft's C++ library.
+func TestPackageClangKnowsWhichStreamsAreBuiltIn(t *testing.T) {
+	const list = "../../../lowering/clang/cxx/built_in.txt"
+	if want := strings.Join(libc.StreamSymbols(), "\n") + "\n"; string(must(os.ReadFile(list))) != want {
+		t.Errorf("%s must hold:\n%s", list, want)
 	}
 }

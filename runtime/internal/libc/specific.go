@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/core"
 )
 
 const (
@@ -116,6 +117,11 @@ func (c *call) beginOnce(state object) (chosen bool) {
 func (c *call) callOnce() uint64 {
 	if state := c.atomic32(c.arg(0)); c.beginOnce(state) {
 		c.callBack(c.arg(1))
+		if thrown := c.err; core.IsJump(thrown) { // so the next caller tries again
+			c.err = nil
+			state.release(notBegun)
+			c.stop(thrown)
+		}
 		state.release(finished)
 	}
 	return 0

@@ -2,7 +2,6 @@ package libc
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/weft/weft/internal/sim/memory"
@@ -43,6 +42,7 @@ type threadState struct {
 	wakeUps      uint64 // see queue.go
 	claimed      bool   // joined or detached
 	openMP
+	exceptions
 }
 
 func (l *Library) stateOf(id sim.ThreadID) *threadState {
@@ -215,13 +215,8 @@ func (c *call) join(handle uint64, result memory.Address, size int) errno {
 }
 
 func (c *call) pthreadExit() uint64 {
-	if pos, found := c.thread.GuardedCall(); found {
-		c.refuse(fmt.Sprintf("weft cannot run the destructors or handlers around the call at %s", pos),
-			"return from the thread's function instead")
-		return 0
-	}
 	c.self().result = c.arg(0)
-	c.check(errThreadExit)
+	c.launch(flight{pos: c.thread.UserPos()})
 	return 0
 }
 
@@ -241,8 +236,12 @@ func (c *call) startStdThread() uint64 {
 
 func endingStdThread(end func(c *call, handle uint64) errno) function {
 	return func(c *call) uint64 {
-		if handle := c.load(c.arg(0), wordSize); handle == 0 || end(c, handle) != 0 {
-			return throwing("system_error")(c)
+		status := eInvalid
+		if handle := c.load(c.arg(0), wordSize); handle != 0 {
+			status = end(c, handle)
+		}
+		if status != 0 {
+			c.throwStandard(uncaught("system_error"), "_ZSt20__throw_system_errori", uint64(status))
 		}
 		c.store(c.arg(0), wordSize, 0)
 		return 0

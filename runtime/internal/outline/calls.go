@@ -85,7 +85,18 @@ func (g *callGraph) search(f *ssa.Func) *Obstacle {
 	return nil
 }
 
+// isOwn reports whether a function has a body that is not weft's.
+func isOwn(f *ssa.Func) bool { return f.Defined() && !f.Library }
+
 func (g *callGraph) obstacleAt(f *ssa.Func, instr *ssa.Instr) *Obstacle {
+	found := g.obstacleOfInstr(f, instr)
+	if found == nil && instr.Landing != nil {
+		return &Obstacle{What: "a call that may throw", Pos: instr.Pos}
+	}
+	return found
+}
+
+func (g *callGraph) obstacleOfInstr(f *ssa.Func, instr *ssa.Instr) *Obstacle {
 	if callee, direct := ssaedit.Callee(f, instr); direct {
 		return g.obstacleOfCall(callee, instr.Pos)
 	}
@@ -112,6 +123,8 @@ func (g *callGraph) obstacleOfCall(id ssa.FuncID, pos ir.Position) *Obstacle {
 	switch {
 	case g.open[id]:
 		return &Obstacle{What: "recursion", Pos: pos}
+	case callee.Library:
+		return &Obstacle{What: symbol.Generic(callee.Name), Pos: pos}
 	case callee.Defined():
 		found := g.obstacleIn(id)
 		if found != nil && symbol.IsLibrary(callee.Name) {
@@ -164,7 +177,7 @@ func (g *callGraph) bodyOperand(f *ssa.Func, instr *ssa.Instr) int {
 	switch {
 	case !direct:
 		return -1
-	case g.program.Funcs[callee].Defined():
+	case isOwn(g.program.Funcs[callee]):
 		return 0
 	case g.program.Funcs[callee].Name == "__kmpc_fork_call" && len(instr.Args) > parallelBody &&
 		f.Values[instr.Args[parallelBody]].Kind == ssa.FuncAddress:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/ssa"
+	"github.com/weft/weft/runtime/internal/ssaedit"
 	"github.com/weft/weft/runtime/internal/wording"
 )
 
@@ -107,7 +108,7 @@ func (g *callGraph) frameUseIn(n *nest, l *loop) *Obstacle {
 			switch instr := &n.Blocks[id].Instrs[i]; {
 			case instr.Kind == ssa.Alloca, instr.Kind == ssa.StackSave, instr.Kind == ssa.StackRestore:
 				return &Obstacle{What: ownStack, Pos: instr.Pos}
-			case g.isSetjmp(n.Func, instr):
+			case ssaedit.CallsSetjmp(g.program, n.Func, instr):
 				return &Obstacle{What: "setjmp", Pos: instr.Pos}
 			}
 		}

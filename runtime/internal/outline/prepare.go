@@ -2,7 +2,6 @@ package outline
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
@@ -53,9 +52,9 @@ const ownStack = "a local array"
 func (g *callGraph) withDirectCalls(f *ssa.Func) *ssa.Func {
 	return tidied(lowering.TryDirectCalls(f, func(call ssa.Instr) []ssa.FuncID {
 		callees := slices.DeleteFunc(g.calleesThrough(f, &call), func(id ssa.FuncID) bool {
-			return !g.program.Funcs[id].Defined() && g.obstacleOfCall(id, call.Pos) != nil
+			return !isOwn(g.program.Funcs[id]) && g.obstacleOfCall(id, call.Pos) != nil
 		})
-		if len(callees) > maxChoices || g.obstacleAt(f, &call) == nil {
+		if len(callees) > maxChoices || call.Landing != nil || g.obstacleAt(f, &call) == nil {
 			return nil
 		}
 		return callees
@@ -96,7 +95,7 @@ func (g *callGraph) inlineInto(f *ssa.Func, pending []*ssa.Block) {
 // worthInlining returns a copy of the callee, or nil.
 func (g *callGraph) worthInlining(f *ssa.Func, call *ssa.Instr) *ssa.Func {
 	id, direct := ssaedit.Callee(f, call)
-	if !direct || !g.program.Funcs[id].Defined() || g.obstacleIn(id) == nil {
+	if !direct || call.Landing != nil || !isOwn(g.program.Funcs[id]) || g.obstacleIn(id) == nil {
 		return nil
 	}
 	if _, known := g.inlined[id]; !known {
@@ -134,17 +133,12 @@ func (g *callGraph) needsOwnFrame(f *ssa.Func) bool {
 			if instr.Kind == ssa.Alloca && (id > 0 || f.Values[instr.Args[0]].Kind != ssa.Constant) {
 				return true
 			}
-			if g.isSetjmp(f, instr) {
+			if ssaedit.CallsSetjmp(g.program, f, instr) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func (g *callGraph) isSetjmp(f *ssa.Func, instr *ssa.Instr) bool {
-	callee, direct := ssaedit.Callee(f, instr)
-	return direct && strings.HasSuffix(g.program.Funcs[callee].Name, "setjmp")
 }
 
 // passLocals turns a callee's locals into parameters of one call, and returns what allocates them for the caller.

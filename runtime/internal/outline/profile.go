@@ -56,7 +56,7 @@ func NewProfile(program *ssa.Program) (*Profile, *ssa.Program) {
 	p.graph.unasked = true
 	counting, counters := editable(program), 0
 	for at, f := range program.Funcs {
-		if id := ssa.FuncID(at); f.Defined() && f.Lanes == 0 {
+		if id := ssa.FuncID(at); isOwn(f) && f.Lanes == 0 {
 			p.graph.obstacleIn(id)
 			c := &counted{nest: p.graph.nestOf(id), id: id, first: counters, alone: map[*loop]bool{}, rejected: map[*loop]bool{}}
 			p.functions[id], counting.Funcs[id] = c, c.withCounters(len(program.Globals))
@@ -125,7 +125,7 @@ func (p *Profile) Read(counters []byte, latencies Latencies) {
 // roughCycles only ranks loops. What a candidate really takes is measured.
 func (p *Profile) roughCycles(f *ssa.Func, instr *ssa.Instr, latencies Latencies) float64 {
 	const libraryCall = 20
-	if callee, direct := ssaedit.Callee(f, instr); direct && !p.graph.program.Funcs[callee].Defined() {
+	if callee, direct := ssaedit.Callee(f, instr); direct && !isOwn(p.graph.program.Funcs[callee]) {
 		return libraryCall
 	}
 	switch instr.Kind {

@@ -5,6 +5,7 @@ package ssaedit
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
@@ -122,4 +123,10 @@ func Arrivals(f *ssa.Func) [][]Arrival {
 		}
 	}
 	return arrivals
+}
+
+// CallsSetjmp reports whether an instruction of f is a call that may return more than once.
+func CallsSetjmp(p *ssa.Program, f *ssa.Func, instr *ssa.Instr) bool {
+	callee, direct := Callee(f, instr)
+	return direct && strings.HasSuffix(p.Funcs[callee].Name, "setjmp")
 }

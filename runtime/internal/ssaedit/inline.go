@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// Inline replaces a call by a copy of its callee. It returns the block that has what followed the call,
+// Inline replaces a call that has no landing by a copy of its callee. It returns the block that has what followed the call,
 // and the copy's blocks. [Editor.Tidy] must follow.
 func (e *Editor) Inline(block *ssa.Block, index int, callee *ssa.Func) (rest *ssa.Block, copied []*ssa.Block) {
 	call := block.Instrs[index]
@@ -28,9 +28,6 @@ func (e *Editor) Inline(block *ssa.Block, index int, callee *ssa.Func) (rest *ss
 		renumber(own, firstValue, entry)
 		if exit := &own.Exit; exit.Kind == ssa.Return {
 			exit.Kind, exit.Args, exit.Edges = ssa.Jump, nil, []ssa.Edge{{To: restID, Args: exit.Args}}
-		}
-		for i := range own.Instrs {
-			own.Instrs[i].Guarded = own.Instrs[i].Guarded || (call.Guarded && own.Instrs[i].Kind == ssa.Call)
 		}
 		e.Blocks = append(e.Blocks, own)
 	}

@@ -35,7 +35,7 @@ func (p *parser) parseCall(instr *Instr) {
 	instr.Detail.Targets = []BlockID{p.parseTargetBlock()}
 	if instr.Opcode == Invoke {
 		p.expectWord("unwind")
-		p.parseTargetBlock()
+		instr.Detail.Targets = append(instr.Detail.Targets, p.parseTargetBlock())
 	} else {
 		p.parseTargetList()
 	}

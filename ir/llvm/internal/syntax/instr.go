@@ -132,9 +132,11 @@ func (p *parser) parseOperands(instr *Instr) {
 		instr.Type = p.parseType()
 	case LandingPad:
 		instr.Type = p.parseType()
-		p.acceptWord("cleanup")
+		if p.acceptWord("cleanup") {
+			instr.Flags |= Cleans
+		}
 		for p.acceptWord("catch") || p.acceptWord("filter") {
-			p.parseOperand()
+			p.push(p.parseOperand())
 		}
 	case Call, Invoke, CallBranch:
 		p.parseCall(instr)

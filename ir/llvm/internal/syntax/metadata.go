@@ -40,6 +40,11 @@ func (m *Module) SourcePosition(place Place) (ir.Position, bool) {
 	return position, position.File != "" && position.Line != 0
 }
 
+// IsFromLibrary reports whether debug information puts a place in a standard library, wherever that was inlined.
+func (m *Module) IsFromLibrary(place Place) bool {
+	return place.debug != 0 && m.fileOf(m.debug.at(place.debug)).isLibrary
+}
+
 func (m *Module) fileOf(node debugNode) sourceFile {
 	if node.file == 0 {
 		return m.files[m.debug.at(m.debug.at(node.scope).file).name]

@@ -176,11 +176,11 @@ const (
 	CmpXchg
 	Fence
 	VaArg
-	LandingPad
-	Call // callee, arguments
+	LandingPad // a pointer for each handler, and an array for each filter
+	Call       // callee, arguments
 
 	// Terminators.
-	Invoke // as Call; the one target is the normal one
+	Invoke // as Call; the targets are the normal one and the landing pad
 	CallBranch
 	Return
 	Branch
@@ -200,6 +200,7 @@ const (
 	Disjoint
 	NonNegative
 	InBounds
+	Cleans           // for a LandingPad
 	AlwaysTrue       // for ConstantCompare
 	ForwardsVariadic // for a musttail Call that passes on its function's variadic arguments
 	volatile

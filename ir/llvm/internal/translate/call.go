@@ -16,16 +16,19 @@ func (t *translator) call(instr *syntax.Instr) words.Value {
 	if callee.Kind == syntax.Assembly {
 		return t.assembly(instr)
 	}
-	if e := t.entity.unit.entityIn(callee); e != nil && e.Kind == syntax.Function && !e.Defined {
+	e := t.entity.unit.entityIn(callee)
+	if e != nil && (!e.Defined || e.unit.isLibrary) {
+		if reason, ok := t.fatalCall(e.Name); ok {
+			t.trap(reason)
+		}
+	}
+	if e != nil && e.Kind == syntax.Function && !e.Defined {
 		if name, ok := strings.CutPrefix(e.Name, "llvm."); ok {
 			return t.intrinsic(name, instr)
 		}
 		if e.Name == lanesIntrinsic {
 			t.perLane(instr)
 			return nil
-		}
-		if reason, ok := fatalCall(e.Name); ok {
-			t.trap(reason)
 		}
 		if result, ok := t.expandLibraryCall(e.Name, instr); ok {
 			return result

@@ -28,25 +28,10 @@ func (t *translator) terminate(instr *syntax.Instr) {
 	case syntax.CallBranch:
 		t.unsupported("write it in C", "asm goto is not supported")
 	case syntax.Resume:
-		t.refuseExceptions()
+		t.resume()
 	default:
 		t.trap("reached code that the compiler took to be unreachable")
 	}
-}
-
-// invoke leaves out the landing pad, since nothing can throw.
-func (t *translator) invoke(instr *syntax.Instr) {
-	block := t.Func.Blocks[t.Block]
-	before := len(block.Instrs)
-	t.define(instr, t.call(instr))
-	for i := before; i < len(block.Instrs); i++ {
-		block.Instrs[i].Guarded = block.Instrs[i].Kind == ssa.Call
-	}
-	t.Jump(t.edges(instr.Detail.Targets)[0])
-}
-
-func (t *translator) refuseExceptions() {
-	t.unsupported("compile with -fno-exceptions", "exceptions are not supported")
 }
 
 // edges returns edges from the current source block. It evaluates all their
@@ -90,6 +75,9 @@ func (t *translator) reach(id syntax.BlockID) ssa.BlockID {
 		phi := &source.Phis[i]
 		t.locals[phi.Result] = t.Locals(t.wordsOf(phi.Type)...)
 		block.Params = append(block.Params, t.locals[phi.Result]...)
+	}
+	if isLandingPad(source) {
+		block.Params = append(block.Params, t.Locals(arith.Ptr, arith.I32)...)
 	}
 	return t.entries[id]
 }

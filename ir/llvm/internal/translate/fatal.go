@@ -15,15 +15,15 @@ var (
 
 // fatalCall recognises the calls by which a failed check of C++ or Rust ends the program. The
 // user did not write them, and so could not move them out of a kernel.
-func fatalCall(symbol string) (reason string, ok bool) {
+func (t *translator) fatalCall(symbol string) (reason string, ok bool) {
 	if !strings.HasPrefix(symbol, "_Z") && !strings.HasPrefix(symbol, "_R") {
 		return "", false
 	}
-	if parts := throwSymbol.FindStringSubmatch(symbol); parts != nil {
+	if parts := throwSymbol.FindStringSubmatch(symbol); parts != nil && !t.throws() {
 		length, _ := strconv.Atoi(parts[1]) // the largest int if it overflows
 		name := parts[2][:min(length, len(parts[2]))]
 		exception := strings.TrimSuffix(strings.TrimPrefix(name, "__throw_"), "_fmt")
-		return "the program throws std::" + exception + ", and C++ exceptions are not supported", true
+		return "uncaught exception of type std::" + exception, true
 	}
 	switch {
 	case !panicSymbol.MatchString(symbol):

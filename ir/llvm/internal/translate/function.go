@@ -181,6 +181,9 @@ func (t *translator) firstPosition(block *syntax.Block) ir.Position {
 // locate moves to an instruction's position. In a function with debug
 // information, one that has no line of its own shares its neighbour's.
 func (t *translator) locate(instr *syntax.Instr) {
+	if t.entity.unit.isLibrary {
+		return
+	}
 	module := t.entity.unit.Module
 	if pos, ok := module.SourcePosition(instr.Place); ok {
 		t.Pos = pos

@@ -34,7 +34,7 @@ func (t *translator) instruction(instr *syntax.Instr) words.Value {
 	case syntax.Call:
 		return t.call(instr)
 	case syntax.LandingPad:
-		t.refuseExceptions()
+		return t.landingPad(instr)
 	case syntax.Convert:
 		if instr.Op == arith.Bitcast {
 			return t.Repack(t.value(&instr.Operands[0]), instr.Type.Words)

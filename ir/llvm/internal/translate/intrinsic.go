@@ -130,6 +130,8 @@ func (c *intrinsicCall) hint() (words.Value, bool) {
 	case "expect", "expect.with.probability", "annotation", "ptr.annotation", "ssa.copy",
 		"threadlocal.address", "launder.invariant.group", "strip.invariant.group", "arithmetic.fence":
 		return c.value(c.arg(0)), true
+	case "eh.typeid.for":
+		return c.selectorFor(), true
 	case "is.constant", "invariant.start":
 		return c.Zero(c.result.Words), true
 	case "returnaddress", "frameaddress":

@@ -17,9 +17,11 @@ import (
 // unit is a module whose names are resolved.
 type unit struct {
 	*syntax.Module
-	index    int             // among the linker's units
-	entities []*entity       // by symbol index
-	replaced map[int]*entity // see [linker.keepAliased]
+	// isLibrary says that its definitions give way to any others, and enter the program only once they are used.
+	isLibrary bool
+	index     int             // among the linker's units
+	entities  []*entity       // by symbol index
+	replaced  map[int]*entity // see [linker.keepAliased]
 }
 
 // entity is what a name stands for in the whole program.
@@ -45,9 +47,13 @@ type linker struct {
 	memory     words.Memory
 	spare      spare
 	bareCalls  []bareCall
+	pending    []*entity // the library's definitions that are in use, and not yet translated
 	aliasDepth int
 	values     int // in the functions translated so far
 	splitWords int // see [maxSplitWords]
+
+	usesExceptions, exitsThreads bool
+	unwinds                      map[*entity]bool // see [linker.mayUnwind]
 }
 
 // failure carries an error from deep in the translation to [Link].
@@ -63,7 +69,7 @@ func refuse(pos ir.Position, remedy, format string, args ...any) {
 }
 
 // Link makes one program of the modules. Its errors are of type *ir.Error.
-func Link(modules []*syntax.Module) (program *ssa.Program, err error) {
+func Link(modules, library []*syntax.Module) (program *ssa.Program, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -77,17 +83,22 @@ func Link(modules []*syntax.Module) (program *ssa.Program, err error) {
 	}()
 	l := &linker{
 		program: &ssa.Program{VaList: commonVaList(modules)},
-		names:   map[string]*entity{}, routines: map[string]ssa.Value{}, hints: newHintTable(),
+		names:   map[string]*entity{}, routines: map[string]ssa.Value{}, hints: newHintTable(), unwinds: map[*entity]bool{},
 	}
 	for _, module := range modules {
-		l.addModule(module)
+		l.addModule(module, false)
 	}
+	for _, module := range library {
+		l.addModule(module, true)
+	}
+	l.surveyUnwinding()
 	for _, u := range l.units {
 		l.keepAliased(u)
 	}
 	l.nameInternals()
 	l.translateDefinitions()
 	l.readSpecialVariables()
+	l.translateLibrary()
 	l.refuseSectionBounds()
 	l.dropEmptyLists()
 	return l.program, nil
@@ -101,15 +112,20 @@ func (u *unit) entityIn(operand *syntax.Operand) *entity {
 	return nil
 }
 
-func (e *entity) position() ir.Position { return e.unit.Position(e.Place) }
+func (e *entity) position() ir.Position {
+	if e.unit.isLibrary {
+		return ir.Position{File: "weft's C++ library"}
+	}
+	return e.unit.Position(e.Place)
+}
 
 // reserved reports whether e is an intrinsic or a note for the tool chain.
 func (e *entity) reserved() bool {
 	return strings.HasPrefix(e.Name, "llvm.") || e.Section == "llvm.metadata"
 }
 
-func (l *linker) addModule(module *syntax.Module) {
-	u := &unit{Module: module, index: len(l.units), replaced: map[int]*entity{}}
+func (l *linker) addModule(module *syntax.Module, isLibrary bool) {
+	u := &unit{Module: module, isLibrary: isLibrary, index: len(l.units), replaced: map[int]*entity{}}
 	l.units = append(l.units, u)
 	for _, symbol := range module.Symbols {
 		u.entities = append(u.entities, l.resolve(&entity{Symbol: symbol, unit: u}))
@@ -118,7 +134,9 @@ func (l *linker) addModule(module *syntax.Module) {
 
 func (l *linker) translateDefinitions() {
 	// Definitions come first and in their files' order, whatever refers to them.
-	definitions := slices.DeleteFunc(slices.Clone(l.entities), func(e *entity) bool { return !e.Defined || e.Kind == syntax.Alias })
+	definitions := slices.DeleteFunc(slices.Clone(l.entities), func(e *entity) bool {
+		return !e.Defined || e.Kind == syntax.Alias || e.unit.isLibrary
+	})
 	slices.SortStableFunc(definitions, func(a, b *entity) int {
 		return cmp.Or(cmp.Compare(a.unit.index, b.unit.index), cmp.Compare(a.Place.Line, b.Place.Line))
 	})
@@ -132,11 +150,22 @@ func (l *linker) translateDefinitions() {
 	}
 	l.memory.Expect(instrs)
 	for _, e := range definitions {
-		if e.Kind == syntax.Function {
-			l.translateFunction(e)
-		} else {
-			l.initialize(e)
-		}
+		l.translateDefinition(e)
+	}
+}
+
+func (l *linker) translateDefinition(e *entity) {
+	if e.Kind == syntax.Function {
+		l.translateFunction(e)
+	} else {
+		l.initialize(e)
+	}
+}
+
+// translateLibrary takes what the program uses, and what that uses in turn.
+func (l *linker) translateLibrary() {
+	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
+		l.translateDefinition(l.pending[0])
 	}
 }
 
@@ -147,6 +176,9 @@ func (l *linker) addressOf(e *entity, pos ir.Position) ssa.Value {
 	}
 	if e.reserved() {
 		fail(pos, "@%s has no address", e.Name)
+	}
+	if e.unit.isLibrary && e.Defined && e.Kind != syntax.Alias {
+		l.pending, e.relative, pos = append(l.pending, e), relativeTargets(e), e.position()
 	}
 	switch e.Kind {
 	case syntax.Alias:
@@ -168,6 +200,7 @@ func (l *linker) addFunction(e *entity, signature *syntax.Type, pos ir.Position)
 	f := &ssa.Func{
 		Name: e.name, Pos: pos, Results: slices.Clone(wordsOf(signature.Element, pos)),
 		Variadic: signature.Variadic && !lacksPrototype(e.Symbol), Weak: !e.Defined && !e.required,
+		Library: e.Defined && e.unit.isLibrary,
 	}
 	if fixed, ok := libraryVariadics[e.Name]; ok && !e.Defined && !f.Variadic {
 		f.Variadic = true

@@ -24,6 +24,9 @@ func (l *linker) resolve(e *entity) *entity {
 		}
 		return e
 	}
+	if e.unit.isLibrary && strengthOf(known.Symbol) >= weak {
+		return known
+	}
 	if strengthOf(e.Symbol) == strong && strengthOf(known.Symbol) == strong {
 		refuse(e.position(), "remove one definition or make it static", "%s is already defined at %s", names.Signature(e.Name), known.position())
 	}

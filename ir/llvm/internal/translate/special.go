@@ -42,6 +42,8 @@ func (l *linker) readSpecialVariables() {
 				constructors = append(constructors, l.listedHooks(e)...)
 			case e.Name == "llvm.global_dtors":
 				destructors = append(destructors, l.listedHooks(e)...)
+			case u.isLibrary && (e.Name == "llvm.used" || e.Name == "llvm.compiler.used"):
+				l.keepListed(e)
 			case strings.HasPrefix(e.Section, ".init_array"):
 				constructors = append(constructors, l.sectionHooks(e)...)
 			case strings.HasPrefix(e.Section, ".fini_array"):
@@ -53,6 +55,15 @@ func (l *linker) readSpecialVariables() {
 	}
 	l.program.Constructors, l.program.Destructors = byPriority(constructors), byPriority(destructors)
 	slices.Reverse(l.program.Destructors)
+}
+
+// keepListed puts what a library marks as used in the program.
+func (l *linker) keepListed(list *entity) {
+	for _, element := range elementsOf(&list.Value) {
+		if kept := list.unit.entityIn(&element); kept != nil {
+			l.addressOf(kept, list.position())
+		}
+	}
 }
 
 // refuseSectionBounds reports a weak use of the symbols that a native linker puts

@@ -67,6 +67,9 @@ func (s *simplifier) worthInlining(p *promoter, call *ssa.Instr) *ssa.Func {
 		return nil
 	}
 	s.simplify(id)
+	if call.Landing != nil {
+		return nil
+	}
 	callee := s.program.Funcs[id]
 	if !s.finished[id] || callee.Lanes != 0 || ssaedit.Size(callee) > maxCallee || (ssaedit.HasLocals(callee) && !isLibrary(callee.Pos)) {
 		return nil

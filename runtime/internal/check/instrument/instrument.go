@@ -26,10 +26,14 @@ const (
 	Copied           // to, from and a size, after a copy
 	IgnoreValue      // before an update or a barrier whose result nothing uses
 	Retry            // instead of an iteration that would show nothing new
+	Landed           // after a call at which an exception may have stopped, and left the loops of callees
+	Reenter          // after setjmp: how many of its function's loops are around it
 	hookCount
 )
 
-var hookNames = [hookCount]string{"weft.enter", "weft.iterate", "weft.leave", "weft.use", "weft.copied", "weft.ignore", "weft.retry"}
+var hookNames = [hookCount]string{
+	"weft.enter", "weft.iterate", "weft.leave", "weft.use", "weft.copied", "weft.ignore", "weft.retry", "weft.landed", "weft.reenter",
+}
 
 // Program is an instrumented program. Its functions keep their numbers.
 type Program struct {

@@ -155,6 +155,26 @@ func (p *Program) announceLoops(function *ssa.Func) {
 			p.announceCrossing(function, loops, retries, edge)
 		}
 	}
+	for id := range f.arrivals {
+		p.announceJumps(function, loops, ssa.BlockID(id))
+	}
+}
+
+// announceJumps follows each call to which a thread can come back without crossing the edges that leave loops.
+func (p *Program) announceJumps(f *ssa.Func, loops []*loop, id ssa.BlockID) {
+	var around uint64
+	for _, l := range loops {
+		around += arith.Bool(l.Members[id])
+	}
+	block := f.Blocks[id]
+	for i := range slices.Backward(block.Instrs) {
+		switch call := &block.Instrs[i]; {
+		case call.Landing != nil:
+			block.Instrs = slices.Insert(block.Instrs, i+1, p.call(f, Landed, call.Pos))
+		case ssaedit.CallsSetjmp(p.Program, f, call):
+			block.Instrs = slices.Insert(block.Instrs, i+1, p.call(f, Reenter, call.Pos, ssaedit.Constant(f, arith.I64, around)))
+		}
+	}
 }
 
 // iteration returns the call that begins an iteration. It leaves out the values that only say how long to pause,
