@@ -83,7 +83,7 @@ func (tr trial) expectWithCaches(t *testing.T, config fabric.Hierarchy) (verdict
 		if sites[s] == nil {
 			sites[s] = hierarchy.Host().NewSite(ir.Position{}, kinds[s.Instruction.Kind], 0)
 		}
-		return int(sites[s].Delay(start+uint64(cycle), address, uint32(s.Instruction.Access.Bytes())))
+		return int(sites[s].Move(start+uint64(cycle), address, uint32(s.Instruction.Access.Bytes())))
 	}
 	for launch := 0; launch < launches && (launch == 0 || verdicts[launch-1].ending == finished); launch++ {
 		hierarchy.Host().BeginLaunch(start, tr.params(launch, base))

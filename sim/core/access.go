@@ -59,7 +59,7 @@ func (t *Thread) prepareAccess(f frame, at *site) {
 		t.catchUp(at.unpaid)
 	}
 	in, registers, action := &at.in, f.Registers(), &t.action
-	*action = *at.action()
+	*action, t.issuer = *at.action(), at
 	if in.Kind != code.Exit {
 		action.Address, action.Operand = in.Address(registers), registers[in.C]
 		return
@@ -91,7 +91,7 @@ func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
 
 // Perform makes an access for a builtin, and spends its latency.
 func (t *Thread) Perform(action sim.Action) (sim.Outcome, error) {
-	t.action = action
+	t.action, t.issuer = action, nil
 	outcome, err := t.performAfter(0)
 	t.hold(outcome.Delay)
 	t.Spend(t.machine.costs.latency(action.Kind))
@@ -103,11 +103,8 @@ func (t *Thread) performAfter(delay uint64) (sim.Outcome, error) {
 	if t.strand != nil {
 		return t.performShared(delay)
 	}
-	action := &t.action
-	outcome, err := (&memtime.Private{Space: t.Space()}).Perform(action)
-	if t.hierarchy != nil && err == nil && action.Kind != ir.Fence {
-		outcome.Delay = t.hierarchy.Delay(t.cycles+delay, action.Address, uint64(action.Type.Bytes()), action.Kind != ir.Load, action.Site)
-	}
+	outcome, err := (&memtime.Private{Space: t.Space()}).Perform(&t.action)
+	outcome.Delay = t.timeAction(t.cycles + delay)
 	return outcome, err
 }
 
@@ -134,6 +131,9 @@ func (t *Thread) banksOfAction() sim.BankSet {
 }
 
 func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
-	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind)
-	return t.strand.Perform(&t.action)
+	late := t.timeAction(t.cycles + delay)
+	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind) + late
+	outcome, err := t.strand.Perform(&t.action)
+	outcome.Delay += late
+	return outcome, err
 }

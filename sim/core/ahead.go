@@ -17,20 +17,16 @@ type lead struct {
 }
 
 // choosePace decides whether to run ahead, at a time when the thread does not lead.
+// It never does with caches, which must see the accesses of all threads in order.
 func (t *Thread) choosePace() {
-	if t.forerunner == nil || t.forerunner.MayRunAhead() == t.runsAhead {
+	if t.forerunner == nil || t.machine.hierarchy != nil || t.forerunner.MayRunAhead() == t.runsAhead {
 		return
 	}
 	t.runsAhead, t.private = !t.runsAhead, &t.machine.nothing
 	if t.runsAhead {
-		t.private = t.Space()
-		t.startLogging()
+		t.private, t.calls.Log = t.Space(), make([]sim.EarlyAccess, 0, maxLead)
+		t.calls.StartLogging()
 	}
-}
-
-func (t *Thread) startLogging() {
-	t.calls.Log = make([]sim.EarlyAccess, 0, maxLead)
-	t.calls.StartLogging()
 }
 
 // dateLog completes the log's newest entries, from a run that began with the given clock.
@@ -73,14 +69,10 @@ func (t *Thread) checkEarly() {
 
 // endLead lets the other threads catch up, if this one leads. Until then its clock lacks its stalls.
 func (t *Thread) endLead() error {
-	switch {
-	case len(t.calls.Log) == 0:
-	case t.strand == nil:
-		t.timeLog()
-	default:
-		return t.reach(0)
+	if len(t.calls.Log) == 0 {
+		return nil
 	}
-	return nil
+	return t.reach(0)
 }
 
 // reach returns once the other threads have caught up with delay cycles from now.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
@@ -61,6 +62,7 @@ type site struct {
 	access *sim.Action
 	plain  *sim.PlainPlace // nil unless it is an access that the core does not wait for
 	place  *sim.PlainPlace // plain, if the access may be made early
+	timers
 }
 
 // describePlain gives a place to each access that is plain and bound to RAM. In a program without
@@ -94,6 +96,9 @@ func (m *Machine) compile(f *function) *body {
 	b.Mode, b.ID, b.Address, b.Signature = m.mode, int32(f.id), f.address, m.signatureOf(params, f.Results)
 	b.Cost = native.Room{Calls: 1, Bytes: int32(min(8*d.registers, maxStackBytes+1))}
 	b.PlaceOf = func(pc code.PC) *sim.PlainPlace { return sites[pc].place }
+	if m.hierarchy != nil {
+		b.CacheSiteOf = func(pc code.PC) *caches.Site { return m.quickSite(sites[pc]) }
+	}
 	return b
 }
 

@@ -12,21 +12,11 @@ import (
 // the schedule that was settled in translation stays true, and only moves to later cycles.
 // A thread's pipeline cycles are those of its clock, less those in which it was held.
 type lateness struct {
-	// hierarchy times the accesses of a thread that is alone, and may be nil. Register code then
-	// logs them, and they are timed a batch at a time.
-	hierarchy Hierarchy
-	held      uint64
-	loads     []lateLoad // in the order in which they are due
-	stores    []bufferedStore
+	held   uint64
+	loads  []lateLoad // in the order in which they are due
+	stores []bufferedStore
 	// movedUntil counts in bytes, at wordBytes to a cycle. It is when a copy or the library can ask for its next line.
 	movedUntil uint64
-}
-
-// Hierarchy is a memory that may take longer than its latencies say.
-type Hierarchy interface {
-	// Delay makes an access in a cycle, and returns by how many it is late.
-	Delay(cycle uint64, address memory.Address, size uint64, write bool, site *sim.Site) uint64
-	LineBytes() uint64
 }
 
 type lateLoad struct {
@@ -44,12 +34,6 @@ type bufferedStore struct {
 
 const entryBytes = 64
 
-// UseHierarchy makes h time the thread's accesses for as long as it is alone.
-func (t *Thread) UseHierarchy(h Hierarchy) {
-	t.hierarchy = h
-	t.startLogging()
-}
-
 // MemoryStalls returns the cycles in which the core waited for accesses that were late.
 func (t *Thread) MemoryStalls() uint64 { return t.held - t.stalls }
 
@@ -57,7 +41,7 @@ func (t *Thread) hold(cycles uint64) {
 	t.cycles += cycles
 	t.held += cycles
 	if t.strand == nil {
-		t.nextCheck += cycles // or the places of the checks would depend on when the log is timed
+		t.nextCheck += cycles // or the places of the checks would depend on which hits compiled code makes
 	}
 }
 
@@ -81,9 +65,6 @@ func (t *Thread) awaitLoads(cycle uint64) {
 
 // catchUp makes the clock right for the instruction that lies unpaid cycles after it.
 func (t *Thread) catchUp(unpaid uint64) {
-	if t.strand == nil {
-		t.timeLog()
-	}
 	t.awaitLoads(t.pipelineCycle(unpaid))
 }
 
@@ -98,22 +79,6 @@ func (t *Thread) drain(unpaid uint64) {
 		t.holdUntil(now, store.leaves)
 	}
 	t.loads, t.stores = t.loads[:0], t.stores[:0]
-}
-
-// timeLog times the accesses that a thread has made while it is alone.
-func (t *Thread) timeLog() {
-	heldBefore := t.held
-	for i := range t.calls.Log {
-		access := &t.calls.Log[i]
-		cycle, place := access.Cycle-heldBefore, access.Place
-		if len(t.loads) > 0 {
-			t.awaitLoads(cycle)
-		}
-		if delay := t.hierarchy.Delay(cycle+t.held, access.Address, place.Size, place.Write, place.Site); delay > 0 {
-			t.overlap(cycle, access.Address, place, delay)
-		}
-	}
-	t.calls.Log = t.calls.Log[:0]
 }
 
 // overlap lets the core go on from a plain access that issued in a pipeline cycle and is late.
@@ -143,19 +108,4 @@ func (t *Thread) overlap(cycle uint64, address memory.Address, place *sim.PlainP
 
 func (t *Thread) retireStores(now uint64) {
 	t.stores = slices.DeleteFunc(t.stores, func(s bufferedStore) bool { return s.leaves <= now })
-}
-
-// moveAlone times the bytes that a copy or the library moves. It asks for each line as it
-// reaches it, and waits for none until it ends.
-func (t *Thread) moveAlone(address memory.Address, size uint64, write bool, site *sim.Site) {
-	unpaid, line := t.unpaid(), t.hierarchy.LineBytes()
-	t.movedUntil = max(t.movedUntil, (t.cycles+unpaid)*wordBytes)
-	for end := address + min(size, t.Space().Remaining(address)); address < end; {
-		part := min(end-address, line-address%line)
-		delay := t.hierarchy.Delay(t.movedUntil/wordBytes, address, part, write, site)
-		address, t.movedUntil = address+part, t.movedUntil+part
-		if delay > 0 {
-			t.movesEnd = max(t.movesEnd, t.movedUntil/wordBytes+delay-unpaid)
-		}
-	}
 }

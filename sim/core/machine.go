@@ -28,6 +28,7 @@ type Environment struct {
 	Builtin   func(name string) (Builtin, bool)               // declared-only functions
 	Global    func(name string) (memory.Address, bool, error) // External globals
 	Overrides map[ssa.FuncID]Builtin                          // replace defined functions
+	Hierarchy Hierarchy                                       // delays accesses
 	// Interpret forbids machine code, which changes nothing but speed.
 	Interpret bool
 }
@@ -52,6 +53,8 @@ type Machine struct {
 	mode           native.Mode
 	signatures     map[string]code.Signature
 	costs          Costs
+	hierarchy      Hierarchy        // may be nil
+	nowhere        site             // holds the timers of builtins that no instruction called
 	functions      []function       // by FuncID
 	globals        []memory.Address // as Program.Globals; null for those that threads own
 	byWindow       []*function      // by the upper half of their addresses
@@ -80,6 +83,7 @@ func Load(p *ssa.Program, space *memory.Space, env Environment, costs Costs) (*M
 		program:        p,
 		space:          space,
 		costs:          costs,
+		hierarchy:      env.Hierarchy,
 		localAlignment: strictestLocal(p),
 		functions:      make([]function, len(p.Funcs)),
 		globals:        make([]memory.Address, len(p.Globals)),

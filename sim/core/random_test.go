@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/ir/ssa"
-	"github.com/weft/weft/sim"
 )
 
 const arrayBytes = 512
@@ -186,9 +186,27 @@ func randomCosts(random *rand.Rand) Costs {
 // erraticMemory delays an access by a hash of all that it is asked, so that one wrong request shows.
 type erraticMemory struct{ hash uint64 }
 
-func (m *erraticMemory) LineBytes() uint64 { return 32 }
+func (m *erraticMemory) LineBytes() uint32 { return 32 }
 
-func (m *erraticMemory) Delay(cycle uint64, address memory.Address, size uint64, write bool, _ *sim.Site) uint64 {
+func (m *erraticMemory) NewTimer(_ ir.Position, kind caches.Kind, bytes int) Timer {
+	return erraticTimer{m, kind, uint32(bytes)}
+}
+
+type erraticTimer struct {
+	memory *erraticMemory
+	kind   caches.Kind
+	bytes  uint32
+}
+
+func (t erraticTimer) Delay(cycle uint64, address memory.Address) uint64 {
+	return t.Move(cycle, address, t.bytes)
+}
+
+func (t erraticTimer) Move(cycle uint64, address memory.Address, bytes uint32) uint64 {
+	return t.memory.delay(cycle, address, uint64(bytes), t.kind != caches.Read)
+}
+
+func (m *erraticMemory) delay(cycle uint64, address memory.Address, size uint64, write bool) uint64 {
 	for _, word := range []uint64{cycle, address % arrayBytes, size, arith.Bool(write)} {
 		m.hash = (m.hash ^ word + 1) * 0x9e3779b97f4a7c15
 	}
@@ -201,12 +219,11 @@ func TestRandomProgramsMatchReference(t *testing.T) {
 		var p ssa.Program
 		f := generate(&p, random)
 		args, costs := []uint64{random.Uint64(), random.Uint64()}, randomCosts(random)
-		thread := startWith(t, &p, Environment{}, costs)
-		model := &reference{program: &p, costs: costs}
+		env, model := Environment{}, &reference{program: &p, costs: costs}
 		if seed%2 == 1 {
-			thread.UseHierarchy(&erraticMemory{})
-			model.memory = &erraticMemory{}
+			env.Hierarchy, model.memory = &erraticMemory{}, &erraticMemory{}
 		}
+		thread := startWith(t, &p, env, costs)
 		var got outcome
 		if err := thread.Call(f.id, args, got.results[:]); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)

@@ -22,7 +22,7 @@ type reference struct {
 	outcome
 	program *ssa.Program
 	costs   Costs
-	memory  Hierarchy // may be nil
+	memory  *erraticMemory // may be nil
 
 	issued   int // in this cycle
 	accessed bool
@@ -185,7 +185,7 @@ func (r *reference) delay(cycle, address, size uint64, write bool) uint64 {
 	if r.memory == nil {
 		return 0
 	}
-	return r.memory.Delay(cycle, address, size, write, nil)
+	return r.memory.delay(cycle, address, size, write)
 }
 
 // entryFor returns nil if the store buffer has none for an address.
@@ -236,7 +236,8 @@ func (r *reference) bulk(kind ssa.InstrKind, to, from, size uint64) {
 	words, moved, done := (size+7)/8, uint64(0), uint64(0)
 	askForLines := func(address uint64, write bool) {
 		for end := address + size; address < end && r.memory != nil; {
-			part := min(end, (address/r.memory.LineBytes()+1)*r.memory.LineBytes()) - address
+			line := uint64(r.memory.LineBytes())
+			part := min(end, (address/line+1)*line) - address
 			if delay := r.delay(r.cycles+moved/8, address, part, write); delay > 0 {
 				done = max(done, r.cycles+(moved+part)/8+delay)
 			}

@@ -24,6 +24,7 @@ type sharing struct {
 	movesEnd       uint64 // what the clock must show once the running instruction's bytes are moved
 	waited, stalls uint64
 	action         sim.Action // reused, as it escapes
+	issuer         *site      // of the action; nil if a builtin makes it
 }
 
 // Offer gives the thread the strand that it needs once it is no longer alone.
@@ -98,17 +99,18 @@ func (m *Machine) outermostSite(builtin string) *sim.Site {
 // Touch reports a plain access to bytes that the caller is about to move. The site
 // is as [Thread.Site] has it.
 func (t *Thread) Touch(address memory.Address, size uint64, write bool, builtin string) error {
-	switch {
-	case size == 0:
-	case t.strand != nil:
-		return t.moveShared(address, size, write, builtin)
-	case t.hierarchy != nil:
-		t.moveAlone(address, size, write, t.Site(builtin))
+	err := t.Announce(address, size, write, builtin)
+	if err == nil && t.machine.hierarchy != nil {
+		t.timeMove(address, size, write)
 	}
-	return nil
+	return err
 }
 
-func (t *Thread) moveShared(address memory.Address, size uint64, write bool, builtin string) error {
+// Announce is [Thread.Touch] for bytes that do not pass through the caches.
+func (t *Thread) Announce(address memory.Address, size uint64, write bool, builtin string) error {
+	if t.strand == nil || size == 0 {
+		return nil
+	}
 	err := t.touchShared(address, size, write, builtin)
 	if err != nil || t.mover == nil || t.Space().Check(address, size, write) != nil {
 		return err

@@ -22,7 +22,7 @@ func (h *Hierarchy) bringArrays(cycle uint64, params []uint64) {
 	var absent []span
 	for _, param := range params {
 		base, size := h.space.DataAround(param)
-		if _, isBuffer := s.buffers[base]; isBuffer || size == 0 || size > uint64(s.Size) {
+		if size == 0 || size > uint64(s.Size) {
 			continue
 		}
 		tags := h.spanOf(base, size)

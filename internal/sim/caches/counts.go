@@ -22,8 +22,7 @@ type tallyKey struct {
 	origin memory.Origin
 }
 
-// Tally counts a client's accesses from one line of the source to one array. The allocations that
-// one place makes count as one array.
+// Tally counts a client's accesses from one line of the source to one array.
 type Tally struct {
 	// StallCycles are those in which an access was late. The last of them came before StalledUntil.
 	StallCycles, StalledUntil uint64
@@ -34,9 +33,8 @@ type Tally struct {
 	// DRAMBytes were moved for them, prefetches and write-backs included.
 	DRAMBytes uint64
 
-	Pos    ir.Position       // without a column
-	Array  memory.Allocation // without a size
-	origin memory.Origin
+	Pos    ir.Position // without a column
+	Origin memory.Origin
 }
 
 func (t *Tally) stall(from, until uint64) {
@@ -63,7 +61,7 @@ func (c *Client) tallyOf(pos ir.Position, origin memory.Origin) *Tally {
 	key := tallyKey{pos, origin}
 	t := c.byKey[key]
 	if t == nil {
-		t = &Tally{Pos: pos, Array: c.hierarchy.space.DescribeOrigin(origin), origin: origin}
+		t = &Tally{Pos: pos, Origin: origin}
 		c.byKey[key], c.tallies = t, append(c.tallies, t)
 	}
 	return t
@@ -98,6 +96,7 @@ type DRAMTraffic struct {
 type DMATraffic struct {
 	Transfers, Bytes uint64
 	Lines            uint64 // of the scratchpad, that it has read or written
+	WaitCycles       uint64 // that host cores have waited for it
 }
 
 // Traffic returns the counts so far.

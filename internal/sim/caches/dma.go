@@ -5,7 +5,8 @@ import "github.com/weft/weft/internal/sim/memory"
 // dma is the engine that all transfers share.
 type dma struct {
 	DMATraffic
-	engine channel
+	engine     channel
+	lastTicket Ticket
 }
 
 // issue returns the cycle in which the engine takes up some bytes of a transfer that starts now.
@@ -21,11 +22,24 @@ type Transfer struct {
 	RowBytes, Rows       uint64
 }
 
-// Start times a transfer, and returns the cycle in which it ends. The fabric must have a scratchpad.
-func (h *Hierarchy) Start(cycle uint64, t Transfer) (done uint64) {
+// Ticket stands for a transfer. It is the cycle in which that ends.
+type Ticket uint64
+
+// Wait returns for how many cycles a transfer goes on, or false if none has returned so late a ticket.
+func (h *Hierarchy) Wait(cycle uint64, ticket Ticket) (cycles uint64, isKnown bool) {
+	if ticket > h.scratchpad.lastTicket {
+		return 0, false
+	}
+	cycles = uint64(ticket) - min(uint64(ticket), cycle+h.trial.began)
+	h.scratchpad.WaitCycles += cycles
+	return cycles, true
+}
+
+// Start times a transfer. The fabric must have a scratchpad.
+func (h *Hierarchy) Start(cycle uint64, t Transfer) Ticket {
 	now := cycle + h.trial.began
 	h.scratchpad.Transfers++
-	done = now + uint64(h.scratchpad.DMALatency)
+	done := now + uint64(h.scratchpad.DMALatency)
 	for row := range t.Rows {
 		to := t.To + row*t.ToStride
 		for from, bytes := range h.piecesOf(t.From+row*t.FromStride, t.RowBytes) {
@@ -36,7 +50,8 @@ func (h *Hierarchy) Start(cycle uint64, t Transfer) (done uint64) {
 			to += uint64(bytes)
 		}
 	}
-	return done - h.trial.began
+	h.scratchpad.lastTicket = max(h.scratchpad.lastTicket, Ticket(done))
+	return Ticket(done)
 }
 
 func (h *Hierarchy) readPiece(from memory.Address, bytes uint32, now uint64) uint64 {

@@ -14,6 +14,8 @@ import (
 type Front struct {
 	// Uses counts accesses, and so orders them.
 	Uses uint64
+	// Settled is a cycle that the running host core has reached. It need not wait for a line that was ready by then.
+	Settled uint64
 	// Lines holds those of the first cache, and then those of the scratchpad.
 	Lines []Line
 	// Hints guesses which of them holds an address. A wrong guess costs only the simulator's time.

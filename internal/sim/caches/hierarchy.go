@@ -22,7 +22,8 @@ type Hierarchy struct {
 	dram       dram
 	scratchpad scratchpad
 
-	clients []*Client // the host cores first
+	clients   []*Client // the host cores first
+	hostSites []*Site
 	// bound lists the sites that have made an access since they were last released.
 	bound []*Site
 	trial trial
@@ -52,18 +53,6 @@ func log2(powerOfTwo int) uint8 { return uint8(bits.TrailingZeros(uint(powerOfTw
 
 // Host returns the client for all host cores.
 func (h *Hierarchy) Host() *Client { return h.clients[0] }
-
-// BeginKernel comes before each call to a kernel. h may be nil.
-func (h *Hierarchy) BeginKernel() {
-	if h == nil || !h.config.Cold {
-		return
-	}
-	for _, c := range h.levels {
-		c.empty()
-	}
-	h.dram.closeRows()
-	h.dropArrays()
-}
 
 // request is for bytes that lie in one line of the level that it reaches. When a cache fetches
 // a line, the address is that of the byte that was asked for, which the prefetchers go by.

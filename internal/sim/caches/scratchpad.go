@@ -115,6 +115,9 @@ func (h *Hierarchy) vacate(b block) {
 	}
 }
 
+// ScratchpadBytes returns its size, which is 0 if there is none.
+func (h *Hierarchy) ScratchpadBytes() int { return h.scratchpad.Size }
+
 // Room returns the bytes of the scratchpad that the program's buffers leave.
 func (h *Hierarchy) Room() uint64 {
 	lines := len(h.scratchpad.vacant)
@@ -141,15 +144,11 @@ func (h *Hierarchy) AddBuffer(cycle uint64, base memory.Address, size uint64) {
 	s.buffers[base] = buffer
 }
 
-// RemoveBuffer reports false if no buffer starts at base.
-func (h *Hierarchy) RemoveBuffer(base memory.Address) bool {
-	buffer, found := h.scratchpad.buffers[base]
-	if found {
-		h.saveLayout()
-		h.vacate(buffer)
-		delete(h.scratchpad.buffers, base)
-	}
-	return found
+// RemoveBuffer gives back the room of the buffer that starts at base.
+func (h *Hierarchy) RemoveBuffer(base memory.Address) {
+	h.saveLayout()
+	h.vacate(h.scratchpad.buffers[base])
+	delete(h.scratchpad.buffers, base)
 }
 
 // lacks lists the tags that it does not hold.

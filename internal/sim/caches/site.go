@@ -62,7 +62,11 @@ const (
 // NewSite describes an instruction whose accesses have so many bytes.
 func (c *Client) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
 	pos.Column = 0
-	return &Site{Origin: noOrigin, Asked: never, Kind: kind, Bytes: uint32(bytes), hierarchy: c.hierarchy, client: c, pos: pos}
+	s := &Site{Origin: noOrigin, Asked: never, Kind: kind, Bytes: uint32(bytes), hierarchy: c.hierarchy, client: c, pos: pos}
+	if h := c.hierarchy; c == h.Host() {
+		h.hostSites = append(h.hostSites, s)
+	}
+	return s
 }
 
 // Front returns that of the site's hierarchy.
@@ -80,7 +84,13 @@ func (s *Site) Access(cycle uint64, address memory.Address) (late uint64) {
 }
 
 // Delay is [Site.Access] for a host core, whose accesses need not end in order.
-func (s *Site) Delay(cycle uint64, address memory.Address, bytes uint32) (late uint64) {
+func (s *Site) Delay(cycle uint64, address memory.Address) (late uint64) {
+	s.hierarchy.Settled = cycle + s.hierarchy.trial.began
+	return s.Move(cycle, address, s.Bytes)
+}
+
+// Move is [Site.Delay] for any number of bytes, in a cycle that may lie ahead of the core.
+func (s *Site) Move(cycle uint64, address memory.Address, bytes uint32) (late uint64) {
 	h := s.hierarchy
 	now := cycle + h.trial.began
 	leaves := s.reach(now, address, bytes)
@@ -154,8 +164,8 @@ func (s *Site) bind(origin memory.Origin) {
 	switch s.Origin = origin; {
 	case h.trial.isRunning:
 		s.Tally = &h.trial.tally
-	case s.Tally != nil && s.Tally.origin == origin:
-	case s.earlier != nil && s.earlier.origin == origin:
+	case s.Tally != nil && s.Tally.Origin == origin:
+	case s.earlier != nil && s.earlier.Origin == origin:
 		s.Tally, s.earlier = s.earlier, s.Tally
 	default:
 		s.Tally, s.earlier = s.client.tallyOf(s.pos, origin), s.Tally

@@ -40,7 +40,7 @@ func (h *Hierarchy) Trial(cycle uint64, work func()) (copied uint64) {
 	h.releaseSites()
 	t := &h.trial
 	t.isRunning, t.began, t.front = true, cycle, append(t.front[:0], h.Lines...)
-	dram, dma := h.dram, h.scratchpad.dma
+	settled, dram, dma := h.Settled, h.dram, h.scratchpad.dma
 	h.dram.banks = slices.Clone(dram.banks)
 	var states []cacheState
 	for _, c := range h.levels {
@@ -58,7 +58,7 @@ func (h *Hierarchy) Trial(cycle uint64, work func()) (copied uint64) {
 		c.cacheState = states[level]
 		lines += c.journal.restore(c.lines, c.Ways)
 	}
-	h.dram, h.scratchpad.dma = dram, dma
+	h.Settled, h.dram, h.scratchpad.dma = settled, dram, dma
 	if t.layout != nil {
 		h.scratchpad.layout = *t.layout
 	}

@@ -14,12 +14,13 @@ type Kind uint8
 
 // The kinds of allocation.
 const (
-	Global    Kind = iota
-	Stack          // freed when its function returns
-	Heap           // from malloc
-	Function       // has an address and no bytes
-	Undefined      // a global that is only declared; it too has no bytes
-	Device         // only accesses that are bound to MMIO reach it
+	Global     Kind = iota
+	Stack           // freed when its function returns
+	Heap            // from malloc
+	Scratchpad      // from weft_scratchpad_alloc
+	Function        // has an address and no bytes
+	Undefined       // a global that is only declared; it too has no bytes
+	Device          // only accesses that are bound to MMIO reach it
 
 	kindCount
 )
@@ -70,8 +71,8 @@ func (a allocator) clone() allocator {
 
 // NewSpace returns an empty space that holds at most limit bytes.
 func NewSpace(limit uint64) *Space {
-	s := &Space{allocator: allocator{limit: limit}, buffers: new(bufferPool), origins: origins{ids: map[origin]Origin{}}}
-	s.origins.all = []origin{Nowhere: {kind: Undefined}}
+	s := &Space{allocator: allocator{limit: limit}, buffers: new(bufferPool)}
+	s.origins = origins{all: []origin{Nowhere: {kind: Undefined}}, ids: map[origin]Origin{}, arrays: map[Origin]int{}}
 	s.newWindow() // null's
 	return s
 }

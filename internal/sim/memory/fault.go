@@ -93,11 +93,15 @@ func (f *Fault) Error() string {
 	}
 }
 
-func (a Allocation) String() string {
-	text := [kindCount]string{
+func (k Kind) String() string {
+	return [kindCount]string{
 		Global: "global", Stack: "local", Heap: "heap block", Function: "function", Undefined: "undefined global",
-		Device: "device",
-	}[a.Kind]
+		Device: "device", Scratchpad: "scratchpad buffer",
+	}[k]
+}
+
+func (a Allocation) String() string {
+	text := a.Kind.String()
 	if a.Name != "" {
 		text += fmt.Sprintf(" %q", symbol.Readable(a.Name))
 	}

@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"fmt"
+	"path"
 	"unsafe"
 
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/ir"
 )
 
@@ -76,6 +79,8 @@ type origin struct {
 	kind Kind
 	name string
 	pos  ir.Position
+	// array counts from 1 the first large blocks that a place takes from the heap, and is 0 for the rest.
+	array int
 }
 
 // Origin numbers a place in a program that allocates.
@@ -85,11 +90,27 @@ type Origin uint32
 type origins struct {
 	all    []origin
 	ids    map[origin]Origin
-	recent [256]Origin // by a hash that is cheaper than the map's
+	arrays map[Origin]int // how many large blocks have been told apart from each
+	recent [256]Origin    // by a hash that is cheaper than the map's
 }
 
+// A program often gets all its arrays from one function. The caches count them apart.
+const leastArrayBytes, mostArraysOfAPlace = 256, 16
+
 func (o *origins) idOf(a *Allocation) Origin {
-	wanted := origin{a.Kind, a.Name, a.Pos}
+	place := o.placeOf(a)
+	if a.Kind != Heap || a.Size < leastArrayBytes || o.arrays[place] == mostArraysOfAPlace {
+		return place
+	}
+	o.arrays[place]++
+	array := o.all[place]
+	array.array = o.arrays[place]
+	o.all = append(o.all, array)
+	return Origin(len(o.all) - 1)
+}
+
+func (o *origins) placeOf(a *Allocation) Origin {
+	wanted := origin{kind: a.Kind, name: a.Name, pos: a.Pos}
 	const goldenRatio = 0x9e3779b97f4a7c15
 	hash := uint64(a.Pos.Line)<<40 + uint64(a.Pos.Column)<<32 + uint64(uintptr(unsafe.Pointer(unsafe.StringData(a.Name))))
 	guess := &o.recent[hash*goldenRatio>>56]
@@ -123,11 +144,27 @@ func (s *Space) OriginOf(address Address) Origin {
 // Nowhere is the origin of an address that has never belonged to an allocation.
 const Nowhere Origin = 0
 
-// DescribeOrigin returns what its allocations have in common.
-func (s *Space) DescribeOrigin(o Origin) Allocation { return s.describe(&Window{Origin: o}) }
+// DescribeOrigin names its allocations, as in "heap block 2 from k.c:7", and the variable that they are, if any.
+func (s *Space) DescribeOrigin(o Origin) (text, variable string) {
+	if o == Nowhere {
+		return "no allocation", ""
+	}
+	from := &s.origins.all[o]
+	text, variable = from.kind.String(), symbol.Readable(from.name)
+	if variable != "" {
+		text += " " + variable
+	}
+	if from.array > 1 {
+		text += fmt.Sprintf(" %d", from.array)
+	}
+	if from.pos.Line != 0 {
+		text += fmt.Sprintf(" from %s", ir.Position{File: path.Clean(from.pos.File), Line: from.pos.Line})
+	}
+	return text, variable
+}
 
 // DataAround returns the bounds of the live allocation that an address points into, or just past.
-// The size is 0 if there is none, or if it is not memory.
+// The size is 0 if there is none, or if it is no global, local or heap block.
 func (s *Space) DataAround(address Address) (base Address, size uint64) {
 	w := s.windowOf(address)
 	if w == nil || !w.live || s.kindOf(w) > Heap || w.offsetOf(address) > uint64(w.size) {

@@ -29,6 +29,9 @@ func (t *Thread) unclaimed() uint64 {
 // OnCore returns a call that runs a function itself, and counts it as a kernel.
 func OnCore(function ssa.FuncID, counts *launch.KernelCounts) Call {
 	return func(t *Thread, args, results []uint64) error {
+		if err := t.beginKernel(); err != nil {
+			return err
+		}
 		before := t.unclaimed()
 		counts.Calls++
 		err := t.Core.Call(function, args, results)
@@ -48,14 +51,6 @@ func BetweenParts(function ssa.FuncID, counts *launch.KernelCounts) Call {
 		t.Tile.Counts.HostCycles += spent
 		return err
 	}
-}
-
-// Scratch returns a host core with a clock of its own, for a trial of the space.
-// It runs every kernel itself, and marks no regions.
-func (t *Thread) Scratch() *core.Thread {
-	scratch := t.Core.Scratch()
-	scratch.SetCycleLimit(t.process.options.MaxCycles)
-	return scratch
 }
 
 func (p *Process) overrides() map[ssa.FuncID]core.Builtin {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/sim/bus"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/ir/ssa"
@@ -28,6 +29,7 @@ const clockHz = 1_000_000_000
 // Options is a program's surroundings. Most fields are those of runtime.Options, with their defaults filled in.
 type Options struct {
 	Fabric        *fabric.Fabric
+	Hierarchy     *caches.Hierarchy // of the fabric; nil if memory is flat
 	MaxCycles     uint64
 	Limit         launch.Limit // of kernels, which follows from MaxCycles
 	OpenMPThreads int
@@ -104,6 +106,7 @@ func (p *Process) fillMemory() (err error) {
 		return err
 	}
 	environment := core.Environment{Builtin: p.builtin, Global: p.global, Overrides: p.overrides(), Interpret: options.Interpret}
+	environment.Hierarchy = p.hostHierarchy()
 	p.costs = core.CostsOf(options.Fabric)
 	if p.machine, err = core.Load(program, p.Space, environment, p.costs); err != nil {
 		return errors.Join(err, p.library.Close())

@@ -1,11 +1,12 @@
 package process
 
 // Reset comes before each run of a process that runs many times, and undoes what the last did
-// to memory and to the C library. All of that one's threads must have ended or unwound.
+// to memory, to the caches and to the C library. All of that one's threads must have ended or unwound.
 func (p *Process) Reset() {
 	for _, undo := range p.undo {
 		undo()
 	}
+	p.options.Hierarchy.Reset()
 	p.undo = append(p.undo[:0], p.library.Checkpoint(), p.Space.Checkpoint())
 }
 

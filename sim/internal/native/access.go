@@ -37,14 +37,10 @@ func (t *translator) address(in *code.Instr) {
 }
 
 // simulated checks an access to the address in RAX as [memory.Window] says, and returns its bytes, which lie at RAX.
+// It leaves the window in RCX.
 func (t *translator) simulated(in *code.Instr, limitField int32) x86.Operand {
 	const window, offset, room = x86.RCX, x86.RAX, x86.RDX
-	t.move(window, x86.RAX)
-	t.shift(x86.ShrBy, window, 32)
-	t.Emit(x86.Cmp.From().Wide(), window, x86.At(x86.RSP, windowCountSlot))
-	t.stopIf(x86.AboveOrEqual)
-	t.shift(x86.ShlBy, window, bits.TrailingZeros(uint(windowSize)))
-	t.Emit(x86.Add.From().Wide(), window, x86.At(x86.RSP, windowsSlot))
+	t.findWindow()
 	t.Emit(x86.Sub.From(), offset, x86.At(window, startField))
 	t.Emit(x86.Load, room, x86.At(window, limitField))
 	t.Emit(x86.Sub.From().Wide(), room, x86.In(offset))
@@ -52,6 +48,17 @@ func (t *translator) simulated(in *code.Instr, limitField int32) x86.Operand {
 	t.stopIf(x86.Less)
 	t.Emit(x86.Add.From().Wide(), offset, x86.At(window, dataField))
 	return x86.At(offset, 0)
+}
+
+// findWindow puts that of the address in RAX into RCX, or ends the run.
+func (t *translator) findWindow() {
+	const window = x86.RCX
+	t.move(window, x86.RAX)
+	t.shift(x86.ShrBy, window, 32)
+	t.Emit(x86.Cmp.From().Wide(), window, x86.At(x86.RSP, windowCountSlot))
+	t.stopIf(x86.AboveOrEqual)
+	t.shift(x86.ShlBy, window, bits.TrailingZeros(uint(windowSize)))
+	t.Emit(x86.Add.From().Wide(), window, x86.At(x86.RSP, windowsSlot))
 }
 
 // The size of a window is a power of two.

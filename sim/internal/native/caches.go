@@ -46,6 +46,7 @@ func (t *translator) time(in *code.Instr) {
 	const now, line, leaves, site = x86.RAX, x86.RCX, x86.RCX, x86.RDX
 	s := t.program.Site(in)
 	t.address(in)
+	t.findWindow()
 	t.findLine(s)
 	t.countHit(s)
 	if s.Kind == caches.Write {
@@ -72,24 +73,51 @@ func (t *translator) time(in *code.Instr) {
 	})
 }
 
+// accessIfHit translates a Load or a Store of the host core. s may be nil.
+func (t *translator) accessIfHit(in *code.Instr, s *caches.Site) {
+	const line, settled, bytes = x86.RCX, x86.RDX, x86.X1
+	if s == nil {
+		t.leaveToGo()
+		return
+	}
+	limitField := writableField
+	if in.Kind == code.Load {
+		limitField = readableField
+	}
+	t.address(in)
+	t.simulated(in, limitField)
+	t.move(bytes, x86.RAX)
+	t.move(x86.RDX, x86.RCX) // the window, which working out an address may overwrite
+	t.address(in)
+	t.move(x86.RCX, x86.RDX)
+	t.findLine(s)
+	if in.Kind == code.Load {
+		t.Set(settled, addressOf(&s.Front().Settled))
+		t.fetch(settled, x86.At(settled, 0))
+		t.Emit(x86.Cmp.From().Wide(), settled, x86.At(line, readyField))
+		t.stopIf(x86.Below)
+	}
+	t.countHit(s)
+	t.move(x86.RAX, bytes)
+	if in.Kind == code.Load {
+		t.loadFrom(in, x86.At(x86.RAX, 0))
+	} else {
+		t.storeTo(in, x86.At(x86.RAX, 0))
+	}
+}
+
 // raise makes a register at least as large as an operand, without sign.
 func (t *translator) raise(r x86.Register, least x86.Operand) {
 	t.Emit(x86.Cmp.From().Wide(), r, least)
 	t.Emit(x86.MoveIf(x86.Below).Wide(), r, least)
 }
 
-// findLine puts the line that holds the address in RAX into RCX, or ends the run.
+// findLine puts the line that holds the address in RAX into RCX, where its window was, or ends the run.
 func (t *translator) findLine(s *caches.Site) {
 	const tag, window, hint, line, other = x86.RAX, x86.RCX, x86.RCX, x86.RCX, x86.RDX
 	front := s.Front()
-	t.move(window, x86.RAX)
-	t.shift(x86.ShrBy, window, 32)
-	t.Emit(x86.Cmp.From().Wide(), window, x86.At(x86.RSP, windowCountSlot))
-	t.stopIf(x86.AboveOrEqual)
-	t.shift(x86.ShlBy, window, caches.HintSkewBits)
 	t.Set(other, addressOf(s))
 	t.Emit(x86.Load, other, x86.At(other, siteOriginField))
-	t.Emit(x86.Add.From().Wide(), window, x86.At(x86.RSP, windowsSlot))
 	t.Emit(x86.Cmp.From(), other, x86.At(window, windowOriginField))
 	t.stopIf(x86.NotEqual)
 	t.Emit(x86.Sub.From().Wide(), window, x86.At(x86.RSP, windowsSlot))

@@ -166,6 +166,10 @@ func (t *translator) publishFrame() {
 
 // access translates a Load or a Store.
 func (t *translator) access(in *code.Instr) {
+	if t.function != nil && t.function.CacheSiteOf != nil {
+		t.accessIfHit(in, t.function.CacheSiteOf(t.pc))
+		return
+	}
 	if t.logs && t.function.PlaceOf(t.pc) == nil {
 		t.leaveToGo()
 		return

@@ -3,6 +3,7 @@ package native
 import (
 	"unsafe"
 
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/code"
@@ -22,6 +23,9 @@ type Function struct {
 	// PlaceOf describes a load or a store for the log, and must keep what it returns alive. It returns
 	// nil for one that a stack that logs may not make, which then ends the run.
 	PlaceOf func(code.PC) *sim.PlainPlace
+	// CacheSiteOf is nil if memory is flat. Otherwise a load or a store ends the run unless it has a
+	// site, and hits a line that has arrived. Such a function cannot run on a stack that logs.
+	CacheSiteOf func(code.PC) *caches.Site
 
 	plain, logging *Routine // nil until needed
 }
@@ -178,8 +182,8 @@ func (s *Stack) routineOf(f *Function) *Routine {
 // where the top frame stands, which may be another.
 func (s *Stack) Run(space *memory.Space) {
 	interpreted := space
-	if s.logs {
-		interpreted = &s.nothing // as the interpreter cannot log
+	if s.logs || s.Top.Function.CacheSiteOf != nil {
+		interpreted = &s.nothing // as the interpreter can neither log nor look into the caches
 	}
 	for goesOn := true; goesOn; {
 		f := s.Top
