@@ -73,6 +73,9 @@ func (c *configuration) decode(l *layout.Layout) (*Netlist, error) {
 	if err := d.checkInterface(); err != nil {
 		return nil, err
 	}
+	if err := d.checkPayloadQueues(); err != nil {
+		return nil, err
+	}
 	if err := d.attachDebug(c.debug); err != nil {
 		return nil, err
 	}

@@ -24,6 +24,9 @@ func Encode(m *witness.Mapping) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Kernel.HasNewActors() {
+		image.version = newestVersion
+	}
 	l := layout.New(m.Fabric)
 	for i, graph := range m.Kernel.Graphs {
 		encoded, err := encodeConfiguration(l, graph, &m.Configurations[i])
@@ -48,7 +51,7 @@ func newImage(f *fabric.Fabric, host *ir.Host) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Image{digest: f.Digest(), description: description, hostText: hostText, host: host}, nil
+	return &Image{version: firstVersion, digest: f.Digest(), description: description, hostText: hostText, host: host}, nil
 }
 
 // encoder collects the frames of one configuration.

@@ -12,8 +12,10 @@ import (
 
 // The first byte of the magic keeps an image from passing as text.
 const (
-	magic         = "\x89WEFTCFG"
-	formatVersion = 1
+	magic = "\x89WEFTCFG"
+	// firstVersion is written unless a slot does what it cannot say.
+	firstVersion  = 1
+	newestVersion = 2
 )
 
 // Where the parts of the header begin.
@@ -53,7 +55,7 @@ func (im *Image) MarshalBinary() ([]byte, error) {
 		return nil, err
 	}
 	copy(w, magic)
-	binary.LittleEndian.PutUint32(w[versionAt:], formatVersion)
+	binary.LittleEndian.PutUint32(w[versionAt:], im.version)
 	binary.LittleEndian.PutUint32(w[sizeAt:], uint32(size))
 	return binary.LittleEndian.AppendUint32(w, crc32.ChecksumIEEE(w)), nil
 }
@@ -96,11 +98,11 @@ func (im *Image) checkEnvelope(data []byte) error {
 	if len(data) < bodyAt+checksumSize {
 		return im.errorf("the image is truncated: it has only %d bytes", len(data)).WithRemedy(remake)
 	}
-	switch version := binary.LittleEndian.Uint32(data[versionAt:]); {
-	case version > formatVersion:
-		return im.errorf("the image has version %d, but this weft reads up to %d", version, formatVersion).
+	switch im.version = binary.LittleEndian.Uint32(data[versionAt:]); {
+	case im.version > newestVersion:
+		return im.errorf("the image has version %d, but this weft reads up to %d", im.version, newestVersion).
 			WithRemedy("upgrade weft, or " + remake)
-	case version == 0:
+	case im.version == 0:
 		return im.corrupt("its version is 0")
 	}
 	if err := im.checkLimits(len(data), 0); err != nil {

@@ -10,6 +10,7 @@ import (
 // code that sequences them. It never changes. docs/reference/images.md gives its format.
 type Image struct {
 	filename       string // for messages; empty if it came from Encode
+	version        uint32
 	digest         fabric.Digest
 	description    []byte // of the fabric
 	hostText       []byte

@@ -1,6 +1,7 @@
 package configabi
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 
@@ -81,5 +82,5 @@ func checkRuns(f *fabric.Fabric, node fabric.NodeID, in *fabric.Instruction) err
 	if f.Latency(node, in) == 0 {
 		return fmt.Errorf("the PE lacks the operation %s", in.Operation.Op)
 	}
-	return f.Features.Allow(in)
+	return cmp.Or(f.CheckWidth(in), f.Features.Allow(in))
 }

@@ -75,6 +75,7 @@ func (b *builder) readHeader() {
 	b.allow(root.Get("memory"), f.memoryKeys()...)
 	b.numbers(root.Get("memory"), f.Memory.settings()...)
 	b.readHierarchy(root.Get("memory"))
+	b.numbers(root.Get("memory"), portWidth(&f.Memory.PortWidth))
 	b.readFeatures(root.Get("features"))
 	b.readContexts()
 	b.readScopes()
@@ -85,7 +86,7 @@ func (b *builder) readHeader() {
 }
 
 func (f *Fabric) memoryKeys() []string {
-	return slices.Concat(keysOf(f.Memory.settings()), []string{"atomics", "mmio"}, hierarchyKeys)
+	return slices.Concat(keysOf(f.Memory.settings()), []string{"port_width", "atomics", "mmio"}, hierarchyKeys)
 }
 
 func (b *builder) refuseMisplacedMemoryKeys() {

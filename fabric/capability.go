@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ type Visibility uint8
 // The moments of visibility.
 const (
 	AtLinearization Visibility = iota
-	ByRetirement               // memory acknowledges it within the access's latency
+	ByRetirement               // memory acknowledges it later, and the release waits for that
 	Eventually                 // nothing acknowledges it, so no release can be kept
 )
 
@@ -61,6 +62,8 @@ type Atomics struct {
 	Scopes        Domain[ScopeCode]
 	Granularities Domain[ir.Granularity]
 	Release       Visibility
+	// Acknowledge is 0 for the default; read it with [Fabric.AcknowledgeLatency].
+	Acknowledge int
 }
 
 // Updates reports whether the banks can make an [ir.Update], whose address may have any alignment.
@@ -111,12 +114,14 @@ func (f *Fabric) checkCapabilities() error {
 			return err
 		}
 	}
-	return checkScopes(f.Scopes)
+	return cmp.Or(f.checkPorts(), checkScopes(f.Scopes))
 }
 
 func (a *Atomics) alignment() setting {
 	return setting{key: "alignment", value: &a.Alignment, min: 1, max: maxAlignment, powerOfTwo: true}
 }
+
+func groupSize(tiles *int) setting { return setting{key: "tiles", value: tiles, min: 1, max: maxTiles} }
 
 func checkScopes(table ir.ScopeTable) error {
 	if len(table.Scopes) > maxScopes {
@@ -129,6 +134,9 @@ func checkScopes(table ir.ScopeTable) error {
 		}
 		if slices.Contains(taken, scope.Name) {
 			return fmt.Errorf("there is already a scope called %s", scope.Name)
+		}
+		if scope.Tiles != 0 && (scope.Local || groupSize(nil).check(scope.Tiles) != nil) {
+			return fmt.Errorf("the scope %s holds one thread, all threads, or groups of 1 to %d tiles", scope.Name, maxTiles)
 		}
 		taken = append(taken, scope.Name)
 	}

@@ -41,8 +41,8 @@ func listOf[T ~uint8](key string, d *Domain[T], first, last T, name func(T) stri
 	return l
 }
 
-func widthList(d *Domain[Width]) list {
-	return listOf("widths", d, 1, 8, func(w Width) string { return strconv.Itoa(8 * int(w)) })
+func widthList(d *Domain[Width], widest int) list {
+	return listOf("widths", d, 1, Width(widest), func(w Width) string { return strconv.Itoa(8 * int(w)) })
 }
 
 func (f *Fabric) atomicLists() []list {
@@ -53,7 +53,7 @@ func (f *Fabric) atomicLists() []list {
 	}
 	return []list{
 		listOf("operations", &a.Operations, ir.Load, ir.Fence, ir.Kind.String),
-		widthList(&a.Widths),
+		widthList(&a.Widths, min(f.Memory.Width(), ir.AtomicPair().Bytes())),
 		listOf("kinds", &a.Kinds, ir.RMWXchg, ir.RMWUSubSat, ir.RMWKind.String),
 		listOf("orderings", &a.Orderings, ir.Unordered, ir.SeqCst, ir.Ordering.String),
 		scopes,
@@ -83,22 +83,44 @@ func (b *builder) readScopes() {
 	table := &b.fabric.Scopes
 	target := cmp.Or(b.text(b.root.Get("target")), defaultTarget)
 	for _, field := range b.fields(b.root.Get("scopes")) {
-		local := b.choice(field.Value, "set of threads", reachNames...) == 1
-		table.Target, table.Scopes = target, append(table.Scopes, ir.NamedScope{Name: field.Key, Local: local})
+		table.Target, table.Scopes = target, append(table.Scopes, b.readScope(field))
 		if b.failAt(field.Pos, checkScopes(*table)); b.err != nil {
 			return
 		}
 	}
 }
 
+func (b *builder) readScope(field yamltree.Field) ir.NamedScope {
+	scope := ir.NamedScope{Name: field.Key}
+	if field.Value.Shape != yamltree.Map {
+		scope.Local = b.choice(field.Value, "set of threads", reachNames...) == 1
+		return scope
+	}
+	size := groupSize(&scope.Tiles)
+	b.allow(field.Value, size.key)
+	b.require(field.Value, size.key)
+	b.numbers(field.Value, size)
+	return scope
+}
+
+func describeScope(scope ir.NamedScope) *yamltree.Value {
+	if scope.Tiles == 0 {
+		return yamledit.Text(reachNames[arith.Bool(scope.Local)])
+	}
+	group := yamledit.NewMap()
+	describeSettings(group, []setting{groupSize(&scope.Tiles)})
+	return group
+}
+
 func (b *builder) readAtomics(v *yamltree.Value) {
-	a, keys := &b.fabric.Atomics, []string{"alignment", "release"}
+	a, keys := &b.fabric.Atomics, []string{"alignment", "release", b.fabric.acknowledge().key}
 	for _, l := range b.fabric.atomicLists() {
 		keys = append(keys, l.key)
 		b.list(v, l)
 	}
 	b.allow(v, keys...)
 	a.Release = Visibility(b.choice(v.Get("release"), "moment", visibilityNames...))
+	b.numbers(v, b.fabric.acknowledge())
 	if alignment := v.Get("alignment"); alignment != nil && alignment.Text == naturalAlignment {
 		a.NaturalAlignment = true
 	} else {
@@ -108,7 +130,7 @@ func (b *builder) readAtomics(v *yamltree.Value) {
 
 func (b *builder) readMMIO(v *yamltree.Value) {
 	m, keys := &b.fabric.MMIO, []string{"widths"}
-	b.list(v, widthList(&m.Widths))
+	b.list(v, widthList(&m.Widths, ir.WordBytes))
 	for _, s := range m.switches() {
 		keys = append(keys, s.key)
 		*s.on = b.boolean(v.Get(s.key))
@@ -132,13 +154,14 @@ func (f *Fabric) describeCapabilities(root, memory *yamltree.Value) {
 	scopes := yamledit.NewMap()
 	for _, scope := range f.Scopes.Scopes {
 		yamledit.Set(root, "target", yamledit.Text(f.Scopes.Target))
-		yamledit.Set(scopes, scope.Name, yamledit.Text(reachNames[arith.Bool(scope.Local)]))
+		yamledit.Set(scopes, scope.Name, describeScope(scope))
 	}
 	setUnlessEmpty(root, "scopes", scopes)
+	f.Memory.describePorts(memory)
 	setUnlessEmpty(memory, "atomics", f.describeAtomics())
 
 	mmio := yamledit.NewMap()
-	widthList(&f.MMIO.Widths).describe(mmio)
+	widthList(&f.MMIO.Widths, ir.WordBytes).describe(mmio)
 	for _, s := range f.MMIO.switches() {
 		if *s.on {
 			yamledit.Set(mmio, s.key, yamledit.Text("true"))
@@ -159,6 +182,9 @@ func (f *Fabric) describeAtomics() *yamltree.Value {
 	}
 	if f.Atomics.Release != AtLinearization {
 		yamledit.Set(atomics, "release", yamledit.Text(f.Atomics.Release.String()))
+	}
+	if f.Atomics.Acknowledge != 0 {
+		describeSettings(atomics, []setting{f.acknowledge()})
 	}
 	return atomics
 }
@@ -185,14 +211,17 @@ func setUnlessEmpty(into *yamltree.Value, key string, value *yamltree.Value) {
 func (r *records) addCapabilities(f *Fabric) {
 	for _, scope := range f.Scopes.Scopes {
 		r.add(fmt.Sprintf("scope %s:%s", f.Scopes.Target, scope.Name), 1, int(arith.Bool(scope.Local)))
+		r.add("scope tiles", scope.Tiles)
 	}
+	r.add("port_width", f.Memory.Width()-ir.WordBytes)
+	r.add("acknowledge", f.Atomics.Acknowledge)
 	r.add("alignment", max(f.Atomics.Alignment-1, 0))
 	r.add("natural", int(arith.Bool(f.Atomics.NaturalAlignment)))
 	r.add("release", int(f.Atomics.Release))
 	for _, l := range f.atomicLists() {
 		r.addRefused("atomic", l)
 	}
-	r.addRefused("mmio", widthList(&f.MMIO.Widths))
+	r.addRefused("mmio", widthList(&f.MMIO.Widths, ir.WordBytes))
 	for _, s := range f.MMIO.switches() {
 		r.add(s.key, int(arith.Bool(*s.on)))
 	}

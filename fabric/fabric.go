@@ -108,6 +108,7 @@ type Memory struct {
 	LoadLatency   int
 	StoreLatency  int // of fences too
 	AtomicLatency int // of read-modify-writes and compare-exchanges
+	PortWidth     int // bytes; read it with [Memory.Width]
 }
 
 // Latency returns the cycles from firing in at node to its result, or 0 if the
@@ -119,15 +120,22 @@ func (f *Fabric) Latency(node NodeID, in *Instruction) int {
 		return 0
 	case in.Kind == Load:
 		return f.Memory.LoadLatency
-	case in.Kind == Store, in.Kind == Fence:
-		return f.Memory.StoreLatency
+	case in.Kind == AtomicRMW, in.Kind == CmpXchg:
+		return f.Memory.AtomicLatency + f.acknowledgeLatencyOf(in)
 	case in.Kind.AccessesMemory():
-		return f.Memory.AtomicLatency
+		return f.Memory.StoreLatency + f.acknowledgeLatencyOf(in)
 	case in.Kind == Compute:
 		return pe.opLatency(in.Operation.Op)
 	default:
 		return pe.ControlLatency
 	}
+}
+
+func (f *Fabric) acknowledgeLatencyOf(in *Instruction) int {
+	if !ir.Publishes(in.Kind.Actor(), in.Contract) {
+		return 0
+	}
+	return f.AcknowledgeLatency()
 }
 
 func (n *Node) opLatency(op arith.Op) int {

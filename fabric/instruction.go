@@ -48,10 +48,21 @@ const (
 	// Lead takes A and gives 1, until it has taken an A that is 0. From then on it takes B and
 	// gives whether that is not 0; a 0 resets it. The flag is false.
 	Lead
+	// Put adds C to the payload queue Instruction.Queue and gives zero. Like a Get it
+	// needs a memory port but no bank, and takes as long as a store.
+	Put
+	// Get takes the oldest word of the payload queue Instruction.Queue and gives it.
+	Get
 )
 
-// AccessesMemory reports whether k is one of Load to Fence.
-func (k Kind) AccessesMemory() bool { return k >= Load && k <= Fence }
+// AccessesMemory reports whether k needs a memory port.
+func (k Kind) AccessesMemory() bool { return k >= Load && k <= Fence || k == Put || k == Get }
+
+// HasAddress reports whether k is one of Load to CmpXchg, which ask for banks.
+func (k Kind) HasAddress() bool { return k >= Load && k <= CmpXchg }
+
+// Actor returns the kind of actor whose work an instruction that accesses memory does.
+func (k Kind) Actor() ir.Kind { return forms[k].actor }
 
 // The operands of a slot, as indices into Instruction.Operands.
 const (
@@ -85,13 +96,19 @@ type Instruction struct {
 	// Speculation is for a Load.
 	Speculation ir.Speculation
 
+	// Vector, if set, widens an access of I64 to that shape. The slot has its first word. The
+	// other words and the mask pass through the payload queues from Queue on, which count
+	// from 1; see [ir.Vector.Queues].
+	Vector ir.Vector
+	Queue  int
+
 	// DropsLast makes a Carry take and discard a B with a false Gate too.
 	DropsLast bool
 	Result    int
 }
 
 // UsesBanks reports whether each firing asks for the banks under its address.
-func (in *Instruction) UsesBanks() bool { return in.Kind.hasAddress() && in.Speculation != ir.Confirm }
+func (in *Instruction) UsesBanks() bool { return in.Kind.HasAddress() && in.Speculation != ir.Confirm }
 
 // Mode says where an operand's values come from.
 type Mode uint8

@@ -54,10 +54,12 @@ var forms = []form{
 	Trap:      {name: "trap", operands: gatedOperands},
 	Result:    {name: "result", operands: gatedOperands},
 	Lead:      {name: "lead", operands: [OperandCount]modes{queued, queued, absent, absent, absent}},
+	Put:       {name: "put", operands: [OperandCount]modes{absent, absent, unheld, optional, absent}, actor: ir.Put},
+	Get:       {name: "get", operands: [OperandCount]modes{absent, absent, absent, queued, absent}, actor: ir.Get},
 }
 
 func (k Kind) hasOperation() bool { return k == Compute || k == Stream }
-func (k Kind) hasAddress() bool   { return k.AccessesMemory() && k != Fence }
+func (k Kind) hasType() bool      { return k.AccessesMemory() && k != Fence }
 
 // Check reports the first way in which in is not an instruction. A field that
 // does not apply to in must be zero.
@@ -65,7 +67,7 @@ func (in *Instruction) Check() error {
 	if int(in.Kind) >= len(forms) {
 		return fmt.Errorf("%d is not a kind of instruction", in.Kind)
 	}
-	for _, check := range []func() error{in.checkOperation, in.checkOperands, in.checkLoop, in.checkAccess, in.checkOthers} {
+	for _, check := range []func() error{in.checkOperation, in.checkOperands, in.checkLoop, in.checkAccess, in.checkQueues, in.checkOthers} {
 		if err := check(); err != nil {
 			return fmt.Errorf("%s: %w", in.Kind, err)
 		}
@@ -138,15 +140,13 @@ func (in *Instruction) checkLoop() error {
 }
 
 func (in *Instruction) checkAccess() error {
-	isIndexed := in.Kind.hasAddress() && in.Kind != CmpXchg
+	isIndexed := in.Kind.HasAddress() && in.Kind != CmpXchg
 	switch {
 	case !isIndexed && (in.Scale != 0 || in.Strided):
 		return errors.New("it cannot have a scale or a stride")
-	case !in.Kind.hasAddress():
-		if in.Offset != 0 || in.Access != arith.None {
-			return errors.New("it cannot have an offset or an access type")
-		}
-	case in.Access == arith.None || !in.Access.Valid():
+	case !in.Kind.HasAddress() && in.Offset != 0, !in.Kind.hasType() && in.Access != arith.None:
+		return errors.New("it cannot have an offset or an access type")
+	case in.Kind.hasType() && (in.Access == arith.None || !in.Access.Valid()):
 		return fmt.Errorf("%s is not the type of a value in memory", in.Access)
 	}
 	if !in.Kind.AccessesMemory() {
@@ -158,6 +158,7 @@ func (in *Instruction) checkAccess() error {
 // checkContract asks the graph verifier, which owns LLVM's rules.
 func (in *Instruction) checkContract() error {
 	access := ir.Actor{Kind: forms[in.Kind].actor, Type: in.Access, Contract: in.Contract, MMIO: in.MMIO, Speculation: in.Speculation}
+	access.Vector, access.Queue = in.Vector, in.Queue
 	if atomic, _ := ir.AccessOf(in.Contract); atomic.Granularity == ir.PerLane {
 		access.Lane = &ir.Lane{} // a slot runs one lane
 	}

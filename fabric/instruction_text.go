@@ -56,7 +56,7 @@ func (w *words) addIf(present bool, format string, args ...any) {
 func (in *Instruction) String() string {
 	line := words{in.Kind.String()}
 	line.addIf(in.Kind.hasOperation(), "%s", in.Operation)
-	line.addIf(in.Kind.hasAddress(), "%s", in.Access)
+	line.addIf(in.Kind.hasType(), "%s", in.Access)
 	for i, operand := range in.Operands {
 		line.addIf(operand != Operand{}, "%s=%s", OperandName(i), operand.text())
 	}
@@ -65,6 +65,9 @@ func (in *Instruction) String() string {
 	line.addIf(in.Strided, "strided")
 	line.addIf(in.MMIO, "mmio")
 	line.addIf(in.Speculation != ir.Certain, "%s", in.Speculation)
+	line.addIf(in.Vector.IsSet(), "vector=%dx%s", in.Vector.Lanes, in.Vector.Lane)
+	line.addIf(in.Vector.Masked, "masked")
+	line.addIf(in.Queue != 0, "payload=%d", in.Queue)
 	line.addIf(in.DropsLast, "drops_last")
 	line.addIf(in.Kind == Result, "register=%d", in.Result)
 	line.addIf(in.Contract != nil, "[%s]", in.Contract)
@@ -150,7 +153,7 @@ func (in *Instruction) parseHeading(fields []string) ([]string, error) {
 	}
 	in.Kind = Kind(index)
 	var ok bool
-	if in.Kind.hasAddress() {
+	if in.Kind.hasType() {
 		if in.Access, ok = arith.ParseType(next()); !ok {
 			return nil, fmt.Errorf("%s needs a type, such as i32", in.Kind)
 		}
@@ -194,6 +197,12 @@ func (in *Instruction) parseAttribute(attribute string) error {
 		in.Speculation = ir.Confirm
 	case attribute == "drops_last":
 		in.DropsLast = true
+	case attribute == "masked":
+		in.Vector.Masked = true
+	case key == "vector":
+		return in.parseVector(value)
+	case key == "payload" && err == nil:
+		in.Queue = int(number)
 	case key == "scale" && err == nil:
 		in.Scale = int32(number)
 	case key == "offset" && err == nil:
@@ -201,9 +210,18 @@ func (in *Instruction) parseAttribute(attribute string) error {
 	case key == "register" && err == nil:
 		in.Result = int(number)
 	default:
-		return errors.New("expected an operand, strided, mmio, guess or confirm, drops_last, or scale, offset or register with a 32-bit number")
+		return errors.New("expected an operand, strided, mmio, guess, confirm, drops_last, vector, masked, " +
+			"or scale, offset, payload or register with a 32-bit number")
 	}
 	return nil
+}
+
+func (in *Instruction) parseVector(text string) error {
+	lanes, lane, _ := strings.Cut(text, "x")
+	count, err := strconv.Atoi(lanes)
+	laneType, ok := arith.ParseType(lane)
+	in.Vector.Lanes, in.Vector.Lane = count, laneType
+	return refuseIf(err != nil || !ok, "expected lanes and their type, such as 4xi32")
 }
 
 func (o *Operand) parse(text string) error {

@@ -34,6 +34,10 @@ func (f *Fabric) Summary() string {
 	fmt.Fprintf(&out, "  memory        ports %d, banks %d, interleave %d; latency: load %d, store %d, atomic %d\n",
 		ports, f.Memory.Banks, f.Memory.Interleave, f.Memory.LoadLatency, f.Memory.StoreLatency, f.Memory.AtomicLatency)
 	f.Hierarchy.summarize(&out)
+	if f.Memory.HasWidePorts() {
+		queues, depth := f.PayloadQueues()
+		fmt.Fprintf(&out, "  wide ports    %d bytes; %d payload queues of %d words\n", f.Memory.Width(), queues, depth)
+	}
 	for unit, name := range unitNames {
 		fmt.Fprintf(&out, "  %-13s %s\n", name, f.summarizeUnit(arith.Unit(unit), slots.count))
 	}

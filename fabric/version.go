@@ -28,6 +28,7 @@ var keysOfVersion2 = []string{
 	"costs.square_micrometres.slot_input", "costs.square_micrometres.credit_wire", "costs.square_micrometres.port_bank",
 	"costs.square_micrometres.crosspoint", "costs.square_micrometres.credit_crosspoint",
 	"host",
+	"memory.port_width", "memory.atomics.acknowledge_latency",
 }
 
 func checkVersion(root *yamltree.Value) error {
@@ -57,8 +58,9 @@ func format(root *yamltree.Value) string {
 		}
 		return value != nil
 	}
+	isGroup := func(scope yamltree.Field) bool { return scope.Value.Shape == yamltree.Map }
 	version := firstVersion
-	if slices.ContainsFunc(keysOfVersion2, isUsed) {
+	if slices.ContainsFunc(keysOfVersion2, isUsed) || isUsed("scopes") && slices.ContainsFunc(root.Get("scopes").Fields, isGroup) {
 		version = newestVersion
 	}
 	yamledit.Set(root, "version", yamledit.Number(version))

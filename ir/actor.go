@@ -37,6 +37,8 @@ var kindTable = [...]kindInfo{
 	Trap:  {name: "trap", inputs: []string{"ctrl"}, untyped: true},
 	After: {name: "after", inputs: []string{"ctrl", "value"}, outputs: []string{"value"}},
 	Lead:  {name: "lead", inputs: []string{"head_start", "rest"}, outputs: []string{"phase"}},
+	Put:   {name: "put", inputs: []string{"word", "ctrl"}, outputs: []string{"done"}},
+	Get:   {name: "get", inputs: []string{"ctrl"}, outputs: []string{"word"}},
 }
 
 func (k Kind) valid() bool { return int(k) < len(kindTable) }
@@ -61,6 +63,9 @@ func (k Kind) InputName(i int) string {
 // InputTypes returns the types of the inputs that a takes. The step of a Stream
 // of pointers is an I64.
 func (a *Actor) InputTypes() []arith.Type {
+	if a.hasLanePorts() {
+		return vectorInputs(a.Vector, a.scalarInputs(), arith.I1, sameType)
+	}
 	return acrossLanes(withMask(a, a.scalarInputs(), arith.I1), a.Lanes, sameType)
 }
 
@@ -93,7 +98,9 @@ func (a *Actor) scalarInputs() []arith.Type {
 		return []arith.Type{arith.Ptr, a.Type, arith.None}
 	case CmpXchg:
 		return []arith.Type{arith.Ptr, a.Type, a.Type, arith.None}
-	case Fence, Trap:
+	case Put:
+		return []arith.Type{a.Type, arith.None}
+	case Fence, Trap, Get:
 		return []arith.Type{arith.None}
 	default:
 		return nil
@@ -119,8 +126,10 @@ func (a *Actor) heading() string {
 		return a.Kind.String()
 	case a.Lanes != 0:
 		return fmt.Sprintf("%s %d x %s", a.Kind, a.Lanes, a.Type)
+	case a.Vector.IsSet():
+		return fmt.Sprintf("%s vector %s%s", a.Kind, a.Vector, count("queue", a.Queue))
 	default:
-		return a.Kind.String() + " " + a.Type.String()
+		return a.Kind.String() + " " + a.Type.String() + count("queue", a.Queue)
 	}
 }
 

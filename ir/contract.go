@@ -181,3 +181,9 @@ func IsOrdinary(contract Contract) bool {
 	_, updates := contract.(Update)
 	return updates || contract == Plain{}
 }
+
+// Publishes reports whether an access is a release. A seq_cst load is none.
+func Publishes(kind Kind, contract Contract) bool {
+	access, _ := AccessOf(contract)
+	return kind != Load && access.Ordering.Releases()
+}

@@ -113,6 +113,10 @@ const (
 	// its first false one, and then passes on the rest up to its first false one. A loop with
 	// that phase runs Actor.Lag iterations ahead of the test that gives the rest.
 	Lead
+	// Put: word, ctrl → done. Adds the word to the payload queue Actor.Queue.
+	Put
+	// Get: ctrl → word. Takes the oldest word of the payload queue Actor.Queue.
+	Get
 )
 
 // Actor is a node of a graph.
@@ -143,6 +147,12 @@ type Actor struct {
 	Speculation Speculation
 	// Counts, for an After, keeps the actor although nothing may read it.
 	Counts Event
+	// Vector, if set, makes one access to lanes that follow one address. Each value is then an
+	// input or an output for each lane, and any masks, of type I1, come before ctrl.
+	Vector Vector
+	// Queue, unless 0, is the payload queue of a Put or a Get, or the first of a vector access
+	// that [Graph.ExpandVectors] has given the inputs and outputs of an access of I64.
+	Queue int
 }
 
 // InputKind says where an input's values come from.
@@ -179,8 +189,14 @@ func FromParam(index int) Input { return Input{Kind: Parameter, Value: uint64(in
 // IsToken reports whether in is an edge from another actor.
 func (in Input) IsToken() bool { return in.Kind == Token }
 
-// AccessesMemory reports whether k is one of Load to Fence.
-func (k Kind) AccessesMemory() bool { return k >= Load && k <= Fence }
+// AccessesMemory reports whether k is one of Load to Fence, or a Put or a Get.
+func (k Kind) AccessesMemory() bool { return k >= Load && k <= Fence || k.UsesQueue() }
+
+// HasAddress reports whether k is one of Load to CmpXchg.
+func (k Kind) HasAddress() bool { return k >= Load && k <= CmpXchg }
+
+// UsesQueue reports whether k is a Put or a Get, which have no contract and never reach a bank.
+func (k Kind) UsesQueue() bool { return k == Put || k == Get }
 
 // AccessesDevices reports whether an actor of g is bound to MMIO.
 func (g *Graph) AccessesDevices() bool {
@@ -188,7 +204,12 @@ func (g *Graph) AccessesDevices() bool {
 }
 
 // Outputs returns the types of a's outputs.
-func (a *Actor) Outputs() []arith.Type { return acrossLanes(a.scalarOutputs(), a.Lanes, sameType) }
+func (a *Actor) Outputs() []arith.Type {
+	if a.hasLanePorts() {
+		return vectorOutputs(a.Vector, a.scalarOutputs(), sameType)
+	}
+	return acrossLanes(a.scalarOutputs(), a.Lanes, sameType)
+}
 
 func (a *Actor) scalarOutputs() []arith.Type {
 	switch a.Kind {
@@ -200,7 +221,7 @@ func (a *Actor) scalarOutputs() []arith.Type {
 		return []arith.Type{a.Type, arith.None}
 	case CmpXchg:
 		return []arith.Type{a.Type, arith.I1, arith.None}
-	case Store:
+	case Store, Put:
 		return []arith.Type{arith.None}
 	case Trap:
 		return nil

@@ -10,10 +10,10 @@ import (
 	"github.com/weft/weft/ir/arith"
 )
 
-// MaxLanes bounds Actor.Lanes.
+// MaxLanes bounds Actor.Lanes and Vector.Lanes.
 const MaxLanes = 64
 
-// Lane says which lane of which per-lane actor a scalar access performs.
+// Lane says which lane of which per-lane or vector actor a scalar access performs.
 type Lane struct {
 	Of    ActorID
 	Index int // from 0
@@ -76,6 +76,9 @@ func withMask[T any](a *Actor, inputs []T, mask T) []T {
 
 // inputName is [Kind.InputName] for an actor that may have lanes.
 func (a *Actor) inputName(i int) string {
+	if a.hasLanePorts() {
+		return vectorInputs(a.Vector, kindTable[a.Kind].inputs, "mask", numbered)[i]
+	}
 	if a.Lanes == 0 {
 		return a.Kind.InputName(i)
 	}
@@ -83,6 +86,9 @@ func (a *Actor) inputName(i int) string {
 }
 
 func (a *Actor) outputNames() []string {
+	if a.hasLanePorts() {
+		return vectorOutputs(a.Vector, kindTable[a.Kind].outputs, numbered)
+	}
 	return acrossLanes(kindTable[a.Kind].outputs, a.Lanes, numbered)
 }
 
@@ -98,7 +104,7 @@ func (a *Actor) verifyLanes() error {
 		return fmt.Errorf("there is no lane %d of actor %d", a.Lane.Index, a.Lane.Of)
 	case perLane && a.Lanes == 0 && a.Lane == nil:
 		return errors.New("per_lane needs lanes, but the actor accesses one word")
-	case !perLane && (a.Lanes > 0 || a.Lane != nil):
+	case !perLane && (a.Lanes > 0 || a.Lane != nil && a.Contract != Plain{}):
 		return errors.New("only an atomic access that is per_lane can have lanes")
 	}
 	return nil

@@ -22,24 +22,35 @@ func (k *Kernel) ExpandLanes() *Kernel {
 // depends on no other lane, and a sync that is its retirement, after which all its
 // outputs come. Actors keep their numbers, and the per-lane actor's gives its done.
 func (g *Graph) ExpandLanes() *Graph {
-	if !slices.ContainsFunc(g.Actors, func(a Actor) bool { return a.Lanes > 0 }) {
+	return g.expand(func(a *Actor) bool { return a.Lanes > 0 }, func(e *expander) []Input {
+		e.issued = e.sync(e.vector.Inputs)
+		return e.lanes()
+	})
+}
+
+// expand replaces the chosen actors. Replace returns what stands for each of an actor's outputs.
+func (g *Graph) expand(chosen func(*Actor) bool, replace func(*expander) []Input) *Graph {
+	if !slices.ContainsFunc(g.Actors, func(a Actor) bool { return chosen(&a) }) {
 		return g
 	}
 	expanded := *g
 	expanded.Actors, expanded.Results = slices.Clone(g.Actors), slices.Clone(g.Results)
 	moved := map[Input]Input{}
 	for id := range g.Actors {
-		if g.Actors[id].Lanes == 0 {
+		if !chosen(&g.Actors[id]) {
 			continue
 		}
-		e := expander{graph: &expanded, id: ActorID(id), vector: &g.Actors[id]}
-		for port, output := range e.expand() {
+		e := &expander{graph: &expanded, id: ActorID(id), vector: &g.Actors[id]}
+		for port, output := range replace(e) {
 			moved[Output(e.id, port)] = output
 		}
 	}
 	redirect := func(in *Input) {
 		if to, ok := moved[*in]; ok {
 			*in = to
+		}
+		if in.Kind == replacement {
+			in.Kind = Token
 		}
 	}
 	for id := range expanded.Actors {
@@ -55,7 +66,11 @@ func (g *Graph) ExpandLanes() *Graph {
 	return &expanded
 }
 
-// expander replaces one per-lane actor.
+// replacement stands for Token while an edge from an actor's replacement must be told from one
+// from the actor, which has the same number.
+const replacement = Token + 1
+
+// expander replaces one actor that has lanes.
 type expander struct {
 	graph  *Graph
 	id     ActorID
@@ -63,10 +78,14 @@ type expander struct {
 	issued Input
 }
 
-// expand returns what stands for each of the vector's outputs.
-func (e *expander) expand() []Input {
+// own returns an output of the actor that takes the vector's number.
+func (e *expander) own(port int) Input {
+	return Input{Kind: replacement, Actor: e.id, Port: uint8(port)}
+}
+
+// lanes gives each lane an access, and returns what stands for each of the vector's outputs.
+func (e *expander) lanes() []Input {
 	lanes, types := e.vector.Lanes, e.vector.Outputs()
-	e.issued = e.sync(e.vector.Inputs)
 	outputs := make([]Input, len(types))
 	var finished []Input
 	for lane := range lanes {
@@ -82,7 +101,7 @@ func (e *expander) expand() []Input {
 		outputs[port] = e.add(e.actor(After, types[port], retired, result))
 	}
 	e.graph.Actors[e.id] = e.actor(After, arith.None, retired, Word(0))
-	outputs[done] = Output(e.id, 0)
+	outputs[done] = e.own(0)
 	return outputs
 }
 
@@ -122,7 +141,7 @@ func (e *expander) lane(lane int) []Input {
 	return results
 }
 
-// sync returns a token that follows all the tokens among inputs.
+// sync returns a token that follows all the tokens among inputs, or a static input if there is none.
 func (e *expander) sync(inputs []Input) Input {
 	var tokens []Input
 	for _, in := range inputs {
@@ -130,10 +149,14 @@ func (e *expander) sync(inputs []Input) Input {
 			tokens = append(tokens, in)
 		}
 	}
-	if len(tokens) == 1 {
+	switch len(tokens) {
+	case 0:
+		return Word(0)
+	case 1:
 		return tokens[0]
+	default:
+		return e.add(e.actor(Sync, arith.None, tokens...))
 	}
-	return e.add(e.actor(Sync, arith.None, tokens...))
 }
 
 func (e *expander) actor(kind Kind, t arith.Type, inputs ...Input) Actor {

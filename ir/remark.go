@@ -31,6 +31,7 @@ const (
 	UpdatedInBank                   // Factor loads and stores became updates that a bank performs
 	Disambiguated                   // an access waits only if it may overlap one of the last Factor iterations'
 	Speculated                      // it runs Factor iterations ahead of its exit
+	Joined                          // Factor accesses became parts of wider ones
 	remarkKinds
 )
 
@@ -51,6 +52,7 @@ var remarkTable = [remarkKinds]struct{ word, phrase string }{
 	UpdatedInBank: {"updated_in_bank", "updates made in the banks (%d)"},
 	Disambiguated: {"disambiguated", "addresses compared with those of the last %d iterations"},
 	Speculated:    {"speculated", "runs %d iterations ahead of its exit"},
+	Joined:        {"joined", "accesses joined into wide ones (%d)"},
 }
 
 func (k RemarkKind) String() string { return remarkTable[k].word }

@@ -20,6 +20,9 @@ type NamedScope struct {
 	Name string
 	// Local says that the scope holds only the acting thread, and not all threads.
 	Local bool
+	// Tiles, unless 0, says that it holds the threads of a group of so many tiles: the tiles 0 to
+	// Tiles-1, the next Tiles, and so on.
+	Tiles int
 }
 
 // ScopeNamed returns the scope that LLVM's syncscope(name) stands for. The empty

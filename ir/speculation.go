@@ -36,8 +36,8 @@ func (a *Actor) verifySpeculation() error {
 	switch {
 	case a.Speculation > Confirm:
 		return fmt.Errorf("%d is no part in speculation", a.Speculation)
-	case a.Speculation != Certain && (a.Kind != Load || a.Contract != Plain{}):
-		return fmt.Errorf("only a plain load can be a %s", a.Speculation)
+	case a.Speculation != Certain && (a.Kind != Load || a.Contract != Plain{} || a.Vector.IsSet()):
+		return fmt.Errorf("only a plain load of one word can be a %s", a.Speculation)
 	}
 	return nil
 }
@@ -62,12 +62,6 @@ func (a *Actor) LoopsBack(i int) bool {
 		return i > 0
 	}
 	return a.Lag > 0 && i == len(a.Inputs)-1
-}
-
-// runsAhead reports whether a needs version 2 of the text form for any of this.
-func (a *Actor) runsAhead() bool {
-	_, updates := a.Contract.(Update)
-	return updates || a.Lag != 0 || a.Speculation != Certain || a.Counts != CountsNothing
 }
 
 // Event is something rare that an actor's firings count for the statistics.

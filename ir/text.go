@@ -28,7 +28,7 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 		return nil, err
 	}
 	version := firstVersion
-	if slices.ContainsFunc(k.Graphs, (*Graph).isAnnotated) {
+	if slices.ContainsFunc(k.Graphs, (*Graph).isAnnotated) || k.HasNewActors() {
 		version = newestVersion
 	}
 	p := newPrinter(kernelFormat, version)
@@ -39,11 +39,23 @@ func (k *Kernel) MarshalText() ([]byte, error) {
 	return readable(k.Host.Name, p.text.Bytes(), kernelFormat)
 }
 
+// HasNewActors reports whether k has an actor that version 1 of the stored formats lacks.
+func (k *Kernel) HasNewActors() bool {
+	return slices.ContainsFunc(k.Graphs, func(g *Graph) bool { return slices.ContainsFunc(g.Actors, isNewActor) })
+}
+
+func isNewActor(a Actor) bool {
+	_, plain := a.Contract.(Plain)
+	_, updates := a.Contract.(Update)
+	runsAhead := a.Kind == Lead || a.Lag != 0 || a.Speculation != Certain || a.Counts != CountsNothing
+	isVector := a.Vector.IsSet() || a.Kind.UsesQueue() || a.Lane != nil && plain
+	return runsAhead || updates || isVector || a.MMIO && !plain
+}
+
 // isAnnotated reports whether g holds any of the optimiser's notes.
 func (g *Graph) isAnnotated() bool {
 	annotated := func(l Loop) bool { return l != Loop{Parent: l.Parent, Pos: l.Pos} }
-	runsAhead := func(a Actor) bool { return a.runsAhead() }
-	return slices.ContainsFunc(g.Actors, runsAhead) || g.Version != "" || len(g.Remarks) > 0 || slices.ContainsFunc(g.Loops, annotated)
+	return g.Version != "" || len(g.Remarks) > 0 || slices.ContainsFunc(g.Loops, annotated)
 }
 
 // MarshalText returns the text that [ParseHost] reads back as h.

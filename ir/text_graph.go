@@ -185,6 +185,14 @@ func (g *graphParser) heading() Actor {
 	case actor.Kind == Stream:
 		actor.Operation = g.operation("a comparison, such as slt")
 		actor.Type = actor.Operation.Type
+	case actor.Kind.HasAddress() && g.accept("vector"):
+		actor.Vector = Vector{Lanes: g.lanes(), Lane: g.wordType(), Masked: g.accept("masked")}
+		actor.Type, actor.Queue = actor.Vector.Lane, g.count("queue")
+		if actor.Queue != 0 {
+			actor.Type = arith.I64
+		}
+	case actor.Kind.UsesQueue():
+		actor.Type, actor.Queue = g.wordType(), g.count("queue")
 	case !kindTable[actor.Kind].untyped:
 		if actor.Kind.AccessesMemory() {
 			actor.Lanes = g.lanes()
@@ -194,7 +202,7 @@ func (g *graphParser) heading() Actor {
 	return actor
 }
 
-// lanes reads the "4 x" before the type of a per-lane access.
+// lanes reads the "4 x" before the type of a per-lane or vector access.
 func (g *graphParser) lanes() int {
 	if g.token == "" || g.token[0] < '0' || g.token[0] > '9' {
 		return 0

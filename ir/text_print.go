@@ -136,7 +136,7 @@ func (l graphLabels) actor(id ActorID) string { return "%" + l.graph.Actors[id].
 // output returns the name of the output that a token comes from, if it needs one.
 func (l graphLabels) output(in Input) string {
 	actor := &l.graph.Actors[in.Actor]
-	if in.Port == 0 && actor.Kind != Demux && actor.Lanes == 0 {
+	if in.Port == 0 && actor.Kind != Demux && actor.Lanes == 0 && !actor.hasLanePorts() {
 		return ""
 	}
 	return actor.outputNames()[in.Port]
@@ -207,7 +207,7 @@ func (a *Actor) aheadClauses() string {
 }
 
 func (a *Actor) contractClause() string {
-	if a.Contract == nil || a.Contract == (Plain{}) {
+	if a.Contract == nil || a.Contract == (Plain{}) && a.Lane == nil {
 		return ""
 	}
 	clause := " [" + a.Contract.String() + "]" + flag(a.MMIO, "mmio")

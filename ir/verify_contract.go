@@ -25,12 +25,12 @@ var (
 // VerifyContract reports how a's contract is illegal for its kind, type, lanes or
 // binding. It does not look at a's inputs.
 func (a *Actor) VerifyContract() error {
-	return cmp.Or(a.verifyAccess(), a.verifyLanes(), a.verifyBinding(), a.verifySpeculation())
+	return cmp.Or(a.verifyAccess(), a.verifyLanes(), a.verifyVector(), a.verifyBinding(), a.verifySpeculation())
 }
 
 func (a *Actor) verifyAccess() error {
 	if a.Contract == nil {
-		if a.Kind.AccessesMemory() {
+		if a.Kind.AccessesMemory() && !a.Kind.UsesQueue() {
 			return errors.New("has no contract")
 		}
 		return nil
@@ -71,8 +71,9 @@ func (a *Actor) verifyAccess() error {
 }
 
 func (a *Actor) verifyBinding() error {
-	if a.MMIO && a.Contract != (Plain{Volatile: true}) {
-		return errors.New("only a load or a store that is [plain volatile] can be bound to mmio")
+	access, _ := AccessOf(a.Contract)
+	if a.MMIO && a.Contract != (Plain{Volatile: true}) && (!access.Volatile || access.Granularity == PerLane) {
+		return errors.New("only a volatile access that is not per_lane can be bound to mmio")
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ const (
 	OperationSlots = Resource(netlist.OperationSlots) // of the PEs with one operation
 	Credits        = Resource(netlist.Credits)        // of the whole fabric, or of its fullest PE
 	Links          = Resource(netlist.Links)          // from one node to its neighbour, at the worst place
+	PayloadQueues  = Resource(netlist.PayloadQueues)  // for the words of wide accesses
 )
 
 // CapacityError says that a graph does not fit a fabric.
@@ -58,6 +59,8 @@ func (e *CapacityError) unit() string {
 		return slots + " that can compute " + e.Op.String()
 	case Credits:
 		return "credit counters"
+	case PayloadQueues:
+		return "payload queues"
 	case Links:
 		return "parallel links"
 	default:

@@ -60,19 +60,30 @@ func proveContracts(g *ir.Graph, f *fabric.Fabric) error {
 
 func objectTo(actor *ir.Actor, f *fabric.Fabric) *objection {
 	access, atomic := ir.AccessOf(actor.Contract)
-	update, updates := actor.Contract.(ir.Update)
-	switch {
-	case updates:
+	if update, updates := actor.Contract.(ir.Update); updates {
 		return objectUnless(f.Atomics.Updates(update.Kind, actor.Type), "memory.atomics", "its banks cannot make this update at any address")
-	case actor.MMIO:
-		return objectToDevice(actor, &f.MMIO)
-	case !atomic:
-		return nil
-	case actor.Kind == ir.Fence:
-		return objectToSynchronization(actor, access, f)
-	default:
-		return cmp.Or(objectToSynchronization(actor, access, f), objectToObject(actor, access, &f.Atomics))
 	}
+	o := objectToWidth(actor, &f.Memory)
+	if actor.MMIO {
+		o = cmp.Or(o, objectToDevice(actor, &f.MMIO))
+	}
+	if atomic {
+		o = cmp.Or(o, objectToSynchronization(actor, access, f))
+	}
+	if atomic && actor.Kind != ir.Fence {
+		o = cmp.Or(o, objectToObject(actor, access, &f.Atomics))
+	}
+	return o
+}
+
+// objectToWidth meets only volatile and atomic accesses, as plain ones have been split.
+func objectToWidth(actor *ir.Actor, memory *fabric.Memory) *objection {
+	const key = "memory.port_width"
+	return cmp.Or(
+		objectUnless(actor.AccessBytes() <= memory.Width(), key,
+			"the access must not be split, but it has %d bytes and a port takes %d", actor.AccessBytes(), memory.Width()),
+		objectUnless(!actor.Vector.Masked || memory.HasWidePorts(), key, "the access must not be split, but only a wide port takes a mask"),
+	)
 }
 
 func objectToDevice(actor *ir.Actor, service *fabric.MMIO) *objection {
@@ -97,16 +108,16 @@ func objectToSynchronization(actor *ir.Actor, access ir.Atomic, f *fabric.Fabric
 		objectUnless(atomics.Orderings.Accepts(failure), "memory.atomics.orderings", "it lacks the ordering %s", failure),
 		objectUnless(defined, "scopes", "it does not define the scope %s", access.Scope),
 		objectUnless(atomics.Scopes.Accepts(scope), "memory.atomics.scopes", "its memory lacks the scope %s", access.Scope),
-		objectUnless(!publishes(actor) || atomics.Release != fabric.Eventually,
+		objectUnless(!ir.Publishes(actor.Kind, actor.Contract) || atomics.Release != fabric.Eventually,
 			"memory.atomics.release", "a release would retire before it is visible"),
 	)
 }
 
 func objectToObject(actor *ir.Actor, access ir.Atomic, atomics *fabric.Atomics) *objection {
-	width, needed := fabric.Width(actor.Type.Bytes()), neededAlignment(actor, atomics)
+	width, needed := fabric.Width(actor.AccessBytes()), neededAlignment(actor, atomics)
 	update, updates := actor.Contract.(ir.RMW)
 	return cmp.Or(
-		objectUnless(atomics.Widths.Accepts(width), "memory.atomics.widths", "it has no atomics of %d bits", 8*width),
+		objectUnless(atomics.Widths.Accepts(width), "memory.atomics.widths", "it has no atomics of %d bits", 8*int(width)),
 		objectUnless(access.Alignment >= uint64(needed), "memory.atomics.alignment",
 			"it needs an alignment of %d bytes, and the source guarantees %d", needed, access.Alignment),
 		objectUnless(!updates || atomics.Kinds.Accepts(update.Kind), "memory.atomics.kinds", "it lacks the update %s", update.Kind),
@@ -117,28 +128,22 @@ func objectToObject(actor *ir.Actor, access ir.Atomic, atomics *fabric.Atomics) 
 
 func neededAlignment(actor *ir.Actor, atomics *fabric.Atomics) int {
 	if atomics.NaturalAlignment {
-		return actor.Type.Bytes()
+		return actor.AccessBytes()
 	}
 	return max(atomics.Alignment, 1)
-}
-
-// publishes reports whether an actor is a release. A seq_cst load is none.
-func publishes(actor *ir.Actor) bool {
-	access, _ := ir.AccessOf(actor.Contract)
-	return actor.Kind != ir.Load && access.Ordering.Releases()
 }
 
 // proofOf returns the witness for an actor that [proveContracts] has passed.
 func proofOf(actor *ir.Actor, f *fabric.Fabric) witness.Proof {
 	_, atomic := ir.AccessOf(actor.Contract)
-	switch {
-	case actor.MMIO:
-		return witness.Proof{Service: witness.MMIO, Alignment: 1}
-	case !atomic:
+	if !atomic && !actor.MMIO {
 		return witness.Proof{}
 	}
-	proof := witness.Proof{Service: witness.Atomics, Alignment: 1, Releases: publishes(actor)}
-	if actor.Kind != ir.Fence {
+	proof := witness.Proof{Service: witness.Atomics, Alignment: 1, Releases: ir.Publishes(actor.Kind, actor.Contract)}
+	if actor.MMIO {
+		proof.Service = witness.MMIO
+	}
+	if atomic && actor.Kind != ir.Fence {
 		proof.Alignment = neededAlignment(actor, &f.Atomics)
 	}
 	if proof.Releases {

@@ -79,7 +79,7 @@ func remedies(f *fabric.Fabric, short *CapacityError) []string {
 			return []string{fmt.Sprintf("ops.%s=%d", short.Op, support.Latency)}
 		}
 		return []string{fmt.Sprintf("ops.%s=%d", short.Op, addedLatency)}
-	case MemorySlots:
+	case MemorySlots, PayloadQueues:
 		if isGrid {
 			return []string{"ports=all"}
 		}

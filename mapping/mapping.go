@@ -46,7 +46,7 @@ func Map(ctx context.Context, k *ir.Kernel, f *fabric.Fabric, options Options) (
 	if err := errors.Join(k.Verify(), f.Check()); err != nil {
 		return nil, err
 	}
-	k = k.ExpandLanes()
+	k = k.ExpandLanes().ExpandVectors(f.Memory.Width())
 	for _, g := range k.Graphs {
 		if err := proveContracts(g, f); err != nil {
 			return nil, err

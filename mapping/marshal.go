@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	formatName    = "weft-mapping"
-	formatVersion = 1
+	formatName = "weft-mapping"
+	// firstVersion is written unless the kernel has actors that it lacks.
+	firstVersion  = 1
+	newestVersion = 2
 	// quoteMark begins each line of an embedded file.
 	quoteMark = "|"
 )
@@ -31,7 +33,11 @@ func Marshal(m *witness.Mapping) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "%s %d\n", formatName, formatVersion)
+	version := firstVersion
+	if m.Kernel.HasNewActors() {
+		version = newestVersion
+	}
+	fmt.Fprintf(&out, "%s %d\n", formatName, version)
 	writeEmbedded(&out, "fabric", fabricText)
 	kernelAt := out.Len()
 	writeEmbedded(&out, "kernel", kernelText)

@@ -82,11 +82,11 @@ func (p *parser) parseFile() error {
 func (p *parser) parseHeader() error {
 	match := p.match(headerLine)
 	if match == nil || number(match[1]) < 1 {
-		return ir.Errorf(p.pos, "this is not a mapping file, which begins with \"%s %d\"", formatName, formatVersion).
+		return ir.Errorf(p.pos, "this is not a mapping file, which begins with \"%s %d\"", formatName, firstVersion).
 			WithRemedy("make one with weft map")
 	}
-	if version := number(match[1]); version > formatVersion {
-		return ir.Errorf(p.pos, "the file has version %d, but this weft reads mappings up to version %d", version, formatVersion).
+	if version := number(match[1]); version > newestVersion {
+		return ir.Errorf(p.pos, "the file has version %d, but this weft reads mappings up to version %d", version, newestVersion).
 			WithRemedy("use a newer weft")
 	}
 	p.advance()

@@ -84,6 +84,6 @@ func coverAlone(g *ir.Graph, catalog *netlist.Catalog) (*netlist.Netlist, error)
 	if err := errors.Join(g.Verify(), catalog.Fabric.Check()); err != nil {
 		return nil, err
 	}
-	n, err := prepare(g.ExpandLanes(), catalog)
+	n, err := prepare(g.ExpandLanes().ExpandVectors(catalog.Fabric.Memory.Width()), catalog)
 	return n, blame(err, g, 0, catalog.Fabric)
 }

@@ -24,8 +24,19 @@ func (m *match) checkAccess(actor *ir.Actor) error {
 	if in.Access != actor.Type || in.Contract != actor.Contract || in.MMIO != actor.MMIO || in.Speculation != actor.Speculation {
 		return errors.New("its binding, type or contract differs from the actor's")
 	}
+	if in.Vector != actor.Vector || in.Queue != actor.Queue {
+		return errors.New("its shape or its payload queue differs from the actor's")
+	}
+	if err := m.fabric.CheckWidth(in); err != nil {
+		return err
+	}
 	inputs, types := m.terms.inputs(actor), actor.InputTypes()
-	if actor.Kind == ir.Fence {
+	switch {
+	case actor.Kind == ir.Put && inputs[1].isStatic():
+		return m.require(fabric.C, inputs[0], actor.Type)
+	case actor.Kind == ir.Put:
+		return m.requireInputs(actor, fabric.C, fabric.Trigger)
+	case !actor.Kind.HasAddress():
 		return m.requireInputs(actor, fabric.Trigger)
 	}
 	for i, operand := range accessOperands[actor.Kind] {

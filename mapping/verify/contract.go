@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -19,9 +20,11 @@ func (c *checker) checkProofs() error {
 		if access, atomic := ir.AccessOf(in.Contract); atomic {
 			want, err = c.proveAtomic(c.graph.Actors[slot.Actor].Kind, in, access)
 		} else if update, ok := in.Contract.(ir.Update); ok {
-			want, err = witness.Proof{}, c.proveUpdate(in, update)
-		} else if in.MMIO {
-			want, err = c.proveDevice(in)
+			err = c.proveUpdate(in, update)
+		}
+		if in.MMIO {
+			want.Service, want.Alignment = witness.MMIO, max(want.Alignment, 1)
+			err = cmp.Or(err, c.checkDevice(in))
 		}
 		if err == nil && slot.Proof != want {
 			return errors.New("its proof is not what the fabric's memory gives")
@@ -40,12 +43,12 @@ func (c *checker) proveUpdate(in *fabric.Instruction, update ir.Update) error {
 	return nil
 }
 
-func (c *checker) proveDevice(in *fabric.Instruction) (witness.Proof, error) {
+func (c *checker) checkDevice(in *fabric.Instruction) error {
 	service := &c.fabric.MMIO
 	if service.Splits || service.Replays || service.Traps || !service.Widths.Accepts(fabric.Width(in.Access.Bytes())) {
-		return witness.Proof{}, errors.New("the MMIO service cannot show a device the access once and whole")
+		return errors.New("the MMIO service cannot show a device the access once and whole")
 	}
-	return witness.Proof{Service: witness.MMIO, Alignment: 1}, nil
+	return nil
 }
 
 func (c *checker) proveAtomic(kind ir.Kind, in *fabric.Instruction, access ir.Atomic) (witness.Proof, error) {
@@ -63,10 +66,10 @@ func (c *checker) proveAtomic(kind ir.Kind, in *fabric.Instruction, access ir.At
 	if kind != ir.Fence {
 		proof.Alignment = max(atomics.Alignment, 1)
 		if atomics.NaturalAlignment {
-			proof.Alignment = in.Access.Bytes()
+			proof.Alignment = in.Bytes()
 		}
 		accepted = accepted && access.Alignment >= uint64(proof.Alignment)
-		accepted = accepted && atomics.Widths.Accepts(fabric.Width(in.Access.Bytes())) && atomics.Granularities.Accepts(access.Granularity)
+		accepted = accepted && atomics.Widths.Accepts(fabric.Width(in.Bytes())) && atomics.Granularities.Accepts(access.Granularity)
 	}
 	if kind != ir.Load && access.Ordering.Releases() {
 		proof.Releases, proof.Visible = true, atomics.Release

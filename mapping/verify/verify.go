@@ -51,8 +51,8 @@ func Mapping(m *witness.Mapping) error {
 		return fmt.Errorf("the mapping has %d configurations for %d graphs", len(m.Configurations), len(m.Kernel.Graphs))
 	}
 	for i, g := range m.Kernel.Graphs {
-		if g.ExpandLanes() != g {
-			return fmt.Errorf("graph %d (%s) has a per-lane actor that is not expanded", i, g.Name)
+		if g.ExpandLanes().ExpandVectors(m.Fabric.Memory.Width()) != g {
+			return fmt.Errorf("graph %d (%s) has a per-lane or vector actor that is not expanded", i, g.Name)
 		}
 		c := checker{fabric: m.Fabric, graph: g, Configuration: m.Configurations[i]}
 		if err := c.check(); err != nil {

@@ -45,6 +45,7 @@ type shape struct {
 	port                   bool
 	slots, counters, depth int
 	features               fabric.Features
+	wide                   bool // the fabric has wide ports
 }
 
 func (sh shape) selectWidth() int { return widthOf(FirstInput + sh.inputs) }

@@ -58,6 +58,7 @@ func New(f *fabric.Fabric) *Layout {
 	l.AddressWidth = widthOf(l.frameCount())
 
 	l.widest = shape{inputs: 1, slots: slots, counters: credits, depth: depth, features: f.Features}
+	l.widest.wide = f.Memory.HasWidePorts()
 	shared := map[shape]*nodeFormats{}
 	for i := range f.Nodes {
 		s := l.widest

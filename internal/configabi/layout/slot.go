@@ -58,7 +58,7 @@ func (sh shape) slotRows(s *Slot) []row {
 		{"drops_last", 1, flag{&s.DropsLast}, "drops_last", has(fabric.DropsLast)},
 		{"result", widthOf(fabric.MaxResults), number(&s.Result), "result", true},
 		{"access", typeWidth, number(&s.Access), "action.access", port},
-		{"ordering", 3, number(&terms.Ordering), "", port},
+		{"ordering", 3, number(&terms.Ordering), "ordering", port},
 		{"failure_ordering", 3, number(&terms.FailureOrdering), "", port},
 		{"scope", 6, number(&terms.Scope), "", port},
 		{"alignment", 6, number(&terms.LogAlignment), "", port},
@@ -71,6 +71,10 @@ func (sh shape) slotRows(s *Slot) []row {
 		{"offset", 32, signed{&s.Offset}, "action.offset", port && has(fabric.Addressing)},
 		{"strided", 1, flag{&s.Strided}, "action.strided", port && has(fabric.Strides)},
 		{"speculation", 2, number(&s.Speculation), "action.speculation", port && has(fabric.Speculation)},
+		{"lanes", widthOf(ir.MaxLanes + 1), number(&s.Vector.Lanes), "action.lanes", port && sh.wide},
+		{"lane", typeWidth, number(&s.Vector.Lane), "action.lane", port && sh.wide},
+		{"masked", 1, flag{&s.Vector.Masked}, "action.masked", port && sh.wide},
+		{"queue", 8, number(&s.Queue), "action.queue", port && sh.wide},
 	}
 	for i := range s.Operands {
 		operand, edge, isData := &s.Operands[i], &s.Edges[i], i <= fabric.C

@@ -51,7 +51,8 @@ func newCodes() codes {
 	c := codes{OpCount: len(ops), UnitCount: len(unitNames), SelectPE: layout.LocalInput, SelectFirstLink: layout.FirstInput}
 	c.Enums = []enum{
 		newEnum("frame", 2, 0, frameNames),
-		newEnum("kind", 5, 0, namesUpTo(fabric.Lead)),
+		newEnum("kind", 5, 0, namesUpTo(fabric.Get)),
+		newEnum("ordering", 3, int(ir.Unordered), namesUpTo(ir.SeqCst)[ir.Unordered:]),
 		newEnum("speculation", 2, 0, namesUpTo(ir.Confirm)),
 		newEnum("mode", 3, 0, namesUpTo(fabric.Held)),
 		newEnum("filter", 2, 0, namesUpTo(fabric.IfTrue)),

@@ -94,7 +94,8 @@ func (d *design) addNode(id fabric.NodeID) {
 	}
 	n.Longest = max(pe.ControlLatency, slices.Max(pe.OpLatency))
 	if memory := d.Fabric.Memory; pe.MemoryPort {
-		n.Longest = max(n.Longest, memory.LoadLatency, memory.StoreLatency, memory.AtomicLatency)
+		release := max(memory.StoreLatency, memory.AtomicLatency) + d.Fabric.AcknowledgeLatency()
+		n.Longest = max(n.Longest, memory.LoadLatency, release)
 		n.Port = d.PEPorts
 		d.PEPorts++
 	}
@@ -167,4 +168,22 @@ func (d *design) HasFloatAtomics() bool {
 	atomics := d.Fabric.Atomics
 	kinds := []ir.RMWKind{ir.RMWFAdd, ir.RMWFSub, ir.RMWFMax, ir.RMWFMin, ir.RMWFMaximum, ir.RMWFMinimum}
 	return atomics.Operations.Accepts(ir.AtomicRMW) && slices.ContainsFunc(kinds, atomics.Kinds.Accepts)
+}
+
+// payloadQueues is the size of the fabric's payload queues.
+type payloadQueues struct{ Count, Depth int }
+
+// PayloadQueues returns a count of 0 unless the ports are wide.
+func (d *design) PayloadQueues() (queues payloadQueues) {
+	queues.Count, queues.Depth = d.Fabric.PayloadQueues()
+	return queues
+}
+
+// BankBytes returns how many bytes of one access a bank may have to serve.
+func (d *design) BankBytes() int {
+	memory := &d.Fabric.Memory
+	if memory.Width() > memory.Banks*memory.Interleave {
+		return memory.Width()
+	}
+	return min(memory.Width(), memory.Interleave)
 }

@@ -98,7 +98,7 @@ func (b *balancer) newPlan(loop *timing.Loop, interval, reach int) *plan {
 	for i := range loop.Arcs {
 		arc := &loop.Arcs[i]
 		// Time that the producer itself takes cannot move behind a Copy.
-		if wait := p.span(arc) - max(p.reach, arc.Latency-arc.Registers); wait > 0 && !arc.Rare {
+		if wait := p.span(arc) - max(p.reach, arc.Latency-arc.Registers); wait > 0 && !arc.Rare && !b.PacesQueue(arc.Edge) {
 			waits[arc.Edge] = wait
 			leaving[arc.Tail] = append(leaving[arc.Tail], arc.Edge)
 		}

@@ -11,7 +11,7 @@ const maxFolds = 16
 // absorbAddresses folds address arithmetic into every access that uses it.
 func (c *coverer) absorbAddresses() {
 	for _, access := range c.All() {
-		if !access.Kind.AccessesMemory() || access.Kind == fabric.Fence {
+		if !access.Kind.HasAddress() {
 			continue
 		}
 		for range maxFolds {

@@ -32,6 +32,8 @@ var layouts = [...]layout{
 	ir.Trap:      {fabric.Trap, []int{fabric.Trigger}},
 	ir.After:     {fabric.Compute, []int{fabric.Trigger, fabric.A}},
 	ir.Lead:      {fabric.Lead, []int{fabric.A, fabric.B}},
+	ir.Put:       {fabric.Put, []int{fabric.C, fabric.Trigger}},
+	ir.Get:       {fabric.Get, []int{fabric.Trigger}},
 }
 
 // translator gives each actor the cell of the same number.
@@ -81,6 +83,7 @@ func instruction(actor *ir.Actor) fabric.Instruction {
 	}
 	if in.Kind.AccessesMemory() {
 		in.Access, in.MMIO, in.Speculation = actor.Type, actor.MMIO, actor.Speculation
+		in.Vector, in.Queue = actor.Vector, actor.Queue
 	}
 	return in
 }

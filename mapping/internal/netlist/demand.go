@@ -102,6 +102,7 @@ const (
 	OperationSlots
 	Credits
 	Links
+	PayloadQueues
 )
 
 // Shortage is the error of a stage that runs out of a resource.
@@ -129,9 +130,14 @@ func ShortOf(class Class, need, supply int) *Shortage {
 
 // CheckTotals returns a [*Shortage] if counting alone shows that n cannot fit.
 func (c *Catalog) CheckTotals(n *Netlist) error {
-	need := map[Class]int{}
+	need, queues := map[Class]int{}, 0
 	for _, cell := range n.All() {
 		need[cell.Pool()]++
+		queues = max(queues, cell.Queue)
+	}
+	// Without wide ports, the proof of the contracts gives the better reason.
+	if supply, _ := c.Fabric.PayloadQueues(); queues > supply && supply > 0 {
+		return &Shortage{Resource: PayloadQueues, Need: queues, Supply: supply}
 	}
 	for _, cell := range n.All() {
 		class := cell.Pool()

@@ -163,6 +163,26 @@ func (n *Netlist) Input(e Edge) Input { return n.Cells[e.To].Input(e.Operand) }
 // LoopsBack reports whether e joins one iteration to a later one.
 func (n *Netlist) LoopsBack(e Edge) bool { return n.Cells[e.To].LoopsBack(e.Operand) }
 
+// PacesQueue reports whether e lies between the two ends of a payload queue. Its credits then
+// bound what that queue must hold.
+func (n *Netlist) PacesQueue(e Edge) bool {
+	return n.Cells[e.To].Kind == fabric.Get || n.followsPut(e.From)
+}
+
+// followsPut reports whether a cell is a Put, or a Copy that joins the tokens of some.
+func (n *Netlist) followsPut(id CellID) bool {
+	cell := &n.Cells[id]
+	if !cell.Computes(arith.Copy) || !cell.Uses(fabric.B) {
+		return cell.Kind == fabric.Put
+	}
+	for operand, source := range cell.Sources {
+		if cell.Operands[operand].HasEdge() && n.followsPut(source) {
+			return true
+		}
+	}
+	return false
+}
+
 // CommonLoop returns the innermost loop that holds both a and b.
 func (n *Netlist) CommonLoop(a, b ir.LoopID) ir.LoopID {
 	for a != b {

@@ -76,6 +76,7 @@ module weft_execute #(
       weft::KIND_LOAD, weft::KIND_STORE, weft::KIND_ATOMIC_RMW, weft::KIND_CMPXCHG:
         if (action.mmio) fault = weft::FAULT_DEVICE;
         else asks = HAS_PORT && picked;
+      weft::KIND_PUT, weft::KIND_GET: asks = HAS_PORT && picked;
       weft::KIND_TRAP: begin
         given.valid = 1'b0;
         fault = weft::FAULT_TRAP;
@@ -103,6 +104,10 @@ module weft_execute #(
       request.speculation = action.speculation;
       request.access = action.access;
       request.update = action.update;
+      request.lanes = action.lanes;
+      request.lane = action.lane;
+      request.masked = action.masked;
+      request.queue = action.queue;
       request.address = a + steps * scale + offset;
       request.expected = b;
       request.operand = c;

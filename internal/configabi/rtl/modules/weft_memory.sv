@@ -14,30 +14,34 @@ module weft_memory #(
 );
   localparam int BANKS = weft::BANKS;
   localparam int PORT_BITS = weft::index_bits(PORTS);
+  localparam int BYTES = weft::PORT_BYTES;
+  localparam int BITS = 8 * BYTES;
 
   // ---------------------------------------------------------------- Arbitration
 
   logic [BANKS-1:0] taken, touched;
   logic [BANKS*64-1:0] addresses;
-  logic [BANKS*4-1:0] sizes;
+  logic [BANKS*7-1:0] sizes;
   logic [BANKS*PORT_BITS-1:0] winners;
   weft::request_t request;
-  logic [3:0] size;
+  logic [6:0] size;
 
   always_comb begin
     {granted, taken, addresses, sizes, winners} = '0;
     for (int p = 0; p < PORTS; p++) begin
       request = requests[p*weft::REQUEST_BITS+:weft::REQUEST_BITS];
-      size = weft::bytes_of(request.access);
+      size = weft::size_of(request.access, request.lanes, request.lane);
       touched = weft::bank_of(request.address) | weft::bank_of(request.address + 64'(size) - 64'd1);
-      if (request.speculation == weft::SPECULATION_CONFIRM) touched = '0;
+      for (int offset = 8; offset < BYTES; offset += 8)
+        if (7'(offset) < size) touched |= weft::bank_of(request.address + 64'(offset));
+      if (request.speculation == weft::SPECULATION_CONFIRM || request.kind > weft::KIND_CMPXCHG) touched = '0;
       if (request.valid && (touched & taken) == '0) begin
         granted[p] = 1'b1;
         taken |= touched;
         for (int b = 0; b < BANKS; b++)
           if (touched[b]) begin
             addresses[b*64+:64] = request.address;
-            sizes[b*4+:4] = size;
+            sizes[b*7+:7] = size;
             winners[b*PORT_BITS+:PORT_BITS] = PORT_BITS'(p);
           end
       end
@@ -49,15 +53,17 @@ module weft_memory #(
 
   // ---------------------------------------------------------------- Data
 
-  logic [BANKS*64-1:0] pieces;
-  logic [PORTS*64-1:0] loaded, stored;
-  logic [PORTS-1:0] stores;
+  logic [BANKS*BITS-1:0] pieces;
+  logic [PORTS*BITS-1:0] loaded, stored, payload_words;
+  logic [PORTS*BYTES-1:0] stores;
+  logic [PORTS*weft::PAYLOAD_BITS-1:0] payloads;
+  logic [PORTS*8-1:0] firsts;
 
   always_comb begin
     loaded = 0;
     for (int b = 0; b < BANKS; b++)
       for (int p = 0; p < PORTS; p++)
-        if (owners[b*PORT_BITS+:PORT_BITS] == PORT_BITS'(p)) loaded[p*64+:64] |= pieces[b*64+:64];
+        if (owners[b*PORT_BITS+:PORT_BITS] == PORT_BITS'(p)) loaded[p*BITS+:BITS] |= pieces[b*BITS+:BITS];
   end
 
   for (genvar b = 0; b < BANKS; b++) begin : banks
@@ -67,10 +73,10 @@ module weft_memory #(
         .clock,
         .identity(BANKS'(64'd1 << b)),
         .address (addresses[b*64+:64]),
-        .size    (sizes[b*4+:4]),
-        .loaded  (pieces[b*64+:64]),
-        .stores  (stores[owners[b*PORT_BITS+:PORT_BITS]]),
-        .stored  (stored[32'(owners[b*PORT_BITS+:PORT_BITS])*64+:64])
+        .size    (sizes[b*7+:7]),
+        .loaded  (pieces[b*BITS+:BITS]),
+        .stores  (stores[32'(owners[b*PORT_BITS+:PORT_BITS])*BYTES+:BYTES]),
+        .stored  (stored[32'(owners[b*PORT_BITS+:PORT_BITS])*BITS+:BITS])
     );
   end
 
@@ -79,14 +85,23 @@ module weft_memory #(
         .clock, .reset,
         .request (requests[p*weft::REQUEST_BITS+:weft::REQUEST_BITS]),
         .granted (granted[p]),
-        .loaded  (loaded[p*64+:64]),
-        .stores  (stores[p]),
-        .stored  (stored[p*64+:64]),
+        .loaded  (loaded[p*BITS+:BITS]),
+        .stores  (stores[p*BYTES+:BYTES]),
+        .queue   (firsts[p*8+:8]),
+        .payload (payloads[p*weft::PAYLOAD_BITS+:weft::PAYLOAD_BITS]),
+        .taken   (payload_words[p*BITS+:BITS]),
+        .stored  (stored[p*BITS+:BITS]),
         .response(responses[p*weft::RESPONSE_BITS+:weft::RESPONSE_BITS]),
         .access  (accesses[p*weft::ACCESS_BITS+:weft::ACCESS_BITS])
     );
   end
 
+  if (weft::PAYLOAD_QUEUES > 0) begin : with_payloads
+    weft_payloads #(.PORTS(PORTS)) queues (.clock, .reset, .firsts, .payloads, .taken(payload_words));
+  end else begin : without_payloads
+    assign payload_words = '0;
+  end
+
   logic unused;
-  assign unused = &request;
+  assign unused = &{request, firsts, payloads};
 endmodule

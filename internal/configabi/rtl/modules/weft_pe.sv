@@ -56,13 +56,15 @@ module weft_pe #(
   logic [SLOTS-1:0] used, drops_last, absorbs_loop, feeds_back;
   logic [SLOTS-1:0] is_start, is_stream, is_carry, is_invariant, is_mux, is_lead, is_result;
 
-  logic [5:0] new_latency;
+  logic [5:0] new_latency, acknowledge;
+  assign acknowledge = instruction.ordering >= weft::ORDERING_RELEASE ? weft::ACKNOWLEDGE_LATENCY : '0;
   always_comb
     case (instruction.action.kind)
       weft::KIND_COMPUTE: new_latency = LATENCIES[instruction.action.op*6+:6];
       weft::KIND_LOAD: new_latency = weft::LOAD_LATENCY;
-      weft::KIND_STORE, weft::KIND_FENCE: new_latency = weft::STORE_LATENCY;
-      weft::KIND_ATOMIC_RMW, weft::KIND_CMPXCHG: new_latency = weft::ATOMIC_LATENCY;
+      weft::KIND_STORE, weft::KIND_FENCE: new_latency = weft::STORE_LATENCY + acknowledge;
+      weft::KIND_PUT, weft::KIND_GET: new_latency = weft::STORE_LATENCY;
+      weft::KIND_ATOMIC_RMW, weft::KIND_CMPXCHG: new_latency = weft::ATOMIC_LATENCY + acknowledge;
       default: new_latency = CONTROL_LATENCY;
     endcase
 

@@ -16,10 +16,12 @@ module weft_sram #(
     input logic [7:0]  write_byte
 );
   localparam weft::word_t INTERLEAVE = 64'(weft::INTERLEAVE);
+  localparam weft::word_t ROW_BYTES = 64'(weft::BANK_BYTES);
 
   // An address without the bits that choose the bank and the lane.
   function automatic logic [ROW_BITS-1:0] row_of(input weft::word_t flat);
-    row_of = ROW_BITS'((flat / (INTERLEAVE * 64'(weft::BANKS)) * INTERLEAVE + flat % INTERLEAVE) / 64'd8);
+    if (ROW_BYTES > INTERLEAVE) row_of = ROW_BITS'(flat / ROW_BYTES);
+    else row_of = ROW_BITS'((flat / (INTERLEAVE * 64'(weft::BANKS)) * INTERLEAVE + flat % INTERLEAVE) / ROW_BYTES);
   endfunction
 
   logic [7:0] rows[1<<ROW_BITS];
