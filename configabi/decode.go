@@ -24,7 +24,7 @@ func (im *Image) Decode(f *fabric.Fabric) ([]*Netlist, error) {
 	netlists := make([]*Netlist, len(im.configurations))
 	for i := range im.configurations {
 		var err error
-		if netlists[i], err = im.configurations[i].decode(l); err != nil {
+		if netlists[i], err = im.configurations[i].decode(l, im.version); err != nil {
 			return nil, im.invalid(i, err)
 		}
 	}
@@ -44,7 +44,7 @@ type decoder struct {
 	claimed map[layout.Frame]bool // the counters that have an edge
 }
 
-func (c *configuration) decode(l *layout.Layout) (*Netlist, error) {
+func (c *configuration) decode(l *layout.Layout, version uint32) (*Netlist, error) {
 	settings, err := l.Unpack(c.stream)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (c *configuration) decode(l *layout.Layout) (*Netlist, error) {
 	if err := d.checkPayloadQueues(); err != nil {
 		return nil, err
 	}
-	if err := d.attachDebug(c.debug); err != nil {
+	if err := d.attachDebug(c.debug, version); err != nil {
 		return nil, err
 	}
 	return d.netlist, nil

@@ -29,7 +29,7 @@ func Encode(m *witness.Mapping) (*Image, error) {
 	}
 	l := layout.New(m.Fabric)
 	for i, graph := range m.Kernel.Graphs {
-		encoded, err := encodeConfiguration(l, graph, &m.Configurations[i])
+		encoded, err := encodeConfiguration(l, graph, &m.Configurations[i], image.version)
 		if err != nil {
 			return nil, fmt.Errorf("cannot encode configuration %d of %s: %w", i, m.Kernel.Host.Name, err)
 		}
@@ -63,7 +63,7 @@ type encoder struct {
 	counters map[fabric.NodeID]int // how many each PE has given out
 }
 
-func encodeConfiguration(l *layout.Layout, graph *ir.Graph, c *witness.Configuration) (configuration, error) {
+func encodeConfiguration(l *layout.Layout, graph *ir.Graph, c *witness.Configuration, version uint32) (configuration, error) {
 	e := encoder{layout: l, codec: layout.NewSlotCodec(), slots: c.Slots, counters: map[fabric.NodeID]int{}}
 	ordered := slices.SortedFunc(slices.Values(c.Slots), func(a, b witness.Slot) int {
 		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Index, b.Index))
@@ -75,8 +75,8 @@ func encodeConfiguration(l *layout.Layout, graph *ir.Graph, c *witness.Configura
 	if err != nil {
 		return configuration{}, err
 	}
-	encoded := configuration{signature: graph.Signature(), stream: stream, debug: encodeDebug(graph, ordered)}
-	netlist, err := encoded.decode(l)
+	encoded := configuration{signature: graph.Signature(), stream: stream, debug: encodeDebug(graph, ordered, version)}
+	netlist, err := encoded.decode(l, version)
 	if err != nil {
 		return configuration{}, err
 	}

@@ -124,7 +124,7 @@ func TestEveryBitCounts(t *testing.T) {
 
 // seal gives a body a valid header and checksum, so that fuzzing gets past them.
 func seal(body []byte) []byte {
-	data := binary.LittleEndian.AppendUint32([]byte(magic), formatVersion)
+	data := binary.LittleEndian.AppendUint32([]byte(magic), newestVersion)
 	data = binary.LittleEndian.AppendUint32(data, uint32(bodyAt+len(body)+checksumSize))
 	data = append(data, body...)
 	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))

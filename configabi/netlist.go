@@ -51,4 +51,5 @@ type Debug struct {
 	Name string // of the actor, such as "load 12"
 	Note string // for a Trap, the reason
 	Pos  ir.Position
+	Beat *ir.Beat // for traces; nil unless the slot makes a part of a vector access
 }

@@ -17,13 +17,23 @@ const MaxLanes = 64
 type Lane struct {
 	Of    ActorID
 	Index int // from 0
+	// Whole, if set, is the shape of a vector access that has been cut into words. Index counts those.
+	Whole Vector
+}
+
+// Beat returns the part of a vector access that a performs, or nil.
+func (a *Actor) Beat() *Beat {
+	if a.Lane == nil || !a.Lane.Whole.IsSet() {
+		return nil
+	}
+	return &Beat{Whole: a.Lane.Whole, Offset: a.Lane.Index * WordBytes}
 }
 
 // ActorName returns the name by which traces and race reports know an actor:
 // "load_7", or "load_7[2]" for a lane of it.
 func (g *Graph) ActorName(id ActorID) string {
 	actor := &g.Actors[id]
-	if actor.Lane != nil {
+	if actor.Lane != nil && actor.Lane.Whole.Words() != 1 {
 		return fmt.Sprintf("%s[%d]", actor.name(actor.Lane.Of), actor.Lane.Index)
 	}
 	return actor.name(id)
@@ -102,6 +112,8 @@ func (a *Actor) verifyLanes() error {
 		return errors.New("one lane cannot have lanes of its own")
 	case a.Lane != nil && (a.Lane.Of < 0 || a.Lane.Index < 0 || a.Lane.Index >= MaxLanes):
 		return fmt.Errorf("there is no lane %d of actor %d", a.Lane.Index, a.Lane.Of)
+	case a.Beat() != nil:
+		return a.verifyBeat()
 	case perLane && a.Lanes == 0 && a.Lane == nil:
 		return errors.New("per_lane needs lanes, but the actor accesses one word")
 	case !perLane && (a.Lanes > 0 || a.Lane != nil && a.Contract != Plain{}):

@@ -70,6 +70,8 @@ func (g *Graph) expand(chosen func(*Actor) bool, replace func(*expander) []Input
 // from the actor, which has the same number.
 const replacement = Token + 1
 
+func isEdge(in Input) bool { return in.IsToken() || in.Kind == replacement }
+
 // expander replaces one actor that has lanes.
 type expander struct {
 	graph  *Graph
@@ -145,7 +147,7 @@ func (e *expander) lane(lane int) []Input {
 func (e *expander) sync(inputs []Input) Input {
 	var tokens []Input
 	for _, in := range inputs {
-		if in.IsToken() && !slices.Contains(tokens, in) {
+		if isEdge(in) && !slices.Contains(tokens, in) {
 			tokens = append(tokens, in)
 		}
 	}

@@ -73,3 +73,16 @@ func (k RMWKind) Apply(t arith.Type, old, operand uint64) uint64 {
 		return updated
 	}
 }
+
+// ApplyToPair is [RMWKind.Apply] for an integer of two words, the low one first. It knows the kinds up to RMWXor.
+func (k RMWKind) ApplyToPair(old, operand [2]uint64) [2]uint64 {
+	high := k.Apply(arith.I64, old[1], operand[1])
+	switch k {
+	case RMWAdd:
+		high += arith.Bool(old[0]+operand[0] < old[0])
+	case RMWSub:
+		high -= arith.Bool(old[0] < operand[0])
+	default:
+	}
+	return [2]uint64{k.Apply(arith.I64, old[0], operand[0]), high}
+}

@@ -147,6 +147,9 @@ func (g *graphParser) actor() {
 		actor.Lane = &Lane{Index: int(g.number())}
 		g.expect("of")
 		actor.Lane.Of = ActorID(g.number())
+		if g.accept("vector") {
+			actor.Lane.Whole = Vector{Lanes: g.lanes(), Lane: g.wordType()}
+		}
 	}
 	g.aheadClauses(&actor)
 	actor.Loop = g.enclosingLoop()

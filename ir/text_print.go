@@ -212,7 +212,7 @@ func (a *Actor) contractClause() string {
 	}
 	clause := " [" + a.Contract.String() + "]" + flag(a.MMIO, "mmio")
 	if a.Lane != nil {
-		clause += fmt.Sprintf(" lane %d of %d", a.Lane.Index, a.Lane.Of)
+		clause += fmt.Sprintf(" lane %d of %d", a.Lane.Index, a.Lane.Of) + flag(a.Lane.Whole.IsSet(), "vector "+a.Lane.Whole.String())
 	}
 	return clause
 }

@@ -3,6 +3,8 @@ package ir
 import (
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/weft/weft/ir/arith"
 )
@@ -23,6 +25,13 @@ type Vector struct {
 	Lane  arith.Type // of 1, 2, 4 or 8 bytes
 	// Masked says that a mask chooses the lanes. An inactive one accesses nothing, and loads as zero.
 	Masked bool
+}
+
+// Beat is one of the scalar accesses that together make a vector access which has no mask and is not
+// atomic. A trace shows them as that one access.
+type Beat struct {
+	Whole  Vector
+	Offset int // in bytes
 }
 
 // AtomicPair is the shape of every atomic access that is wider than a word. An update takes it
@@ -46,6 +55,20 @@ func (v Vector) Words() int { return (v.Bytes() + WordBytes - 1) / WordBytes }
 // String returns text such as "4 x i32 masked".
 func (v Vector) String() string {
 	return fmt.Sprintf("%d x %s%s", v.Lanes, v.Lane, flag(v.Masked, "masked"))
+}
+
+// ParseVector is the inverse of [Vector.String].
+func ParseVector(text string) (v Vector, ok bool) {
+	text, v.Masked = strings.CutSuffix(text, " masked")
+	lanes, lane, _ := strings.Cut(text, " x ")
+	v.Lanes, _ = strconv.Atoi(lanes) // 0 if it is no number
+	v.Lane, ok = arith.ParseType(lane)
+	return v, ok && v.Check(Load, Plain{}) == nil
+}
+
+// wordType returns the type of the integer that holds the lanes in one of v's words.
+func (v Vector) wordType(index int) arith.Type {
+	return arith.Int(8 * min(v.Bytes()-index*WordBytes, WordBytes))
 }
 
 // Queues returns how many payload queues an access of this shape takes a word from, and how
@@ -139,4 +162,19 @@ func (a *Actor) verifyVector() error {
 		return fmt.Errorf("has type %s, but lanes of %s", a.Type, a.Vector.Lane)
 	}
 	return a.Vector.Check(a.Kind, a.Contract)
+}
+
+func (a *Actor) verifyBeat() error {
+	whole := a.Lane.Whole
+	contract, plain := a.Contract.(Plain)
+	if err := whole.Check(a.Kind, a.Contract); err != nil {
+		return err
+	}
+	switch {
+	case !plain || whole.Masked || a.Lanes != 0 || contract.Volatile && whole.Words() > 1:
+		return errors.New("only a plain vector access without a mask can be cut into words")
+	case a.Lane.Index >= whole.Words() || a.Type != whole.wordType(a.Lane.Index):
+		return fmt.Errorf("%s is not word %d of %s", a.Type, a.Lane.Index, whole)
+	}
+	return nil
 }

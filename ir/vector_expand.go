@@ -19,7 +19,8 @@ func (k *Kernel) ExpandVectors(portWidth int) *Kernel {
 // which each access has at most a word on each edge: g itself if it has no other. g must be verified.
 //
 //   - A vector that fits a word and has no mask becomes one access of an integer.
-//   - A plain one that a port cannot take becomes an access for each lane, as in [Graph.ExpandLanes].
+//   - A plain one that a port cannot take becomes such an access for each of its words. If it has a
+//     mask, it becomes one for each lane, as in [Graph.ExpandLanes].
 //   - Any other stays one access. It carries its first word as a scalar access would. The other
 //     words and the mask pass through payload queues, which Put actors fill and Get actors empty.
 //
@@ -27,11 +28,13 @@ func (k *Kernel) ExpandVectors(portWidth int) *Kernel {
 func (g *Graph) ExpandVectors(portWidth int) *Graph {
 	nextQueue := g.PayloadQueues() + 1
 	return g.expand((*Actor).hasLanePorts, func(e *expander) []Input {
-		switch v := e.vector.Vector; {
-		case v.Words() == 1 && !v.Masked:
-			return e.packed(0)
-		case e.vector.Contract == Plain{} && (v.Bytes() > portWidth || portWidth == WordBytes):
-			return e.split()
+		v := e.vector.Vector
+		mustSplit := e.vector.Contract == Plain{} && (v.Bytes() > portWidth || portWidth == WordBytes)
+		switch {
+		case v.Masked && mustSplit:
+			return e.splitIntoLanes()
+		case mustSplit, v.Words() == 1 && !v.Masked:
+			return e.splitIntoWords()
 		default:
 			first := nextQueue
 			takes, gives := v.Queues(e.vector.Kind)
@@ -41,6 +44,9 @@ func (g *Graph) ExpandVectors(portWidth int) *Graph {
 	})
 }
 
+// ExpandForIdealPorts returns g as the graph simulator runs it, on ports that take any vector.
+func (g *Graph) ExpandForIdealPorts() *Graph { return g.ExpandLanes().ExpandVectors(MaxVectorBytes) }
+
 // PayloadQueues returns the highest number of a payload queue that g uses, or 0.
 func (g *Graph) PayloadQueues() (highest int) {
 	for i := range g.Actors {
@@ -49,35 +55,90 @@ func (g *Graph) PayloadQueues() (highest int) {
 	return highest
 }
 
-// split treats a vector access as a per-lane one.
-func (e *expander) split() []Input {
+// splitIntoLanes treats a masked access as a per-lane one.
+func (e *expander) splitIntoLanes() []Input {
 	whole, v := e.vector, e.vector.Vector
 	e.issued = e.sync(whole.Inputs)
 	perLane := *whole
-	perLane.Vector, perLane.Lanes, perLane.Inputs = Vector{}, v.Lanes, []Input{whole.Inputs[0]}
-	for lane := 1; lane < v.Lanes; lane++ {
-		address := e.compute(arith.Operation{Op: arith.Index, Type: arith.Ptr}, whole.Inputs[0], Word(uint64(lane)), Word(uint64(v.Lane.Bytes())))
-		perLane.Inputs = append(perLane.Inputs, address)
+	perLane.Vector, perLane.Lanes, perLane.Inputs = Vector{}, v.Lanes, nil
+	for lane := range v.Lanes {
+		perLane.Inputs = append(perLane.Inputs, e.addressAt(lane*v.Lane.Bytes()))
 	}
-	last := len(whole.Inputs) - 1
-	perLane.Inputs = append(perLane.Inputs, whole.Inputs[1:last]...)
-	if !v.Masked {
-		perLane.Inputs = append(perLane.Inputs, slices.Repeat([]Input{Word(1)}, v.Lanes)...)
-	}
+	perLane.Inputs = append(perLane.Inputs, whole.Inputs[1:]...)
 	e.vector = &perLane
 	return e.lanes()
 }
 
-// packed makes one access to the lanes, packed into words. It needs no queue if there is only one word.
+// splitIntoWords gives each word of a load or a store an access. No output comes before all have finished.
+func (e *expander) splitIntoWords() []Input {
+	whole, v := e.vector, e.vector.Vector
+	e.issued = whole.Inputs[slices.IndexFunc(whole.Inputs, Input.IsToken)]
+	beats := make([]Actor, v.Words())
+	for i := range beats {
+		beats[i] = e.actor(whole.Kind, v.wordType(i), e.addressAt(i*WordBytes))
+		beats[i].Contract, beats[i].Note, beats[i].Lane = whole.Contract, whole.Note, &Lane{Of: e.id, Index: i, Whole: v}
+		if whole.Kind == Store {
+			beats[i].Inputs = append(beats[i].Inputs, e.pack(e.lanesOfWord(i), v.Lane, beats[i].Type))
+		}
+	}
+	ctrl := e.ctrlOfBeats(beats)
+	words := make([]Input, len(beats))
+	for i, beat := range beats {
+		if beat.Inputs = append(beat.Inputs, ctrl); i == 0 {
+			e.graph.Actors[e.id], words[0] = beat, e.own(0)
+		} else {
+			words[i] = e.add(beat)
+		}
+	}
+	if whole.Kind == Store {
+		return []Input{e.sync(words)}
+	}
+	if len(words) == 1 {
+		return append(e.unpack(words), e.own(1))
+	}
+	retired := e.sync(words)
+	for i, word := range words {
+		words[i] = e.add(e.actor(After, beats[i].Type, retired, word))
+	}
+	return append(e.unpack(words), retired)
+}
+
+// lanesOfWord returns the inputs of a store that lie in one of its words.
+func (e *expander) lanesOfWord(index int) []Input {
+	v := e.vector.Vector
+	perWord := WordBytes / v.Lane.Bytes()
+	return e.vector.Inputs[1:][index*perWord : min((index+1)*perWord, v.Lanes)]
+}
+
+// ctrlOfBeats returns a ctrl that makes each beat wait for the operands of all. The order of two
+// accesses may rest on any one operand of the second.
+func (e *expander) ctrlOfBeats(beats []Actor) Input {
+	ctrl := e.vector.Inputs[len(e.vector.Inputs)-1]
+	if e.vector.Kind == Load || len(beats) == 1 {
+		return ctrl
+	}
+	awaited := []Input{ctrl}
+	for i := range beats {
+		awaited = append(awaited, beats[i].Inputs[1])
+	}
+	return e.sync(awaited)
+}
+
+// addressAt returns the address of the vector's byte at an offset.
+func (e *expander) addressAt(offset int) Input {
+	if offset == 0 {
+		return e.vector.Inputs[0]
+	}
+	return e.compute(arith.Operation{Op: arith.Index, Type: arith.Ptr}, e.vector.Inputs[0], Word(uint64(offset)), Word(1))
+}
+
+// packed makes one access, whose words after the first pass through the payload queues from queue on.
 func (e *expander) packed(queue int) []Input {
 	whole, v := e.vector, e.vector.Vector
 	e.issued = whole.Inputs[slices.IndexFunc(whole.Inputs, Input.IsToken)]
-	access := e.actor(whole.Kind, arith.Int(8*min(v.Bytes(), WordBytes)), whole.Inputs[0])
-	access.Contract, access.Note = whole.Contract, whole.Note
-	if queue != 0 {
-		access.Type, access.Vector, access.Queue = arith.I64, v, queue
-	}
-	firsts, queued := e.packOperands(access.Type)
+	access := e.actor(whole.Kind, arith.I64, whole.Inputs[0])
+	access.Contract, access.Note, access.Vector, access.Queue = whole.Contract, whole.Note, v, queue
+	firsts, queued := e.packOperands()
 	before := []Input{whole.Inputs[len(whole.Inputs)-1]}
 	for i, word := range queued {
 		before = append(before, e.useQueue(Put, queue+i, word, e.paceFor(word)))
@@ -95,7 +156,7 @@ func (e *expander) packed(queue int) []Input {
 	for i := range v.Words() - 1 {
 		words = append(words, e.useQueue(Get, queue+len(queued)+i, e.own(0)))
 	}
-	outputs := append(e.unpack(words, access.Type), others...)
+	outputs := append(e.unpack(words), others...)
 	if _, atomic := AccessOf(whole.Contract); atomic {
 		// The results and done are published together.
 		retired := words[len(words)-1]
@@ -107,7 +168,7 @@ func (e *expander) packed(queue int) []Input {
 }
 
 // packOperands returns the first word of each operand, and the words for the payload queues.
-func (e *expander) packOperands(wordType arith.Type) (firsts, queued []Input) {
+func (e *expander) packOperands() (firsts, queued []Input) {
 	v, inputs := e.vector.Vector, e.vector.Inputs
 	rows := slices.Collect(slices.Chunk(inputs[1:len(inputs)-1], v.Lanes))
 	var mask []Input
@@ -117,7 +178,7 @@ func (e *expander) packOperands(wordType arith.Type) (firsts, queued []Input) {
 	for _, row := range rows {
 		var words []Input
 		for lanes := range slices.Chunk(row, WordBytes/v.Lane.Bytes()) {
-			words = append(words, e.pack(lanes, v.Lane, wordType))
+			words = append(words, e.pack(lanes, v.Lane, arith.I64))
 		}
 		// The desired value comes after the expected one, but its queues come first.
 		firsts, queued = append(firsts, words[0]), append(words[1:], queued...)
@@ -140,11 +201,15 @@ func (e *expander) pack(lanes []Input, laneType, wordType arith.Type) Input {
 }
 
 // unpack returns the lanes in some words.
-func (e *expander) unpack(words []Input, wordType arith.Type) (lanes []Input) {
+func (e *expander) unpack(words []Input) (lanes []Input) {
 	v := e.vector.Vector
 	integer := arith.Int(v.Lane.Bits())
 	for lane := range v.Lanes {
 		offset := lane * v.Lane.Bytes()
+		wordType := arith.I64
+		if e.graph.Actors[e.id].Queue == 0 {
+			wordType = v.wordType(offset / WordBytes)
+		}
 		shifted := e.shift(arith.LShr, wordType, words[offset/WordBytes], 8*(offset%WordBytes))
 		lanes = append(lanes, e.convert(arith.Bitcast, e.convert(arith.Trunc, shifted, wordType, integer), integer, v.Lane))
 	}
@@ -189,7 +254,7 @@ func (e *expander) compute(operation arith.Operation, inputs ...Input) Input {
 		word, _ := operation.Eval(words[0], words[1], words[2])
 		return Word(word)
 	}
-	if !slices.ContainsFunc(inputs, func(in Input) bool { return in.IsToken() || in.Kind == replacement }) {
+	if !slices.ContainsFunc(inputs, isEdge) {
 		inputs[0] = e.add(e.actor(Constant, operation.Operand(0), e.issued, inputs[0]))
 	}
 	actor := e.actor(Compute, operation.Result(), inputs...)

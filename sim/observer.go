@@ -18,8 +18,9 @@ type Observer interface {
 	Linearized(linearization *Linearization) Occurrence
 	// Initialized says that an atomic object starts a modification order with the
 	// value that memory holds: at its first atomic access, and again when something
-	// other than an atomic write of that object has changed its bytes.
-	Initialized(thread ThreadID, cycle uint64, object Range, value uint64)
+	// other than an atomic write of that object has changed its bytes. Only an object of
+	// 16 bytes has a second word.
+	Initialized(thread ThreadID, cycle uint64, object Range, value [2]uint64)
 	// Touched reports a plain access to a range, as by memcpy.
 	Touched(thread ThreadID, cycle uint64, bytes Range, write bool, site *Site)
 	// Forgot reports that memory was freed.
@@ -65,7 +66,7 @@ type Linearization struct {
 	Action  *Action
 	Bytes   Range // zero for a fence
 	Outcome Outcome
-	Written uint64 // if it wrote
+	Written uint64 // if it wrote, and has no payload
 
 	// Source is the version that an atomic action read, or that its write directly
 	// follows in the modification order. For one that does both, they are the same.

@@ -16,7 +16,7 @@ type Site struct {
 	Pos    ir.Position
 }
 
-// Action is one issued access of one word, or a fence.
+// Action is one issued access, or a fence.
 type Action struct {
 	Kind     ir.Kind // Load to Fence
 	Contract ir.Contract
@@ -26,6 +26,10 @@ type Action struct {
 	Expected uint64
 	MMIO     bool // it is bound to devices, and not to RAM
 	Site     *Site
+	// Payload is nil unless the access is a vector. Type is then I64, and Operand and Expected mean nothing.
+	Payload *Payload
+	// Beat is nil unless the access is a part of a vector access.
+	Beat *ir.Beat
 	// The cycles in which it was issued and will retire. It linearizes in the cycle
 	// that its strand has reached.
 	Issued, Retires uint64
@@ -41,6 +45,10 @@ type Outcome struct {
 
 // ChangesMemory is false of an update that leaves the value as it was, as a failed test-and-set does.
 func ChangesMemory(action *Action, outcome Outcome) bool {
+	if p := action.Payload; p != nil {
+		written, writes := action.WrittenPair(p.Read.Pair())
+		return action.Kind == ir.Store || action.Kind != ir.Load && writes && written != p.Read.Pair()
+	}
 	if update, ok := action.Contract.(ir.RMW); ok {
 		return update.Kind.Apply(action.Type, outcome.Value, action.Operand) != outcome.Value
 	}

@@ -52,7 +52,7 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 		return nil, err
 	}
 	e := &Engine{wheel: w, params: n.Params, pollInterval: slotCyclesPerPoll/uint64(len(n.Slots)+1) + 1}
-	if !w.TracesFirings() {
+	if !w.TracesFirings() && !w.HasPayloads {
 		mode := native.ModeFor(options.Interpret)
 		e.memo, e.ticker = memo.New(w, mode, memo.PolicyFor(w.Port != nil)), newTicker(w, mode)
 	}

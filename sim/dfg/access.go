@@ -62,19 +62,64 @@ func (a *actor) fireStore() (result outcome) {
 	return result
 }
 
-// fireAtomic fires any memory actor whose contract is not plain.
-func (a *actor) fireAtomic() (result outcome) {
+// access is how an actor reaches memory, unless it is a plain load or store of one word and has no port.
+type access struct {
+	sim.Action
+	memory    memtime.Memory
+	gathering *memtime.Gathering // nil unless it uses payload queues
+	// acknowledgement is the cycles that it waits to hear that it is visible.
+	acknowledgement uint64
+}
+
+// prepareAccesses sends every access to the memory of a thread that is alone.
+func (e *Engine) prepareAccesses(options Options) {
+	queues, alone := memtime.Queues{}, &memtime.Private{Space: e.space}
+	for i := range e.actors {
+		source := e.actors[i].source
+		if !source.Kind.AccessesMemory() {
+			continue
+		}
+		a := &access{Action: sim.Action{Kind: source.Kind, Contract: source.Contract, Type: source.Type, MMIO: source.MMIO, Beat: source.Beat()}}
+		a.acknowledgement = arith.Bool(options.Acknowledges && ir.Publishes(source.Kind, source.Contract))
+		if source.Vector.IsSet() {
+			a.Payload = sim.NewPayload(source.Vector)
+		}
+		if source.Queue != 0 {
+			a.gathering = queues.Gathering(&a.Action, source.Queue)
+		}
+		a.sendTo(alone)
+		e.actors[i].access = a
+	}
+}
+
+func (a *access) sendTo(memory memtime.Memory) {
+	if a.memory = memory; a.gathering != nil {
+		a.gathering.Memory, a.memory = memory, a.gathering
+	}
+}
+
+// perform makes an access whose results would appear at some time, and gives them.
+func (a *actor) perform(time uint64) error {
+	setOperands(&a.access.Action, a.takeOperands())
+	given, err := memtime.Perform(a.access.memory, &a.access.Action)
+	if err != nil {
+		return err
+	}
+	time += a.retirement.Retire(time, given.Delay+a.access.acknowledgement)
+	a.out[0].put(given.Value, time)
+	a.out[1].put(arith.Bool(given.Success), time)
+	return nil
+}
+
+// fireAlone fires any memory actor that has no port.
+func (a *actor) fireAlone() (result outcome) {
 	for a.allReady() {
 		if a.out[0].full() || a.out[1].full() {
 			return result | outOfRoom
 		}
-		time := a.tick(a.awaitCtrl(a.arrivals()))
-		old, success, err := linearize(a.space, a.source, a.takeOperands())
-		if err != nil {
+		if err := a.perform(a.tick(a.awaitCtrl(a.arrivals()))); err != nil {
 			return a.fail(err)
 		}
-		a.out[0].put(old, time)
-		a.out[1].put(arith.Bool(success), time)
 		result = gaveBoth
 	}
 	return result

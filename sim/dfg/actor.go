@@ -46,6 +46,7 @@ type actor struct {
 	mask      uint64 // of the type that it gives
 	size      int    // of that type, in bytes
 	space     *memory.Space
+	access    *access // nil unless it accesses memory
 
 	id     ir.ActorID
 	source *ir.Actor
@@ -197,12 +198,14 @@ func firingRule(source *ir.Actor) func(*actor) outcome {
 	switch kind := source.Kind; {
 	case kind == ir.Compute:
 		return (*actor).fireCompute
+	case source.Queue != 0:
+		return (*actor).fireAlone
 	case kind == ir.Load && plain:
 		return (*actor).fireLoad
 	case kind == ir.Store && plain:
 		return (*actor).fireStore
 	case kind.AccessesMemory():
-		return (*actor).fireAtomic
+		return (*actor).fireAlone
 	default:
 		return controlRule(kind)
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	Seed uint64
 	// MaxCycles, unless zero, makes a launch that takes more cycles an error.
 	MaxCycles uint64
+	// Acknowledges says that a release takes a second cycle, in which memory acknowledges that it is visible.
+	Acknowledges bool
 	// Port, if set, takes every access. Actors then fire in the order of their cycles.
 	Port *sim.Port
 	// Profile makes [Engine.Usage] work.
@@ -85,8 +87,9 @@ func New(g *ir.Graph, space *memory.Space, options Options) (*Engine, error) {
 	if space == nil { // for a graph that has no access
 		space = memory.NewSpace(0)
 	}
-	e := &Engine{graph: g.ExpandLanes(), maxCycles: options.MaxCycles, space: space, ported: options.Port != nil}
+	e := &Engine{graph: g.ExpandForIdealPorts(), maxCycles: options.MaxCycles, space: space, ported: options.Port != nil}
 	e.build(space)
+	e.prepareAccesses(options)
 	if options.Profile {
 		e.ledger = &ledger{firings: make([]uint64, len(e.actors))}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/internal/memtime"
 )
@@ -26,12 +25,12 @@ func (s *shuffler) share(port *sim.Port) {
 		source := a.source
 		site := &sim.Site{Kernel: port.Kernel, Actor: s.engine.graph.ActorName(a.id), Pos: source.Pos}
 		if source.Kind.AccessesMemory() {
-			action := &sim.Action{Kind: source.Kind, Contract: source.Contract, Type: source.Type, MMIO: source.MMIO, Site: site}
 			var memory memtime.Memory = port.Strand
 			if source.Speculation == ir.Guess {
 				memory = &memtime.Guessing{Memory: memory, Space: a.space}
 			}
-			a.fire = func(a *actor) outcome { return s.fireShared(a, memory, action) }
+			a.access.sendTo(memory)
+			a.access.Site, a.fire = site, s.fireShared
 		}
 		s.visits[i].usesPort = source.Kind.AccessesMemory() || port.OnFiring != nil
 		if port.OnFiring != nil {
@@ -59,7 +58,7 @@ func (s *shuffler) runShared() (err error) {
 
 // fireShared makes one access, in the cycle that the scheduler has come to. Memory is
 // ideal, so the access needs no bank.
-func (s *shuffler) fireShared(a *actor, memory memtime.Memory, action *sim.Action) outcome {
+func (s *shuffler) fireShared(a *actor) outcome {
 	if !a.allReady() {
 		return 0
 	}
@@ -68,17 +67,12 @@ func (s *shuffler) fireShared(a *actor, memory memtime.Memory, action *sim.Actio
 		return outOfRoom // which asks for another visit
 	}
 	a.awaitCtrl(operands, ctrl)
-	setOperands(action, a.takeOperands())
-	action.Issued, action.Retires = s.port.Start+s.now, s.port.Start+s.now+1
-	given, err := memtime.Perform(memory, action)
-	if err != nil {
-		a.err = err
+	a.access.Issued = s.port.Start + s.now
+	a.access.Retires = a.access.Issued + 1 + a.access.acknowledgement
+	if a.err = a.perform(s.now + 1); a.err != nil {
 		return failed
 	}
-	time := a.tick(s.now)
-	time += a.retirement.Retire(time, given.Delay)
-	a.out[0].put(given.Value, time)
-	a.out[1].put(arith.Bool(given.Success), time)
+	a.tick(s.now)
 	if a.allReady() {
 		return gaveBoth | outOfRoom
 	}
@@ -89,6 +83,8 @@ func setOperands(action *sim.Action, operands [4]uint64) {
 	switch action.Kind {
 	case ir.Load:
 		action.Address = operands[0]
+	case ir.Put:
+		action.Operand = operands[0]
 	case ir.Store, ir.AtomicRMW:
 		action.Address, action.Operand = operands[0], operands[1]
 	case ir.CmpXchg:

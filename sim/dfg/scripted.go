@@ -24,6 +24,9 @@ func (e *Engine) newScript(mode native.Mode, grant int) *script.Script {
 	if slices.ContainsFunc(actors, func(a ir.Actor) bool { return a.Lag > 0 }) {
 		return nil // a script has room for one token on an edge
 	}
+	if slices.ContainsFunc(e.actors, func(a actor) bool { return a.access != nil && (a.access.gathering != nil || a.access.acknowledgement != 0) }) {
+		return nil // a script has no payload queues, and gives every firing one cycle
+	}
 	options := script.Options{Mode: mode, Grant: grant}
 	options.Update = func(source *ir.Actor, operands [4]uint64) (uint64, bool, error) {
 		return linearize(e.space, source, operands)

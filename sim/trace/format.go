@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	formatName    = "weft-trace"
-	formatVersion = 1
+	formatName = "weft-trace"
+	// firstVersion is written unless the run may have a vector access to show, or groups of tiles.
+	firstVersion  = 1
+	newestVersion = 2
 )
 
 // Header is what a trace says about its run.
@@ -27,6 +29,17 @@ type Header struct {
 	Seed   uint64            `json:"seed"`
 	// LocalScopes lists the target scopes that hold only the acting thread.
 	LocalScopes []ir.ScopeKey `json:"local_scopes,omitempty"`
+	// Groups lists those that hold groups of tiles.
+	Groups ir.Groups `json:"groups,omitzero"`
+	// Vectors says that events may have a [Vector].
+	Vectors bool `json:"vectors,omitzero"`
+}
+
+func (h *Header) version() int {
+	if h.Vectors || h.Groups.Exist() {
+		return newestVersion
+	}
+	return firstVersion
 }
 
 type headerLine struct {
@@ -148,6 +161,10 @@ type Event struct {
 	Expected *Word `json:"expected,omitzero"` // by a compare-exchange
 	Read     *Word `json:"read,omitzero"`
 	Written  *Word `json:"written,omitzero"` // a compare-exchange succeeded if it has this
+
+	// Vector is set on a vector access, and on the start of an atomic object of two words. Type and
+	// the four values above are then those of the first lane.
+	Vector *Vector `json:"vector,omitzero"`
 
 	ReadsFrom               *Reference `json:"reads_from,omitzero"`
 	ModificationPredecessor *Reference `json:"modification_predecessor,omitzero"`

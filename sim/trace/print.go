@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"cmp"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -17,6 +18,9 @@ func (e *Event) String() string {
 	case MemoryLinearized:
 		text = e.action()
 	case ObjectInitialized:
+		if e.Vector != nil {
+			return fmt.Sprintf("the %d-byte atomic object %s starts as %#x", e.Size, e.location(), e.Vector.Written)
+		}
 		return fmt.Sprintf("the %d-byte atomic object %s starts as %#x", e.Size, e.location(), *e.Written)
 	case RangeAccessed:
 		text = fmt.Sprintf("%s of %d bytes at %s", e.Operation, e.Size, e.location())
@@ -44,18 +48,25 @@ func (e *Event) action() string {
 		return e.Contract.String()
 	}
 	var text strings.Builder
+	vector := cmp.Or(e.Vector, &Vector{})
+	value := func(first *Word, all []Word) string {
+		if all != nil {
+			return e.lanes(all)
+		}
+		return e.value(*first)
+	}
 	fmt.Fprintf(&text, "%s %s (%s)", e.Operation, e.location(), e.Contract)
 	if e.Read != nil {
-		text.WriteString(" reads " + e.value(*e.Read))
+		text.WriteString(" reads " + value(e.Read, vector.Read))
 	}
 	if e.ReadsFrom != nil {
 		text.WriteString(" from " + e.ReadsFrom.String())
 	}
 	switch {
 	case e.Written != nil:
-		text.WriteString(" writes " + e.value(*e.Written))
+		text.WriteString(" writes " + value(e.Written, vector.Written))
 	case e.Expected != nil:
-		text.WriteString(" fails, expecting " + e.value(*e.Expected))
+		text.WriteString(" fails, expecting " + value(e.Expected, vector.Expected))
 	}
 	if e.ModificationPredecessor != nil && e.ReadsFrom == nil {
 		text.WriteString(" after " + e.ModificationPredecessor.String())

@@ -39,8 +39,8 @@ func NewReader(filename string, in io.Reader) (*Reader, error) {
 	if json.Unmarshal(text, &identity) != nil || identity.Format != formatName || identity.Version < 1 {
 		return nil, r.errorf("this is not a weft trace").WithRemedy("write one with weft run --trace FILE")
 	}
-	if identity.Version > formatVersion {
-		return nil, r.errorf("the trace has version %d, and this weft reads up to %d", identity.Version, formatVersion).
+	if identity.Version > newestVersion {
+		return nil, r.errorf("the trace has version %d, and this weft reads up to %d", identity.Version, newestVersion).
 			WithRemedy("use a newer weft")
 	}
 	if err := json.Unmarshal(text, &r.Header); err != nil {
@@ -62,6 +62,9 @@ func (r *Reader) Each(ctx context.Context, visit func(event *Event, place ir.Pos
 		}
 		if missing := event.missingField(); missing != "" {
 			return r.errorf("bad event: it has no %q", missing)
+		}
+		if err := event.checkVector(); err != nil {
+			return r.errorf("bad event: %w", err)
 		}
 		if err := visit(event, r.place()); err != nil {
 			return err

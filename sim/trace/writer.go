@@ -20,6 +20,7 @@ type Writer struct {
 	encoder *json.Encoder
 	err     error // the first; nothing is written after it
 	counts  map[sim.ThreadID]map[counter]uint64
+	beats   beats
 }
 
 // counter is by name, not by site, because the sites of a host function share a name.
@@ -34,9 +35,9 @@ func NewWriter(out io.Writer, header Header) *Writer {
 	buffer := bufio.NewWriterSize(out, bufferSize)
 	w := &Writer{
 		level: header.Level, buffer: buffer, encoder: json.NewEncoder(buffer),
-		counts: map[sim.ThreadID]map[counter]uint64{},
+		counts: map[sim.ThreadID]map[counter]uint64{}, beats: beats{},
 	}
-	w.err = w.encoder.Encode(headerLine{Format: formatName, Version: formatVersion, Header: header})
+	w.err = w.encoder.Encode(headerLine{Format: formatName, Version: header.version(), Header: header})
 	return w
 }
 
@@ -70,6 +71,11 @@ var operations = map[ir.Kind]Operation{
 
 // Linearized records a memory action.
 func (w *Writer) Linearized(l *sim.Linearization) sim.Occurrence {
+	if l.Action.Beat != nil {
+		if l = w.beats.gather(l); l == nil {
+			return sim.Occurrence{}
+		}
+	}
 	action := l.Action
 	event := newEvent(MemoryLinearized, l.Thread, l.Cycle, action.Site)
 	w.number(event)
@@ -90,6 +96,10 @@ func (w *Writer) Linearized(l *sim.Linearization) sim.Occurrence {
 }
 
 func (e *Event) setValues(l *sim.Linearization) {
+	if l.Action.Payload != nil {
+		e.setLanes(l)
+		return
+	}
 	e.Type = Type{l.Action.Type}
 	word := func(value uint64) *Word { return new(Word(value & e.Type.Mask())) }
 	if e.Operation != Store {
@@ -119,10 +129,12 @@ func (e *Event) setSources(source sim.Occurrence) {
 }
 
 // Initialized records the start of an atomic object's modification order.
-func (w *Writer) Initialized(thread sim.ThreadID, cycle uint64, object sim.Range, value uint64) {
+func (w *Writer) Initialized(thread sim.ThreadID, cycle uint64, object sim.Range, value [2]uint64) {
 	event := newEvent(ObjectInitialized, thread, cycle, nil)
 	event.setRange(object)
-	event.Written = new(Word(value))
+	if event.Written = new(Word(value[0])); object.Size > ir.WordBytes {
+		event.Vector = &Vector{Shape: Shape{ir.AtomicPair()}, Written: []Word{Word(value[0]), Word(value[1])}}
+	}
 	w.write(event)
 }
 

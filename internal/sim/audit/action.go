@@ -19,13 +19,14 @@ type object struct {
 	accesses      []*event // in the order of their lines
 }
 
-// seqCstOrder identifies one seq_cst order: a scope and, if that is local, its thread.
+// seqCstOrder identifies one seq_cst order: a scope, its group of tiles and, if it is local, its thread.
 type seqCstOrder struct {
 	scope  ir.Scope
+	group  ir.Group
 	thread sim.ThreadID
 }
 
-func (x *Execution) initialize(e *event, value uint64) {
+func (x *Execution) initialize(e *event, value value) {
 	o := &object{initial: e, last: e}
 	e.ordered = &ordered{object: o, value: value}
 	x.objects = append(x.objects, o)
@@ -46,7 +47,7 @@ func (x *Execution) addAction(t *thread, e *event, line *trace.Event) error {
 	}
 	local := scope.Kind == ir.SingleThreadScope ||
 		scope.Kind == ir.TargetScope && slices.Contains(x.header.LocalScopes, scope.Key)
-	e.ordered = &ordered{ordering: ordering, local: local}
+	e.ordered = &ordered{ordering: ordering, local: local, reach: x.header.Groups.Reach(int(e.thread), scope)}
 	if ordering == ir.SeqCst {
 		if err := x.addSeqCst(e, scope, line.SeqCstPredecessor); err != nil {
 			return err
@@ -60,7 +61,10 @@ func (x *Execution) addAction(t *thread, e *event, line *trace.Event) error {
 }
 
 func (x *Execution) addSeqCst(e *event, scope ir.Scope, predecessor *trace.Reference) error {
-	order := seqCstOrder{scope: scope}
+	order := seqCstOrder{scope: scope, group: e.reach.Group}
+	if !slices.Contains(x.groups, order.group) {
+		x.groups = append(x.groups, order.group)
+	}
 	if e.local {
 		order.thread = e.thread
 	}
@@ -81,15 +85,16 @@ func (x *Execution) addFence(t *thread, e *event) {
 		return
 	}
 	if e.ordering.Acquires() {
-		t.synchronize(e, t.pending...)
+		pending := t.pending
 		t.pending = nil
+		t.receive(e, pending)
 	}
 	if e.ordering.Releases() {
-		t.releaseFence = e
+		t.releaseFences = withRelease(t.releaseFences, e)
 	}
 	if e.ordering == ir.SeqCst {
 		c := x.chains[e.chain]
-		c.fences = append(c.fences, e)
+		c.fences[e.reach.Group] = append(c.fences[e.reach.Group], e)
 	}
 }
 
@@ -119,16 +124,23 @@ func (x *Execution) addRead(t *thread, e *event, line *trace.Event) (err error) 
 	if err := checkValues(line, e.source); err != nil {
 		return err
 	}
-	switch {
-	case !e.synchronizes():
-	case e.ordering.Acquires():
-		t.synchronize(e, e.source.releases...)
-	default:
-		for _, release := range e.source.releases {
+	if e.synchronizes() {
+		t.receive(e, e.source.releases)
+	}
+	return nil
+}
+
+// receive synchronizes e with those of some releases that it acquires, and keeps the others for a later fence.
+func (t *thread) receive(e *event, releases []*event) {
+	var acquired []*event
+	for _, release := range releases {
+		if e.ordering.Acquires() && e.reach.Meets(release.reach) {
+			acquired = append(acquired, release)
+		} else {
 			t.pending = withRelease(t.pending, release)
 		}
 	}
-	return nil
+	t.synchronize(e, acquired...)
 }
 
 func (x *Execution) addWrite(t *thread, e *event, line *trace.Event) error {
@@ -142,7 +154,7 @@ func (x *Execution) addWrite(t *thread, e *event, line *trace.Event) error {
 	if previous.next != nil && previous.next.reads {
 		return fmt.Errorf("atomicity: it comes between %s and %s, which updated that", previous, previous.next)
 	}
-	e.value, e.next, previous.next = uint64(*line.Written), previous.next, e
+	e.value, e.next, previous.next = valuesOf(line).written, previous.next, e
 	if e.buried = e.next != nil; !e.buried {
 		e.object.last = e
 	}
@@ -150,12 +162,14 @@ func (x *Execution) addWrite(t *thread, e *event, line *trace.Event) error {
 	if e.reads {
 		e.releases = previous.releases
 	}
-	switch {
-	case !e.synchronizes():
-	case e.ordering.Releases():
+	if !e.synchronizes() {
+		return nil
+	}
+	for _, fence := range t.releaseFences {
+		e.releases = withRelease(e.releases, fence)
+	}
+	if e.ordering.Releases() {
 		e.releases = withRelease(e.releases, e)
-	default:
-		e.releases = withRelease(e.releases, t.releaseFence)
 	}
 	return nil
 }

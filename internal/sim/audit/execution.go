@@ -38,6 +38,7 @@ type Execution struct {
 	objects     []*object
 	current     map[objectKey]*object
 	seqCstTails map[seqCstOrder]*event
+	groups      []ir.Group // that have seq_cst actions
 }
 
 // event is what the axioms need of a line.
@@ -56,6 +57,7 @@ type event struct {
 	synchronizers []*event
 
 	address, size uint64
+	lanes         *trace.Vector // nil unless it has a mask
 	reads, writes bool
 	buried        bool // an atomic write that did not go last, and so never reached memory
 
@@ -66,10 +68,11 @@ type event struct {
 type ordered struct {
 	ordering ir.Ordering
 	local    bool // its scope holds no other thread
+	reach    ir.Reach
 
 	object *object
 	source *event // the write that it read
-	value  uint64 // that it wrote
+	value  value  // that it wrote
 	next   *event // in the modification order
 	// releases holds the releases in whose sequences a write is, less those that
 	// happen before another of them.
@@ -115,6 +118,9 @@ func (x *Execution) add(line *trace.Event, number Line) error {
 		line: number, kind: line.Kind, name: line.Occurrence.String(), thread: line.Thread,
 		address: uint64(line.Address), size: line.Size, pos: ir.Position{File: line.File, Line: line.Line},
 	}
+	if line.Vector != nil && line.Vector.Shape.Masked {
+		e.lanes = line.Vector
+	}
 	switch line.Kind {
 	case trace.ActorFired:
 		return nil
@@ -122,7 +128,7 @@ func (x *Execution) add(line *trace.Event, number Line) error {
 		x.ended = true
 		return nil
 	case trace.ObjectInitialized:
-		x.initialize(e, uint64(*line.Written))
+		x.initialize(e, valuesOf(line).written)
 		fallthrough
 	case trace.MemoryFreed:
 		x.events = append(x.events, e)

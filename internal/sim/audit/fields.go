@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"cmp"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/trace"
@@ -66,32 +67,73 @@ func checkFields(line *trace.Event, ordering ir.Ordering) error {
 			return fmt.Errorf("fields: this %s [%s] must not have %s", operation, line.Contract, field.name)
 		}
 	}
-	if operation != trace.Fence && line.Size != uint64(line.Type.Bytes()) {
+	if line.Vector != nil {
+		if err := line.Vector.Shape.Check(actorKinds[operation], line.Contract.Contract); err != nil {
+			return fmt.Errorf("fields: %w", err)
+		}
+	} else if operation != trace.Fence && line.Size != uint64(line.Type.Bytes()) {
 		return fmt.Errorf("fields: %d is not the size of %s", line.Size, line.Type)
 	}
 	return nil
 }
 
+var actorKinds = map[trace.Operation]ir.Kind{
+	trace.Load: ir.Load, trace.Store: ir.Store, trace.AtomicRMW: ir.AtomicRMW, trace.CmpXchg: ir.CmpXchg, trace.Fence: ir.Fence,
+}
+
+// value is that of an atomic object, the low word first.
+type value [2]uint64
+
+func (v value) String() string {
+	if v[1] == 0 {
+		return fmt.Sprintf("%#x", v[0])
+	}
+	return fmt.Sprintf("%#x%016x", v[1], v[0])
+}
+
+// values are those of an atomic action. One that it lacks is zero.
+type values struct{ read, written, operand, expected value }
+
+func valuesOf(line *trace.Event) values {
+	vector := cmp.Or(line.Vector, &trace.Vector{})
+	join := func(first *trace.Word, lanes []trace.Word) (v value) {
+		if first != nil {
+			v[0] = uint64(*first)
+		}
+		if len(lanes) > 1 {
+			v[1] = uint64(lanes[1])
+		}
+		return v
+	}
+	return values{
+		join(line.Read, vector.Read), join(line.Written, vector.Written), join(line.Operand, vector.Operand), join(line.Expected, vector.Expected),
+	}
+}
+
 // checkValues checks what an atomic action read from source, and what it made of that.
 func checkValues(line *trace.Event, source *event) error {
-	read := uint64(*line.Read)
-	if read != source.value {
-		return fmt.Errorf("values: it reads %#x from %s, which is %#x", read, source, source.value)
+	v := valuesOf(line)
+	if v.read != source.value {
+		return fmt.Errorf("values: it reads %s from %s, which is %s", v.read, source, source.value)
 	}
 	switch c := line.Contract.Contract.(type) {
 	case ir.RMW:
-		if updated := c.Kind.Apply(line.Type.Type, read, uint64(*line.Operand)); uint64(*line.Written) != updated {
-			return fmt.Errorf("values: it writes %#x, but %s gives %#x", *line.Written, c.Kind, updated)
+		updated := value{c.Kind.Apply(line.Type.Type, v.read[0], v.operand[0])}
+		if line.Vector != nil {
+			updated = c.Kind.ApplyToPair(v.read, v.operand)
+		}
+		if v.written != updated {
+			return fmt.Errorf("values: it writes %s, but %s gives %s", v.written, c.Kind, updated)
 		}
 	case ir.CompareExchange:
-		matches, succeeded := *line.Read == *line.Expected, line.Written != nil
+		matches, succeeded := v.read == v.expected, line.Written != nil
 		switch {
 		case succeeded && !matches:
-			return fmt.Errorf("values: it succeeds on %#x, but expects %#x", read, *line.Expected)
-		case succeeded && *line.Written != *line.Operand:
-			return fmt.Errorf("values: it writes %#x, but desires %#x", *line.Written, *line.Operand)
+			return fmt.Errorf("values: it succeeds on %s, but expects %s", v.read, v.expected)
+		case succeeded && v.written != v.operand:
+			return fmt.Errorf("values: it writes %s, but desires %s", v.written, v.operand)
 		case !succeeded && matches && !c.Weak:
-			return fmt.Errorf("values: a strong compare-exchange fails on the %#x that it expects", read)
+			return fmt.Errorf("values: a strong compare-exchange fails on the %s that it expects", v.read)
 		}
 	}
 	return nil

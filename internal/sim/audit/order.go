@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/trace"
+	"github.com/weft/weft/ir"
 )
 
 // chain is a sequence of events that happens-before orders totally: one thread's, followed
@@ -13,15 +14,15 @@ import (
 type chain struct {
 	last   *event
 	vacant bool
-	fences []*event // its seq_cst fences that other threads can see
+	fences map[ir.Group][]*event // its seq_cst fences that other threads can see
 }
 
 type thread struct {
 	chain int32
 	clock []int32
 	end   *event
-	// releaseFence is the last one, which heads a release sequence at each later write.
-	releaseFence *event
+	// releaseFences holds the last of each reach, which heads a release sequence at each later write.
+	releaseFences []*event
 	// pending holds the releases that an acquire fence would synchronize with.
 	pending []*event
 }
@@ -46,7 +47,7 @@ func (x *Execution) chainAfter(spawn *event) int32 {
 			return int32(i)
 		}
 	}
-	x.chains = append(x.chains, &chain{})
+	x.chains = append(x.chains, &chain{fences: map[ir.Group][]*event{}})
 	return int32(len(x.chains) - 1)
 }
 
@@ -99,13 +100,14 @@ func (x *Execution) join(t *thread, e *event, id sim.ThreadID) error {
 	return nil
 }
 
-// withRelease adds to a set of releases, keeping only those that happen before no other.
+// withRelease adds to a set of releases, keeping only those that happen before no other of the same reach.
 // The set that it is given stays as it is.
 func withRelease(set []*event, release *event) []*event {
-	if release == nil || slices.ContainsFunc(set, func(other *event) bool { return happensBefore(release, other) }) {
+	implies := func(later, earlier *event) bool { return later.reach == earlier.reach && happensBefore(earlier, later) }
+	if slices.ContainsFunc(set, func(other *event) bool { return implies(other, release) }) {
 		return set
 	}
-	kept := slices.DeleteFunc(slices.Clone(set), func(other *event) bool { return happensBefore(other, release) })
+	kept := slices.DeleteFunc(slices.Clone(set), func(other *event) bool { return implies(release, other) })
 	return append(kept, release)
 }
 

@@ -17,8 +17,10 @@ func (x *Execution) Validate(ctx context.Context) error {
 		if err := x.checkCoherence(ctx, o); err != nil {
 			return err
 		}
-		if err := x.checkSeqCst(ctx, o); err != nil {
-			return err
+		for _, group := range x.groups {
+			if err := x.checkSeqCst(ctx, o, group); err != nil {
+				return err
+			}
 		}
 	}
 	if !x.ended {
@@ -77,17 +79,17 @@ func (x *Execution) checkCoherence(ctx context.Context, o *object) error {
 //	to b if it is seq_cst, or a seq_cst fence after b,
 //
 // where b is a write or both ends are fences. Walking up the ranks, only the latest start so
-// far and the earliest end can disagree.
-func (x *Execution) checkSeqCst(ctx context.Context, o *object) error {
+// far and the earliest end can disagree. Each group of tiles has an order of its own.
+func (x *Execution) checkSeqCst(ctx context.Context, o *object, group ir.Group) error {
 	ranked := slices.SortedStableFunc(slices.Values(o.accesses), func(a, b *event) int { return cmp.Compare(a.rank, b.rank) })
 	var below, reached struct{ start, fence *event } // over lower ranks; over this one too
 	for i, access := range ranked {
 		if i > 0 && ranked[i-1].rank < access.rank {
 			below = reached
 		}
-		fenceBefore, fenceAfter := x.fencesAround(access)
+		fenceBefore, fenceAfter := x.fencesAround(access, group)
 		var own *event
-		if access.ordering == ir.SeqCst && !access.local {
+		if access.ordering == ir.SeqCst && !access.local && access.reach.Group == group {
 			own = access
 		}
 		start, end := below.fence, fenceAfter
@@ -108,12 +110,13 @@ func (x *Execution) checkSeqCst(ctx context.Context, o *object) error {
 
 // fencesAround returns the last seq_cst fence that happens before e and the first that
 // happens after it. Either may be nil.
-func (x *Execution) fencesAround(e *event) (before, after *event) {
+func (x *Execution) fencesAround(e *event, group ir.Group) (before, after *event) {
 	for _, c := range x.chains {
-		before = later(before, lastBefore(c.fences, e))
-		first := sort.Search(len(c.fences), func(i int) bool { return happensBefore(e, c.fences[i]) })
-		if first < len(c.fences) && (after == nil || c.fences[first].line < after.line) {
-			after = c.fences[first]
+		fences := c.fences[group]
+		before = later(before, lastBefore(fences, e))
+		first := sort.Search(len(fences), func(i int) bool { return happensBefore(e, fences[i]) })
+		if first < len(fences) && (after == nil || fences[first].line < after.line) {
+			after = fences[first]
 		}
 	}
 	return before, after

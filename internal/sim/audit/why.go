@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/trace"
+	"github.com/weft/weft/sim"
 )
 
 // maxListed bounds the writes that one reason lists.
@@ -78,11 +79,10 @@ func (x *Execution) whyInMemory(at, load *event) []Reason {
 		return []Reason{because("The trace omits plain writes; record them with --trace-level accesses")}
 	}
 	var reasons []Reason
-	unexplained := []span{{at.address, at.address + at.size}}
+	unexplained := at.spans()
 	for _, e := range slices.Backward(x.events) {
-		bytes := span{e.address, e.address + e.size}
 		replaces := e.writes && !e.buried || e.kind == trace.MemoryFreed
-		if e.line >= at.line || !replaces || !slices.ContainsFunc(unexplained, bytes.overlaps) {
+		if e.line >= at.line || !replaces || !slices.ContainsFunc(unexplained, e.overlaps) {
 			continue
 		}
 		if e.kind == trace.MemoryFreed {
@@ -92,7 +92,10 @@ func (x *Execution) whyInMemory(at, load *event) []Reason {
 			return append(reasons, because("Earlier writes supply the other bytes"))
 		}
 		statement := "The last write to its bytes"
-		if unexplained = without(unexplained, bytes); len(unexplained) > 0 || len(reasons) > 0 {
+		for _, bytes := range e.spans() {
+			unexplained = without(unexplained, bytes)
+		}
+		if len(unexplained) > 0 || len(reasons) > 0 {
 			statement = "The last write to some of its bytes"
 		}
 		reasons = append(reasons, because(statement, e), x.whyOrdered(e, load))
@@ -110,9 +113,8 @@ func (x *Execution) whyInMemory(at, load *event) []Reason {
 // laterRaces finds a write that comes after a plain read in the trace, but is not ordered after it.
 func (x *Execution) laterRaces(load *event) []Reason {
 	for _, e := range x.events {
-		overlaps := span{e.address, e.address + e.size}.overlaps(span{load.address, load.address + load.size})
 		switch {
-		case e.line <= load.line || !overlaps:
+		case e.line <= load.line || !slices.ContainsFunc(load.spans(), e.overlaps):
 		case e.kind == trace.MemoryFreed:
 			return nil
 		case e.writes && e.kind != trace.ObjectInitialized && !happensBefore(load, e):
@@ -126,6 +128,20 @@ func (x *Execution) laterRaces(load *event) []Reason {
 type span struct{ start, end uint64 }
 
 func (s span) overlaps(other span) bool { return max(s.start, other.start) < min(s.end, other.end) }
+
+// spans returns the bytes that e accesses.
+func (e *event) spans() []span {
+	if e.lanes == nil {
+		return []span{{e.address, e.address + e.size}}
+	}
+	var active []span
+	for from, to := range sim.ActiveRuns(uint64(e.lanes.Mask), e.lanes.Shape.Lane.Bytes()) {
+		active = append(active, span{e.address + from, e.address + to})
+	}
+	return active
+}
+
+func (e *event) overlaps(bytes span) bool { return slices.ContainsFunc(e.spans(), bytes.overlaps) }
 
 func without(spans []span, removed span) []span {
 	var rest []span
@@ -148,6 +164,8 @@ func (x *Execution) whyOrdered(write, load *event) Reason {
 		return because("That write happens before the read, by way of", x.path(write, load)...)
 	case write.ordered == nil || load.ordered == nil || write.object != load.object || write.local || load.local:
 		return because("That write does not happen before the read: they race")
+	case !write.reach.Meets(load.reach):
+		return because("That write does not happen before the read, and one lies outside the scope of the other: they race")
 	default:
 		return because(fmt.Sprintf("That write does not happen before the read: it is %s and the read is %s%s",
 			write.ordering, load.ordering, synchronizationHint(write, load)))

@@ -3,6 +3,7 @@ package bus
 
 import (
 	"fmt"
+	"errors"
 
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
@@ -31,26 +32,47 @@ func (b *Bus) Attach(name string, d device.Device) (memory.Address, error) {
 	return base, err
 }
 
-// Perform makes a load or store that is bound to MMIO, and returns what a load reads.
-func (b *Bus) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action) (value uint64, err error) {
+// Perform makes an access that is bound to MMIO.
+func (b *Bus) Perform(thread sim.ThreadID, cycle uint64, action *sim.Action) (outcome sim.Outcome, err error) {
 	target, base, live := b.space.Find(action.Address)
 	d := b.devices[base]
 	switch {
 	case !live:
-		return 0, fmt.Errorf("an MMIO %s at %#x, where there is no device", action.Kind, action.Address)
+		return outcome, fmt.Errorf("an MMIO %s at %#x, where there is no device", action.Kind, action.Address)
 	case target.Kind == memory.Undefined:
-		return 0, ir.Unsupported(fmt.Errorf("an MMIO %s of %q, but no device has that name", action.Kind, target.Name))
+		return outcome, ir.Unsupported(fmt.Errorf("an MMIO %s of %q, but no device has that name", action.Kind, target.Name))
 	case d == nil:
-		return 0, fmt.Errorf("an MMIO %s leaves its binding: %s is RAM", action.Kind, target)
+		return outcome, fmt.Errorf("an MMIO %s leaves its binding: %s is RAM", action.Kind, target)
 	}
 	access := device.Access{Offset: action.Address - base, Size: action.Type.Bytes(), Thread: thread, Cycle: cycle}
-	if action.Kind == ir.Store {
-		err = d.Write(access, action.Operand&action.Type.Mask())
-	} else {
-		value, err = d.Read(access)
+	contract, _ := ir.AccessOf(action.Contract)
+	access.Ordering = contract.Ordering
+	if outcome, err = serve(d, access, action); err != nil {
+		return outcome, fmt.Errorf("%d-byte %s at offset %d of device %q: %w", access.Size, action.Kind, access.Offset, target.Name, err)
 	}
-	if err != nil {
-		return 0, fmt.Errorf("%d-byte %s at offset %d of device %q: %w", access.Size, action.Kind, access.Offset, target.Name, err)
+	outcome.Value &= action.Type.Mask()
+	return outcome, nil
+}
+
+func serve(d device.Device, access device.Access, action *sim.Action) (outcome sim.Outcome, err error) {
+	mask := action.Type.Mask()
+	atomic, acceptsAtomics := d.(device.Atomic)
+	switch {
+	case access.Ordering != 0 && !acceptsAtomics:
+		err = errors.New("the device accepts no atomic access; use a volatile one that is not atomic")
+	case action.Kind == ir.Load:
+		outcome.Value, err = d.Read(access)
+	case action.Kind == ir.Store:
+		err = d.Write(access, action.Operand&mask)
+	default:
+		err = atomic.Update(access, func(old uint64) (uint64, bool) {
+			outcome.Value = old & mask
+			if update, ok := action.Contract.(ir.RMW); ok {
+				return update.Kind.Apply(action.Type, outcome.Value, action.Operand) & mask, true
+			}
+			outcome.Success = outcome.Value == action.Expected&mask
+			return action.Operand & mask, outcome.Success
+		})
 	}
-	return value & action.Type.Mask(), nil
+	return outcome, err
 }

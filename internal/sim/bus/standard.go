@@ -81,3 +81,43 @@ func (f *FIFO) Write(access device.Access, value uint64) error {
 	f.Words = append(f.Words, value)
 	return nil
 }
+
+// Registers is a row of registers of 8 bytes each, which start as zero and accept atomic accesses.
+// A narrower access reaches the low bytes of one, and a write clears the others.
+type Registers struct {
+	Words [64]uint64
+}
+
+func (r *Registers) at(access device.Access) (*uint64, error) {
+	const size = 8
+	if access.Offset%size != 0 || access.Offset/size >= uint64(len(r.Words)) {
+		return nil, errNoRegister
+	}
+	return &r.Words[access.Offset/size], nil
+}
+
+// Read implements [device.Device].
+func (r *Registers) Read(access device.Access) (value uint64, err error) {
+	err = r.Update(access, func(old uint64) (uint64, bool) {
+		value = old
+		return 0, false
+	})
+	return value, err
+}
+
+// Write implements [device.Device].
+func (r *Registers) Write(access device.Access, value uint64) error {
+	return r.Update(access, func(uint64) (uint64, bool) { return value, true })
+}
+
+// Update implements [device.Atomic].
+func (r *Registers) Update(access device.Access, change func(uint64) (uint64, bool)) error {
+	register, err := r.at(access)
+	if err != nil {
+		return err
+	}
+	if updated, writes := change(*register); writes {
+		*register = updated
+	}
+	return nil
+}

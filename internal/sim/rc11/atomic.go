@@ -19,6 +19,7 @@ type request struct {
 	weak      bool
 	local     bool // its scope holds no other thread
 	alignment uint64
+	reach     *ir.Reach // nil unless the target has scopes that hold groups
 }
 
 // ordered performs an action that is not plain.
@@ -43,7 +44,15 @@ func (e *Engine) ordered(t *thread, cycle uint64, action *sim.Action) (sim.Outco
 	default:
 		return sim.Outcome{}, faultAt(action.Site, fmt.Errorf("a %s has no memory contract", action.Kind))
 	}
-	if e.options.Provider != nil {
+	if e.options.Groups.Exist() {
+		r.reach = e.reachOf(t, action.Contract)
+	}
+	switch {
+	case action.MMIO:
+		return e.atomicAtDevice(t, cycle, action, &r)
+	case action.Payload != nil:
+		return e.atomicPair(t, cycle, action, &r)
+	case e.options.Provider != nil:
 		return e.providedAtomic(t, cycle, action, &r)
 	}
 	o, err := e.objectFor(t, cycle, action, &r)
@@ -80,16 +89,18 @@ func (e *Engine) linearize(t *thread, cycle uint64, action *sim.Action, r *reque
 		e.read(t, o, r, d)
 	}
 	// The access itself is after its acquire and before its release.
-	access := t.stamp.withAccess(atomicKind(d.writes, r.local), o.size)
-	e.accessObject(t, o, record{access | byteSet(o.address, o.size), action.Site})
+	access := record{t.stamp.withAccess(atomicKind(d.writes, r.local), o.size) | byteSet(o.address, o.size), action.Site}
+	switch {
+	case action.MMIO: // takes no part in races
+	case r.reach != nil || action.Payload != nil:
+		e.accessUnusualObject(t, o, r, access)
+	default:
+		e.accessObject(t, o, access)
+	}
 	written := source
 	if d.writes {
-		value := action.Operand
-		if r.kind == ir.AtomicRMW {
-			value = r.update.Apply(action.Type, source.value, action.Operand)
-		}
 		var err error
-		if written, err = e.write(t, o, r, d.position, value&action.Type.Mask()); err != nil {
+		if written, err = e.write(t, o, r, d.position, action); err != nil {
 			return sim.Outcome{}, faultAt(action.Site, err)
 		}
 	}
@@ -120,18 +131,18 @@ func (e *Engine) objectFor(t *thread, cycle uint64, action *sim.Action, r *reque
 	}
 	o := e.shadow.object(t, address, size)
 	if !o.holds(value) {
-		e.initialize(t, cycle, o, value)
+		e.initialize(t, cycle, o, value, 0)
 	}
 	return o, nil
 }
 
-func (e *Engine) initialize(t *thread, cycle uint64, o *object, value uint64) {
+func (e *Engine) initialize(t *thread, cycle uint64, o *object, value, high uint64) {
 	o.versions = o.versions[:0]
 	initial := e.newVersion(o, 0, value)
 	initial.summary.clear()
-	initial.providerID = 0
+	initial.high, initial.releases, initial.providerID = high, nil, 0
 	if e.options.Observer != nil {
-		e.options.Observer.Initialized(t.Thread, cycle, e.rangeAt(o.address, o.size), value)
+		e.options.Observer.Initialized(t.Thread, cycle, e.rangeAt(o.address, o.size), [2]uint64{value, high})
 	}
 }
 
@@ -155,11 +166,10 @@ func (e *Engine) decide(t *thread, o *object, action *sim.Action, r *request) de
 	case ir.Load:
 		return decision{position: position, ordering: r.ordering}
 	case ir.CmpXchg:
-		expected := action.Expected & action.Type.Mask()
-		if position < newest && o.versions[position].value == expected && !e.mayFollow(t, o, r, position) {
+		if position < newest && o.versions[position].isExpectedBy(action) && !e.mayFollow(t, o, r, position) {
 			position = newest
 		}
-		matches := o.versions[position].value == expected
+		matches := o.versions[position].isExpectedBy(action)
 		if !matches || r.weak && !woken && e.failsSpuriously() {
 			return decision{position: position, ordering: r.failure, spurious: matches}
 		}
@@ -183,6 +193,8 @@ func (e *Engine) read(t *thread, o *object, r *request, d decision) {
 	}
 	switch {
 	case !r.synchronizes():
+	case r.reach != nil:
+		t.receive(source.releases, *r.reach, d.ordering.Acquires())
 	case d.ordering.Acquires():
 		t.view.join(&source.summary)
 	default:
@@ -194,15 +206,27 @@ func (e *Engine) read(t *thread, o *object, r *request, d decision) {
 	}
 }
 
-// write puts value directly after the version at position.
-func (e *Engine) write(t *thread, o *object, r *request, position int, value uint64) (*version, error) {
-	if position == len(o.versions)-1 && e.options.Provider == nil {
-		if err := e.store(o.address, int(o.size), value); err != nil {
-			return nil, err
-		}
+// write puts an action's value directly after the version at position.
+func (e *Engine) write(t *thread, o *object, r *request, position int, action *sim.Action) (_ *version, err error) {
+	previous, value, high := o.versions[position], action.Operand&action.Type.Mask(), uint64(0)
+	if action.Payload != nil {
+		pair, _ := action.WrittenPair(previous.pair())
+		value, high = pair[0], pair[1]
+	} else if r.kind == ir.AtomicRMW {
+		value = r.update.Apply(action.Type, previous.value, action.Operand) & action.Type.Mask()
 	}
-	previous := o.versions[position]
+	switch {
+	case position < len(o.versions)-1 || action.MMIO:
+	case action.Payload != nil:
+		err = e.space.Write(o.address, sim.PairOf([2]uint64{value, high}))
+	case e.options.Provider == nil:
+		err = e.store(o.address, int(o.size), value)
+	}
+	if err != nil {
+		return nil, err
+	}
 	v := e.newVersion(o, position+1, value) // may take the place of previous
+	v.high = high
 	isUpdate := r.kind != ir.Store
 	switch {
 	case !isUpdate:
@@ -219,6 +243,8 @@ func (e *Engine) write(t *thread, o *object, r *request, position int, value uin
 		t.last.version = v.date
 	}
 	switch {
+	case r.reach != nil:
+		v.releases = t.send(previous.releases, r)
 	case !r.synchronizes():
 	case r.ordering.Releases():
 		v.summary.join(&t.view)
@@ -230,7 +256,11 @@ func (e *Engine) write(t *thread, o *object, r *request, position int, value uin
 }
 
 func (e *Engine) fence(t *thread, cycle uint64, action *sim.Action, c *ir.FenceContract) {
-	if !e.isLocal(&c.Scope) {
+	switch {
+	case e.isLocal(&c.Scope):
+	case e.options.Groups.Exist():
+		e.synchronizeWithin(t, c.Ordering, *e.reachOf(t, *c))
+	default:
 		e.synchronize(t, c.Ordering)
 	}
 	if e.options.Observer != nil {
@@ -244,13 +274,18 @@ func (e *Engine) synchronize(t *thread, ordering ir.Ordering) {
 		t.acquirable.clear()
 	}
 	if ordering == ir.SeqCst {
-		e.now++
-		t.view.fence = e.now
-		e.fenced.join(&t.view)
-		t.view.see(&e.fenced)
+		e.joinSeqCstOrder(t)
 	}
 	if ordering.Releases() {
 		t.released.set(&t.view)
 		t.tick()
 	}
+}
+
+// joinSeqCstOrder is for a fence.
+func (e *Engine) joinSeqCstOrder(t *thread) {
+	e.now++
+	t.view.fence = e.now
+	e.fenced.join(&t.view)
+	t.view.see(&e.fenced)
 }

@@ -162,9 +162,12 @@ func (e *Engine) report(t *thread, address memory.Address, access, earlier recor
 }
 
 func (r record) describe(t *thread) consistency.Access {
-	kind := r.stamp.kind()
+	kind, size := r.stamp.kind(), r.stamp.size()
+	if kind&atomicFlag != 0 && size == stampedPairSize {
+		size = pairSize
+	}
 	return consistency.Access{
-		By: t.Origin, Site: r.site, Size: r.stamp.size(),
+		By: t.Origin, Site: r.site, Size: size,
 		Write: kind&writeFlag != 0, Atomic: kind&atomicFlag != 0, Local: kind&localFlag != 0,
 	}
 }

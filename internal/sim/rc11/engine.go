@@ -16,8 +16,9 @@ type Options struct {
 	Model consistency.Model
 	Seed  uint64 // of the weak model's choices
 	// LocalScopes lists the target scopes that hold only the acting thread, as
-	// singlethread does. Any other target scope holds every thread.
+	// singlethread does. A target scope that is neither here nor in Groups holds every thread.
 	LocalScopes []ir.ScopeKey
+	Groups      ir.Groups              // the target scopes that hold groups of tiles
 	Devices     *bus.Bus               // takes the accesses that are bound to MMIO; may be nil
 	Provider    Provider               // needs a delegated space; may be nil
 	Observer    sim.Observer           // may be nil
@@ -50,6 +51,8 @@ type Engine struct {
 	seqCstTails map[seqCstOrder]sim.Occurrence // only for the observer
 	event       sim.Linearization              // reused, as it escapes
 
+	registers map[register]*object // the atomic objects of devices
+
 	races    []consistency.Race
 	reported map[sitePair]bool
 }
@@ -69,6 +72,7 @@ func New(space *memory.Space, options Options) *Engine {
 		shadow:        shadow{space: space, sparse: map[uint64]*window{}},
 		relations:     allRelations(),
 		seqCstTails:   map[seqCstOrder]sim.Occurrence{},
+		registers:     map[register]*object{},
 		reported:      map[sitePair]bool{},
 	}
 	e.start(&thread{}, 0)
@@ -82,6 +86,9 @@ func (e *Engine) Perform(id sim.ThreadID, cycle uint64, action *sim.Action) (sim
 	contract, isPlain := action.Contract.(ir.Plain)
 	if !isPlain {
 		return e.ordered(t, cycle, action)
+	}
+	if action.Payload != nil {
+		return e.plainVector(t, cycle, action, contract.Volatile)
 	}
 	if e.options.Provider != nil {
 		return e.providedPlain(t, cycle, action, contract.Volatile)
@@ -128,14 +135,14 @@ func (e *Engine) load(address memory.Address, size int) (uint64, error) {
 
 // accessDevice takes no part in races: a device puts its accesses in order itself.
 func (e *Engine) accessDevice(t *thread, cycle uint64, action *sim.Action) (sim.Outcome, error) {
-	value, err := e.options.Devices.Perform(t.Thread, cycle, action)
+	outcome, err := e.options.Devices.Perform(t.Thread, cycle, action)
 	if err != nil {
 		return sim.Outcome{}, faultAt(action.Site, err)
 	}
 	if e.options.Observer != nil {
-		e.observePlain(t, cycle, action, value)
+		e.observePlain(t, cycle, action, outcome.Value)
 	}
-	return sim.Outcome{Value: value}, nil
+	return outcome, nil
 }
 
 // store is the space's Store, but spares most words a call of copy.

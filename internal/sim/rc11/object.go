@@ -19,6 +19,8 @@ type object struct {
 	// uses holds the last read and the last write of each of the first slots. They cannot race with
 	// each other, so an atomic access need not look at them, as it would if they were in the page.
 	uses []record
+	// scopedUses holds likewise each slot's last accesses in each scope, if the target has groups.
+	scopedUses []scopedUse
 }
 
 // version is one write to an object, or its initial value.
@@ -32,6 +34,17 @@ type version struct {
 	witnesses  []stamp
 	writer     sim.Occurrence // only for the observer
 	providerID uint64         // only under a provider; 0 for the initial value
+	high       uint64         // the second word of an object that has two
+	releases   releases       // stands in for summary if the target has groups
+}
+
+func (v *version) pair() [2]uint64 { return [2]uint64{v.value, v.high} }
+
+func (v *version) isExpectedBy(exchange *sim.Action) bool {
+	if exchange.Payload != nil {
+		return v.pair() == exchange.Payload.Expected.Pair()
+	}
+	return v.value == exchange.Expected&exchange.Type.Mask()
 }
 
 func (o *object) newest() *version { return o.versions[len(o.versions)-1] }

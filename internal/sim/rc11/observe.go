@@ -6,9 +6,10 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// seqCstOrder identifies one seq_cst order: a scope and, if that is local, its thread.
+// seqCstOrder identifies one seq_cst order: a scope, its group of tiles and, if it is local, its thread.
 type seqCstOrder struct {
 	scope  ir.Scope
+	group  ir.Group
 	thread sim.ThreadID
 }
 
@@ -17,7 +18,7 @@ func (e *Engine) observe(t *thread, cycle uint64, action *sim.Action, event sim.
 	e.event = event
 	e.event.Thread, e.event.Cycle, e.event.Action = t.Thread, cycle, action
 	if action.Kind != ir.Fence {
-		e.event.Bytes = e.rangeAt(action.Address, uint64(action.Type.Bytes()))
+		e.event.Bytes = e.rangeAt(action.Address, action.Size())
 	}
 	return e.options.Observer.Linearized(&e.event)
 }
@@ -34,7 +35,7 @@ func (e *Engine) observeOrdered(
 		return e.observe(t, cycle, action, event)
 	}
 	access, _ := ir.AccessOf(action.Contract)
-	order := seqCstOrder{scope: access.Scope}
+	order := seqCstOrder{scope: access.Scope, group: e.reachOf(t, action.Contract).Group}
 	if e.isLocal(&order.scope) {
 		order.thread = t.Thread
 	}

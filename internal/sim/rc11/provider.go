@@ -128,7 +128,7 @@ func (e *Engine) providedObject(t *thread, cycle uint64, action *sim.Action, r *
 	}
 	value, err := e.space.Load(address, int(size))
 	if err == nil {
-		e.initialize(t, cycle, o, value)
+		e.initialize(t, cycle, o, value, 0)
 	}
 	return o, err
 }

@@ -26,6 +26,8 @@ type thread struct {
 	view       view
 	released   view // at the last release fence
 	acquirable view // what the next acquire fence imports
+	// These two stand in for those if the target has groups.
+	scopedReleased, scopedAcquirable releases
 
 	last lastRead
 }
@@ -116,6 +118,7 @@ func (e *Engine) Finish(id sim.ThreadID, cycle uint64) {
 	slot := &e.slots[t.slot]
 	slot.busy, slot.end = false, t.epoch
 	t.released, t.acquirable, t.last = view{}, view{}, lastRead{}
+	t.scopedReleased, t.scopedAcquirable = nil, nil
 	if e.options.Observer != nil {
 		e.options.Observer.Finished(id, cycle)
 	}
@@ -160,6 +163,6 @@ func (e *Engine) isCurrent(o *object) bool {
 	if e.options.Provider != nil {
 		return len(o.versions) > 0 // any other write has dropped them
 	}
-	value, err := e.space.Load(o.address, int(o.size))
+	value, err := e.space.Load(o.address, int(min(o.size, wordSize)))
 	return err == nil && o.holds(value)
 }

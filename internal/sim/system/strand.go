@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/ir"
 )
 
 // strand puts a thread's actions in a queue before the simulator. It is no [sim.Driver], as
@@ -20,6 +21,9 @@ func (s *strand) Claim(sim.BankSet) bool { return true }
 // Perform returns once the action is admitted. Meanwhile the strand's clock passes that of
 // a fabric, whose later actions then linearize late, as if they had queued behind this one.
 func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
+	if action.Payload != nil {
+		return s.performVector(action)
+	}
 	for {
 		outcome, err := s.Strand.Perform(action)
 		refusal, refused := errors.AsType[notAdmitted](err)
@@ -30,6 +34,22 @@ func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
 			return sim.Outcome{}, err
 		}
 	}
+}
+
+// performVector shows the simulator a vector access as one range, or as one for each run of active lanes.
+func (s *strand) performVector(action *sim.Action) (sim.Outcome, error) {
+	outcome, err := s.Strand.Perform(action)
+	if err != nil {
+		return outcome, err
+	}
+	for from, to := range action.Payload.Runs() {
+		done, err := s.Moved(action.Issued, action.Address+from, to-from, action.Kind != ir.Load)
+		if err != nil {
+			return outcome, err
+		}
+		outcome.Delay = max(outcome.Delay, max(done, action.Retires)-action.Retires)
+	}
+	return outcome, nil
 }
 
 // Moved implements [sim.Mover].

@@ -121,7 +121,8 @@ func (in *instance) builtin(symbol string) (core.Builtin, bool) {
 
 func (in *instance) global(name string) (memory.Address, bool, error) {
 	d := map[string]device.Device{
-		"weft_console": bus.Console{Out: io.Discard}, "weft_timer": bus.Timer{}, process.FIFOName: uncheckable{},
+		"weft_console": bus.Console{Out: io.Discard}, "weft_timer": bus.Timer{},
+		process.FIFOName: uncheckable{}, process.RegistersName: uncheckable{},
 	}[name]
 	if d == nil {
 		return in.library.Global(name)

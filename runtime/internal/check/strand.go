@@ -28,11 +28,11 @@ func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
 	}
 	s.accesses++
 	s.NoteEffect() // the next access may find the device changed
-	value, err := s.in.bus.Perform(s.Thread(), s.accesses, action)
+	outcome, err := s.in.bus.Perform(s.Thread(), s.accesses, action)
 	if err != nil {
 		return sim.Outcome{}, &ir.Error{Pos: action.Site.Pos, Cause: err}
 	}
-	return sim.Outcome{Value: value}, nil
+	return outcome, nil
 }
 
 // inStandardScope need only narrow, since the explorer takes a target's scope to hold all threads.
@@ -62,3 +62,5 @@ var errUncheckable = ir.Unsupported(errors.New(
 
 func (uncheckable) Read(device.Access) (uint64, error) { return 0, errUncheckable }
 func (uncheckable) Write(device.Access, uint64) error  { return errUncheckable }
+
+func (uncheckable) Update(device.Access, func(uint64) (uint64, bool)) error { return errUncheckable }

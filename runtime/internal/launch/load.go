@@ -31,7 +31,9 @@ type Simulators struct {
 
 // DFG is a [GraphEngines].
 func (s *Simulators) DFG(g *ir.Graph, port *sim.Port) (sim.Engine, error) {
-	return dfg.New(g, s.Space, dfg.Options{Seed: s.Seed, MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile, Interpret: s.Interpret})
+	options := dfg.Options{Seed: s.Seed, MaxCycles: s.MaxCycles, Port: port, Profile: s.Profile, Interpret: s.Interpret}
+	options.Acknowledges = s.Fabric != nil && s.Fabric.AcknowledgeLatency() > 0
+	return dfg.New(g, s.Space, options)
 }
 
 // CGRA is a [NetlistEngines].
@@ -47,7 +49,7 @@ func LoadGraph(k *ir.Kernel, engines GraphEngines) *Kernel {
 	for _, g := range k.Graphs {
 		ready.UsesDevices = ready.UsesDevices || g.AccessesDevices()
 		newEngine := func(port *sim.Port) (sim.Engine, error) { return engines(g, port) }
-		ready.Configurations = append(ready.Configurations, &Configuration{newEngine: newEngine, Graph: g.ExpandLanes()})
+		ready.Configurations = append(ready.Configurations, &Configuration{newEngine: newEngine, Graph: g.ExpandForIdealPorts()})
 	}
 	return ready
 }

@@ -78,13 +78,14 @@ func (s *Strand) Perform(action *sim.Action) (sim.Outcome, error) {
 		s.running.redateAll()
 	}
 	outcome, err := s.Strand.Perform(action)
-	s.running.note(a, action.Address, outcome)
+	s.running.note(a, action, outcome)
 	return outcome, err
 }
 
 // performed is a plain access that no release has yet waited for.
 type performed struct {
 	address  memory.Address
+	mask     uint64 // of a vector's active lanes
 	releases uint64 // how many the launch had made before it
 }
 

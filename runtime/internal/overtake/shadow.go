@@ -2,8 +2,8 @@ package overtake
 
 import (
 	"slices"
+	"cmp"
 
-	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
@@ -62,6 +62,7 @@ type shadow struct {
 	params  []uint64
 	byName  map[string]*actor
 	bySite  map[*sim.Site]*actor
+	getters map[int]*actor // by payload queue
 
 	releases uint64
 	kept     int
@@ -70,11 +71,15 @@ type shadow struct {
 
 func newShadow(g *ir.Graph, redater sim.Redater) *shadow {
 	s := &shadow{redater: redater, actors: make([]actor, len(g.Actors)), byName: map[string]*actor{}, bySite: map[*sim.Site]*actor{}}
+	s.getters = map[int]*actor{}
 	var releases []ir.ActorID
 	for id := range g.Actors {
 		a := &s.actors[id]
 		a.Actor, a.id = &g.Actors[id], ir.ActorID(id)
 		a.inputs, a.readers = make([]input, len(a.Inputs)), make([][]*input, len(a.Outputs()))
+		if a.Kind == ir.Get {
+			s.getters[a.Queue] = a
+		}
 		if !a.Kind.AccessesMemory() {
 			continue
 		}
@@ -143,11 +148,16 @@ func (s *shadow) actorAt(site *sim.Site) *actor {
 }
 
 // note follows an action of the real graph.
-func (s *shadow) note(a *actor, address memory.Address, outcome sim.Outcome) {
+func (s *shadow) note(a *actor, action *sim.Action, outcome sim.Outcome) {
 	s.use(a)
 	if a.needed {
 		a.outcomes.put(outcome)
 		s.kept++
+	}
+	mask := uint64(1)
+	if action.Payload != nil {
+		mask = action.Payload.Mask
+		s.noteWords(a, action.Payload)
 	}
 	switch {
 	case a.releases:
@@ -156,16 +166,32 @@ func (s *shadow) note(a *actor, address memory.Address, outcome sim.Outcome) {
 		if !a.holds {
 			a.holds, s.holders = true, append(s.holders, a)
 		}
-		a.accesses.put(performed{address, s.releases})
+		a.accesses.put(performed{action.Address, mask, s.releases})
 		s.kept++
+	}
+}
+
+// noteWords keeps what a vector access has read for the actors that get it from payload queues.
+func (s *shadow) noteWords(a *actor, payload *sim.Payload) {
+	takes, gives := payload.Queues(a.Kind)
+	for i := range gives {
+		if get := s.getters[a.Queue+takes+i]; get != nil && get.needed {
+			s.use(get)
+			get.outcomes.put(sim.Outcome{Value: payload.Read.Word(1 + i)})
+			s.kept++
+		}
 	}
 }
 
 // place dates the oldest access of an actor again, if it has overtaken a release.
 func (s *shadow) place(a *actor) {
 	s.kept--
-	if access := a.accesses.take(); access.releases != s.releases {
-		s.redater.Redate(access.address, uint64(a.Type.Bytes()), a.Kind == ir.Store, a.site)
+	access := a.accesses.take()
+	if access.releases == s.releases {
+		return
+	}
+	for from, to := range sim.ActiveRuns(access.mask, cmp.Or(a.Vector.Lane, a.Type).Bytes()) {
+		s.redater.Redate(access.address+from, to-from, a.Kind == ir.Store, a.site)
 	}
 }
 
@@ -235,7 +261,7 @@ func (s *shadow) fire(a *actor) {
 	case ir.Start:
 		s.lost, a.looping = s.lost || a.looping, true
 		a.give(0, 0)
-	case ir.Sync, ir.Constant, ir.After:
+	case ir.Sync, ir.Constant, ir.After, ir.Put:
 		a.give(0, s.takeAll(a)[1])
 	case ir.Compute:
 		operands := s.takeAll(a)

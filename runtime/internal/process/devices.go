@@ -7,8 +7,11 @@ import (
 	"github.com/weft/weft/sim/device"
 )
 
-// FIFOName is the global of the one standard device through which threads can communicate.
-const FIFOName = "weft_fifo"
+// The globals of the standard devices through which threads can communicate.
+const (
+	FIFOName      = "weft_fifo"
+	RegistersName = "weft_registers"
+)
 
 // external returns the address of a global that the program only declares: a device,
 // or one of the C library's.
@@ -33,6 +36,8 @@ func (p *Process) standardDevice(name string) device.Device {
 		return bus.Timer{}
 	case FIFOName:
 		return &bus.FIFO{}
+	case RegistersName:
+		return &bus.Registers{}
 	default:
 		return nil
 	}

@@ -168,7 +168,7 @@ func (l *Log) Linearized(event *sim.Linearization) sim.Occurrence {
 }
 
 // Initialized implements [sim.Observer].
-func (l *Log) Initialized(thread sim.ThreadID, cycle uint64, object sim.Range, value uint64) {
+func (l *Log) Initialized(thread sim.ThreadID, cycle uint64, object sim.Range, value [2]uint64) {
 	if l.tracer != nil {
 		l.tracer.Initialized(thread, cycle, object, value)
 	}

@@ -28,6 +28,18 @@ func (b Banks) Touched(address memory.Address, size uint64) sim.BankSet {
 	return b.of(address) | b.of(address+size-1)
 }
 
+// Spanned is [Banks.Touched] for an access of any size.
+func (b Banks) Spanned(address memory.Address, size uint64) sim.BankSet {
+	banks := b.of(address + size - 1)
+	for offset := uint64(0); offset < size; offset += 1 << max(b.shift, leastShift) {
+		banks |= b.of(address + offset)
+	}
+	return banks
+}
+
+// leastShift is that of the narrowest interleave.
+const leastShift = 3
+
 func (b Banks) of(address memory.Address) sim.BankSet {
 	return 1 << (address >> (b.shift & 63) & uint64(b.last) & 63)
 }

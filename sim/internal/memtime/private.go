@@ -27,6 +27,8 @@ func (p *Private) Perform(action *sim.Action) (sim.Outcome, error) {
 		return sim.Outcome{}, errors.New("a thread reaches devices only through a strand")
 	case action.Kind == ir.Fence:
 		return sim.Outcome{}, nil
+	case action.Payload != nil:
+		return p.performVector(action)
 	case action.Kind == ir.Store:
 		return sim.Outcome{}, p.Space.Store(address, size, action.Operand)
 	}

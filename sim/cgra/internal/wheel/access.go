@@ -10,22 +10,7 @@ import (
 
 // newRequester is for an instruction whose effect must not be repeated: one that goes through a port, or an update.
 func newRequester(in *fabric.Instruction) *memtime.Requester {
-	return &memtime.Requester{Action: sim.Action{Kind: actionKind(in.Kind), Contract: in.Contract, Type: in.Access, MMIO: in.MMIO}}
-}
-
-func actionKind(kind fabric.Kind) ir.Kind {
-	switch kind {
-	case fabric.Load:
-		return ir.Load
-	case fabric.Store:
-		return ir.Store
-	case fabric.AtomicRMW:
-		return ir.AtomicRMW
-	case fabric.CmpXchg:
-		return ir.CmpXchg
-	default:
-		return ir.Fence
-	}
+	return &memtime.Requester{Action: sim.Action{Kind: in.Kind.Actor(), Contract: in.Contract, Type: in.Access, MMIO: in.MMIO}}
 }
 
 // useCaches gives a site to each slot that reaches the banks.
@@ -77,6 +62,9 @@ func (w *Wheel) claim(s *Slot) (granted bool) {
 		return true
 	}
 	wanted := w.Banks.Touched(s.address, s.size)
+	if s.size > ir.WordBytes {
+		wanted = w.Banks.Spanned(s.address, s.size)
+	}
 	if w.Port == nil {
 		return w.private.Claim(wanted)
 	}
@@ -93,6 +81,9 @@ func (w *Wheel) perform(s *Slot, expected, operand uint64) (memtime.Answer, erro
 	if s.Speculation == ir.Guess {
 		w.guessing = memtime.Guessing{Memory: memory, Space: w.Space}
 		memory = &w.guessing
+	}
+	if s.gathering != nil {
+		s.gathering.Memory, memory = memory, s.gathering
 	}
 	return s.access.Perform(memory, now, s.Latency)
 }

@@ -59,7 +59,7 @@ func (s *Slot) configure(f *fabric.Fabric, source *configabi.Slot) {
 		Latency:     uint64(f.Latency(source.Node, in)),
 		Operation:   in.Operation,
 		mask:        in.Operation.Type.Mask(),
-		UsesBanks:   in.Kind.AccessesMemory() && in.Kind != fabric.Fence,
+		UsesBanks:   in.Kind.HasAddress(),
 		Loops:       in.Strided || in.Kind == fabric.Stream || in.Kind == fabric.Carry || in.Kind == fabric.Invariant || in.Kind == fabric.Lead,
 		Speculation: in.Speculation,
 		Feedback:    NoFeedback,

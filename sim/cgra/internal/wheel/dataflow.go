@@ -130,7 +130,7 @@ func (s *Slot) Reads(operand int) bool {
 	case fabric.Result:
 		return operand == fabric.A
 	default:
-		return s.Kind == fabric.Stream || s.Kind == fabric.Lead || s.UsesBanks
+		return s.Kind == fabric.Stream || s.Kind == fabric.Lead || s.Kind == fabric.Put || s.UsesBanks
 	}
 }
 

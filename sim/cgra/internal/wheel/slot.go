@@ -92,6 +92,8 @@ type Slot struct {
 	Unit   sim.Unit
 	Source *configabi.Slot
 	Site   *sim.Site // nil without a port
+	// gathering is nil unless it uses payload queues.
+	gathering *memtime.Gathering
 	dataflow
 }
 

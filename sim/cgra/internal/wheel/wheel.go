@@ -33,6 +33,8 @@ type Wheel struct {
 	Results   []Result
 	// CreditDelay is the longest that any credit travels.
 	CreditDelay uint64
+	// HasPayloads says that some slot uses a payload queue.
+	HasPayloads bool
 
 	// Now is the next cycle to run. It keeps counting from launch to launch.
 	Now        uint64
@@ -102,6 +104,7 @@ func New(f *fabric.Fabric, n *configabi.Netlist, space *memory.Space, options Op
 	if options.Port != nil {
 		w.share(options.Port)
 	}
+	w.joinPayloadQueues()
 	if options.Caches != nil {
 		w.useCaches(options.Caches)
 	}
