@@ -53,6 +53,9 @@ func (f *Fabric) longestAcknowledge() int {
 	return MaxLatency - max(f.Memory.StoreLatency, f.Memory.AtomicLatency)
 }
 
+// Groups returns the scopes that hold groups of f's tiles.
+func (f *Fabric) Groups() ir.Groups { return f.Scopes.Groups(f.Tiles) }
+
 func portWidth(bytes *int) setting {
 	return setting{key: "port_width", value: bytes, min: ir.WordBytes, max: maxPortWidth, powerOfTwo: true}
 }

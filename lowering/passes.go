@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/lowering/internal/atomics"
 	"github.com/weft/weft/lowering/internal/dependence"
 	"github.com/weft/weft/lowering/internal/flatten"
+	"github.com/weft/weft/lowering/internal/join"
 	"github.com/weft/weft/lowering/internal/loops"
 	"github.com/weft/weft/lowering/internal/parallel"
 	"github.com/weft/weft/lowering/internal/structure"
@@ -191,6 +192,7 @@ func (u *unit) mayRunAhead() bool {
 
 // back readies a tree for emission.
 var back = []pass{
+	{"join", func(u *unit) { u.tree = join.Accesses(u.tree, u.dependences, u.joinBytes()) }},
 	// Dependence tests read induction variables, which the next two passes replace.
 	{"order", func(u *unit) {
 		u.plan = alias.Analyze(u.dependences(), nil)
@@ -213,6 +215,13 @@ func (u *unit) dependences() *dependence.Analysis {
 		u.analysis = dependence.New(u.tree, u.bold)
 	}
 	return u.analysis
+}
+
+func (u *unit) joinBytes() int {
+	if u.Target == nil || u.NoOptimise {
+		return 0
+	}
+	return u.Target.JoinBytes
 }
 
 func remarkOnRings(t *tree.Tree, plan *alias.Plan) {

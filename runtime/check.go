@@ -17,7 +17,6 @@ import (
 	"github.com/weft/weft/runtime/internal/check"
 	"github.com/weft/weft/runtime/internal/outline"
 	"github.com/weft/weft/runtime/internal/report"
-	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/explore"
 	"github.com/weft/weft/sim/trace"
 )
@@ -57,7 +56,7 @@ func (o CheckOptions) internal() check.Options {
 		options.Args = []string{"program"}
 	}
 	if o.Fabric != nil {
-		options.Scopes = o.Fabric.Scopes
+		options.Scopes, options.Groups = o.Fabric.Scopes, o.Fabric.Groups()
 	}
 	return options
 }
@@ -75,7 +74,7 @@ func Check(ctx context.Context, program *ssa.Program, options CheckOptions) (*ex
 		return nil, err
 	}
 	if options.Trace != nil && result.Fault != nil {
-		writer := trace.NewWriter(options.Trace, trace.Header{Level: trace.Accesses, Memory: consistency.Weak})
+		writer := trace.NewWriter(options.Trace, prepared.TraceHeader())
 		result.Fault.Replay(writer)
 		err = writer.Close()
 	}

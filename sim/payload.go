@@ -21,7 +21,8 @@ type Payload struct {
 // NewPayload returns room for an access of some shape, with every lane active.
 func NewPayload(shape ir.Vector) *Payload {
 	size := shape.Words() * ir.WordBytes
-	p := &Payload{Vector: shape, Operand: make(Lanes, size), Expected: make(Lanes, size), Read: make(Lanes, size)}
+	room := make(Lanes, 3*size)
+	p := &Payload{Vector: shape, Operand: room[:size], Expected: room[size : 2*size], Read: room[2*size:]}
 	p.SetMask(^uint64(0))
 	return p
 }

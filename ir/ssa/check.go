@@ -259,6 +259,8 @@ func (c *checker) wellTyped(instr *Instr) bool {
 		return c.have(args, arith.Ptr, arith.Ptr, arith.I64) && c.have(results)
 	case MemSet:
 		return c.have(args, arith.Ptr, arith.I8, arith.I64) && c.have(results)
+	case Vector:
+		return c.vectorFits(instr)
 	case Call:
 		return c.typeAt(args, 0) == arith.Ptr && c.landingFits(instr) && c.callFits(c.Values[args[0]], args[1:], instr.Returned())
 	default:
@@ -283,8 +285,14 @@ func (c *checker) callFits(target Value, args, results []ValueID) bool {
 
 func contractFits(instr *Instr) bool {
 	kind := instr.Kind
-	if instr.MMIO {
-		return (kind == Load || kind == Store) && instr.Contract == ir.Plain{Volatile: true}
+	if atomic, _ := ir.AccessOf(instr.Contract); instr.MMIO {
+		isVolatile := atomic.Volatile || instr.Contract == ir.Plain{Volatile: true}
+		if !isVolatile || kind < Load || kind > CmpXchg {
+			return false
+		}
+	}
+	if kind == Vector {
+		return true // its types depend on its contract, so that is checked with them
 	}
 	switch instr.Contract.(type) {
 	case ir.Plain:

@@ -12,7 +12,7 @@ import (
 var instrNames = [...]string{
 	Compute: "compute", Load: "load", Store: "store", AtomicRMW: "atomic_rmw", CmpXchg: "cmpxchg",
 	Fence: "fence", Alloca: "alloca", StackSave: "stack_save", StackRestore: "stack_restore",
-	MemCopy: "memcopy", MemMove: "memmove", MemSet: "memset", Call: "call",
+	MemCopy: "memcopy", MemMove: "memmove", MemSet: "memset", Call: "call", Vector: "vector",
 }
 
 var exitNames = [...]string{Jump: "jump", Branch: "branch", Switch: "switch", Return: "return", Trap: "trap"}
@@ -109,6 +109,9 @@ func (f *Func) formatInstr(instr *Instr) string {
 	name := instr.Kind.String()
 	if instr.Kind == Compute {
 		name = instr.Operation.Op.String()
+	}
+	if instr.Shape != nil {
+		name = spaced(instr.Shape.Kind.String(), name, instr.Shape.String())
 	}
 	return spaced(
 		join(instr.Results, f.formatDefinition), when(len(instr.Results) > 0, "="), name,

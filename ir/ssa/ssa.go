@@ -4,7 +4,8 @@
 // Every value is one word of an [arith.Type]. The LLVM front end has already
 // split vectors, aggregates and wide integers into words, turned each byval
 // parameter into a copy, and packed variadic arguments into memory. Blocks take
-// parameters where LLVM has phi nodes.
+// parameters where LLVM has phi nodes. An access to a vector keeps its shape, as
+// [Instr.Shape] or [Instr.Beat].
 package ssa
 
 import (
@@ -134,6 +135,9 @@ const (
 	MemMove                       // to, from, I64 size →
 	MemSet                        // to, I8 byte, I64 size →
 	Call                          // callee, arguments → results
+	// Vector is a volatile, masked or atomic access to several lanes. It has the inputs and
+	// outputs of that actor, less ctrl and done.
+	Vector
 )
 
 // Instr is an instruction.
@@ -148,10 +152,12 @@ type Instr struct {
 	// the last Index of that address lies in the allocation of its base or just past it.
 	InBounds bool
 	FastMath FastMath
-	MMIO     bool // binds a volatile Load or Store to devices
+	MMIO     bool // binds a volatile access to devices
 	Args     []ValueID
 	Results  []ValueID
-	Contract ir.Contract // for Load to Fence; ir.Plain for MemCopy to MemSet
+	Contract ir.Contract // for Load to Fence and Vector; ir.Plain for MemCopy to MemSet
+	Shape    *Shape      // for Vector
+	Beat     *ir.Beat    // for a plain Load or Store of one lane of a vector; all lanes follow in order
 	Aliasing *Aliasing   // for accesses and calls; may be nil, and is shared
 	Landing  *Landing    // for a Call at which exceptions stop; is shared
 	Align    uint64      // for Alloca, a power of two, or 0 if unknown

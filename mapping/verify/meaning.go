@@ -18,7 +18,7 @@ var instructionFor = map[ir.Kind]fabric.Kind{
 	ir.Mux: fabric.Mux, ir.Load: fabric.Load, ir.Store: fabric.Store, ir.AtomicRMW: fabric.AtomicRMW,
 	ir.CmpXchg: fabric.CmpXchg, ir.Fence: fabric.Fence, ir.Trap: fabric.Trap, ir.After: fabric.Compute,
 	ir.Lead: fabric.Lead,
-	ir.Put: fabric.Put, ir.Get: fabric.Get,
+	ir.Put:  fabric.Put, ir.Get: fabric.Get,
 }
 
 // demuxing is a selector and a stream that it steers somewhere in the graph.

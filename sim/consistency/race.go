@@ -20,7 +20,7 @@ type Race struct {
 type Access struct {
 	By     Origin
 	Site   *sim.Site
-	Size   uint64 // at most 8: a longer range counts as its words
+	Size   uint64 // a plain access of more than 8 bytes counts as its words
 	Write  bool
 	Atomic bool
 	Local  bool // atomic in a scope that holds no other thread
@@ -49,7 +49,7 @@ func (r Race) String() string {
 		}
 	}
 	switch {
-	case r.Current.Local || r.Previous.Local:
+	case r.Current.Local || r.Previous.Local, r.Current.Atomic && r.Previous.Atomic && r.Current.Size == r.Previous.Size:
 		text.WriteString("  The threads are outside each other's synchronization scope.\n\n")
 	case r.Current.Atomic && r.Previous.Atomic:
 		text.WriteString("  Accesses of different sizes are not atomic with each other.\n\n")

@@ -9,21 +9,6 @@ import (
 	"github.com/weft/weft/sim/internal/memtime"
 )
 
-func actionKind(kind ssa.InstrKind) ir.Kind {
-	switch kind {
-	case ssa.Load:
-		return ir.Load
-	case ssa.Store:
-		return ir.Store
-	case ssa.AtomicRMW:
-		return ir.AtomicRMW
-	case ssa.CmpXchg:
-		return ir.CmpXchg
-	default:
-		return ir.Fence
-	}
-}
-
 // action returns what each execution of an access has in common.
 func (s *site) action() *sim.Action {
 	if s.access == nil {
@@ -34,7 +19,7 @@ func (s *site) action() *sim.Action {
 
 func (s *site) describeAccess() {
 	instr, f := s.instr, s.function
-	s.access = &sim.Action{Kind: actionKind(instr.Kind), Contract: instr.Contract, MMIO: instr.MMIO, Site: s.named(f.Name)}
+	s.access = &sim.Action{Kind: instr.ActorKind(), Contract: instr.Contract, MMIO: instr.MMIO, Beat: instr.Beat, Site: s.named(f.Name)}
 	switch instr.Kind {
 	case ssa.Load:
 		s.access.Type = f.Values[instr.Results[0]].Type
@@ -64,6 +49,10 @@ func (t *Thread) prepareAccess(f frame, at *site) {
 		action.Address, action.Operand = in.Address(registers), registers[in.C]
 		return
 	}
+	if at.instr.Kind == ssa.Vector {
+		t.gatherLanes(f, at)
+		return
+	}
 	switch args := at.args; action.Kind {
 	case ir.AtomicRMW:
 		action.Address, action.Operand = registers[args[0]], registers[args[1]]
@@ -86,6 +75,8 @@ func (t *Thread) deliver(f frame, at *site, outcome sim.Outcome) {
 	case ssa.CmpXchg:
 		f.set(at.results[0], outcome.Value)
 		f.set(at.results[1], arith.Bool(outcome.Success))
+	case ssa.Vector:
+		t.scatterLanes(f, at, outcome)
 	}
 }
 
@@ -94,7 +85,7 @@ func (t *Thread) Perform(action sim.Action) (sim.Outcome, error) {
 	t.action, t.issuer = action, nil
 	outcome, err := t.performAfter(0)
 	t.hold(outcome.Delay)
-	t.Spend(t.machine.costs.latency(action.Kind))
+	t.Spend(t.machine.costs.latency(action.Kind, action.Contract))
 	return outcome, err
 }
 
@@ -127,12 +118,15 @@ func (t *Thread) banksOfAction() sim.BankSet {
 	if t.action.Kind == ir.Fence {
 		return 0
 	}
+	if t.action.Payload != nil {
+		return t.machine.costs.banks().Spanned(t.action.Address, t.action.Size())
+	}
 	return t.machine.costs.banks().Touched(t.action.Address, uint64(t.action.Type.Bytes()))
 }
 
 func (t *Thread) performGranted(delay uint64) (sim.Outcome, error) {
 	late := t.timeAction(t.cycles + delay)
-	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind) + late
+	t.action.Retires = t.cycles + delay + t.machine.costs.latency(t.action.Kind, t.action.Contract) + late
 	outcome, err := t.strand.Perform(&t.action)
 	outcome.Delay += late
 	return outcome, err

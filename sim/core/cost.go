@@ -13,6 +13,7 @@ import (
 // Costs describes the core and its memory. With the zero value, each instruction takes a cycle.
 type Costs struct {
 	Load, Store, Atomic uint64   // latencies in cycles
+	Acknowledge         uint64   // what a release adds to its latency
 	Operations          []uint64 // latencies by [arith.Op.Base]
 	IssueWidth          int
 	// Bubble is the cycles in which nothing issues after a taken branch.
@@ -33,7 +34,7 @@ func CostsOf(f *fabric.Fabric) Costs {
 	costs := Costs{
 		Load: uint64(memory.LoadLatency), Store: uint64(memory.StoreLatency), Atomic: uint64(memory.AtomicLatency),
 		IssueWidth: host.IssueWidth, Bubble: uint64(host.TakenBranchCycles - 1), StoreBuffer: host.StoreBuffer,
-		Banks: memory.Banks, Interleave: memory.Interleave,
+		Banks: memory.Banks, Interleave: memory.Interleave, Acknowledge: uint64(f.AcknowledgeLatency()),
 	}
 	for _, op := range arith.BaseOps() {
 		costs.Operations = append(costs.Operations, uint64(cmp.Or(f.LeastLatency(op), ownLatencies[op.Unit()])))
@@ -50,14 +51,18 @@ func (c *Costs) operation(op arith.Op) uint64 {
 	return c.Operations[op.Base()]
 }
 
-func (c *Costs) latency(kind ir.Kind) uint64 {
+func (c *Costs) latency(kind ir.Kind, contract ir.Contract) uint64 {
+	var acknowledge uint64
+	if c.Acknowledge != 0 && ir.Publishes(kind, contract) {
+		acknowledge = c.Acknowledge
+	}
 	switch kind {
 	case ir.Load:
 		return c.Load
 	case ir.Store, ir.Fence:
-		return c.Store
+		return c.Store + acknowledge
 	default:
-		return c.Atomic
+		return c.Atomic + acknowledge
 	}
 }
 
@@ -97,10 +102,12 @@ func isFree(op arith.Op) bool { return op == arith.Copy || op == arith.ZExt || o
 
 func keepsWord(instr *ssa.Instr) bool { return instr.Kind == ssa.Compute && isFree(instr.Operation.Op) }
 
-func isAccess(kind ssa.InstrKind) bool { return kind >= ssa.Load && kind <= ssa.Fence }
+func isAccess(kind ssa.InstrKind) bool {
+	return kind >= ssa.Load && kind <= ssa.Fence || kind == ssa.Vector
+}
 
 // overlaps reports whether the core goes on while an access is under way.
 func overlaps(instr *ssa.Instr) bool {
 	_, isPlain := instr.Contract.(ir.Plain)
-	return isPlain && !instr.MMIO
+	return isPlain && !instr.MMIO && instr.Kind != ssa.Vector
 }

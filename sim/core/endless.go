@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/internal/code"
 )
 
@@ -67,6 +69,9 @@ func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
 	f, at := t.execute()
 	switch at.task {
 	case makeAccess:
+		if at.instr.Kind == ssa.Vector && at.instr.Shape.Kind != ir.Load {
+			return false, nil
+		}
 		t.prepareAccess(f, at)
 		return t.stepKeepingWord(f, at, t.action.Address)
 	case makeCall:

@@ -188,7 +188,7 @@ func (s *scheduler) issue(instr *ssa.Instr) (cycle uint64) {
 		}
 	case !overlaps(instr):
 		cycle = p.Access(ready)
-		p.resume(cycle + max(p.Costs.latency(actionKind(instr.Kind)), 1))
+		p.resume(cycle + max(p.Costs.latency(instr.ActorKind(), instr.Contract), 1))
 	default:
 		if cycle = p.Access(ready); instr.Kind == ssa.Load {
 			s.expect(instr.Results[0], cycle+p.Costs.Load)

@@ -23,8 +23,9 @@ type sharing struct {
 	reached        uint64
 	movesEnd       uint64 // what the clock must show once the running instruction's bytes are moved
 	waited, stalls uint64
-	action         sim.Action // reused, as it escapes
-	issuer         *site      // of the action; nil if a builtin makes it
+	action         sim.Action   // reused, as it escapes
+	issuer         *site        // of the action; nil if a builtin makes it
+	payload        *sim.Payload // of its latest vector access
 }
 
 // Offer gives the thread the strand that it needs once it is no longer alone.

@@ -3,8 +3,8 @@
 package device
 
 import (
-	"github.com/weft/weft/sim"
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
 )
 
 // Access is one load or store, as a device sees it.

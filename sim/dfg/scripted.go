@@ -24,7 +24,9 @@ func (e *Engine) newScript(mode native.Mode, grant int) *script.Script {
 	if slices.ContainsFunc(actors, func(a ir.Actor) bool { return a.Lag > 0 }) {
 		return nil // a script has room for one token on an edge
 	}
-	if slices.ContainsFunc(e.actors, func(a actor) bool { return a.access != nil && (a.access.gathering != nil || a.access.acknowledgement != 0) }) {
+	if slices.ContainsFunc(e.actors, func(a actor) bool {
+		return a.access != nil && (a.access.gathering != nil || a.access.acknowledgement != 0)
+	}) {
 		return nil // a script has no payload queues, and gives every firing one cycle
 	}
 	options := script.Options{Mode: mode, Grant: grant}

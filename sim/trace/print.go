@@ -1,10 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
-	"cmp"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"

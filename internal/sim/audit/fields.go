@@ -1,8 +1,8 @@
 package audit
 
 import (
-	"fmt"
 	"cmp"
+	"fmt"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/trace"

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/trace"
-	"github.com/weft/weft/ir"
 )
 
 // chain is a sequence of events that happens-before orders totally: one thread's, followed

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
-	"github.com/weft/weft/sim/trace"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/trace"
 )
 
 // maxListed bounds the writes that one reason lists.

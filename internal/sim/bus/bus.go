@@ -2,8 +2,8 @@
 package bus
 
 import (
-	"fmt"
 	"errors"
+	"fmt"
 
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 )
 
@@ -80,6 +81,7 @@ type record struct {
 	time          int32
 	location      locationID // if it is atomic
 	wrote, atomic bool
+	reach         *ir.Reach // of an atomic access, if some scopes hold groups
 }
 
 // race is a pair of records that race.
@@ -154,7 +156,7 @@ func (m *cells) applyAtomic(e *event, isNewObject bool) {
 	for half := range e.step.words {
 		a := &e.step.words[half]
 		r, c := m.push(a, e.thread, e.index+1)
-		r.atomic, r.wrote, r.location = true, e.kind == writeEvent, e.location
+		r.atomic, r.wrote, r.location, r.reach = true, e.kind == writeEvent, e.location, e.step.reach
 		if isNewObject && m.newestOverlap(c.atomics, a.bytes, atomicsOf) != 0 {
 			c.mixed = true
 		}
@@ -231,7 +233,7 @@ func (m *cells) findRaces(from int32, seen clock) {
 		if r.wrote {
 			m.compareChain(r.before.reads, covering, readsOf, id, seen)
 		}
-		if !r.atomic || m.cells[r.cell].mixed {
+		if !r.atomic || m.cells[r.cell].mixed || r.reach != nil {
 			m.compareChain(r.before.atomics, covering, atomicsOf, id, seen)
 		}
 	}
@@ -248,7 +250,7 @@ func (m *cells) compare(earlierID, laterID recordID, bytes byteMask, seen clock)
 	switch {
 	case earlier.bytes&bytes == 0, earlier.thread == later.thread, seen[earlier.thread] >= earlier.time:
 	case !earlier.wrote && !later.wrote, earlier.harmless:
-	case earlier.atomic && later.atomic && earlier.isSameObject(later.access):
+	case earlier.atomic && later.atomic && earlier.isSameObject(later.access) && (later.reach == nil || earlier.reach == nil || later.reach.Meets(*earlier.reach)):
 	default:
 		m.races = append(m.races, race{earlierID, laterID})
 	}

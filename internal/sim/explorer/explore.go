@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/sim/memory"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim/explore"
 )
 
@@ -38,6 +39,9 @@ type Options struct {
 	KeepGoing  bool           // after a fault, to find the others
 	NoSymmetry bool           // explores each order of identical threads, and of arrivals at a barrier
 	Until      *explore.Fault // stops an exploration that keeps going, once it has the same fault
+	// Groups lists the scopes that hold groups of tiles. Threads are then told apart by their
+	// numbers, so it needs NoSymmetry, and that only the first thread starts others.
+	Groups ir.Groups
 	// IsUnsigned, if set, says how to print an integer whose top bit is set. Several goroutines may call it at once.
 	IsUnsigned func(within memory.Allocation, offset, size uint64) bool
 	// Progress, if set, hears now and then how many executions have been explored, and a

@@ -29,6 +29,8 @@ func (g *graph) setClocks(id eventID) {
 		before.join(g.clock(e.from, happensBefore))
 	case e.kind == writeEvent:
 		g.setMessage(id)
+	case e.step.reach != nil && e.ordering.Acquires():
+		g.synchronizeWithin(before, e)
 	case e.kind == readEvent && e.ordering.Acquires():
 		g.receive(before, e)
 	case e.kind == fenceEvent && e.ordering.Acquires():

@@ -30,7 +30,7 @@ func (s snapshot) replay(observer sim.Observer) {
 		g.add(&s.events[i])
 	}
 	t := teller{
-		graph: g, observer: observer, names: s.names,
+		graph: g, observer: observer, names: s.names, lastSeqCst: map[seqCstOrder]sim.Occurrence{},
 		occurrences: make([]sim.Occurrence, len(g.events)), begun: make([]bool, g.objects),
 	}
 	for _, id := range g.linearOrder() {
@@ -94,7 +94,13 @@ type teller struct {
 	cycle       uint64
 	occurrences []sim.Occurrence // of the events that have been told
 	begun       []bool           // by location
-	lastSeqCst  sim.Occurrence
+	lastSeqCst  map[seqCstOrder]sim.Occurrence
+}
+
+// seqCstOrder is a scope with one of its groups.
+type seqCstOrder struct {
+	scope ir.Scope
+	group ir.Group
 }
 
 func (t *teller) bytes(address memory.Address, size uint64) sim.Range {
@@ -119,30 +125,34 @@ func (t *teller) tell(id eventID) {
 		if e.accesses() {
 			t.describeAccess(e, &l)
 		}
+		access, _ := ir.AccessOf(action.Contract)
+		order := seqCstOrder{access.Scope, e.group()}
 		if e.ordering == ir.SeqCst {
-			l.SeqCstPredecessor = t.lastSeqCst
+			l.SeqCstPredecessor = t.lastSeqCst[order]
 		}
 		if t.occurrences[id] = t.observer.Linearized(&l); e.ordering == ir.SeqCst {
-			t.lastSeqCst = t.occurrences[id]
+			t.lastSeqCst[order] = t.occurrences[id]
 		}
 	}
 }
 
-// describeAccess gives only the first word of an object of two.
 func (t *teller) describeAccess(e *event, l *sim.Linearization) {
 	at, action := &t.locations[e.location], l.Action
-	l.Bytes = t.bytes(action.Address, uint64(action.Type.Bytes()))
+	if l.Bytes = t.bytes(action.Address, e.step.size()); e.step.Wide {
+		action.Payload = t.payloadOf(e)
+	}
 	if !t.begun[e.location] {
 		t.begun[e.location] = true
-		t.observer.Initialized(e.thread, t.cycle, l.Bytes, at.initial.low)
+		t.observer.Initialized(e.thread, t.cycle, l.Bytes, [2]uint64{at.initial.low, at.initial.high})
 	}
 	if e.kind == readEvent {
 		if l.Outcome.Value = e.value.low; e.from != none {
 			l.Source = t.occurrences[e.from]
 		}
-		if e.update || e.step.Wide || action.Kind == ir.AtomicRMW {
+		if e.update || action.Kind == ir.AtomicRMW {
 			// It has not written, which a trace can say only of a compare-exchange that reads another word.
-			action.Kind, action.Contract = ir.Load, ir.Atomic{Ordering: readingHalf(e.ordering), Alignment: l.Bytes.Size}
+			access, _ := ir.AccessOf(action.Contract)
+			action.Kind, action.Contract = ir.Load, ir.Atomic{Ordering: readingHalf(e.ordering), Scope: access.Scope, Alignment: l.Bytes.Size}
 		}
 		return
 	}

@@ -22,9 +22,10 @@ type cycleFinder struct {
 	beforeFences frontier // each seq_cst fence that happens after one of these is reached
 	locations    []locationReach
 	storage      []int32
-	resumeAt     eventID // the first event that may have changed
-	reached      []bool  // by event
-	origin       eventID // counts as reached; may be none
+	resumeAt     eventID   // the first event that may have changed
+	reached      []bool    // by event
+	origin       eventID   // counts as reached; may be none
+	group        *ir.Group // whose order it follows; nil if there is only one
 }
 
 type locationReach struct {
@@ -50,10 +51,10 @@ func (f frontier) precedes(c clock) bool {
 	return false
 }
 
-// closesCycle reports whether the newest event breaks the seq_cst axiom. Nothing
+// closesCycleOfGroup reports whether the newest event breaks the seq_cst axiom. Nothing
 // follows that event in happens-before, so a new cycle needs a newer write at its
 // location, and leaves from the event itself or from a fence before it.
-func (f *cycleFinder) closesCycle(g *graph, id eventID) bool {
+func (f *cycleFinder) closesCycleOfGroup(g *graph, id eventID) bool {
 	e := &g.events[id]
 	if len(g.seqCst) < 2 || !e.accesses() || int(g.rankOf(id)) == len(g.locations[e.location].writes) {
 		return false
@@ -62,8 +63,11 @@ func (f *cycleFinder) closesCycle(g *graph, id eventID) bool {
 		return false // it races with the write that has replaced the object
 	}
 	seen := g.clock(id, happensBefore)
-	followsFence := slices.ContainsFunc(g.seqCst, func(id eventID) bool { return g.events[id].kind == fenceEvent && seen.has(&g.events[id]) })
-	if !followsFence && e.ordering != ir.SeqCst {
+	followsFence := slices.ContainsFunc(g.seqCst, func(id eventID) bool {
+		fence := &g.events[id]
+		return fence.kind == fenceEvent && seen.has(fence) && f.isOrdered(fence)
+	})
+	if !followsFence && !f.isOrdered(e) {
 		return false
 	}
 	f.reset(g)
@@ -82,7 +86,7 @@ func (f *cycleFinder) closesCycle(g *graph, id eventID) bool {
 // successors returns the events that psc leads to from one, and that one.
 func (f *cycleFinder) successors(g *graph, origin eventID) []eventID {
 	f.reset(g)
-	f.origin, f.resumeAt = origin, origin
+	f.origin, f.resumeAt, f.group = origin, origin, new(g.events[origin].group())
 	f.sweep(make(clock, g.width))
 	return slices.DeleteFunc(slices.Clone(g.seqCst), func(id eventID) bool { return !f.reached[id] })
 }
@@ -149,8 +153,8 @@ func (f *cycleFinder) visit(id eventID) {
 	if isTarget || (e.accesses() && f.ecoPlace(id) > f.locations[e.location].eco) {
 		f.beforeFences.add(e)
 	}
-	reached := e.ordering == ir.SeqCst && (isTarget || id == f.origin)
-	if e.ordering == ir.SeqCst && e.kind == fenceEvent && (reached || afterFence || f.beforeFences.precedes(before)) {
+	reached := f.isOrdered(e) && (isTarget || id == f.origin)
+	if f.isOrdered(e) && e.kind == fenceEvent && (reached || afterFence || f.beforeFences.precedes(before)) {
 		reached = true
 		f.fences.add(e)
 	}

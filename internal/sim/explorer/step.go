@@ -85,6 +85,7 @@ type intent struct {
 	Operation
 	// ordering is that of success, and failure that of an update that only reads.
 	ordering, failure ir.Ordering
+	reach             *ir.Reach // nil unless some scopes hold groups
 	weak              bool
 	anyOrder          bool // it is an arrival that does not mind who comes last
 	blind             bool // see [Strand.IgnoreValue]
@@ -117,6 +118,7 @@ type window struct {
 func (i *intent) repeats(earlier *intent) bool {
 	return i.kind == earlier.kind && i.Kind == earlier.Kind && i.Address == earlier.Address &&
 		i.Operand == earlier.Operand && i.Expected == earlier.Expected && i.options == earlier.options &&
+		i.OperandHigh == earlier.OperandHigh && i.ExpectedHigh == earlier.ExpectedHigh &&
 		(i.kind != joinStep || i.target == earlier.target)
 }
 
@@ -137,10 +139,15 @@ func (o *Operation) waitsOn(old datum) bool { return o.Waits && !o.When(old.low)
 
 // written returns what an operation writes, given what it has read.
 func (o *Operation) written(old datum) datum {
-	if update, ok := o.Contract.(ir.RMW); ok {
-		return datum{update.Kind.Apply(o.Type, old.low, o.Operand), o.OperandHigh}
+	switch update, isUpdate := o.Contract.(ir.RMW); {
+	case !isUpdate:
+		return datum{o.Operand, o.OperandHigh}
+	case o.Wide:
+		pair := update.Kind.ApplyToPair([2]uint64{old.low, old.high}, [2]uint64{o.Operand, o.OperandHigh})
+		return datum{pair[0], pair[1]}
+	default:
+		return datum{low: update.Kind.Apply(o.Type, old.low, o.Operand)}
 	}
-	return datum{o.Operand, o.OperandHigh}
 }
 
 // isShared reports whether an action is atomic as far as other threads can tell.

@@ -12,6 +12,9 @@ import (
 )
 
 func (s *strand) Perform(action *sim.Action) (sim.Outcome, error) {
+	if action.Payload != nil {
+		return s.performVector(action)
+	}
 	if _, plain := action.Contract.(ir.Plain); plain && s.all.x.words == nil {
 		return s.performPlainly(action)
 	}
@@ -66,6 +69,9 @@ func (s *strand) intentOf(o *Operation) intent {
 	}
 	access, _ := ir.AccessOf(o.Contract)
 	next.ordering, next.failure = access.Ordering, ir.Monotonic
+	if groups := &s.all.x.options.Groups; groups.Exist() {
+		next.reach = new(groups.Reach(int(s.id), access.Scope))
+	}
 	if exchange, ok := o.Contract.(ir.CompareExchange); ok {
 		next.failure, next.weak = exchange.Failure, exchange.Weak && s.watcher.allowsSpurious()
 	}

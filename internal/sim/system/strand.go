@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/weft/weft/internal/sim/memory"
-	"github.com/weft/weft/sim"
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/sim"
 )
 
 // strand puts a thread's actions in a queue before the simulator. It is no [sim.Driver], as

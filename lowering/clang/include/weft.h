@@ -36,6 +36,8 @@ extern WEFT_MMIO unsigned char weft_console;
 extern WEFT_MMIO unsigned long long weft_timer;
 /* Writing data adds a word to a queue, and reading it takes the oldest. */
 extern WEFT_MMIO struct weft_fifo_registers { unsigned long long data, count; } weft_fifo;
+/* Registers that all threads share. They accept atomic accesses, such as __atomic_fetch_add. */
+extern WEFT_MMIO unsigned long long weft_registers[64];
 
 /* weft_cycles returns the thread's cycle, on the host or in a kernel. A cycle is a
  * nanosecond, and outside weft the monotonic clock stands in.

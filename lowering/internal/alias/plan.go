@@ -89,6 +89,7 @@ func Analyze(analysis *dependence.Analysis, watches map[*tree.Loop]*Watch) *Plan
 	p.addPartitions(analysis)
 	p.addStrandRules(t)
 	p.addLanes(t)
+	p.addMaskedStores(analysis)
 	for _, loop := range t.Loops {
 		p.Loops = append(p.Loops, p.planLoop(loop))
 	}

@@ -71,7 +71,7 @@ func (a *Analysis) findExtent(guard *tree.Guard, pointer *tree.Node) *extent {
 			}
 			context := a.At(effect.Region)
 			start, startKnown := context.Least(address.Offset.Poly, guard)
-			end, endKnown := context.Least(address.Offset.Add(int64(effect.Type.Bytes())).Scale(-1), guard)
+			end, endKnown := context.Least(address.Offset.Add(int64(effect.Bytes())).Scale(-1), guard)
 			if moved || !startKnown || !endKnown {
 				return nil
 			}

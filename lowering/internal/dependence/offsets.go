@@ -32,7 +32,7 @@ func (p pair) compareOffsets(first, second symbolic.Form) answer {
 	key := offsetQuestion{
 		difference: difference.Key(),
 		regions:    [2]*tree.Region{p.first.Region, p.second.Region},
-		sizes:      [2]int{p.first.Type.Bytes(), p.second.Type.Bytes()},
+		sizes:      [2]int{p.first.Bytes(), p.second.Bytes()},
 		gaps:       p.gaps,
 		loadFirst:  p.first.IsLoad(),
 	}
@@ -84,7 +84,7 @@ func (p pair) strides(offsets ...poly.Poly) []poly.Poly {
 				return !p.context.Shares(p.Region(w)) || p.Region(w).Depth() > p.Region(v).Depth()
 			}
 			bytes, constant := stride.Constant()
-			isElement := constant && bytes <= int64(max(p.first.Type.Bytes(), p.second.Type.Bytes()))
+			isElement := constant && bytes <= int64(max(p.first.Bytes(), p.second.Bytes()))
 			if !isElement && !stride.Any(changesLater) && !slices.ContainsFunc(strides, stride.Equal) {
 				strides = append(strides, stride)
 			}
@@ -98,7 +98,7 @@ func (p pair) strides(offsets ...poly.Poly) []poly.Poly {
 
 // refute tries to show that where goals hold, the accesses cannot overlap at this difference.
 func (p pair) refute(difference poly.Poly, goals, strides []poly.Poly, belief symbolic.Belief) answer {
-	firstSize, secondSize := int64(p.first.Type.Bytes()), int64(p.second.Type.Bytes())
+	firstSize, secondSize := int64(p.first.Bytes()), int64(p.second.Bytes())
 	past, before := difference.Add(-firstSize), difference.Scale(-1).Add(-secondSize)
 	overlap := []poly.Poly{past.Scale(-1).Add(-1), before.Scale(-1).Add(-1)}
 	if needs, refuted := p.context.Refute(slices.Concat(goals, overlap)...); refuted {
@@ -167,11 +167,11 @@ func (p pair) split(difference, stride poly.Poly, belief symbolic.Belief) (rows,
 	// A subscript such as n-1-j moves a row from one part to the other.
 	for _, carry := range []int64{0, 1, -1} {
 		rows, rest = quotient.Add(-carry), remainder.Plus(stride.Scale(carry))
-		above, holds := p.context.NonNegative(stride.Plus(rest).Add(-int64(p.first.Type.Bytes())), belief)
+		above, holds := p.context.NonNegative(stride.Plus(rest).Add(-int64(p.first.Bytes())), belief)
 		if !holds {
 			continue
 		}
-		if below, holds := p.context.NonNegative(stride.Minus(rest).Add(-int64(p.second.Type.Bytes())), belief); holds {
+		if below, holds := p.context.NonNegative(stride.Minus(rest).Add(-int64(p.second.Bytes())), belief); holds {
 			return rows, rest, above.And(below), true
 		}
 	}

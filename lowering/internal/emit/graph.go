@@ -146,14 +146,16 @@ func (e *emitter) emitChecks(checks []*tree.Node) {
 }
 
 func (e *emitter) emitSteps(ctx context.Context, steps []tree.Step) error {
-	for _, step := range steps {
+	for i, step := range steps {
 		err := ctx.Err()
 		switch {
 		case err != nil:
 		case step.Effect != nil && step.Effect.NeedsHost():
 			// Only a graph that is emitted to be measured meets one.
+		case step.Effect != nil && step.Effect.Action.Joined && i > 0:
+			// It has been emitted with the step before it.
 		case step.Effect != nil:
-			e.emitEffect(step.Effect)
+			e.emitEffect(joinedWith(steps[i:]))
 		case step.Branch != nil:
 			err = e.emitBranch(ctx, step.Branch)
 		default:

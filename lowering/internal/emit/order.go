@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-func (e *emitter) emitEffect(n *tree.Node) {
-	index := n.Action.Index
-	operands := e.useAll(n.Args, n.Region)
-	awaited, reasons := e.awaitedBy(index)
+// emitEffect emits one actor for an effect, and for any that are joined to it.
+func (e *emitter) emitEffect(lanes []*tree.Node) {
+	n := lanes[0]
+	operands := e.useAll(operandsOf(lanes), n.Region)
+	awaited, reasons := e.awaitedByAll(lanes)
 	needed := e.reduce(awaited, operands)
 	ctrl := e.sync(needed, n.Region, n.Pos)
 	if !ctrl.isToken() && !slices.ContainsFunc(operands, value.isToken) {
@@ -22,6 +23,7 @@ func (e *emitter) emitEffect(n *tree.Node) {
 
 	actor := ir.Actor{Kind: n.Action.Kind, Type: n.Type, Contract: n.Action.Contract, Pos: n.Pos, Note: n.Action.Reason}
 	actor.MMIO, actor.Lanes, actor.Speculation = n.Action.MMIO, n.Action.Lanes, n.Action.Speculation
+	actor.Vector = shapeOf(lanes)
 	if len(needed) > 0 {
 		actor.Note = explain(needed, reasons)
 	}
@@ -30,11 +32,17 @@ func (e *emitter) emitEffect(n *tree.Node) {
 	if actor.Kind == ir.Trap {
 		return
 	}
-	e.defined[n] = e.output(id, 0, n.Region)
-	e.toCome.Clear(uint(index))
 	done := e.newEvent(e.output(id, len(actor.Outputs())-1, n.Region), nil)
-	for _, use := range e.plan.Uses[index] {
-		e.advance(use, index, &mark{token: done.token, events: done.events, waiters: use.Waiters})
+	for port, lane := range lanes {
+		if actor.Kind == ir.Store {
+			port = 0
+		}
+		index := lane.Action.Index
+		e.defined[lane] = e.output(id, port, n.Region)
+		e.toCome.Clear(uint(index))
+		for _, use := range e.plan.Uses[index] {
+			e.advance(use, index, &mark{token: done.token, events: done.events, waiters: use.Waiters})
+		}
 	}
 }
 

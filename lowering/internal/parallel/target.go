@@ -13,6 +13,8 @@ type Target struct {
 	// Ports are the PEs that reach memory. An address lies in bank address / Interleave mod Banks.
 	Ports, Banks, Interleave  int
 	LoadLatency, StoreLatency int
+	// JoinBytes, unless 0, is the size of the widest access to make of neighbouring ones.
+	JoinBytes int
 	// Units holds the functional units that some PE has.
 	Units map[arith.Unit]Unit
 	// LoadCycles is about what each slot adds to the loading of a configuration.

@@ -123,6 +123,9 @@ func (b *builder) buildInstr(instr *ssa.Instr) {
 		b.define(instr.Results[1], b.Output(old, 1, arith.I1))
 	case ssa.Fence:
 		b.Effect(tree.Action{Kind: ir.Fence, Contract: instr.Contract}, arith.None)
+	case ssa.Vector:
+		action := tree.Action{Kind: instr.Shape.Kind, Contract: instr.Contract, Vector: instr.Shape.Vector, Aliasing: instr.Aliasing}
+		b.defineOutputs(instr, b.Effect(action, instr.Shape.Lane, b.useAll(instr.Args)...))
 	case ssa.Call:
 		b.buildCall(instr)
 	default:
@@ -144,20 +147,19 @@ func (b *builder) allocate(size *tree.Node, name string) *tree.Node {
 	return b.Output(b.Effect(tree.Action{Stack: tree.Allocate}, arith.None, size, partition), 0, arith.Ptr)
 }
 
-var actorKinds = map[ssa.InstrKind]ir.Kind{
-	ssa.Load: ir.Load, ssa.Store: ir.Store, ssa.AtomicRMW: ir.AtomicRMW, ssa.CmpXchg: ir.CmpXchg,
-}
-
 // buildCall appends a call of a function kept apart, or a per-lane access.
 func (b *builder) buildCall(instr *ssa.Instr) {
 	callee := b.program.Funcs[b.f.Values[instr.Args[0]].Bits]
 	action, t := tree.Action{Callee: callee}, arith.None
 	if callee.Lanes > 0 {
 		lane := callee.LaneAccess()
-		action = tree.Action{Kind: actorKinds[lane.Kind], Contract: lane.Contract, Lanes: callee.Lanes}
+		action = tree.Action{Kind: lane.ActorKind(), Contract: lane.Contract, Lanes: callee.Lanes}
 		t = callee.Values[slices.Concat(lane.Args[1:], lane.Results)[0]].Type
 	}
-	effect := b.Effect(action, t, b.useAll(instr.Args[1:1+len(callee.Params)])...)
+	b.defineOutputs(instr, b.Effect(action, t, b.useAll(instr.Args[1:1+len(callee.Params)])...))
+}
+
+func (b *builder) defineOutputs(instr *ssa.Instr, effect *tree.Node) {
 	for i, result := range instr.Results {
 		b.define(result, b.Output(effect, i, b.f.Values[result].Type))
 	}
@@ -165,7 +167,7 @@ func (b *builder) buildCall(instr *ssa.Instr) {
 
 // access appends a memory effect whose type is that of value.
 func (b *builder) access(kind ir.Kind, instr *ssa.Instr, value ssa.ValueID) *tree.Node {
-	action := tree.Action{Kind: kind, Contract: instr.Contract, MMIO: instr.MMIO, Aliasing: instr.Aliasing}
+	action := tree.Action{Kind: kind, Contract: instr.Contract, MMIO: instr.MMIO, Beat: instr.Beat, Aliasing: instr.Aliasing}
 	return b.Effect(action, b.f.Values[value].Type, b.useAll(instr.Args)...)
 }
 

@@ -122,6 +122,12 @@ func (p *printer) effect(n *Node) {
 	case n.Action.Speculation != ir.Certain:
 		what += " " + n.Action.Speculation.String()
 	}
+	if n.Action.Vector.IsSet() {
+		what += fmt.Sprint(" vector ", n.Action.Vector)
+	}
+	if n.Action.Joined {
+		what += " joined"
+	}
 	p.linef(n.Region.depth+1, "%s = %s %s %s", nameOf(n), what, namesOf(n.Args), at(n.Pos))
 }
 

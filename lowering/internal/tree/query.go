@@ -88,9 +88,14 @@ func (r *Region) HasLoops() bool { return slices.ContainsFunc(r.Steps, Step.HasL
 // EffectsIn returns the effects of a span.
 func (t *Tree) EffectsIn(span Span) []*Node { return t.Effects[span.From:span.To] }
 
-// IsPlain reports whether n is a load or a store that is neither atomic nor volatile.
+// IsPlain reports whether n is a load or a store of one word that is neither atomic nor volatile.
 // Passes move and remove only such effects, and none across any other.
-func (n *Node) IsPlain() bool { return n.Kind == Effect && n.Action.Contract == ir.Plain{} }
+func (n *Node) IsPlain() bool {
+	return n.Kind == Effect && n.Action.Contract == ir.Plain{} && !n.Action.Vector.IsSet()
+}
+
+// Bytes returns the size of the memory that an access spans.
+func (n *Node) Bytes() int { return max(n.Type.Bytes(), n.Action.Vector.Bytes()) }
 
 // IsLoad reports whether n is an effect that only reads.
 func (n *Node) IsLoad() bool { return n.Kind == Effect && n.Action.Kind == ir.Load }
@@ -111,7 +116,7 @@ func (t *Tree) Record(remark ir.Remark) {
 	switch {
 	case at < 0:
 		t.Remarks = append(t.Remarks, remark)
-	case remark.Kind == ir.Hoisted, remark.Kind == ir.Promoted, remark.Kind == ir.Reused, remark.Kind == ir.UpdatedInBank:
+	case slices.Contains([]ir.RemarkKind{ir.Hoisted, ir.Promoted, ir.Reused, ir.UpdatedInBank, ir.Joined}, remark.Kind):
 		t.Remarks[at].Factor += remark.Factor
 	}
 }

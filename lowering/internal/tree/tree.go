@@ -113,11 +113,17 @@ type Action struct {
 	Kind ir.Kind // a memory actor or Trap, unless Callee or Stack is set
 	// Callee is a function that was too large to inline. The effect's Args are the
 	// arguments, and the host sequences the call.
-	Callee      *ssa.Func
-	Stack       StackChange
-	Contract    ir.Contract
-	MMIO        bool
-	Lanes       int    // of a per-lane access, whose Args are laid out as the actor's inputs
+	Callee   *ssa.Func
+	Stack    StackChange
+	Contract ir.Contract
+	MMIO     bool
+	Lanes    int // of a per-lane access, whose Args are laid out as the actor's inputs
+	// Vector is the shape of an access that stays whole throughout. Its Args too are the actor's inputs.
+	Vector ir.Vector
+	// Beat, unless nil, says that the source has this plain access as a lane of a vector.
+	Beat *ir.Beat
+	// Joined makes a plain access one more lane of the step before it.
+	Joined      bool
 	Reason      string // for Trap
 	Index       int    // in Tree.Effects
 	Aliasing    *ssa.Aliasing

@@ -21,6 +21,9 @@ func targetOf(f *fabric.Fabric) *lowering.Target {
 		Units:      map[arith.Unit]lowering.Unit{},
 		LoadCycles: max(framesPerSlot, bitsPerSlot/float64(f.ConfigBitsPerCycle)),
 	}
+	if f.Memory.HasWidePorts() {
+		t.JoinBytes = f.Memory.Width()
+	}
 	for _, node := range f.Nodes {
 		if node.Slots == 0 {
 			continue

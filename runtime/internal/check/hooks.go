@@ -80,7 +80,7 @@ type lanes struct {
 func newLanes(f *ssa.Func) lanes {
 	access := f.LaneAccess()
 	l := lanes{f.Lanes, sim.Action{Contract: access.Contract}}
-	l.action.Kind = map[ssa.InstrKind]ir.Kind{ssa.Load: ir.Load, ssa.Store: ir.Store, ssa.AtomicRMW: ir.AtomicRMW, ssa.CmpXchg: ir.CmpXchg}[access.Kind]
+	l.action.Kind = access.ActorKind()
 	if access.Kind == ssa.Load {
 		l.action.Type = f.Values[access.Results[0]].Type
 	} else {

@@ -79,7 +79,7 @@ func rewrite(instr *ssa.Instr, replace func(order) ir.Ordering) ir.Contract {
 	}
 	switch c := instr.Contract.(type) {
 	case ir.Atomic:
-		c.Ordering = anew(map[ssa.InstrKind]string{ssa.Load: load, ssa.Store: store}[instr.Kind], c.Ordering)
+		c.Ordering = anew(map[ir.Kind]string{ir.Load: load, ir.Store: store}[instr.ActorKind()], c.Ordering)
 		return c
 	case ir.RMW:
 		c.Access.Ordering = anew(update, c.Access.Ordering)

@@ -16,9 +16,11 @@ import (
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/sim"
+	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/core"
 	"github.com/weft/weft/sim/device"
 	"github.com/weft/weft/sim/explore"
+	"github.com/weft/weft/sim/trace"
 )
 
 // Options is the world in which a program is checked.
@@ -40,7 +42,30 @@ type Program struct {
 
 // Prepare does the work that all checks of a program share.
 func Prepare(program *ssa.Program, options Options) *Program {
-	return &Program{simple: instrument.Simplify(program.ForTarget(options.Scopes)), options: options, met: map[ir.Position]bool{}}
+	program = program.ForTarget(options.Scopes)
+	if options.Groups = usedGroups(program, options.Groups); options.Groups.Exist() {
+		options.NoSymmetry = true
+	}
+	return &Program{simple: instrument.Simplify(program), options: options, met: map[ir.Position]bool{}}
+}
+
+// usedGroups returns the groups if a program, whose scopes are resolved, names one of their scopes. Otherwise it returns none.
+func usedGroups(program *ssa.Program, groups ir.Groups) ir.Groups {
+	namesGroup := func(instr *ssa.Instr) bool {
+		access, _ := ir.AccessOf(instr.Contract)
+		return groups.Reach(0, access.Scope).Group != ir.AllTiles()
+	}
+	if groups.Exist() && program.HasInstr(namesGroup) {
+		return groups
+	}
+	return ir.Groups{}
+}
+
+// TraceHeader returns that of the trace of a faulty execution.
+func (p *Program) TraceHeader() trace.Header {
+	return trace.Header{
+		Level: trace.Accesses, Memory: consistency.Weak, Groups: p.options.Groups, Vectors: process.MayShowVectors(p.simple, trace.MemoryEvents),
+	}
 }
 
 // Explore explores the executions of the program from its main.

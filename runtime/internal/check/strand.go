@@ -35,7 +35,7 @@ func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
 	return outcome, nil
 }
 
-// inStandardScope need only narrow, since the explorer takes a target's scope to hold all threads.
+// inStandardScope need only narrow, since the explorer knows the scopes that hold groups, and takes any other to hold all threads.
 func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 	if len(s.in.localScopes) == 0 {
 		return action
@@ -49,6 +49,10 @@ func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 }
 
 func (s *checkedStrand) Spawn(body func(sim.Strand) error, site *sim.Site) (sim.ThreadID, error) {
+	if s.Thread() != 0 && s.in.options.Groups.Exist() {
+		cause := errors.New("a thread other than main starts a thread, whose tile, and so its scopes, would depend on timing")
+		return 0, (&ir.Error{Pos: site.Pos, Cause: ir.Unsupported(cause)}).WithRemedy("start all threads from main")
+	}
 	return s.Strand.Spawn(func(child sim.Strand) error {
 		return body(&checkedStrand{Strand: child.(explorer.Strand), in: s.in})
 	}, site)

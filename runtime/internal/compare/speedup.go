@@ -59,15 +59,17 @@ func (b *Baseline) measuresNext(space *memory.Space) bool {
 func (b *Baseline) try(t *process.Thread, args []uint64) (endless error) {
 	space := t.Core.Space()
 	space.Trial(func() {
-		scratch := t.Scratch()
-		switch err := scratch.Call(b.Function, args, nil); {
-		case err == nil:
-			b.calls++
-			b.cycles += scratch.Cycles()
-			b.undoBytes += bytesToUndo(space)
-		case errors.Is(err, core.ErrEndlessLoop):
-			endless = err
-		}
+		undoneInCaches := t.TryOnScratch(func(scratch *core.Thread) {
+			switch err := scratch.Call(b.Function, args, nil); {
+			case err == nil:
+				b.calls++
+				b.cycles += scratch.Cycles()
+				b.undoBytes += bytesToUndo(space)
+			case errors.Is(err, core.ErrEndlessLoop):
+				endless = err
+			}
+		})
+		b.undoBytes += undoneInCaches
 	})
 	return endless
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/sim/core"
 )
 
 // effects is what a call did: its results, and the allocations that it wrote.
@@ -37,7 +38,10 @@ func (v *Verifier) Call(t *process.Thread, args, results []uint64) error {
 	if err := checkVerifiable(space, k); err != nil {
 		return &ir.Error{Pos: k.Host.Pos, Cause: ir.Unsupported(err), Remedy: "run without --verify"}
 	}
-	want := tryCall(space, len(results), func(results []uint64) error { return t.Scratch().Call(v.Function, args, results) })
+	want := tryCall(space, len(results), func(results []uint64) (err error) {
+		t.TryOnScratch(func(scratch *core.Thread) { err = scratch.Call(v.Function, args, results) })
+		return err
+	})
 	got := tryCall(space, len(results), func(results []uint64) error { return process.OnTile(k)(t, args, results) })
 	if got.err != nil {
 		return got.err

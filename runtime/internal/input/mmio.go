@@ -50,7 +50,9 @@ func (f *File) BindAccesses(k *ir.Kernel) *ir.Kernel {
 		own.Actors = slices.Clone(g.Actors)
 		for id := range own.Actors {
 			actor := &own.Actors[id]
-			if actor.Contract == (ir.Plain{Volatile: true}) && toDevice[inputPointer(index, actor.Inputs[0])] {
+			atomic, _ := ir.AccessOf(actor.Contract)
+			isVolatile := atomic.Volatile || actor.Contract == ir.Plain{Volatile: true}
+			if isVolatile && toDevice[inputPointer(index, actor.Inputs[0])] {
 				actor.MMIO = true
 			}
 		}

@@ -179,7 +179,7 @@ func (l *Library) allocateFor(symbol string) (err error) {
 		err = l.allocateCharacterTable(symbol)
 	case symbol == "syscall":
 		l.futexes, err = l.static("futex queues", make([]byte, futexQueues*wordSize))
-	case strings.HasPrefix(symbol, "__atomic_"), strings.HasPrefix(symbol, "16-byte "), strings.HasPrefix(symbol, "__VERIFIER_atomic_"):
+	case strings.HasPrefix(symbol, "__atomic_"), strings.HasPrefix(symbol, "__VERIFIER_atomic_"):
 		l.globalLocks, err = l.static("atomic sections", make([]byte, 2*wordSize))
 	}
 	if l.config.Explored && l.alarms == null && err == nil {

@@ -2,25 +2,24 @@ package libc
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
-	"github.com/weft/weft/internal/sim/explorer"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 )
 
-// This file is libatomic: the atomics that are wider than a word. The checker knows objects of
-// 16 bytes. All others, and those too in a run, take turns under one lock.
+// This file is libatomic: the atomics that are wider than a word. An aligned object of 16 bytes
+// is an atomic object like any other. All others take turns under one lock.
 
 const wideBytes = 16
 
 // wideAccess is an atomic access of any size.
 type wideAccess struct {
 	kind              ir.Kind
+	update            ir.RMWKind
 	address           memory.Address
 	size              uint64
 	operand, expected []byte
@@ -51,29 +50,12 @@ func wideFunctions() functions {
 			access := &wideAccess{size: wideBytes, address: c.arg(0), operand: words(c.arg(2), c.arg(3)), order: c.arg(4), failure: c.arg(5)}
 			return c.compareExchangeWide(access, c.arg(1))
 		},
-		// The reader of LLVM text calls this for the instruction, with the expected value in registers.
-		"16-byte compare-exchange": func(c *call) uint64 {
-			old, _ := c.accessWide(&wideAccess{
-				kind: ir.CmpXchg, size: wideBytes, address: c.arg(0), expected: words(c.arg(1), c.arg(2)), operand: words(c.arg(3), c.arg(4)),
-				order: c.arg(5), failure: c.arg(6),
-			})
+	}
+	for _, kind := range []ir.RMWKind{ir.RMWAdd, ir.RMWSub, ir.RMWAnd, ir.RMWOr, ir.RMWXor, ir.RMWNand} {
+		table["__atomic_fetch_"+kind.String()+"_16"] = func(c *call) uint64 {
+			old, _ := c.accessWhole(&wideAccess{kind: ir.AtomicRMW, update: kind, address: c.arg(0), operand: words(c.arg(1), c.arg(2)), order: c.arg(3)})
 			return c.returnPair(old)
-		},
-	}
-	for name, compute := range map[string]func(x, y, carry uint64) (uint64, uint64){
-		"add": bits.Add64, "sub": bits.Sub64,
-		"and":  func(x, y, _ uint64) (uint64, uint64) { return x & y, 0 },
-		"or":   func(x, y, _ uint64) (uint64, uint64) { return x | y, 0 },
-		"xor":  func(x, y, _ uint64) (uint64, uint64) { return x ^ y, 0 },
-		"nand": func(x, y, _ uint64) (uint64, uint64) { return ^(x & y), 0 },
-	} {
-		table["__atomic_fetch_"+name+"_16"] = func(c *call) uint64 { return c.updatePair(compute) }
-	}
-	for _, name := range []string{"load", "store", "exchange"} {
-		table["16-byte "+name] = table["__atomic_"+name+"_16"]
-	}
-	for _, name := range []string{"add", "sub", "and", "or", "xor", "nand"} {
-		table["16-byte "+name] = table["__atomic_fetch_"+name+"_16"]
+		}
 	}
 	return table
 }
@@ -81,33 +63,14 @@ func wideFunctions() functions {
 // valueArg reads as many bytes as the first argument says.
 func (c *call) valueArg(i int) []byte { return slices.Clone(c.read(c.arg(i), c.arg(0))) }
 
-func halves(pair []byte) (low, high uint64) {
-	if len(pair) < wideBytes {
-		return 0, 0
-	}
-	return binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[wordSize:])
-}
-
 func (c *call) returnPair(pair []byte) (low uint64) {
-	low, c.secondResult = halves(pair)
-	return low
+	halves := sim.Lanes(pair).Pair()
+	c.secondResult = halves[1]
+	return halves[0]
 }
 
 func (c *call) accessPair(kind ir.Kind, operand []byte, order uint64) uint64 {
 	old, _ := c.accessWide(&wideAccess{kind: kind, size: wideBytes, address: c.arg(0), operand: operand, order: order})
-	return c.returnPair(old)
-}
-
-func (c *call) updatePair(compute func(x, y, carry uint64) (result, carryOut uint64)) uint64 {
-	old, _ := c.accessWide(&wideAccess{kind: ir.Load, size: wideBytes, address: c.arg(0)})
-	for done := false; !done && !c.failed(); {
-		oldLow, oldHigh := halves(old)
-		low, carry := compute(oldLow, c.arg(1), 0)
-		high, _ := compute(oldHigh, c.arg(2), carry)
-		old, done = c.accessWide(&wideAccess{
-			kind: ir.CmpXchg, size: wideBytes, address: c.arg(0), expected: old, operand: words(low, high), order: c.arg(3),
-		})
-	}
 	return c.returnPair(old)
 }
 
@@ -121,8 +84,8 @@ func (c *call) compareExchangeWide(a *wideAccess, expected memory.Address) uint6
 }
 
 func (c *call) accessWide(a *wideAccess) (old []byte, wrote bool) {
-	if c.config.Explored && a.size == wideBytes && a.address%wideBytes == 0 {
-		return c.operateWide(a)
+	if a.size == wideBytes && a.address%wideBytes == 0 {
+		return c.accessWhole(a)
 	}
 	lock := c.atomic32(c.globalLocks)
 	lock.takeLock(untimed)
@@ -136,21 +99,21 @@ func (c *call) accessWide(a *wideAccess) (old []byte, wrote bool) {
 	return old, wrote
 }
 
-func (c *call) operateWide(a *wideAccess) (old []byte, wrote bool) {
-	o := c.atomic64(a.address)
-	access := o.contract(orderingOf(a.order))
-	operation := &explorer.Operation{Action: sim.Action{Kind: a.kind, Contract: access}, Wide: true}
+// accessWhole makes an access of 16 bytes as the instruction does.
+func (c *call) accessWhole(a *wideAccess) (old []byte, wrote bool) {
+	access := ir.Atomic{Ordering: orderingOf(a.order), Alignment: wideBytes}
+	action := sim.Action{Kind: a.kind, Contract: access, Type: arith.I64, Address: a.address, Payload: sim.NewPayload(ir.AtomicPair())}
 	switch a.kind {
 	case ir.AtomicRMW:
-		operation.Contract = ir.RMW{Kind: ir.RMWXchg, Access: access}
+		action.Contract = ir.RMW{Kind: a.update, Access: access}
 	case ir.CmpXchg:
-		operation.Contract = ir.CompareExchange{Success: access.Ordering, Failure: orderingOf(a.failure), Alignment: wideBytes}
+		action.Contract = ir.CompareExchange{Success: access.Ordering, Failure: orderingOf(a.failure), Alignment: wideBytes}
 	default:
 	}
-	operation.Operand, operation.OperandHigh = halves(a.operand)
-	operation.Expected, operation.ExpectedHigh = halves(a.expected)
-	reply := o.operate(operation)
-	return words(reply.Value, reply.High), reply.Success
+	copy(action.Payload.Operand, a.operand)
+	copy(action.Payload.Expected, a.expected)
+	outcome := c.perform(action)
+	return action.Payload.Read, outcome.Success
 }
 
 // orderingOf takes C's memory_order. Consume is acquire, as in clang.

@@ -1,8 +1,8 @@
 package overtake
 
 import (
-	"slices"
 	"cmp"
+	"slices"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"

@@ -3,7 +3,6 @@ package process
 import (
 	"github.com/weft/weft/internal/sim/bus"
 	"github.com/weft/weft/internal/sim/memory"
-	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/sim/device"
 )
 
@@ -41,18 +40,4 @@ func (p *Process) standardDevice(name string) device.Device {
 	default:
 		return nil
 	}
-}
-
-// firstDeviceAccess returns an access of program that is bound to MMIO, or nil.
-func firstDeviceAccess(program *ssa.Program) *ssa.Instr {
-	for _, f := range program.Funcs {
-		for _, block := range f.Blocks {
-			for i := range block.Instrs {
-				if block.Instrs[i].MMIO {
-					return &block.Instrs[i]
-				}
-			}
-		}
-	}
-	return nil
 }

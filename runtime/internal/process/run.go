@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/internal/sim/rc11"
+	"github.com/weft/weft/ir"
+	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
@@ -33,10 +37,12 @@ func (p *Process) RunTimed(ctx context.Context, options Timing, main func(*core.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	model := rc11.Options{Model: options.Memory, Seed: options.Seed, OnRace: options.OnRace, Devices: p.Bus}
-	model.LocalScopes = p.options.Fabric.Scopes.Local()
+	model.LocalScopes, model.Groups = p.options.Fabric.Scopes.Local(), p.options.Fabric.Groups()
 	if options.Trace != nil {
 		header := trace.Header{Level: options.TraceLevel, Memory: options.Memory, Seed: options.Seed}
-		header.LocalScopes = model.LocalScopes
+		header.LocalScopes, header.Groups = model.LocalScopes, model.Groups
+		joins := p.options.Fabric.Memory.HasWidePorts() && options.TraceLevel >= trace.Accesses
+		header.Vectors = joins || MayShowVectors(p.program, options.TraceLevel)
 		p.tracer = trace.NewWriter(cancellingWriter{options.Trace, cancel}, header)
 		model.Observer = p.tracer
 	}
@@ -50,7 +56,7 @@ func (p *Process) RunTimed(ctx context.Context, options Timing, main func(*core.
 	p.shareTiles()
 	err = threads.Options{Tiles: p.pool, Explain: p.explainLimit}.Run(p.Space, engine, func(root sim.Strand) error {
 		thread := p.newThread(ctx, p.throughSystem(root))
-		if p.tracer != nil || p.system != nil || firstDeviceAccess(p.program) != nil {
+		if p.tracer != nil || p.system != nil || p.program.HasInstr(func(instr *ssa.Instr) bool { return instr.MMIO }) {
 			thread.Share()
 		}
 		return main(thread)
@@ -59,6 +65,17 @@ func (p *Process) RunTimed(ctx context.Context, options Timing, main func(*core.
 		err = nil
 	}
 	return len(engine.Races()), cmp.Or(p.closeTrace(), err)
+}
+
+// MayShowVectors reports whether a trace of some level may hold a vector access of a program's own.
+func MayShowVectors(program *ssa.Program, level trace.Level) bool {
+	isWideAtomic := func(f *ssa.Func) bool { return !f.Defined() && strings.HasPrefix(f.Name, "__atomic_") }
+	return slices.ContainsFunc(program.Funcs, isWideAtomic) || program.HasInstr(func(instr *ssa.Instr) bool {
+		if instr.Beat != nil || instr.Kind == ssa.Vector && instr.Contract == (ir.Plain{}) {
+			return level >= trace.Accesses
+		}
+		return instr.Kind == ssa.Vector
+	})
 }
 
 func (p *Process) closeTrace() error {
@@ -93,5 +110,6 @@ func (p *Process) shareTiles() {
 	}
 	judge := &standstillJudge{Process: p}
 	p.pool = threads.NewTiles(f.Tiles, uint64(cmp.Or(f.TimeSlice, fabric.DefaultTimeSlice)), judge.judge)
+	p.pool.Groups = f.Groups()
 	p.arrays = make([]launch.Array, f.Tiles)
 }

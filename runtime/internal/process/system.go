@@ -37,9 +37,11 @@ func (p *Process) closeSystem() {
 
 // throughSystem returns the strand for the program's first thread.
 func (p *Process) throughSystem(root sim.Strand) sim.Strand {
-	switch {
+	switch groups := p.options.Fabric.Groups(); {
 	case p.system == nil:
 		return root
+	case p.pool == nil && groups.Exist():
+		return p.system.Strand(root, func(thread sim.ThreadID) int { return groups.TileOf(int(thread)) })
 	case p.pool == nil:
 		return p.system.Strand(root, nil)
 	default:

@@ -37,7 +37,7 @@ func (p *Tiles) observe(t *strand, action *sim.Action, outcome sim.Outcome) erro
 	case w.nextReport == 0:
 		w.since, w.nextReport = t.now, t.now+standstillCycles
 	case t.now < w.nextReport:
-	case slices.ContainsFunc(p.holders, func(holder *strand) bool { return holder.sliceEnd > w.since }):
+	case slices.ContainsFunc(p.holders, func(holder *strand) bool { return holder != nil && holder.sliceEnd > w.since }):
 		w.reset()
 	default:
 		w.nextReport = t.now + standstillCycles
@@ -49,7 +49,9 @@ func (p *Tiles) observe(t *strand, action *sim.Action, outcome sim.Outcome) erro
 func (p *Tiles) standstill(pos ir.Position) *Standstill {
 	s := &Standstill{Pos: pos, Since: p.watch.since, Until: p.scheduler.now}
 	for _, t := range p.holders {
-		s.Holders = append(s.Holders, t.status())
+		if t != nil { // a tile may be free while threads queue for those of another group
+			s.Holders = append(s.Holders, t.status())
+		}
 	}
 	for _, t := range p.queue {
 		s.Queued = append(s.Queued, t.id)

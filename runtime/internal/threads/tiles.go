@@ -3,6 +3,7 @@ package threads
 import (
 	"slices"
 
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 )
 
@@ -14,6 +15,9 @@ const noTile TileID = -1
 // Tiles is a fixed number of tiles for which threads queue, first come first served.
 // A thread gives up its tile when it blocks, sleeps or ends, and when it chooses to.
 type Tiles struct {
+	// Groups keeps each thread on the tiles that no scope parts from the one that it belongs to.
+	Groups ir.Groups
+
 	scheduler *scheduler
 	slice     uint64
 	holders   []*strand // by tile; nil if it is free
@@ -67,7 +71,7 @@ func (t *strand) occupy() error {
 	}
 	tile := t.tile
 	if tile == noTile || p.holders[tile] != nil {
-		tile = TileID(slices.Index(p.holders, nil))
+		tile = p.freeTileFor(t)
 	}
 	if tile != noTile {
 		p.grant(tile, t, t.now)
@@ -89,10 +93,12 @@ func (t *strand) vacate() {
 	}
 	p.holders[t.tile] = nil
 	p.watch.reset()
-	if len(p.queue) == 0 {
+	place := slices.IndexFunc(p.queue, func(queued *strand) bool { return p.suits(t.tile, queued) })
+	if place < 0 {
 		return
 	}
-	next := p.queue[0]
+	next := p.queue[place]
+	copy(p.queue[1:], p.queue[:place])
 	p.queue = p.queue[1:]
 	p.grant(t.tile, next, t.now+1)
 	t.add(next, t.now+1)
@@ -101,4 +107,17 @@ func (t *strand) vacate() {
 func (p *Tiles) grant(tile TileID, t *strand, cycle uint64) {
 	p.holders[tile] = t
 	t.tile, t.sliceEnd = tile, cycle+p.slice
+}
+
+func (p *Tiles) suits(tile TileID, t *strand) bool {
+	return p.Groups.Together(int(tile), p.Groups.TileOf(int(t.id)))
+}
+
+func (p *Tiles) freeTileFor(t *strand) TileID {
+	for tile, holder := range p.holders {
+		if holder == nil && p.suits(TileID(tile), t) {
+			return TileID(tile)
+		}
+	}
+	return noTile
 }

@@ -25,8 +25,8 @@ func (p *parser) parseAccess(instr *Instr) {
 	line := p.line
 	payload, mmio := p.parseAccessOperands(instr)
 	plain := (instr.Opcode == Load || instr.Opcode == Store) && instr.Flags&atomic == 0
-	if mmio && (!plain || instr.Flags&volatile == 0) {
-		p.failAt(line, "a device takes only volatile loads and stores that are not atomic")
+	if mmio && instr.Flags&volatile == 0 {
+		p.failAt(line, "a device takes only volatile accesses")
 	}
 	if plain {
 		p.parseAccessAlignment(payload)
@@ -36,7 +36,7 @@ func (p *parser) parseAccess(instr *Instr) {
 		}
 		return
 	}
-	instr.Detail = &InstrDetail{Contract: p.parseAtomicContract(instr, kind, payload)}
+	instr.Detail = &InstrDetail{Contract: p.parseAtomicContract(instr, kind, payload), MMIO: mmio}
 }
 
 // parseAccessOperands returns the type of the value that is accessed, and whether

@@ -57,7 +57,7 @@ func (t *translator) annotate(instr *syntax.Instr, emitted []ssa.Instr, result w
 	}
 	for i := range emitted {
 		switch emitted[i].Kind {
-		case ssa.Load, ssa.Store, ssa.AtomicRMW, ssa.CmpXchg, ssa.MemCopy, ssa.MemMove, ssa.MemSet, ssa.Call:
+		case ssa.Load, ssa.Store, ssa.AtomicRMW, ssa.CmpXchg, ssa.MemCopy, ssa.MemMove, ssa.MemSet, ssa.Call, ssa.Vector:
 			emitted[i].Aliasing = t.linker.hints.aliasing(t.entity.unit, attached)
 		}
 	}

@@ -152,6 +152,16 @@ func (c *intrinsicCall) maskedLoad() words.Value {
 	last := len(c.args) - 1
 	lanes := c.lanesOf(last)
 	c.require(c.arg(last).Type == c.result)
+	if shape, ok := c.maskedShape(ir.Load, c.result, 0); ok {
+		mask := c.maskArg(last-1, c.result)
+		for i, loaded := range c.emitVector(shape, ir.Plain{}, c.word(c.arg(0)), mask) {
+			if bits, known := c.Known(lanes[i][0]); !known || bits != 0 {
+				loaded = c.Op(arith.Select, mask[i], loaded, lanes[i][0])
+			}
+			lanes[i] = c.List(loaded)
+		}
+		return slices.Concat(lanes...)
+	}
 	c.eachMaskedLane(c.result, 0, last-1, func(i int, active, address ssa.ValueID) {
 		lanes[i] = c.If(active, func() words.Value { return c.load(address, c.result.Element, ir.Plain{}) }, lanes[i])
 	})
@@ -160,6 +170,10 @@ func (c *intrinsicCall) maskedLoad() words.Value {
 
 func (c *intrinsicCall) maskedStore() {
 	lanes, shape := c.lanesOf(0), c.arg(0).Type
+	if whole, ok := c.maskedShape(ir.Store, shape, 1); ok {
+		c.emitVector(whole, ir.Plain{}, c.word(c.arg(1)), c.maskArg(len(c.args)-1, shape), c.value(c.arg(0)))
+		return
+	}
 	c.eachMaskedLane(shape, 1, len(c.args)-1, func(i int, active, address ssa.ValueID) {
 		c.If(active, func() words.Value {
 			c.store(address, 0, shape.Element, lanes[i], ir.Plain{})

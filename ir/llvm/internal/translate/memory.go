@@ -64,7 +64,8 @@ func (t *translator) load(address ssa.ValueID, of *syntax.Type, contract ir.Cont
 	}
 	stored := t.Words(len(types))[:0]
 	for _, word := range memoryLayout(of) {
-		stored = append(stored, t.loadWord(t.Offset(address, word.offset), word.wordType, contract))
+		load := ssa.Instr{Kind: ssa.Load, Args: t.List(t.Offset(address, word.offset)), Contract: contract, Beat: beatOf(of, word.offset)}
+		stored = append(stored, t.Emit(load, word.wordType)[0])
 	}
 	return t.Repack(stored, types)
 }
@@ -77,7 +78,8 @@ func (t *translator) store(address ssa.ValueID, offset uint64, of *syntax.Type, 
 	}
 	stored := t.toMemoryForm(of, value)
 	for i, word := range memoryLayout(of) {
-		t.storeWord(t.Offset(address, offset+word.offset), stored[i], contract)
+		args := t.List(t.Offset(address, offset+word.offset), stored[i])
+		t.Emit(ssa.Instr{Kind: ssa.Store, Args: args, Contract: contract, Beat: beatOf(of, word.offset)})
 	}
 }
 
@@ -88,6 +90,9 @@ func (t *translator) access(instr *syntax.Instr) words.Value {
 	}
 	if instr.Detail.MMIO {
 		return t.deviceAccess(instr)
+	}
+	if contract != (ir.Plain{}) && mustStayWhole(payloadOf(instr)) {
+		return t.wholeAccess(instr, t.wholeShape(payloadOf(instr)))
 	}
 	if instr.Opcode == syntax.Load {
 		return t.load(t.word(&instr.Operands[0]), instr.Type, contract)
@@ -119,35 +124,35 @@ func (t *translator) deviceWord(payload *syntax.Type) []arith.Type {
 }
 
 func (t *translator) atomicAccess(instr *syntax.Instr) words.Value {
-	contract, values := instr.Detail.Contract, t.values(instr.Operands)
-	if instr.Opcode != syntax.Fence && atomicPayload(instr).Kind == syntax.IntegerType && atomicPayload(instr).Bits == wideAtomicBits {
-		return t.wideAtomicAccess(instr, values)
+	access := ssa.Instr{Kind: ssa.Fence, Contract: instr.Detail.Contract, MMIO: instr.Detail.MMIO}
+	if instr.Opcode == syntax.Fence {
+		return t.Emit(access)
 	}
+	payload := payloadOf(instr)
+	if payload.Bits == pairBits {
+		return t.pairAccess(instr)
+	}
+	values, word := t.values(instr.Operands), t.atomicWords(payload)
 	switch instr.Opcode {
-	case syntax.Fence:
-		return t.Emit(ssa.Instr{Kind: ssa.Fence, Contract: contract})
 	case syntax.Load:
-		word := t.loadWord(values[0][0], t.atomicWord(instr.Type)[0], contract)
-		return t.Repack(t.List(word), instr.Type.Words)
+		access.Kind, access.Args = ssa.Load, t.List(values[0][0])
+		return t.Repack(t.Emit(access, word...), payload.Words)
 	case syntax.Store:
-		t.storeWord(values[1][0], t.Repack(values[0], t.atomicWord(instr.Operands[0].Type))[0], contract)
-		return nil
-	}
-	payload := instr.Operands[1].Type
-	word := t.atomicWord(payload)
-	args := t.List(values[0][0], t.Repack(values[1], word)[0])
-	if instr.Opcode == syntax.CmpXchg {
-		args = append(args, t.Repack(values[2], word)[0])
-		results := t.Emit(ssa.Instr{Kind: ssa.CmpXchg, Args: args, Contract: contract}, word[0], arith.I1)
+		access.Kind, access.Args = ssa.Store, t.List(values[1][0], t.Repack(values[0], word)[0])
+		return t.Emit(access)
+	case syntax.CmpXchg:
+		access.Kind, access.Args = ssa.CmpXchg, t.List(values[0][0], t.Repack(values[1], word)[0], t.Repack(values[2], word)[0])
+		results := t.Emit(access, word[0], arith.I1)
 		return append(t.Repack(results[:1], payload.Words), results[1])
 	}
-	if update := contract.(ir.RMW); update.Kind != ir.RMWXchg {
+	access.Kind, access.Args = ssa.AtomicRMW, t.List(values[0][0], t.Repack(values[1], word)[0])
+	if update := access.Contract.(ir.RMW); update.Kind != ir.RMWXchg {
 		t.requireComputable(payload)
 		if payload.Kind == syntax.VectorType {
-			return t.updateVector(args[0], payload, values[1], update)
+			return t.updateVector(values[0][0], payload, values[1], update)
 		}
 	}
-	return t.Repack(t.Emit(ssa.Instr{Kind: ssa.AtomicRMW, Args: args, Contract: contract}, word...), payload.Words)
+	return t.Repack(t.Emit(access, word...), payload.Words)
 }
 
 // floatUpdates holds the arithmetic that LLVM allows on vectors.
@@ -166,29 +171,42 @@ func (t *translator) updateVector(address ssa.ValueID, of *syntax.Type, operand 
 	case update.Access.Volatile:
 		t.unsupported("use a cmpxchg loop", "a volatile atomicrmw %s on a vector would need several accesses", update.Kind)
 	}
-	access, word := update.Access, t.atomicWord(of)
+	access, word := update.Access, t.atomicWords(of)
 	exchange := ir.CompareExchange{
 		Success: access.Ordering, Failure: ir.Monotonic,
 		Scope: access.Scope, Alignment: access.Alignment, Granularity: access.Granularity,
 	}
 	access.Ordering = ir.Monotonic
-	old := t.Loop(t.List(t.loadWord(address, word[0], access)), func(guess words.Value) (words.Value, ssa.ValueID) {
+	old := t.Loop(t.emitAtomic(ir.Load, access, word, address), func(guess words.Value) (words.Value, ssa.ValueID) {
 		var updated words.Value
 		for lane, value := range t.Repack(guess, of.Words) {
 			updated = append(updated, t.Op(op, value, operand[lane]))
 		}
-		args := t.List(address, guess[0], t.Repack(updated, word)[0])
-		results := t.Emit(ssa.Instr{Kind: ssa.CmpXchg, Args: args, Contract: exchange}, word[0], arith.I1)
-		return results[:1], t.OpConst(arith.Xor, results[1], 1)
+		results := t.emitAtomic(ir.CmpXchg, exchange, word, address, guess, t.Repack(updated, word))
+		return results[:len(word)], t.OpConst(arith.Xor, results[len(word)], 1)
 	})
 	return t.Repack(old, of.Words)
 }
 
-// atomicWord returns the type of the single word that an atomic access moves.
-func (t *translator) atomicWord(payload *syntax.Type) []arith.Type {
+// emitAtomic makes a load or a compare-exchange of one word or of two.
+func (t *translator) emitAtomic(kind ir.Kind, contract ir.Contract, types []arith.Type, address ssa.ValueID, operands ...words.Value) words.Value {
+	switch {
+	case len(types) > 1:
+		return t.emitVector(ssa.Shape{Kind: kind, Vector: ir.AtomicPair()}, contract, address, nil, operands...)
+	case kind == ir.Load:
+		return t.List(t.loadWord(address, types[0], contract))
+	default:
+		return t.Emit(ssa.Instr{Kind: ssa.CmpXchg, Args: t.List(address, operands[0][0], operands[1][0]), Contract: contract}, types[0], arith.I1)
+	}
+}
+
+// atomicWords returns the types of the words that an atomic access moves.
+func (t *translator) atomicWords(payload *syntax.Type) []arith.Type {
 	switch bits := payload.Bits; {
+	case bits == pairBits:
+		return laneTypes(ir.AtomicPair())
 	case bits > 64:
-		t.unsupported("use an integer of at most 128 bits, or a lock", "an atomic access of %d bits is not supported", bits)
+		t.unsupported("use a value of 64 or 128 bits, or a lock", "an atomic access of %d bits is not supported", bits)
 	case bits < 8 || bits&(bits-1) != 0:
 		t.fail("an atomic access cannot have type %s", payload)
 	case payload.Kind == syntax.VectorType:
