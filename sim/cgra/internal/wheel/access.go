@@ -19,7 +19,7 @@ func (w *Wheel) useCaches(client *caches.Client) {
 	for i := range w.Slots {
 		s := &w.Slots[i]
 		if in := &s.Source.Instruction; in.UsesBanks() && !in.MMIO {
-			s.Timing = client.NewSite(s.Source.Debug.Pos, caches.KindOf(actionKind(in.Kind)), int(s.size))
+			s.Timing = client.NewSite(s.Source.Debug.Pos, caches.KindOf(in.Kind.Actor()), int(s.size))
 		}
 		if s.access != nil {
 			s.access.Timing = s.Timing
