@@ -25,6 +25,8 @@ func All() []Example {
 		{"fir", "A filter, to sweep over fabrics", "weft run fir.ll"},
 		{"matmul", "A regular loop nest", "weft run matmul.ll"},
 		{"maze", "Loops whose length depends on the data", "weft run maze.ll"},
+		{"stencil", "A byte stencil that wide ports speed up", "weft run stencil.c --set memory.port_width=16"},
+		{"caches", "Tiling, DMA and the size of a cache", "weft run transpose.c --fabric cached8x8"},
 		{"tutorial", "A slow kernel and a missing release, for the tutorials", "weft run main.c dot1.c --report dot1.html"},
 		{"suite", "Two programs to sweep, or to design a fabric for", "weft sweep suite.yaml --set rows=2"},
 		{"cpp", "C++ with templates, std::vector, std::atomic and std::thread", "weft run totals.cpp"},

@@ -34,7 +34,7 @@ func (s *session) collect(cycles uint64) *Stats {
 		}
 		counted.Regions = append(counted.Regions, lengths)
 	}
-	counted.Estimates = s.estimate(counted)
+	counted.Memory, counted.Estimates = s.memoryStats(), s.estimate(counted)
 	return counted
 }
 
@@ -127,6 +127,7 @@ func (s *session) estimate(counted *Stats) *Estimates {
 	}
 	activity := stats.Activity{
 		HostInstructions: counted.HostInstructions,
+		Hierarchy:        s.hierarchy,
 		TileCycles:       uint64(f.Tiles) * counted.Cycles,
 	}
 	if f.Tiles == 0 {

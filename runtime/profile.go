@@ -91,7 +91,7 @@ func (s *session) measureLoops(k *launch.Kernel) loops.Kernel {
 		}
 		profile := loops.Profile{
 			Graph: c.Graph, Usage: c.Usage, Launches: c.Counts.Launches, Cycles: c.Counts.Cycles,
-			Threaded: len(s.threads) > 1, OutsideMemory: len(s.options.System) > 0,
+			Threaded: len(s.threads) > 1, LateMemory: len(s.options.System) > 0 || c.Caches != nil, Hierarchy: s.hierarchyOf(c),
 		}
 		if s.simulators.Profile {
 			profile.Mapped, profile.Analysis = c.Mapped, c.Analysis

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/sim/rc11"
+	"github.com/weft/weft/internal/symbol"
 	"github.com/weft/weft/runtime/internal/launch"
 	"github.com/weft/weft/runtime/internal/process"
 	"github.com/weft/weft/runtime/internal/report"
@@ -105,6 +106,9 @@ func (r *recorder) write(stats *Stats, failure error) error {
 	if stats.Estimates != nil {
 		run.Estimates = new(report.Estimates(*stats.Estimates))
 	}
+	if stats.Memory != nil {
+		run.Hierarchy = stats.Memory.forReport()
+	}
 	if stats.Trial != nil {
 		run.Trial = &report.Trial{EndedEarly: stats.Trial.EndedEarly}
 		for _, c := range stats.Trial.Candidates {
@@ -112,6 +116,18 @@ func (r *recorder) write(stats *Stats, failure error) error {
 		}
 	}
 	return report.WriteRun(options.Report, run)
+}
+
+func (m *MemoryStats) forReport() *report.Hierarchy {
+	h := &report.Hierarchy{DRAMBytes: m.DRAM.Bytes, ScratchpadAccesses: m.Scratchpad.Accesses, DMABytes: m.Scratchpad.DMABytes}
+	for _, cache := range m.Caches {
+		h.Caches = append(h.Caches, report.Cache(cache))
+	}
+	for _, accesses := range m.Accesses {
+		accesses.Kernel = symbol.Readable(accesses.Kernel)
+		h.Add(report.Accesses(accesses))
+	}
+	return h
 }
 
 func (r *recorder) reportKernel(k *kernel, stats *KernelStats) report.Kernel {

@@ -82,6 +82,9 @@ func (s *session) load(ctx context.Context, program *ssa.Program) (*process.Proc
 		if s.options.On == RTL {
 			return nil, errors.New("the RTL has a memory of its own, so it cannot use a system simulator; use --on cgra")
 		}
+		if s.hierarchy != nil {
+			return nil, errors.New("a system simulator brings its own caches and DRAM; use a fabric without them, such as mesh8x8")
+		}
 		s.options.Progress("starting the system simulator")
 	}
 	options := s.processOptions()

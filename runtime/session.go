@@ -95,7 +95,7 @@ func (s *session) processOptions() process.Options {
 		}
 	}
 	return process.Options{
-		Fabric: o.Fabric, MaxCycles: o.MaxCycles, Limit: s.limit, OpenMPThreads: o.OpenMPThreads, Kernels: calls,
+		Fabric: o.Fabric, Hierarchy: s.hierarchy, MaxCycles: o.MaxCycles, Limit: s.limit, OpenMPThreads: o.OpenMPThreads, Kernels: calls,
 		Seed: o.Seed, Devices: o.Devices, System: o.System, SystemTimeout: o.SystemTimeout, Interpret: o.Interpret,
 		Env: o.Env, OnUnsetVariable: o.OnUnsetVariable,
 		Args: o.Args, Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Dir: o.Dir, AllowedDirs: o.AllowedDirs,

@@ -23,6 +23,8 @@ type Stats struct {
 	Kernels             []*KernelStats `json:"kernels"`
 	Threads             []*ThreadStats `json:"threads"`
 	Regions             []*RegionStats `json:"regions,omitempty"`
+	// Memory is nil unless the fabric has DRAM behind its banks.
+	Memory *MemoryStats `json:"memory,omitempty"`
 	// Trial is nil unless weft has chosen the kernels itself.
 	Trial *TrialStats `json:"trial,omitempty"`
 	// Estimates is nil unless the run was profiled on a fabric that has costs.

@@ -16,6 +16,9 @@ func (s *Stats) Summary() string {
 		text += fmt.Sprintf("weft: %s\n", k.summary(s.Fabric))
 		text += k.details()
 	}
+	if s.Memory != nil {
+		text += fmt.Sprintf("weft: %s\n", s.Memory.summary())
+	}
 	for _, r := range s.Regions {
 		text += fmt.Sprintf("weft: %s\n", r.summary())
 	}

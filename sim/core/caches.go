@@ -31,8 +31,7 @@ type timers struct {
 
 func (m *Machine) timerOf(at *site) Timer {
 	if at.own == nil {
-		action := at.action()
-		at.own = m.hierarchy.NewTimer(at.pos, caches.KindOf(action.Kind), action.Type.Bytes())
+		at.own = m.hierarchy.NewTimer(at.pos, caches.KindOf(at.action().Kind), at.accessBytes())
 	}
 	return at.own
 }
@@ -66,7 +65,7 @@ func (t *Thread) timeAction(cycle uint64) uint64 {
 	case t.issuer != nil:
 		return t.machine.timerOf(t.issuer).Delay(cycle, action.Address)
 	default:
-		return t.moverFor(caches.KindOf(action.Kind)).Move(cycle, action.Address, uint32(action.Type.Bytes()))
+		return t.moverFor(caches.KindOf(action.Kind)).Move(cycle, action.Address, uint32(action.Size()))
 	}
 }
 

@@ -46,3 +46,11 @@ func (t *Thread) scatterLanes(f frame, at *site, outcome sim.Outcome) {
 		}
 	}
 }
+
+// accessBytes returns the size of the memory that an instruction's access spans.
+func (at *site) accessBytes() int {
+	if shape := at.instr.Shape; shape != nil {
+		return shape.Bytes()
+	}
+	return at.action().Type.Bytes()
+}

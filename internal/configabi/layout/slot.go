@@ -74,7 +74,7 @@ func (sh shape) slotRows(s *Slot) []row {
 		{"lanes", widthOf(ir.MaxLanes + 1), number(&s.Vector.Lanes), "action.lanes", port && sh.wide},
 		{"lane", typeWidth, number(&s.Vector.Lane), "action.lane", port && sh.wide},
 		{"masked", 1, flag{&s.Vector.Masked}, "action.masked", port && sh.wide},
-		{"queue", 8, number(&s.Queue), "action.queue", port && sh.wide},
+		{"queue", 8, number(&s.Queue), "action.first_queue", port && sh.wide},
 	}
 	for i := range s.Operands {
 		operand, edge, isData := &s.Operands[i], &s.Edges[i], i <= fabric.C

@@ -187,3 +187,6 @@ func (d *design) BankBytes() int {
 	}
 	return min(memory.Width(), memory.Interleave)
 }
+
+// HasHierarchy reports whether an access can be late.
+func (d *design) HasHierarchy() bool { return !d.Fabric.Hierarchy.IsFlat() }

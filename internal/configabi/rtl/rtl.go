@@ -43,7 +43,7 @@ const (
 func partsOf(f *fabric.Fabric) []string {
 	parts := []string{
 		"weft", "weft_integer", "weft_float", "weft_float_unit",
-		"weft_settings", "weft_alu", "weft_execute", "weft_operand", "weft_counters", "weft_pipeline", "weft_pe",
+		"weft_settings", "weft_countdown", "weft_alu", "weft_execute", "weft_operand", "weft_counters", "weft_pipeline", "weft_pe",
 		"weft_sram", "weft_bank", "weft_vector", "weft_port", "weft_payloads", "weft_memory", "weft_frames", "weft_loader", "weft_control",
 	}
 	if f.Contexts.Spare > 0 {

@@ -63,6 +63,10 @@ func TestLintIsClean(t *testing.T) {
 		"no features": {
 			integerFabric, "features={casts: false, held: false, feedback: false, drops_last: false, addressing: false, strides: false}",
 		},
+		"wide ports and DRAM": {
+			integerFabric, "memory.port_width=32", "memory.atomics.release=retirement",
+			"memory.dram={latency: 9, bytes_per_cycle: 8, banks: 1, row: 64}",
+		},
 		"contexts": {integerFabric, "contexts=3"},
 		"one hop":  {integerFabric, "hops_per_cycle=1", "kinds.big={at: {cols: odd}, slots: 5, credits: 9}"},
 	}

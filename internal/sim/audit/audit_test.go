@@ -97,7 +97,7 @@ func newScript() *script {
 		s.writer.Spawned(0, child+1, 0, nil)
 	}
 	s.writer.Initialized(0, 0, sim.Range{Address: x, Size: 4}, [2]uint64{})
-	s.writer.Initialized(0, 0, sim.Range{Address: y, Size: 4}, 0)
+	s.writer.Initialized(0, 0, sim.Range{Address: y, Size: 4}, [2]uint64{})
 	return s
 }
 

@@ -9,9 +9,9 @@ import (
 func (c *Client) BeginLaunch(cycle uint64, params []uint64) {
 	h := c.hierarchy
 	if c.launchedAt = cycle; h.scratchpad.Automatic {
-		movedBefore := h.scratchpad.Bytes
+		movedBefore := h.dram.Bytes
 		h.bringArrays(cycle, params)
-		c.DMABytes += h.scratchpad.Bytes - movedBefore
+		c.DRAMBytesOfDMA += h.dram.Bytes - movedBefore
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 
 // Client makes accesses whose counts are kept apart: a configuration, or the host cores.
 type Client struct {
-	// DMABytes have been moved in or out of the scratchpad for the arrays of its launches.
-	DMABytes uint64
+	// DRAMBytesOfDMA have been moved to bring the arrays of its launches into the scratchpad.
+	DRAMBytesOfDMA uint64
 
 	hierarchy  *Hierarchy
 	launchedAt uint64
@@ -71,6 +71,49 @@ func (c *Client) tallyOf(pos ir.Position, origin memory.Origin) *Tally {
 func (c *Client) Tallies() []*Tally {
 	c.hierarchy.releaseSites()
 	return c.tallies
+}
+
+// Merged adds up the tallies of one line and array, which several clients may have.
+func Merged(tallies []*Tally) (merged []Tally) {
+	places := map[tallyKey]int{}
+	for _, t := range tallies {
+		place, known := places[tallyKey{t.Pos, t.Origin}]
+		if !known {
+			places[tallyKey{t.Pos, t.Origin}], merged = len(merged), append(merged, *t)
+			continue
+		}
+		sum := &merged[place]
+		sum.StallCycles += t.StallCycles
+		sum.Accesses += t.Accesses
+		sum.ScratchpadAccesses += t.ScratchpadAccesses
+		sum.DRAMBytes += t.DRAMBytes
+		for level, misses := range t.Misses {
+			sum.Misses[level] += misses
+		}
+	}
+	return merged
+}
+
+// Events counts what has taken energy, for all clients.
+func (h *Hierarchy) Events() map[fabric.Event]uint64 {
+	events := map[fabric.Event]uint64{fabric.DRAMByteEvent: h.dram.Bytes, fabric.DRAMRowEvent: h.dram.RowMisses}
+	for level, c := range h.levels {
+		events[fabric.CacheEvent(level)] = c.Transfers
+	}
+	if h.scratchpad.Size > 0 {
+		events[fabric.ScratchpadEvent] = h.scratchpad.Lines
+	}
+	for _, client := range h.clients {
+		for _, t := range client.Tallies() {
+			if len(h.levels) > 0 {
+				events[fabric.CacheEvent(0)] += t.Accesses
+			}
+			if t.ScratchpadAccesses > 0 {
+				events[fabric.ScratchpadEvent] += t.ScratchpadAccesses
+			}
+		}
+	}
+	return events
 }
 
 // Traffic is what has moved between the levels, for all clients.

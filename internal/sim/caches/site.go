@@ -59,6 +59,14 @@ const (
 	never    = math.MaxUint64
 )
 
+// SiteOf returns that of a slot's instruction, or nil if it does not reach the caches.
+func (c *Client) SiteOf(in *fabric.Instruction, pos ir.Position) *Site {
+	if !in.UsesBanks() || in.MMIO {
+		return nil
+	}
+	return c.NewSite(pos, KindOf(in.Kind.Actor()), in.Bytes())
+}
+
 // NewSite describes an instruction whose accesses have so many bytes.
 func (c *Client) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
 	pos.Column = 0

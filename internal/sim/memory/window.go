@@ -144,15 +144,15 @@ func (s *Space) OriginOf(address Address) Origin {
 // Nowhere is the origin of an address that has never belonged to an allocation.
 const Nowhere Origin = 0
 
-// DescribeOrigin names its allocations, as in "heap block 2 from k.c:7", and the variable that they are, if any.
-func (s *Space) DescribeOrigin(o Origin) (text, variable string) {
+// DescribeOrigin names its allocations, as in "heap block 2 from k.c:7".
+func (s *Space) DescribeOrigin(o Origin) string {
 	if o == Nowhere {
-		return "no allocation", ""
+		return "no allocation"
 	}
 	from := &s.origins.all[o]
-	text, variable = from.kind.String(), symbol.Readable(from.name)
-	if variable != "" {
-		text += " " + variable
+	text := from.kind.String()
+	if from.name != "" {
+		text += " " + symbol.Readable(from.name)
 	}
 	if from.array > 1 {
 		text += fmt.Sprintf(" %d", from.array)
@@ -160,7 +160,7 @@ func (s *Space) DescribeOrigin(o Origin) (text, variable string) {
 	if from.pos.Line != 0 {
 		text += fmt.Sprintf(" from %s", ir.Position{File: path.Clean(from.pos.File), Line: from.pos.Line})
 	}
-	return text, variable
+	return text
 }
 
 // DataAround returns the bounds of the live allocation that an address points into, or just past.

@@ -78,7 +78,7 @@ func TestFailuresOfTheToolsAreExplained(t *testing.T) {
 		t.Helper()
 		s := New(row(t, 1), nil, Options{CacheDir: t.TempDir()})
 		defer s.Close()
-		_, err := s.Engine(&configabi.Netlist{}).Launch(t.Context(), nil, nil)
+		_, err := s.Engine(&configabi.Netlist{}, nil).Launch(t.Context(), nil, nil)
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v\nwant %s", err, want)
 		}

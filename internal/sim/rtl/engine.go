@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/configabi"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/failure"
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
@@ -17,6 +18,8 @@ import (
 type engine struct {
 	*Simulator
 	netlist *configabi.Netlist
+	caches  *caches.Client // nil if memory is flat
+	sites   map[place]*caches.Site
 }
 
 // Launch implements [sim.Engine].
@@ -76,6 +79,8 @@ func (e *engine) serve() (end ending, err error) {
 			var result uint64
 			result, err = arith.Operation{Op: arith.Op(b.receive()), Type: arith.F64}.Eval(b.receive(), b.receive(), 0)
 			b.send(result)
+		case needsLateness:
+			e.sendLateness()
 		case wrotePage:
 			err = e.space.Write(b.receive(), b.receiveBytes(b.receive()))
 		case refusedAccess:
@@ -101,6 +106,16 @@ func (e *engine) sendPage(base uint64) error {
 	e.bench.send(start-base, uint64(len(page)), arith.Bool(writable))
 	e.bench.sendBytes(page)
 	return nil
+}
+
+func (e *engine) sendLateness() {
+	b := e.bench
+	at := place{e.nodeOfPort(b.receive()), int(b.receive())}
+	cycle, address, late := b.receive(), b.receive(), uint64(0)
+	if site := e.sites[at]; site != nil {
+		late = site.Access(e.caches.LaunchedAt()+cycle, address)
+	}
+	b.send(late)
 }
 
 func errUnexpected(message uint64) error {

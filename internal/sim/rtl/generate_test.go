@@ -16,7 +16,8 @@ const dataBytes = 256
 // generator makes random loops and branches of every kind of instruction.
 type generator struct {
 	*builder
-	budget int // roughly, the slots left
+	budget     int // roughly, the slots left
+	speculates bool
 }
 
 // value is a slot's results, with the attributes that read them.
@@ -62,8 +63,8 @@ func (g *generator) oneIn(n int) bool     { return g.IntN(n) == 0 }
 func (g *generator) from(r *region) value { return oneOf(g.Rand, r.values...) }
 
 // generate makes about this many slots. One kernel in eight has a wrong edge.
-func generate(seed uint64, slots int) *builder {
-	g := &generator{newBuilder(seed), slots}
+func generate(seed uint64, slots int, speculates bool) *builder {
+	g := &generator{newBuilder(seed), slots, speculates}
 	top := &region{values: []value{g.emit(instruction("start"))}}
 	top.values = append(top.values, g.emit(instruction("compute copy i64 a=$1").queue("trigger", top.values[0])))
 	g.loop(top, 1)
@@ -156,8 +157,17 @@ func (g *generator) access(r *region) value {
 	case 2, 3:
 		kind, access = "atomic_rmw", oneOf(g.Rand, "i8", "i32", "i64")
 		contract = fmt.Sprintf("rmw %s monotonic align 1", oneOf(g.Rand, ir.RMWXchg, ir.RMWAdd, ir.RMWXor))
+	case 4:
+		kind, access, contract = "atomic_rmw", oneOf(g.Rand, "i8", "i32"), "update "+oneOf(g.Rand, "add", "sub", "xor", "min", "umax")
 	}
-	d := instruction("%s %s a=$0 scale=%d offset=%d", kind, access, oneOf(g.Rand, 1, 4, -3), 90+g.IntN(24))
+	offset, speculation := 90+g.IntN(24), ""
+	if kind == "load" && g.speculates && g.oneIn(3) {
+		speculation = oneOf(g.Rand, " guess", " confirm")
+	}
+	if speculation == " guess" && g.oneIn(2) {
+		offset += 2 * dataBytes
+	}
+	d := instruction("%s %s a=$0 scale=%d offset=%d%s", kind, access, oneOf(g.Rand, 1, 4, -3), offset, speculation)
 	if r.phase != nil && g.oneIn(2) {
 		d.with(" b=%d strided", g.IntN(3))
 	} else {
@@ -214,6 +224,10 @@ func (g *generator) stream(r *region) value {
 func (g *generator) loop(r *region, depth int) {
 	index := g.stream(r)
 	phase := value{index.slot, ",flag"}
+	if g.speculates && g.oneIn(5) {
+		phase = g.emit(instruction("lead").queue("a", value{g.stream(r).slot, ",flag"}).queue("b", phase))
+		index = g.emit(instruction("compute add i64 a=0,feedback b=1").queue("gate", phase))
+	}
 	body := &region{values: []value{index}, phase: &phase, outer: r}
 	if g.oneIn(2) {
 		body.values = append(body.values, g.emit(instruction("invariant").queue("a", g.from(r)).queue("gate", phase)))

@@ -43,9 +43,30 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func testFabric(t testing.TB) *fabric.Fabric {
+func testFabric(t testing.TB, changes ...string) *fabric.Fabric {
 	testenv.Tool(t, "verilator")
-	return must(fabric.Open(*fabricName, strings.FieldsFunc(*overrides, func(r rune) bool { return r == ';' })))
+	return must(fabric.Open(*fabricName, append(changes, strings.FieldsFunc(*overrides, func(r rune) bool { return r == ';' })...)))
+}
+
+// wideAndLate is the second fabric that the tests build. Its cache is so small that latencies vary all the time.
+func wideAndLate(t testing.TB) *fabric.Fabric {
+	return testFabric(t, "memory.port_width=16", "memory.interleave=8", "memory.banks=4", "memory.atomics.release=retirement", "slots=48", "credits=160",
+		"memory.l1={size: 64, ways: 2, line: 16, misses: 2, prefetch: 1}", "memory.dram={latency: 7, row_miss: 3, bytes_per_cycle: 8, banks: 2, row: 64}")
+}
+
+// onBothFabrics leaves out the second if a flag has named a fabric.
+func onBothFabrics(t *testing.T, test func(t *testing.T, f *fabric.Fabric)) {
+	t.Parallel()
+	t.Run("as given", func(t *testing.T) {
+		t.Parallel()
+		test(t, testFabric(t))
+	})
+	if *fabricName == flag.Lookup("fabric").DefValue {
+		t.Run("wide and late", func(t *testing.T) {
+			t.Parallel()
+			test(t, wideAndLate(t))
+		})
+	}
 }
 
 func newSimulator(t testing.TB, f *fabric.Fabric, space *memory.Space, maxCycles uint64) *rtl.Simulator {

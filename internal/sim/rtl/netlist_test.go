@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
@@ -57,9 +58,10 @@ func (m machine) launch(t *testing.T, engine sim.Engine, x, y uint64) verdict {
 	}
 }
 
-func TestRandomNetlistsMatchTheCycleSimulator(t *testing.T) {
-	const maxCycles = 400
-	f := testFabric(t)
+func TestRandomNetlistsMatchTheCycleSimulator(t *testing.T) { onBothFabrics(t, compareRandomNetlists) }
+
+func compareRandomNetlists(t *testing.T, f *fabric.Fabric) {
+	const maxCycles = 600
 	slots := 0
 	for _, node := range f.Nodes {
 		slots += node.Slots
@@ -69,7 +71,7 @@ func TestRandomNetlistsMatchTheCycleSimulator(t *testing.T) {
 	endings := map[string]int{}
 	for seed := range 300 * *seedFactor {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			b := generate(seed, min(slots/2, 40))
+			b := generate(seed, min(slots/2, 30), f.Features.Has(fabric.Speculation))
 			n := b.netlist(t, f)
 			data := make([]byte, dataBytes)
 			for i := 2; i < len(data); i++ { // the first two are for exchanges
@@ -78,10 +80,16 @@ func TestRandomNetlistsMatchTheCycleSimulator(t *testing.T) {
 			if err := errors.Join(hardware.Write(hardware.base, data), software.Write(software.base, data)); err != nil {
 				t.Fatal(err)
 			}
-			reference := must(cgra.New(f, n, software.Space, cgra.Options{MaxCycles: maxCycles}))
-			for launch := range 2 {
+			hardwareCaches, softwareCaches := caches.New(f, hardware.Space).NewClient(), caches.New(f, software.Space).NewClient()
+			engine := simulator.Engine(n, hardwareCaches)
+			reference := must(cgra.New(f, n, software.Space, cgra.Options{MaxCycles: maxCycles, Caches: softwareCaches}))
+			for launch := range uint64(2) {
+				if hardwareCaches != nil {
+					hardwareCaches.BeginLaunch(launch*maxCycles, nil)
+					softwareCaches.BeginLaunch(launch*maxCycles, nil)
+				}
 				x, y := b.Uint64(), b.Uint64()
-				got, want := hardware.launch(t, simulator.Engine(n), x, y), software.launch(t, reference, x, y)
+				got, want := hardware.launch(t, engine, x, y), software.launch(t, reference, x, y)
 				if got != want {
 					t.Fatalf("launch %d\n rtl: %+v\ncgra: %+v\n%s", launch, got, want, describe(n))
 				}
@@ -135,7 +143,7 @@ func TestFaultsNameTheirSlot(t *testing.T) {
 		"load i8 a=$0 trigger=queue mmio [plain volatile]":                     "the RTL has no bus to devices",
 	} {
 		n := single(t, text)
-		_, err := simulator.Engine(n).Launch(t.Context(), []uint64{m.base, constant, 0}, make([]uint64, 1))
+		_, err := simulator.Engine(n, nil).Launch(t.Context(), []uint64{m.base, constant, 0}, make([]uint64, 1))
 		for _, slot := range n.Slots {
 			if slot.Instruction.Operands[fabric.Trigger].HasEdge() {
 				expectError(t, err, fmt.Sprintf("%s: %s", slot.Debug.Pos, want))
@@ -150,14 +158,14 @@ func TestEndlessKernelsStop(t *testing.T) {
 	b.add("result a=queue,if_false register=0", index)
 	n, params, results := b.netlist(t, f), make([]uint64, 3), make([]uint64, 1)
 
-	_, err := newSimulator(t, f, newMachine().Space, 100).Engine(n).Launch(t.Context(), params, results)
+	_, err := newSimulator(t, f, newMachine().Space, 100).Engine(n, nil).Launch(t.Context(), params, results)
 	if !errors.Is(err, sim.ErrCycleLimit) {
 		t.Errorf("with a limit: %v", err)
 	}
 
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	_, err = newSimulator(t, f, newMachine().Space, 0).Engine(n).Launch(ctx, params, results)
+	_, err = newSimulator(t, f, newMachine().Space, 0).Engine(n, nil).Launch(ctx, params, results)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("with a deadline: %v", err)
 	}

@@ -55,7 +55,7 @@ func TestEveryOperationComputesWhatArithSays(t *testing.T) {
 	simulator, random := newSimulator(t, testFabric(t), newMachine().Space, 0), rand.New(rand.NewPCG(1, 1))
 	for _, o := range operations() {
 		t.Run(o.String(), func(t *testing.T) {
-			engine := simulator.Engine(single(t, fmt.Sprintf("compute %s a=$0 b=$1 c=$2 trigger=queue", o)))
+			engine := simulator.Engine(single(t, fmt.Sprintf("compute %s a=$0 b=$1 c=$2 trigger=queue", o)), nil)
 			for range launchesPerCase() {
 				in, got := make([]uint64, 3), make([]uint64, 1)
 				for i := range o.Op.Arity() {

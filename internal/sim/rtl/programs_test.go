@@ -2,14 +2,20 @@ package rtl_test
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/randvector"
+	"github.com/weft/weft/ir/llvm"
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
@@ -41,10 +47,10 @@ func loadProgram(t testing.TB, path string) *ssa.Program {
 	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t), Kernels: []string{"kernel"}}))
 }
 
-func run(t testing.TB, program *ssa.Program, on runtime.Target, args ...string) (string, *runtime.Stats) {
+func run(t testing.TB, f *fabric.Fabric, program *ssa.Program, on runtime.Target, args ...string) (string, *runtime.Stats) {
 	t.Helper()
 	var stdout bytes.Buffer
-	options := runtime.Options{On: on, Fabric: testFabric(t), CacheDir: *cacheDir, Stdout: &stdout, Args: args}
+	options := runtime.Options{On: on, Fabric: f, CacheDir: *cacheDir, Stdout: &stdout, Args: args}
 	stats, err := runtime.Run(t.Context(), program, options)
 	if err != nil || stats.ExitStatus != 0 || stats.Kernels[0].On != on || stats.Kernels[0].Firings == 0 {
 		t.Fatalf("on %s: error %v, statistics %+v", on, err, stats)
@@ -52,29 +58,48 @@ func run(t testing.TB, program *ssa.Program, on runtime.Target, args ...string) 
 	return stdout.String(), stats
 }
 
+// expectSameRun takes the cycle simulator's output as right if no other is given.
+func expectSameRun(t *testing.T, f *fabric.Fabric, program *ssa.Program, wantOutput string) {
+	t.Helper()
+	simulated, want := run(t, f, program, runtime.CGRA)
+	output, got := run(t, f, program, runtime.RTL)
+	if wantOutput = cmp.Or(wantOutput, simulated); output != wantOutput {
+		t.Errorf("the program printed\n%s\nwant\n%s", output, wantOutput)
+	}
+	for i, kernel := range got.Kernels {
+		t.Logf("%s: %d cycles, %d firings, %d launches", kernel.Name, kernel.Cycles, kernel.Firings, kernel.Launches)
+		if other := want.Kernels[i]; kernel.Cycles != other.Cycles || kernel.Firings != other.Firings {
+			t.Errorf("cgra has %d cycles and %d firings", other.Cycles, other.Firings)
+		}
+	}
+	if got.Cycles != want.Cycles || !reflect.DeepEqual(got.Memory, want.Memory) {
+		t.Errorf("the whole program took %d cycles, and %d on cgra; memory did\n%+v\nand on cgra\n%+v", got.Cycles, want.Cycles, got.Memory, want.Memory)
+	}
+}
+
 func TestProgramsTakeTheSameCycles(t *testing.T) {
-	for _, path := range programPaths(t, "loops/spmv", "loops/fft", "control/irreducible", "control/mixed_widths",
-		"features/counting", "features/duff", "features/physics") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			program := loadProgram(t, path)
-			wantOutput, want := run(t, program, runtime.CGRA)
-			output, got := run(t, program, runtime.RTL)
-			if native, err := os.ReadFile(strings.TrimSuffix(path, ".c") + ".out"); err == nil {
-				wantOutput = string(native)
-			}
-			if output != wantOutput {
-				t.Errorf("the program printed\n%s\nwant\n%s", output, wantOutput)
-			}
-			for i, kernel := range got.Kernels {
-				t.Logf("%s: %d cycles, %d firings, %d launches", kernel.Name, kernel.Cycles, kernel.Firings, kernel.Launches)
-				if other := want.Kernels[i]; kernel.Cycles != other.Cycles || kernel.Firings != other.Firings {
-					t.Errorf("cgra has %d cycles and %d firings", other.Cycles, other.Firings)
-				}
-			}
-			if got.Cycles != want.Cycles {
-				t.Errorf("the whole program took %d cycles, but %d on cgra", got.Cycles, want.Cycles)
-			}
+	onBothFabrics(t, func(t *testing.T, f *fabric.Fabric) {
+		samples := []string{"loops/spmv", "loops/fft", "control/irreducible", "control/mixed_widths", "features/counting", "features/duff", "features/physics"}
+		if !f.Hierarchy.IsFlat() {
+			samples = []string{"loops/histogram", "control/list_walk", "control/mixed_widths"}
+		}
+		for _, path := range programPaths(t, samples...) {
+			t.Run(filepath.Base(path), func(t *testing.T) {
+				t.Parallel()
+				native, _ := os.ReadFile(strings.TrimSuffix(path, ".c") + ".out") // not every program has one
+				expectSameRun(t, f, loadProgram(t, path), string(native))
+			})
+		}
+	})
+}
+
+func TestVectorAccessesTakeTheSameCycles(t *testing.T) {
+	t.Parallel()
+	f := wideAndLate(t)
+	for seed := range 25 * *seedFactor {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			text, output := randvector.Program(seed, f.Memory.Width())
+			expectSameRun(t, f, must(llvm.Link(must(llvm.Parse("vectors.ll", []byte(text))))), output)
 		})
 	}
 }
@@ -130,7 +155,7 @@ func TestProgramsThatCannotRunOnRTL(t *testing.T) {
 func secondsPerCall(b *testing.B, program *ssa.Program, on runtime.Target) float64 {
 	const enough = 0.25
 	seconds := func(calls int) float64 {
-		_, stats := run(b, program, on, "program", strconv.Itoa(calls))
+		_, stats := run(b, testFabric(b), program, on, "program", strconv.Itoa(calls))
 		return stats.Seconds.Simulate
 	}
 	base := seconds(1)

@@ -31,6 +31,8 @@ const (
 	needsPage
 	// An elementary operation and two operands of type f64. The answer is its result.
 	needsFunction
+	// The port, slot, cycle and address of an access that has its banks. The answer is by how many cycles it is late.
+	needsLateness
 	// The address of a page's accessible part, its length and its bytes.
 	wrotePage
 	// The port, slot, address, size and direction of an access that the program may not make.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/sim"
 )
@@ -52,8 +53,18 @@ func New(f *fabric.Fabric, space *memory.Space, options Options) *Simulator {
 }
 
 // Engine returns an engine for a configuration that was decoded for the simulator's fabric.
-// The hardware gets only its stream; the rest serves messages.
-func (s *Simulator) Engine(n *configabi.Netlist) sim.Engine { return &engine{s, n} }
+// The hardware gets only its stream; the rest serves messages. The client is nil if memory is flat.
+func (s *Simulator) Engine(n *configabi.Netlist, client *caches.Client) sim.Engine {
+	e := &engine{Simulator: s, netlist: n, caches: client, sites: map[place]*caches.Site{}}
+	if client == nil {
+		return e
+	}
+	for i := range n.Slots {
+		slot := &n.Slots[i]
+		e.sites[place{slot.Node, slot.Index}] = client.SiteOf(&slot.Instruction, slot.Debug.Pos)
+	}
+	return e
+}
 
 // Close ends the child process.
 func (s *Simulator) Close() {

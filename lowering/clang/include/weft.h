@@ -2,7 +2,10 @@
 #ifndef WEFT_H
 #define WEFT_H
 
+#include <stddef.h>
 #ifndef __WEFT__
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #endif
 
@@ -63,6 +66,44 @@ static inline unsigned long long weft_cycles(void) {
 static inline void weft_region_begin(const char *name) { (void)name; }
 static inline void weft_region_end(const char *name) { (void)name; }
 #endif
+
+/* Buffers in the scratchpad, and DMA. These are for host code; in a kernel, the host core
+ * takes over for them.
+ *
+ * weft_scratchpad_alloc ends the program if the buffer does not fit, and
+ * weft_scratchpad_room returns the bytes that are left. If the fabric has no caches, and
+ * outside weft, buffers come from ordinary memory.
+ *
+ * weft_dma_start_rows copies rows of row_bytes, each of which begins a stride of bytes
+ * after the one before. It reads its source at once. The time of the transfer passes in the
+ * background, and weft_dma_wait waits for the transfer whose ticket it is given.
+ */
+typedef unsigned long long weft_dma_ticket;
+#ifdef __WEFT__
+__attribute__((nothrow, malloc)) void *weft_scratchpad_alloc(size_t bytes);
+__attribute__((nothrow)) void weft_scratchpad_free(void *buffer);
+__attribute__((nothrow)) size_t weft_scratchpad_room(void);
+__attribute__((nothrow)) weft_dma_ticket weft_dma_start_rows(void *to, size_t to_stride, const void *from,
+                                                             size_t from_stride, size_t row_bytes, size_t rows);
+__attribute__((nothrow)) void weft_dma_wait(weft_dma_ticket ticket);
+#else
+static inline void *weft_scratchpad_alloc(size_t bytes) {
+  void *buffer = malloc(bytes ? bytes : 1);
+  if (!buffer) abort();
+  return buffer;
+}
+static inline void weft_scratchpad_free(void *buffer) { free(buffer); }
+static inline size_t weft_scratchpad_room(void) { return (size_t)-1; }
+static inline weft_dma_ticket weft_dma_start_rows(void *to, size_t to_stride, const void *from, size_t from_stride,
+                                                  size_t row_bytes, size_t rows) {
+  size_t row;
+  for (row = 0; row < rows && row_bytes > 0; row++)
+    memmove((char *)to + row * to_stride, (const char *)from + row * from_stride, row_bytes);
+  return 0;
+}
+static inline void weft_dma_wait(weft_dma_ticket ticket) { (void)ticket; }
+#endif
+#define weft_dma_start(to, from, bytes) weft_dma_start_rows(to, 0, from, 0, bytes, 1)
 
 /* Per-lane atomics. Each is one access of 1 to 64 lanes, in no order among them.
  * Lane i is active if bit i of mask is set, and then accesses base[index[i]]; lanes

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/runtime/internal/check/instrument"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/runtime/internal/process"
+	"github.com/weft/weft/runtime/internal/scratchpad"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/core"
@@ -140,6 +141,9 @@ type instance struct {
 func (in *instance) builtin(symbol string) (core.Builtin, bool) {
 	if symbol == "weft_region_begin" || symbol == "weft_region_end" {
 		return func(*core.Thread, []uint64, []uint64) error { return nil }, true
+	}
+	if builtin, found := scratchpad.Builtin(symbol, nil); found {
+		return builtin, true
 	}
 	return in.library.Builtin(symbol)
 }

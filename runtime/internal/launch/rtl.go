@@ -24,8 +24,6 @@ type RTL struct {
 // Engine is a [NetlistEngines].
 func (r *RTL) Engine(netlist *configabi.Netlist, port *sim.Port, client *caches.Client) (sim.Engine, error) {
 	switch {
-	case client != nil:
-		return nil, errors.New("the RTL has no caches; use --on cgra")
 	case port == nil:
 	case r.Traced:
 		return nil, errors.New("a run on RTL cannot be traced; use --on cgra")
@@ -37,7 +35,7 @@ func (r *RTL) Engine(netlist *configabi.Netlist, port *sim.Port, client *caches.
 	if r.simulator == nil {
 		r.simulator = rtl.New(r.Fabric, r.Space, r.Options)
 	}
-	return r.simulator.Engine(netlist), nil
+	return r.simulator.Engine(netlist, client), nil
 }
 
 // Close ends the simulator, if it has begun.

@@ -28,6 +28,7 @@ const (
 	Collisions Cause = "collisions"
 	WastedWork Cause = "wasted work"
 	Banks      Cause = "banks"
+	Memory     Cause = "memory"
 	SharedPEs  Cause = "shared PEs"
 	Queues     Cause = "queues"
 	Starvation Cause = "starvation"
@@ -61,6 +62,8 @@ func (m *measurer) diagnose(loop *Loop) Diagnosis {
 			Cause: FullRate, Clause: "which is the full rate",
 			Advice: "Only more iterations at a time can be faster: try a larger fabric, or more threads.",
 		}
+	case m.waitsForMemory(loop):
+		return m.diagnoseMemory(loop)
 	case m.collidesMuch(loop):
 		return m.diagnoseCollisions(loop)
 	case limit == analysis.Recurrence:

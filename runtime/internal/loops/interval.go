@@ -41,7 +41,7 @@ func (m *measurer) achieved(loop *Loop, mapped *analysis.Loop, head sim.Usage) f
 		} else if mapped.Limit == analysis.Recurrence {
 			pacers = loop.Critical
 		}
-		if !m.OutsideMemory {
+		if !m.LateMemory {
 			interval = min(interval, m.slowestAlone(loop, pacers))
 		}
 	}

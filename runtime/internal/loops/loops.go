@@ -20,8 +20,9 @@ type Profile struct {
 	Usage            []sim.Usage            // by unit; nil if the simulator does not count it
 	Launches, Cycles uint64
 
-	Threaded      bool // the program started a thread
-	OutsideMemory bool // a system simulator chose the latencies, so the mapping cannot foresee them
+	Threaded   bool // the program started a thread
+	LateMemory bool // caches or a system simulator chose the latencies, so the mapping cannot foresee them
+	Hierarchy  Hierarchy
 }
 
 // Loop is a loop of a graph as it ran. Intervals are cycles per iteration.

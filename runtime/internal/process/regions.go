@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/ir"
+	"github.com/weft/weft/runtime/internal/scratchpad"
 	"github.com/weft/weft/runtime/internal/stats"
 	"github.com/weft/weft/sim/core"
 )
@@ -28,9 +29,11 @@ func (p *Process) builtin(symbol string) (core.Builtin, bool) {
 		return p.marker((*Thread).beginRegion), true
 	case "weft_region_end":
 		return p.marker((*Thread).endRegion), true
-	default:
-		return p.libraryFunction(symbol)
 	}
+	if builtin, found := scratchpad.Builtin(symbol, p.options.Hierarchy); found {
+		return builtin, true
+	}
+	return p.libraryFunction(symbol)
 }
 
 func (p *Process) marker(mark func(t *Thread, r *stats.Region, cycle uint64) error) core.Builtin {

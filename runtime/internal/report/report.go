@@ -43,7 +43,8 @@ type Run struct {
 	Kernels    []Kernel   `json:"kernels"`
 	Regions    []Region   `json:"regions"`
 	Estimates  *Estimates `json:"estimates"`
-	Trial      *Trial     `json:"trial"` // nil if the program names its kernels
+	Hierarchy  *Hierarchy `json:"hierarchy"` // nil if memory is flat
+	Trial      *Trial     `json:"trial"`     // nil if the program names its kernels
 }
 
 // Thread splits a thread's life.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/configabi"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/internal/sim/caches"
 	"github.com/weft/weft/runtime/internal/launch"
 )
 
@@ -13,7 +14,8 @@ import (
 type Activity struct {
 	Kernels          []*launch.Kernel // that ran on a fabric, with a profile
 	HostInstructions uint64
-	TileCycles       uint64 // adds up the time for which each tile was powered
+	TileCycles       uint64            // adds up the time for which each tile was powered
+	Hierarchy        *caches.Hierarchy // nil if memory is flat
 }
 
 // Nanojoules multiplies each kind of event with its cost on f.
@@ -32,6 +34,9 @@ func (a Activity) countEvents(f *fabric.Fabric) map[fabric.Event]float64 {
 	counts := map[fabric.Event]uint64{
 		fabric.HostInstructionEvent: a.HostInstructions,
 		fabric.ConfigurationEvent:   0,
+	}
+	if a.Hierarchy != nil {
+		maps.Copy(counts, a.Hierarchy.Events())
 	}
 	for _, k := range a.Kernels {
 		for _, c := range k.Configurations {

@@ -19,7 +19,7 @@ module weft_control #(
     for (int n = 0; n < NODES; n++) readout |= readouts[n*64+:64];
   end
 
-  logic busy;
+  logic busy, catches_up;
   logic [weft::NODE_BITS:0] retiring;
   logic [2:0] fault;
   logic [weft::NODE_BITS-1:0] culprit;
@@ -30,11 +30,12 @@ module weft_control #(
   logic has_fault;
   always_comb begin
     busy = switches_busy != '0;
-    {retiring, has_fault, culprit, culprit_slot} = '0;
+    {retiring, catches_up, has_fault, culprit, culprit_slot} = '0;
     fault = weft::FAULT_NONE;
     for (int n = NODES - 1; n >= 0; n--) begin
       status = statuses[n*weft::STATUS_BITS+:weft::STATUS_BITS];
       busy |= status.busy;
+      catches_up |= status.catches_up;
       retiring += (weft::NODE_BITS + 1)'(status.retires);
       if (status.fault != weft::FAULT_NONE || status.unfinished && !has_fault) begin
         has_fault = status.fault != weft::FAULT_NONE;
@@ -54,7 +55,7 @@ module weft_control #(
     end else if (running) begin
       now <= now + 64'd1;
       report.firings <= report.firings + 64'(retiring);
-      if (retiring != '0 || has_fault) report.cycles <= now;
+      if (retiring != '0 || catches_up || has_fault) report.cycles <= now;
       if (has_fault || !busy) begin
         running <= 1'b0;
         report.fault <= fault;

@@ -43,10 +43,10 @@ module weft_execute #(
   assign iteration = looping ? previous : '0;
 
   always_comb begin
+    given = '0;
     given.valid = 1'b1;
     given.tag = tag;
     given.flag = gate;
-    given.word = '0;
     loops = absorbs_loop && gate;
     keeps = iteration + 64'd1;
     fault = weft::FAULT_NONE;
@@ -107,7 +107,7 @@ module weft_execute #(
       request.lanes = action.lanes;
       request.lane = action.lane;
       request.masked = action.masked;
-      request.queue = action.queue;
+      request.first_queue = action.first_queue;
       request.address = a + steps * scale + offset;
       request.expected = b;
       request.operand = c;

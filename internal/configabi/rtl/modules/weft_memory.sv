@@ -87,7 +87,7 @@ module weft_memory #(
         .granted (granted[p]),
         .loaded  (loaded[p*BITS+:BITS]),
         .stores  (stores[p*BYTES+:BYTES]),
-        .queue   (firsts[p*8+:8]),
+        .first_queue(firsts[p*8+:8]),
         .payload (payloads[p*weft::PAYLOAD_BITS+:weft::PAYLOAD_BITS]),
         .taken   (payload_words[p*BITS+:BITS]),
         .stored  (stored[p*BITS+:BITS]),

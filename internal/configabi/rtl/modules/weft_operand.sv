@@ -24,6 +24,7 @@ module weft_operand #(
     output logic [SLOTS-1:0] missing,   // it needs a token, and there is none
     output logic [SLOTS-1:0] nonzero,   // there is a token, and it is not zero after the cast
     output logic [SLOTS-1:0] occupied,  // a token is queued
+    output logic             holds_back,  // a late token is here, which cannot be used yet
 
     // The picked slot.
     input  logic [SLOT_BITS-1:0] slot,
@@ -87,8 +88,13 @@ module weft_operand #(
   logic [SLOTS*HEAD_BITS-1:0] heads;
   logic [SLOTS*COUNT_BITS-1:0] counts;
 
+  function automatic int tail_of(input int s);
+    tail_of = s * DEPTH + (32'(heads[s*HEAD_BITS+:HEAD_BITS]) + 32'(counts[s*COUNT_BITS+:COUNT_BITS])) % DEPTH;
+  endfunction
+
   logic [SLOTS-1:0] has_edge, arrives;
   logic [SLOTS*WIDTH-1:0] incoming;
+  logic [SLOTS*64-1:0] incoming_late;
   weft::token_t token;
   weft::word_t word;
   assign has_edge = is_queue | is_held;
@@ -96,6 +102,7 @@ module weft_operand #(
   always_comb begin
     {arrives, occupied, nonzero, token, word} = '0;
     incoming = '0;
+    incoming_late = '0;
     if (has_edge != '0)
       for (int s = 0; s < SLOTS; s++)
         if (has_edge[s]) begin
@@ -106,6 +113,7 @@ module weft_operand #(
           word = reads_flag[s] ? 64'(token.flag) : token.word;
           if (WIDTH == 1) word = 64'(word != '0);
           incoming[s*WIDTH+:WIDTH] = word[WIDTH-1:0];
+          incoming_late[s*64+:64] = weft::late_of(token);
 
           occupied[s] = counts[s*COUNT_BITS+:COUNT_BITS] != '0;
           if (occupied[s]) word = 64'(rings[s*DEPTH+32'(heads[s*HEAD_BITS+:HEAD_BITS])]);
@@ -113,9 +121,44 @@ module weft_operand #(
         end
   end
 
+  // The first token of a slot may be late. It then waits in the ring for its cycle.
+  logic [SLOTS-1:0] too_early;
+  if (weft::HAS_HIERARCHY) begin : with_lateness
+    weft::word_t now, all_due, latest;
+    weft::word_t dues[SLOTS*DEPTH];
+
+    always_comb begin
+      too_early = '0;
+      holds_back = all_due > now;
+      if ((arrives | occupied) != '0)
+        for (int s = 0; s < SLOTS; s++) begin
+          if (arrives[s] && incoming_late[s*64+:64] != '0) {too_early[s], holds_back} = '1;
+          if (occupied[s]) too_early[s] = dues[s*DEPTH+32'(heads[s*HEAD_BITS+:HEAD_BITS])] > now;
+        end
+    end
+
+    // verilator lint_off BLKSEQ
+    always_ff @(posedge clock) begin
+      latest = all_due;
+      if (arrives != '0)
+        for (int s = 0; s < SLOTS; s++)
+          if (arrives[s]) begin
+            dues[tail_of(s)] = now + incoming_late[s*64+:64];
+            if (now + incoming_late[s*64+:64] > latest) latest = now + incoming_late[s*64+:64];
+          end
+      all_due <= reset ? '0 : latest;
+      now <= reset ? '0 : now + 64'd1;
+    end
+    // verilator lint_on BLKSEQ
+  end else begin : without_lateness
+    logic unused;
+    assign unused = &incoming_late;
+    assign {too_early, holds_back} = '0;
+  end
+
   logic [SLOTS-1:0] takes, leaves;
   assign takes = wanted & (is_queue | is_held & ~looping);
-  assign missing = takes & ~occupied & ~arrives;
+  assign missing = takes & (~occupied & ~arrives | too_early);
   assign leaves = fires ? takes & SLOTS'(1) << slot : '0;
 
   // Within a loop, Verilator cannot delay a write to an array. These writes need no
@@ -124,9 +167,7 @@ module weft_operand #(
   always_ff @(posedge clock)
     if (arrives != '0 || transfer.writes)
       for (int s = 0; s < SLOTS; s++)
-        if (arrives[s])
-          rings[s*DEPTH+(32'(heads[s*HEAD_BITS+:HEAD_BITS])+32'(counts[s*COUNT_BITS+:COUNT_BITS]))%DEPTH] =
-              incoming[s*WIDTH+:WIDTH];
+        if (arrives[s]) rings[tail_of(s)] = incoming[s*WIDTH+:WIDTH];
         else if (transfer.writes && is_parameter[s] && constants[base+s] == 64'(transfer.index))
           rings[s*DEPTH] = transfer.word[WIDTH-1:0];
   // verilator lint_on BLKSEQ

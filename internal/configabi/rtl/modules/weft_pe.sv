@@ -36,7 +36,8 @@ module weft_pe #(
     // Memory.
     output weft::request_t           request,
     input  logic                     granted,
-    input  weft::response_t          response
+    input  weft::response_t          response,
+    input  logic [31:0]              late
 );
   localparam int SLOT_BITS = weft::index_bits(SLOTS);
 
@@ -127,6 +128,7 @@ module weft_pe #(
   logic [5*weft::OPERAND_BITS-1:0] settings;
   logic [5*SLOTS-1:0] wanted, missing, nonzero, occupied;
   logic [5*64-1:0] values;
+  logic [4:0] holds_back;
   logic [5*weft::CREDIT_BITS-1:0] credits;
 
   assign settings = {instruction.gate, instruction.trigger, instruction.c, instruction.b, instruction.a};
@@ -162,6 +164,7 @@ module weft_pe #(
         .missing (missing[i*SLOTS+:SLOTS]),
         .nonzero (nonzero[i*SLOTS+:SLOTS]),
         .occupied(occupied[i*SLOTS+:SLOTS]),
+        .holds_back(holds_back[i]),
         .value   (values[i*64+:64]),
         .credit  (credits[i*weft::CREDIT_BITS+:weft::CREDIT_BITS])
     );
@@ -250,7 +253,7 @@ module weft_pe #(
   weft_pipeline #(
       .LONGEST(LONGEST)
   ) pipeline (
-      .clock, .reset, .fires, .given, .response, .claimed, .latest, .result, .result_feeds_back,
+      .clock, .reset, .fires, .given, .response, .late, .claimed, .latest, .result, .result_feeds_back,
       .latency    (latencies[base+32'(slot)]),
       .from_memory(asks),
       .feeds_back (feeds_back[slot] && loops)
@@ -290,9 +293,18 @@ module weft_pe #(
   assign unfinished = looping | is_result & ~fired | occupied[0+:SLOTS] | occupied[SLOTS+:SLOTS] |
       occupied[2*SLOTS+:SLOTS] | occupied[3*SLOTS+:SLOTS] | occupied[4*SLOTS+:SLOTS];
 
+  // A late access ends when its tokens may be used.
+  logic is_behind, catches_up;
+  if (weft::HAS_HIERARCHY && HAS_PORT) begin : with_lateness
+    weft_countdown last_access (.clock, .reset, .cycles(weft::late_of(result)), .running(is_behind), .ends(catches_up));
+  end else begin : without_lateness
+    assign {is_behind, catches_up} = '0;
+  end
+
   always_comb begin
     // A credit leaves in the cycle after a firing, which is no later than its result.
-    status.busy = picked || claimed != '0;
+    status.busy = picked || claimed != '0 || is_behind || holds_back != '0;
+    status.catches_up = catches_up;
     status.retires = claimed[0];
     status.fault = latest_fault;
     status.unfinished = unfinished != '0;
@@ -303,5 +315,5 @@ module weft_pe #(
 
   // A trigger has no value, a gate has one bit, and only a and gate steer a slot.
   logic unused;
-  assign unused = &{values[319:257], values[255:192], nonzero[SLOTS+:3*SLOTS], latest.word, place.index};
+  assign unused = &{values[319:257], values[255:192], nonzero[SLOTS+:3*SLOTS], latest, place.index};
 endmodule

@@ -13,6 +13,7 @@ module weft_pipeline #(
     input logic         feeds_back,
 
     input weft::response_t response,  // to the previous cycle's request
+    input logic [31:0]     late,      // likewise
 
     output logic [LONGEST:0] claimed,  // bit n: a firing ends n cycles from now
     output weft::token_t     latest,   // what the previous cycle's firing gives
@@ -42,6 +43,7 @@ module weft_pipeline #(
     if (issued_from_memory) begin
       latest.word = response.word;
       if (response.compared) latest.flag = response.equal;
+      latest |= weft::TOKEN_BITS'(late) << weft::PROMPT_BITS;
     end
   end
 

@@ -13,7 +13,7 @@ module weft_port (
     output logic [weft::PORT_BYTES*8-1:0] stored,
 
     // The payload queues, from this one on.
-    output logic [7:0]                    queue,
+    output logic [7:0]                    first_queue,
     output weft::payload_t                payload,
     input  logic [weft::PORT_BYTES*8-1:0] taken,
 
@@ -69,10 +69,10 @@ module weft_port (
   logic [BYTES-1:0] active;
   logic [BYTES*8-1:0] vector_stored;
   weft::word_t vector_word;
-  assign queue = served.queue;
+  assign first_queue = served.first_queue;
 
   if (weft::PAYLOAD_QUEUES > 0) begin : with_vectors
-    assign is_vector = served.queue != '0;
+    assign is_vector = served.first_queue != '0;
     weft_vector lanes (
         .served, .loaded, .taken, .payload, .active,
         .stored(vector_stored),
@@ -81,7 +81,7 @@ module weft_port (
     );
   end else begin : without_vectors
     logic unused;
-    assign unused = &{taken, loaded};
+    assign unused = &{taken, loaded, served.masked};
     assign {is_vector, vector_equal, vector_stored, vector_word, payload} = '0;
     assign active = '1;
   end

@@ -69,7 +69,7 @@ module weft_vector (
       weft::KIND_PUT: {takes, gives} = {4'd0, 4'd1};
       default: {takes, gives} = {4'd1, 4'd0};
     endcase
-    if (!served.valid || served.queue == '0) {takes, gives} = '0;
+    if (!served.valid || served.first_queue == '0) {takes, gives} = '0;
   end
 
   assign payload = {takes, gives, served.kind == weft::KIND_PUT ? BITS'(served.operand) : old >> 64};

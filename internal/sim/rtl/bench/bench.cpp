@@ -19,7 +19,7 @@
 namespace {
 
 enum Command : uint64_t { kBeginLoad, kFinishLoad, kSelect, kLaunch };
-enum Message : uint64_t { kLoaded, kNeedsPage, kNeedsFunction, kWrotePage, kRefusedAccess, kEnded };
+enum Message : uint64_t { kLoaded, kNeedsPage, kNeedsFunction, kNeedsLateness, kWrotePage, kRefusedAccess, kEnded };
 
 constexpr uint64_t kPageBytes = 4096;
 constexpr uint64_t kCyclesPerPoll = 64;
@@ -199,6 +199,12 @@ void weft_check_access(unsigned port, unsigned slot, unsigned long long address,
     if (!memory->find(address, writes) || !memory->find(address + size - 1, writes)) {
         memory->refused = Access{port, slot, address, size, writes};
     }
+}
+
+unsigned weft_lateness(unsigned port, unsigned slot, unsigned long long cycle, unsigned long long address) {
+    if (!memory) return 0;
+    send({kNeedsLateness, port, slot, cycle, address});
+    return receive();
 }
 
 // The C library may differ from weft's own functions in the last bit.

@@ -29,6 +29,13 @@ module weft_bench (
   import "DPI-C" function void weft_check_access(
       input int unsigned port, slot, input longint unsigned address, input int unsigned size, input bit writes);
 
+  import "DPI-C" function int unsigned weft_lateness(input int unsigned port, slot, input longint unsigned cycle, address);
+
+  // Only a fabric with caches or DRAM has these ports.
+  weft::request_t [weft::PORTS-1:0] requests;
+  logic [weft::PORTS-1:0] granted;
+  logic [weft::PORTS-2:0][31:0] lateness;
+
   weft::report_t report;
   weft::access_t [weft::PORTS-1:0] accesses;
 
@@ -60,4 +67,15 @@ module weft_bench (
       if (access.reads) weft_check_access(p, 32'(access.tag), access.address, 32'(access.size), 1'b0);
       if (access.writes) weft_check_access(p, 32'(access.tag), access.address, 32'(access.size), 1'b1);
     end
+
+  weft::word_t now;
+  always_ff @(posedge clock) begin
+    now <= start ? '0 : now + 64'd1;
+    if (weft::HAS_HIERARCHY) begin
+      automatic logic [weft::PORTS-2:0][31:0] answers = '0;
+      for (int p = 0; p < weft::PORTS - 1; p++)
+        if (granted[p]) answers[p] = weft_lateness(p, 32'(requests[p].tag), now, requests[p].address);
+      lateness <= answers;
+    end
+  end
 endmodule

@@ -11,6 +11,7 @@ slots: 24
 queue_depth: 5
 credits: 96
 ops: {integer: 1, shl: 2, multiply: 3, float: 4, divide: 7, float_divide: 5, elementary: 9}
+features: {speculation: true}
 nodes:
   left: {port: true}
   hub: switch

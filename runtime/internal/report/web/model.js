@@ -14,7 +14,12 @@
  * @typedef {{source: string, squareMillimetres: number, nanojoules: number, nanojoulesByEvent: Record<string, number>}} Estimates
  * @typedef {{loops: string[], function: string, share: number, taken: boolean, reason: string, speedup: number, kernel: string}} Candidate
  * @typedef {{endedEarly: string, candidates: ?Candidate[]}} Trial
- * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates, trial: ?Trial}} Run
+ * @typedef {{source: string, array: string, kernel: string, accesses: number, scratchpadAccesses: number, misses: number[], stallCycles: number,
+ *   dramBytes: number}} Accesses
+ * @typedef {{caches: ?{name: string, hits: number, misses: number, prefetches: number, writeBacks: number}[], dramBytes: number,
+ *   scratchpadAccesses: number, dmaBytes: number, accesses: ?Accesses[], omitted: number}} Hierarchy
+ * @typedef {{exitStatus: number, cycles: number, threads: ?Thread[], kernels: ?Kernel[], regions: ?Region[], estimates: ?Estimates,
+ *   hierarchy: ?Hierarchy, trial: ?Trial}} Run
  *
  * @typedef {{name: string, detail?: string, place: number, loop: number, first: number, unit: number,
  *   absorbed?: boolean, memory?: boolean, critical?: boolean, reason?: string}} Actor

@@ -14,6 +14,7 @@ function startSummary(run) {
     ...versionSummary(run.kernels ?? []),
     ...sourceLoopSummary(page.loops ?? []),
     ...loopSummary(),
+    ...(run.hierarchy ? hierarchySummary(run.hierarchy) : []),
     ...regionSummary(run.regions ?? []),
     ...threadSummary(run.threads ?? [], run.cycles),
     ...(run.estimates ? estimateSummary(run.estimates) : []));
@@ -111,6 +112,24 @@ function loopSummary() {
   return [
     ...titledTable(`${title}, in cycles per iteration`, headings, rows),
     ...surprises.map(surprise => html('p', {class: 'surprise'}, [`${stars(surprise)} ${surprise}`])),
+  ];
+}
+
+/** @param {Hierarchy} hierarchy */
+function hierarchySummary({caches, dramBytes, scratchpadAccesses, dmaBytes, accesses, omitted}) {
+  const levels = (caches ?? []).map(cache => ({...cache, name: cache.name.toUpperCase()}));
+  const levelRows = levels.map(({name, hits, misses, prefetches, writeBacks}) =>
+    [name, grouped(hits), grouped(misses), hits + misses ? share(misses / (hits + misses), 1) : '–', grouped(prefetches), grouped(writeBacks)]);
+  const scratchpad = ` The scratchpad served ${grouped(scratchpadAccesses)} accesses, and DMA moved ${grouped(dmaBytes)} bytes.`;
+  const accessRows = (accesses ?? []).map(entry => [
+    `${entry.source} ${entry.kernel ? `in ${entry.kernel}` : 'on the host core'}`, entry.array,
+    ...[entry.accesses, entry.scratchpadAccesses, ...entry.misses, entry.dramBytes, entry.stallCycles].map(grouped),
+  ]);
+  const headings = ['Line', 'Array', 'Accesses', 'In the scratchpad', ...levels.map(({name}) => `${name} misses`), 'DRAM bytes', 'Stall cycles'];
+  return [
+    ...titledTable('Caches', ['Level', 'Hits', 'Misses', 'Miss rate', 'Prefetches', 'Write-backs'], levelRows),
+    html('p', {}, [`DRAM moved ${grouped(dramBytes)} bytes.${scratchpadAccesses + dmaBytes ? scratchpad : ''}`]),
+    ...titledTable(omitted ? `The ${accessRows.length} most stalled of ${accessRows.length + omitted} lines and arrays` : 'Lines and arrays', headings, accessRows),
   ];
 }
 

@@ -18,9 +18,7 @@ func (w *Wheel) useCaches(client *caches.Client) {
 	w.Caches = client
 	for i := range w.Slots {
 		s := &w.Slots[i]
-		if in := &s.Source.Instruction; in.UsesBanks() && !in.MMIO {
-			s.Timing = client.NewSite(s.Source.Debug.Pos, caches.KindOf(in.Kind.Actor()), int(s.size))
-		}
+		s.Timing = client.SiteOf(&s.Source.Instruction, s.Source.Debug.Pos)
 		if s.access != nil {
 			s.access.Timing = s.Timing
 		}
