@@ -49,9 +49,9 @@ func TestDamagedFiles(t *testing.T) {
 	_, err = ParseImage("k.cfg", []byte(sampleKernel))
 	wantError(t, err, "not a configuration image")
 	equal(t, "IsImage", []bool{IsImage(data), IsImage([]byte(sampleKernel)), IsImage(nil)}, []bool{true, false, false})
-	data[versionAt] = 2
+	data[versionAt] = 3
 	_, err = ParseImage("k.cfg", data)
-	wantError(t, err, "version 2, but this weft reads up to 1; upgrade weft")
+	wantError(t, err, "version 3, but this weft reads up to 2; upgrade weft")
 }
 
 func TestInconsistentSections(t *testing.T) {

@@ -45,7 +45,7 @@ func TestParseSaysWhereAndWhy(t *testing.T) {
 		old, new, cause string
 		hasLine         bool
 	}{
-		{"weft-mapping 1", "weft-mapping 2", "use a newer weft", true},
+		{"weft-mapping 1", "weft-mapping 3", "use a newer weft", true},
 		{"weft-mapping 1", "weft-graph 1", "not a mapping file", true},
 		{"rows: 3", "rows: many", "rows", true},
 		{"= stream slt", "= streem slt", "streem", true},

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/sim/randvector"
+	"github.com/weft/weft/ir"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/trace"
 	"github.com/weft/weft/tests/testenv"
@@ -60,9 +61,9 @@ func TestAVectorAccessIsOneActorAndOneRecord(t *testing.T) {
 			events, _ := record(t, program, options)
 			expectOneVectorRecord(t, events.of("from"), 4)
 			expectOneVectorRecord(t, events.of("to"), 4)
-			graph := must(runtime.Compile(t.Context(), program, options))(t).String()
-			if loads, stores := strings.Count(graph, "= load "), strings.Count(graph, "= store "); loads != 1 || stores != 1 {
-				t.Errorf("the graph has %d loads and %d stores:\n%s", loads, stores, graph)
+			actors := must(runtime.Compile(t.Context(), program, options))(t).Graphs[0].Actors
+			if accesses := slices.DeleteFunc(actors, func(a ir.Actor) bool { return !a.Kind.HasAddress() }); len(accesses) != 2 {
+				t.Errorf("the graph has %d accesses", len(accesses))
 			}
 		}
 	})
@@ -158,7 +159,7 @@ func TestATargetScopeSynchronizesOnlyWithinItsGroupOfTiles(t *testing.T) {
 				t.Errorf("a release by thread %d gives %d races", writer, stats.Races)
 			}
 		})
-		result := must(runtime.Check(t.Context(), program, runtime.CheckOptions{Options: runtime.Options{Fabric: f}}))(t)
+		result := must(runtime.Check(t.Context(), program, runtime.CheckOptions{Fabric: f}))(t)
 		if (result.Fault == nil) != together {
 			t.Errorf("the check of a release by thread %d finds %v", writer, result.Fault)
 		}

@@ -1,4 +1,4 @@
-// Smooths a row of 8-bit samples. Each result needs three neighbouring bytes.
+// Smooths a picture of 8-bit samples. Each result needs a byte and its four neighbours.
 //
 //     weft run stencil.c
 //     weft run stencil.c --set memory.port_width=16
@@ -8,24 +8,29 @@
 // than half the cycles.
 #include <stdio.h>
 
-enum { SAMPLES = 1 << 16 };
+enum { ROWS = 64, COLUMNS = 1024 };
 
-static unsigned char noisy[SAMPLES], smooth[SAMPLES];
+static unsigned char noisy[ROWS][COLUMNS], smooth[ROWS][COLUMNS];
 
-void kernel(const unsigned char *in, unsigned char *out, long count) {
-    for (long i = 1; i < count - 1; i++) out[i] = (in[i - 1] + 2 * in[i] + in[i + 1]) / 4;
+void kernel(void) {
+    for (int y = 1; y < ROWS - 1; y++)
+        for (int x = 1; x < COLUMNS - 1; x++)
+            smooth[y][x] = (noisy[y - 1][x] + noisy[y][x - 1] + 4 * noisy[y][x] + noisy[y][x + 1] + noisy[y + 1][x]) / 8;
 }
 
 int main(void) {
     unsigned state = 1;
-    for (int i = 0; i < SAMPLES; i++) {
-        state = state * 1664525 + 1013904223;
-        noisy[i] = state >> 24;
+    for (int y = 0; y < ROWS; y++) {
+        for (int x = 0; x < COLUMNS; x++) {
+            state = state * 1664525 + 1013904223;
+            noisy[y][x] = state >> 24;
+        }
     }
-    kernel(noisy, smooth, SAMPLES);
+    kernel();
 
     unsigned checksum = 0;
-    for (int i = 0; i < SAMPLES; i++) checksum = 31 * checksum + smooth[i];
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++) checksum = 31 * checksum + smooth[y][x];
     printf("checksum %u\n", checksum);
     return 0;
 }

@@ -44,7 +44,7 @@ func TestMalformedInputIsAnErrorWithItsLine(t *testing.T) {
 		{body("fence relaxed"), 2, "an atomic ordering"},
 		{body("load atomic i8, ptr %p release, align 1"), 2, "cannot have the ordering release"},
 		{body(`store i8 0, ptr addrspace(77) null`), 2, "a device takes only volatile"},
-		{body(`%x = atomicrmw volatile add i8 addrspace(77)* null, i8 1 monotonic`), 2, "a device takes only volatile"},
+		{body(`%x = atomicrmw add i8 addrspace(77)* null, i8 1 monotonic`), 2, "a device takes only volatile"},
 		{body("atomicrmw mul ptr %p, i8 1 monotonic"), 2, "a kind of atomicrmw"},
 		{body("store i8 %x, ptr %p"), 2, "%x is not defined"},
 		{body("store i8 0, ptr @g"), 2, "@g is neither"},

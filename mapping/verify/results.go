@@ -78,6 +78,8 @@ func (c *checker) nameHelper(slot *witness.Slot, gives *result) error {
 		gives.word = c.terms.pace(c.operand(slot, fabric.A), c.operand(slot, fabric.Trigger))
 	case uses(slot, fabric.Trigger):
 		return errors.New("a buffer cannot have a trigger")
+	case c.gives[slot.Sources[fabric.A].Slot].joins != nil:
+		gives.joins = c.events(slot)
 	default:
 		gives.word = c.operand(slot, fabric.A)
 	}
@@ -112,13 +114,13 @@ func (c *checker) checkEdgesHaveMeaning(slot *witness.Slot, back bool) error {
 	})
 }
 
-// gathers reports whether a slot only waits for events.
+// gathers reports whether a slot only waits for events, or is a buffer that may lie between two such slots.
 func (c *checker) gathers(slot *witness.Slot) bool {
 	if uses(slot, fabric.Gate) {
 		return false
 	}
 	if slot.Actor == witness.NoActor {
-		return isCopy(&slot.Instruction) && uses(slot, fabric.B)
+		return isCopy(&slot.Instruction) && (uses(slot, fabric.B) || !uses(slot, fabric.Trigger))
 	}
 	return c.graph.Actors[slot.Actor].Kind == ir.Sync
 }

@@ -189,7 +189,7 @@ func TestRefusals(t *testing.T) {
 		"":           "t: this is not a weft trace",
 		"int main;":  "t:1: this is not a weft trace",
 		header + "{": "t:3: bad event",
-		`{"format":"weft-trace","version":2,"level":7}`:     "t:1: the trace has version 2",
+		`{"format":"weft-trace","version":3,"level":7}`:     "t:1: the trace has version 3",
 		`{"format":"weft-trace","version":1,"level":"all"}`: `there is no trace level "all"; there are memory, accesses, firings`,
 		`{"format":"weft-trace","version":1,"memory":"sc"}`: `t:1: bad header: there is no memory model "sc"`,
 		header + `{}`:                                        `t:3: bad event: it has no "event"`,

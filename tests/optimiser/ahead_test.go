@@ -31,7 +31,7 @@ func TestLoopsThatOnlyDataDecides(t *testing.T) {
 	examples := map[string]example{
 		"histogram":      {"updated_in_bank !disambiguated", words + "h[key[i]] += w[i];"},
 		"two_counts":     {"updated_in_bank !disambiguated", words + "{ h[key[i]] += w[i]; h[other[i]]--; }"},
-		"tickets":        {"updated_in_bank disambiguated", words + "{ out[i] = h[key[i]]++; h[other[i]] += 2; }"},
+		"tickets":        {"updated_in_bank", words + "{ out[i] = h[key[i]]++; h[other[i]] += 2; }"},
 		"two_weights":    {"updated_in_bank disambiguated", "f32 *h = (f32 *)table; " + each + "{ h[key[i]] += w[i] / 7.f; h[other[i]] -= 0.3f; }"},
 		"smoothed":       {"disambiguated collisions forwardings", words + "h[key[i]] = h[key[i]] * 3 + w[i];"},
 		"relaxation":     {"disambiguated collisions", words + "if (h[other[i]] + w[i] > h[key[i]]) h[key[i]] = h[other[i]] + w[i] - 9;"},

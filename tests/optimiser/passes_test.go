@@ -58,10 +58,10 @@ func TestDependencesAndVersions(t *testing.T) {
 	tryExamples(t, "unsigned", map[string]example{
 		"even_and_odd":   {"!serial", eachElement + "a[2*i] = a[2*i + 5] + 1;"},
 		"far_behind":     {"serial", eachElement + "a[i + 9] = a[i] * 3 + 1;"},
-		"mirrored":       {"serial", eachElement + "a[i] += a[len - i] * 3;"},
+		"mirrored":       {"disambiguated", eachElement + "a[i] += a[len - i] * 3;"},
 		"byte_of_a_word": {"serial", eachElement + "a[i + 1] = ((unsigned char *)a)[4*i + 3] * 0x1010101u + 0x7000000;"},
 		"inside_a_word":  {"", eachElement + "{ a[i] = b[i] * 0x1010101u; ((unsigned char *)a)[4*i + 2] = i; }"},
-		"indirect":       {"serial", eachElement + "a[idx[i]] += b[i];"},
+		"indirect":       {"updated_in_bank", eachElement + "a[idx[i]] += b[i];"},
 		"flat_rows":      {"wide cautious", eachCell + "a[i*w + j] = a[i*w + j] * 3 + b[j];"},
 		"triangle":       {"narrow", eachRow + "for (int j = 0; j < i; j++) a[i*w + j] = a[j*w + i] + 1;"},
 		"narrow_index":   {"", eachElement + "a[128 + (signed char)i] += a[128 + (signed char)(i + 250)];"},

@@ -14,7 +14,7 @@ import (
 
 // promises holds what each kernel of testdata/promises.c must reach, as in an [example].
 var promises = map[string]string{
-	"scatter":          "serial",
+	"scatter":          "updated_in_bank",
 	"scatter_safely":   "",
 	"scatter_simd":     "",
 	"read_ahead_simd":  "",
@@ -42,9 +42,11 @@ func TestPragmasOptionsAndFaults(t *testing.T) {
 			})
 		}
 		t.Run("safety pays", func(t *testing.T) {
-			plain := s.expect(t, "scatter", runtime.Options{}, "").Cycles
+			// Without the optimiser, only a promise frees the loop.
+			options := runtime.Options{NoOptimise: true}
+			plain := s.expect(t, "scatter", options, "serial").Cycles
 			for _, kernel := range []string{"scatter_safely", "scatter_simd"} {
-				if cycles := s.expect(t, kernel, runtime.Options{}, "").Cycles; 4*cycles > plain && !onlyResultsCount() {
+				if cycles := s.expect(t, kernel, options, "").Cycles; 4*cycles > plain && !onlyResultsCount() {
 					t.Errorf("%s takes %d cycles, and without its pragma %d", kernel, cycles, plain)
 				}
 			}

@@ -2,7 +2,6 @@ package takeover
 
 import (
 	"maps"
-	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -46,7 +45,8 @@ func TestKernelsMayCallAnything(t *testing.T) {
 
 			options.On, options.Verify = runtime.Core, false
 			onCore := expectOutput(t, program, options, want).Kernels[0]
-			if speedup := allCycles(onCore) / allCycles(k); math.Abs(k.Speedup/speedup-1) > 0.1 {
+			// The baseline has the pure library functions inlined, as the fabric does, so it may be the faster.
+			if speedup := allCycles(onCore) / allCycles(k); k.Speedup > 1.1*speedup || k.Speedup < 0.75*speedup {
 				t.Errorf("the speed-up is given as %.3f, but two runs give %.3f", k.Speedup, speedup)
 			}
 		})

@@ -86,7 +86,7 @@ func TestEveryAtomicUpdate(t *testing.T) {
 		}
 		for _, access := range types {
 			text := fmt.Sprintf("atomic_rmw %s a=$0 c=$1 trigger=queue [rmw %s seq_cst align 1]", access, kind)
-			engine := simulator.Engine(single(t, text))
+			engine := simulator.Engine(single(t, text), nil)
 			for range launchesPerCase() {
 				address, old, operand := m.base+random.Uint64N(32), drawWord(random, access), drawWord(random, access)
 				if err := m.Store(address, access.Bytes(), old); err != nil {

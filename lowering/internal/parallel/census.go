@@ -27,6 +27,8 @@ type item struct {
 	// nextBank are the loops whose next iteration is known to reach another bank, and
 	// sameBank those whose next is known not to.
 	nextBank, sameBank levels
+	// adjacent are the loops whose next iteration accesses the very next bytes.
+	adjacent levels
 }
 
 // census is what one loop holds, or the tree outside its loops.
@@ -166,6 +168,9 @@ func (m *Model) describeAccess(it *item, access *tree.Node, apart levels) {
 		indirect := loop.Varies(address.Base) || rest.Any(func(v poly.Var) bool {
 			return m.Node(v) != nil && m.Node(v).Kind != tree.Counter && loop.Varies(m.Node(v))
 		})
+		if !indirect && fixed && max(bytes, -bytes) == int64(it.bytes) && access.IsPlain() && access.Region == nest[len(nest)-1].Body {
+			it.adjacent |= 1 << depth
+		}
 		if indirect || (fixed && bytes%bankCycle != 0) {
 			it.nextBank |= 1 << depth
 		} else if fixed {

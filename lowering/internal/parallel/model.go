@@ -120,9 +120,13 @@ func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
 		firings, slots := it.replicate(nest)
 		f.slots += slots
 		f.pes += firings / (peEfficiency * float64(m.target.PEs))
-		if it.bytes > 0 {
+		switch joined := m.lanesJoined(it, nest); {
+		case joined > 1:
+			touched := math.Ceil(float64(joined*it.bytes) / float64(m.target.Interleave))
+			f.banks += m.target.Interval(0, firings/float64(joined)*touched)
+		case it.bytes > 0:
 			f.banks += firings / m.banksFor(it, nest)
-		} else if it.unit != arith.Integer {
+		case it.unit != arith.Integer:
 			f.units[it.unit] += firings / (peEfficiency * float64(max(1, m.target.Units[it.unit].PEs)))
 		}
 	}
@@ -139,6 +143,17 @@ func (m *Model) body(c *census, nest []level, plan Plan) (f forecast) {
 		}
 	}
 	return f
+}
+
+// lanesJoined returns how many lanes make an access as one, through a wide port.
+func (m *Model) lanesJoined(it item, nest []level) int {
+	joined := 1
+	for depth, l := range nest {
+		if it.adjacent.has(depth) && it.own.has(depth) {
+			joined = max(joined, min(l.Lanes, m.target.JoinBytes/it.bytes))
+		}
+	}
+	return joined
 }
 
 // banksFor returns how many accesses like this one memory serves in a cycle. They spread over

@@ -23,7 +23,9 @@ type pickedCall struct{ number, cycles uint64 }
 
 // NewTiming takes a rough idea of the cycles that all calls will take.
 func NewTiming(expectedCycles float64) *Timing {
-	return &Timing{rate: min(1, sampledCycles/expectedCycles), credit: burstCycles}
+	rate := min(1, sampledCycles/expectedCycles)
+	// The first burst lies in the middle of the stretch that it stands for, as the others do.
+	return &Timing{rate: rate, credit: burstCycles * (1 + rate) / 2}
 }
 
 func (t *Timing) add(cycles uint64, returned bool) {

@@ -31,7 +31,7 @@ func (b Banks) Touched(address memory.Address, size uint64) sim.BankSet {
 // Spanned is [Banks.Touched] for an access of any size.
 func (b Banks) Spanned(address memory.Address, size uint64) sim.BankSet {
 	banks := b.of(address + size - 1)
-	for offset := uint64(0); offset < size; offset += 1 << max(b.shift, leastShift) {
+	for offset := uint64(0); offset < size; offset += 1 << max(b.shift&63, leastShift) {
 		banks |= b.of(address + offset)
 	}
 	return banks

@@ -1,7 +1,7 @@
 // Makes the same accesses natively and in weft, and no others in the kernel.
-static _Alignas(65536) volatile unsigned data[1 << 16];
+#include <stdlib.h>
 
-__attribute__((noinline)) unsigned kernel(void) {
+__attribute__((noinline)) unsigned kernel(volatile unsigned *data) {
     unsigned state = 1, at = 0, sum = 0;
     for (int i = 0; i < 100000; i++) {
         state = state * 1664525 + 1013904223;
@@ -12,4 +12,7 @@ __attribute__((noinline)) unsigned kernel(void) {
     return sum;
 }
 
-int main(void) { return kernel(); }
+int main(void) {
+    kernel(aligned_alloc(1 << 16, sizeof(unsigned) << 16));
+    return 0;
+}
