@@ -285,6 +285,9 @@ func (g *Graph) verifyEdge(in Input, want arith.Type) error {
 	if got := outputs[in.Port]; !accepts(want, got) {
 		return fmt.Errorf("needs %s, but %s gives %s", want, g.Describe(in.Actor), got)
 	}
+	if g.Actors[in.Actor].Speculation == Confirm && in.Port == 0 && want != arith.None {
+		return fmt.Errorf("reads the value of %s, but a confirm has none", g.Describe(in.Actor))
+	}
 	return nil
 }
 

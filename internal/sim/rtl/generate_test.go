@@ -148,17 +148,17 @@ func (g *generator) compute(r *region) value {
 
 func (g *generator) access(r *region) value {
 	kind, contract := oneOf(g.Rand, "load", "store"), "plain"
-	access := oneOf(g.Rand, "i1", "i8", "i16", "i24", "i32", "f32", "i64")
+	accessed := oneOf(g.Rand, "i1", "i8", "i16", "i24", "i32", "f32", "i64")
 	switch g.IntN(10) {
 	case 0:
 		return g.emit(instruction("fence").queue("trigger", g.from(r)).with(" [fence seq_cst]"))
 	case 1:
 		return g.exchange(r)
 	case 2, 3:
-		kind, access = "atomic_rmw", oneOf(g.Rand, "i8", "i32", "i64")
+		kind, accessed = "atomic_rmw", oneOf(g.Rand, "i8", "i32", "i64")
 		contract = fmt.Sprintf("rmw %s monotonic align 1", oneOf(g.Rand, ir.RMWXchg, ir.RMWAdd, ir.RMWXor))
 	case 4:
-		kind, access, contract = "atomic_rmw", oneOf(g.Rand, "i8", "i32"), "update "+oneOf(g.Rand, "add", "sub", "xor", "min", "umax")
+		kind, accessed, contract = "atomic_rmw", oneOf(g.Rand, "i8", "i32"), "update "+oneOf(g.Rand, "add", "sub", "xor", "min", "umax")
 	}
 	offset, speculation := 90+g.IntN(24), ""
 	if kind == "load" && g.speculates && g.oneIn(3) {
@@ -167,7 +167,7 @@ func (g *generator) access(r *region) value {
 	if speculation == " guess" && g.oneIn(2) {
 		offset += 2 * dataBytes
 	}
-	d := instruction("%s %s a=$0 scale=%d offset=%d%s", kind, access, oneOf(g.Rand, 1, 4, -3), offset, speculation)
+	d := instruction("%s %s a=$0 scale=%d offset=%d%s", kind, accessed, oneOf(g.Rand, 1, 4, -3), offset, speculation)
 	if r.phase != nil && g.oneIn(2) {
 		d.with(" b=%d strided", g.IntN(3))
 	} else {
@@ -177,7 +177,11 @@ func (g *generator) access(r *region) value {
 	if kind != "load" {
 		g.operand(d, "c", r)
 	}
-	return g.emit(g.pace(d, r).with(" [%s]", contract))
+	access := g.emit(g.pace(d, r).with(" [%s]", contract))
+	if speculation == " confirm" { // whose word means nothing
+		return g.emit(instruction("compute and i64 b=0").queue("a", access))
+	}
+	return access
 }
 
 // exchange succeeds about every other time. Its flag filters a mux's lanes, and so decides
