@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
@@ -124,7 +125,7 @@ func (m *MemoryStats) forReport() *report.Hierarchy {
 		h.Caches = append(h.Caches, report.Cache(cache))
 	}
 	for _, accesses := range m.Accesses {
-		accesses.Kernel = symbol.Readable(accesses.Kernel)
+		accesses.Source, accesses.Kernel = path.Base(accesses.Source), symbol.Readable(accesses.Kernel)
 		h.Add(report.Accesses(accesses))
 	}
 	return h

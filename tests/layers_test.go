@@ -28,7 +28,7 @@ var walls = []struct{ from, to, reason string }{
 	{"runtime/internal/build", module + "sim", "kernels are built without a simulator"},
 	{"runtime/internal/build", module + "internal/sim", "kernels are built without a simulator"},
 	{"runtime/internal/launch", module + "lowering", "a kernel from a file runs as a fresh one does"},
-	{"runtime/internal/launch", module + "sim/core", "a kernel can be called without a program"},
+	{"runtime/internal/launch", module + "ir/ssa", "a kernel can be called without a program"},
 	{"runtime/internal/process", module + "runtime/internal/build", "a process takes its kernels ready made"},
 	{"", "github.com/llir/llvm/asm", "it cannot read current LLVM text"},
 }

@@ -93,6 +93,9 @@ func (b *browser) visit(name string, page func(*testing.T) *reportPage, use func
 			t.Fatal(err)
 		}
 		address := (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()
+		b.mutex.Lock()
+		b.requests, b.complaints = nil, nil
+		b.mutex.Unlock()
 		b.do(chromedp.Navigate(address))
 		use(t)
 
@@ -101,7 +104,6 @@ func (b *browser) visit(name string, page func(*testing.T) *reportPage, use func
 		if !slices.Equal(b.requests, []string{address}) || b.complaints != nil {
 			t.Errorf("requests: %q\nconsole: %s", b.requests, b.complaints)
 		}
-		b.requests, b.complaints = nil, nil
 	})
 }
 

@@ -270,7 +270,7 @@ func (b *browser) useThePages() {
 	})
 	b.visit("search", sampleReport("counter.c", runtime.Options{Args: []string{"", "300"}}), b.searchTheEvents)
 	b.visit("ordering edge", func(t *testing.T) *reportPage {
-		return reportOn(t, load(t, "", "../examples/histogram/histogram.ll"), runtime.Options{})
+		return reportOn(t, load(t, "", "../examples/histogram/histogram.ll"), runtime.Options{NoOptimise: true})
 	}, b.followAnOrderingEdge)
 	b.visit("copies", shapeReport("search"), b.exploreCopies)
 

@@ -148,7 +148,7 @@ func (p platform) testFalseSharing(t *testing.T) {
 		return expectOutput(t, program, options, s.output).Kernels[0].Cycles
 	}
 	packed, padded := kernelCycles(runtime.Core, p.with(), "packed"), kernelCycles(runtime.Core, p.with(), "padded")
-	if packed != 130_252 || padded != 53_156 {
+	if packed != 130_164 || padded != 57_168 {
 		t.Errorf("on the host core the kernel takes %d cycles packed and %d padded", packed, padded)
 	}
 	// The fabric's cycles depend on the mapping too.

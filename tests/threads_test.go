@@ -358,14 +358,13 @@ func TestThreadExitDoesNotSkipADestructor(t *testing.T) {
 __attribute__((noinline)) void leave(void *arg) { if (!arg) pthread_exit(arg); }
 void *work(void *arg) { %s leave(arg); return arg; }
 int main() { pthread_t t; pthread_create(&t, NULL, work, NULL); return pthread_join(t, NULL); }`
-	for local, refused := range map[string]bool{"Loud loud;": true, "{ Loud loud; }": false} {
+	for _, local := range []string{"Loud loud;", "{ Loud loud; }"} {
 		path := filepath.Join(t.TempDir(), "exit.cpp")
 		if err := os.WriteFile(path, fmt.Appendf(nil, program, local), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := runtime.Run(t.Context(), load(t, testenv.Clang(t), path), runtime.Options{On: runtime.Core})
-		if (err != nil) != refused || (refused && !strings.Contains(err.Error(), "around the call at "+path+":3")) {
-			t.Errorf("with %s: got %v", local, err)
+		if got, _ := run(t, load(t, testenv.Clang(t), path), runtime.Options{On: runtime.Core}); got != "destroyed\n" {
+			t.Errorf("with %s it prints %q", local, got)
 		}
 	}
 }

@@ -158,7 +158,7 @@ func (s *Space) DescribeOrigin(o Origin) string {
 		text += fmt.Sprintf(" %d", from.array)
 	}
 	if from.pos.Line != 0 {
-		text += fmt.Sprintf(" from %s", ir.Position{File: path.Clean(from.pos.File), Line: from.pos.Line})
+		text += fmt.Sprintf(" from %s", ir.Position{File: path.Base(from.pos.File), Line: from.pos.Line})
 	}
 	return text
 }

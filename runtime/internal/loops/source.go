@@ -137,13 +137,30 @@ func (g *gatherer) addGraph(index int, p Profile, measured []Loop) {
 		outer := places[loop.Parent]
 		at := place{nest: outer.nest.innerFor(source), copies: outer.copies, cold: outer.cold || loop.Cold}
 		if !at.cold {
-			at.copies *= source.copies()
+			at.copies *= source.copies() * lanesApart(loop, measured, source.copies())
 		}
 		at.nest.add(loop, at.copies)
 		source.count(loop, at.cold)
 		places = append(places, at)
 	}
 	places[0].nest.settle(float64(p.Cycles), index)
+}
+
+// lanesApart returns the width of the loop around this one if each of its lanes has so many copies of their own, and else 1.
+func lanesApart(loop *Loop, all []Loop, copies int) int {
+	if loop.Parent == 0 {
+		return 1
+	}
+	alike := 0
+	for i := range all {
+		if all[i].Loop == loop.Loop {
+			alike++
+		}
+	}
+	if lanes := all[loop.Parent-1].Width; lanes > 1 && alike >= lanes*copies {
+		return lanes
+	}
+	return 1
 }
 
 func nestingOf(loop *Loop, all []Loop) (nesting int) {

@@ -107,7 +107,7 @@ class FabricView {
     const units = new Set(unitsOf(choice));
     markOnly(this.root, 'selected', [...units].map(unit => this.nodes[shown.value.units[unit].node]));
     const wires = indicesWhere(shown.value.wires ?? [], wire => units.has(wire.from) || units.has(wire.to));
-    this.chosenRoutes.replaceChildren(this.drawRoutes(wires, classes({route: true, selected: true, many: wires.length > 30})));
+    this.chosenRoutes.replaceChildren(this.drawRoutes(wires, classes({route: true, selected: wires.length > 0, many: wires.length > 30})));
   }
 
   /** Tokens that wait in a PE are left to the graph, which has room to count them. @param {Frame} now */

@@ -57,7 +57,9 @@ function itemFor(items, from, key) {
  */
 function withArrowKeys(group) {
   setTabStop(group, itemsOf(group)[0]);
-  group.addEventListener('focusin', event => setTabStop(group, /** @type {Item} */ (event.target)));
+  // Chromium would make an SVG element that listens for the focus a stop of its own.
+  if (group instanceof SVGElement) group.setAttribute('tabindex', '-1');
+  group.addEventListener('focusin', ({target}) => target !== group && setTabStop(group, /** @type {Item} */ (target)));
   group.addEventListener('keydown', event => {
     const {key, altKey, ctrlKey, metaKey} = /** @type {KeyboardEvent} */ (event);
     const item = /** @type {Item} */ (event.target);

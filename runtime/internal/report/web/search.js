@@ -1,5 +1,12 @@
 // Finding memory events: by their text or their line, and by cycle.
 
+/** A number must be whole, so that line 1 finds neither line 12 nor line 21. @param {string} word */
+function patternFor(word) {
+  const before = /^\d/.test(word) ? '(?<!\\d,?)' : '';
+  const after = /\d$/.test(word) ? '(?!,?\\d)' : '';
+  return new RegExp(before + word.replace(/[^\w]/g, '\\$&') + after);
+}
+
 class EventSearch {
   /** @param {MemoryView} view */
   constructor(view) {
@@ -19,8 +26,7 @@ class EventSearch {
 
   findText() {
     const words = this.field.value.toLowerCase().split(/\s+/).filter(word => word);
-    // A word that ends in a digit must end there, so that line 1 does not find line 12.
-    const patterns = words.map(word => new RegExp(word.replace(/[^\w]/g, '\\$&') + (/\d$/.test(word) ? '(?!,?\\d)' : '')));
+    const patterns = words.map(patternFor);
     this.setMatches(words.length ? indicesWhere(this.texts, text => patterns.every(pattern => pattern.test(text))) : []);
     if (this.matches.length) this.view.select(this.matches[0]);
     else this.view.deselect(words.length ? 'No event on this page has all those words.' : undefined);
