@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -250,6 +251,32 @@ func TestChaoticKernelGoesToTheTickOrTheWheel(t *testing.T) {
 		}
 		if size, slack := e.memo.Size(), 1<<13; size.Bytes > policy.MaxBytes+slack {
 			t.Errorf("the cache holds %d bytes", size.Bytes)
+		}
+	}
+}
+
+// A replay may break off after an update, and whichever engine goes on must not make it again.
+func TestNoHandOverRepeatsAnUpdate(t *testing.T) {
+	const iterations, lanes, counters = 200_000, 3, 64
+	counting := func(b *builder) {
+		index := b.add(fmt.Sprintf("stream ult i64 a=0 b=%d c=1 trigger=queue", iterations), b.add("start"))
+		for lane := range uint64(lanes) {
+			hash := b.add(fmt.Sprintf("compute mul i64 a=queue b=%d", 0x9e3779b97f4a7c15+lane*0x2545f4914f6cdd1d), index)
+			b.add("atomic_rmw i64 a=$0 b=queue c=1 scale=8 [update add]", b.add("compute lshr i64 a=queue b=58", hash))
+		}
+	}
+	for _, grant := range []int64{5_000, 20_000, 80_000} {
+		k := newKernel(t, counting, Options{})
+		variant{policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, Grant: grant, Rest: 20}, ticks: true, mode: native.AtOnce}.apply(k.engine)
+		total := func() (sum uint64) {
+			for i := range uint64(counters) {
+				sum += must(k.engine.wheel.Space.Load(k.params[0]+8*i, 8))
+			}
+			return sum
+		}
+		before := total()
+		if k.launch(t); total()-before != lanes*(iterations+1) {
+			t.Errorf("with a grant of %d, the updates add %d", grant, total()-before)
 		}
 	}
 }

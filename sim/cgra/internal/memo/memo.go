@@ -86,10 +86,11 @@ func (m *Memo) goOn(v *version, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case m.why == faulted:
-			return m.wheel.StepAlone(nil) // which meets the fault again
-		case m.why == paused || !m.canRecord():
+		case m.why == paused:
 			return nil
+		case m.why == faulted || !m.canRecord():
+			// Replay has broken off within this cycle. Only the wheel knows which of its updates are made.
+			return m.wheel.StepAlone(nil)
 		}
 		m.registers.Link(m.pc, m.registers.Next())
 		if v, err = m.record(v, int(m.origins[m.pc].position)); v == nil {
