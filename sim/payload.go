@@ -28,7 +28,7 @@ func NewPayload(shape ir.Vector) *Payload {
 }
 
 // SetMask ignores the bits past the last lane.
-func (p *Payload) SetMask(mask uint64) { p.Mask = mask & (1<<p.Vector.Lanes - 1) }
+func (p *Payload) SetMask(mask uint64) { p.Mask = mask & (1<<p.Lanes - 1) }
 
 // Runs goes through the stretches of active lanes, each as its first byte and the one after its last.
 func (p *Payload) Runs() iter.Seq2[uint64, uint64] { return ActiveRuns(p.Mask, p.Lane.Bytes()) }

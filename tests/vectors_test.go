@@ -47,8 +47,9 @@ func withWidePorts(t *testing.T, test func(t *testing.T, options runtime.Options
 
 const twoVectors = "@from = global <4 x i32> <i32 1, i32 2, i32 3, i32 4>, align 16; @to = global <4 x i32> zeroinitializer, align 16"
 
-func expectOneVectorRecord(t *testing.T, events history, lanes int) {
+func expectOneVectorRecord(t *testing.T, events history) {
 	t.Helper()
+	const lanes = 4
 	if len(events) != 1 || events[0].Vector == nil || events[0].Vector.Shape.Lanes != lanes {
 		t.Errorf("got %d records, want one of %d lanes: %+v", len(events), lanes, events)
 	}
@@ -59,8 +60,8 @@ func TestAVectorAccessIsOneActorAndOneRecord(t *testing.T) {
 		for _, manner := range []string{"", "volatile"} {
 			program := loneKernel(t, twoVectors, fmt.Sprintf("%%v = load %s <4 x i32>, ptr @from; store %[1]s <4 x i32> %%v, ptr @to", manner))
 			events, _ := record(t, program, options)
-			expectOneVectorRecord(t, events.of("from"), 4)
-			expectOneVectorRecord(t, events.of("to"), 4)
+			expectOneVectorRecord(t, events.of("from"))
+			expectOneVectorRecord(t, events.of("to"))
 			actors := must(runtime.Compile(t.Context(), program, options))(t).Graphs[0].Actors
 			if accesses := slices.DeleteFunc(actors, func(a ir.Actor) bool { return !a.Kind.HasAddress() }); len(accesses) != 2 {
 				t.Errorf("the graph has %d accesses", len(accesses))
@@ -72,8 +73,8 @@ func TestAVectorAccessIsOneActorAndOneRecord(t *testing.T) {
 func TestANarrowPortCutsAPlainVectorButTheTraceShowsItWhole(t *testing.T) {
 	onBothSimulators(t, func(t *testing.T, options runtime.Options) {
 		events, _ := record(t, loneKernel(t, twoVectors, "%v = load <4 x i32>, ptr @from; store <4 x i32> %v, ptr @to"), options)
-		expectOneVectorRecord(t, events.of("from"), 4)
-		expectOneVectorRecord(t, events.of("to"), 4)
+		expectOneVectorRecord(t, events.of("from"))
+		expectOneVectorRecord(t, events.of("to"))
 	})
 }
 
@@ -140,7 +141,7 @@ func TestAReleaseThatIsAcknowledgedLaterCostsCycles(t *testing.T) {
 }
 
 // Threads 2 and 3 lie in one group of two tiles, and thread 1 in another.
-func publicationBetween(t *testing.T, writer, reader int) ([]string, string) {
+func publicationBetween(writer, reader int) ([]string, string) {
 	bodies := []string{"fence acquire", "fence acquire", "fence acquire"}
 	bodies[writer-1] = `store i32 42, ptr @data; store atomic i32 1, ptr @flag syncscope("pair") release, align 4`
 	bodies[reader-1] = `br label %wait; wait:; %seen = load atomic i32, ptr @flag syncscope("pair") acquire, align 4; ` +
@@ -151,7 +152,7 @@ func publicationBetween(t *testing.T, writer, reader int) ([]string, string) {
 func TestATargetScopeSynchronizesOnlyWithinItsGroupOfTiles(t *testing.T) {
 	f := openFabric(t, "mesh4x4", "scopes={pair: {tiles: 2}}")
 	for writer, together := range map[int]bool{1: false, 2: true} {
-		bodies, globals := publicationBetween(t, writer, 3)
+		bodies, globals := publicationBetween(writer, 3)
 		program, kernels := workers(t, globals, bodies...)
 		onBothSimulators(t, func(t *testing.T, options runtime.Options) {
 			options.Fabric, options.Kernels = f, kernels

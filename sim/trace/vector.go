@@ -63,7 +63,7 @@ func (e *Event) setLanes(l *sim.Linearization) {
 
 // activeLanes gives zero for the others.
 func activeLanes(payload *sim.Payload, values sim.Lanes) (first *Word, all []Word) {
-	all = make([]Word, payload.Vector.Lanes)
+	all = make([]Word, payload.Lanes)
 	for lane := range all {
 		if payload.Mask>>lane&1 != 0 {
 			all[lane] = Word(values.Lane(lane, payload.Lane.Bytes()))

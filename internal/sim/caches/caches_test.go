@@ -21,7 +21,9 @@ type plainCache struct {
 	writeBacks uint64
 }
 
-func (c *plainCache) holds(line uint32) bool { return slices.Contains(c.sets[line%uint32(c.Sets())], line) }
+func (c *plainCache) holds(line uint32) bool {
+	return slices.Contains(c.sets[line%uint32(c.Sets())], line)
+}
 
 // access returns how many levels have missed.
 func (c *plainCache) access(address uint32, writes bool) (misses int) {

@@ -13,7 +13,7 @@ func (s *strand) performVector(action *sim.Action) (sim.Outcome, error) {
 	}
 	payload, size := action.Payload, action.Payload.Lane.Bytes()
 	clear(payload.Read)
-	for lane := range payload.Vector.Lanes {
+	for lane := range payload.Lanes {
 		if payload.Mask>>lane&1 == 0 {
 			continue
 		}

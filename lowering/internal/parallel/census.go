@@ -251,7 +251,8 @@ func (m *Model) onlyUpdates(loop *tree.Loop) (updates []traffic.Update) {
 	}
 	for i, later := range effects {
 		for _, earlier := range effects[:i] {
-			if !(slices.Contains(members, later) && slices.Contains(members, earlier)) && m.Across(loop, later, earlier) {
+			bothMembers := slices.Contains(members, later) && slices.Contains(members, earlier)
+			if !bothMembers && m.Across(loop, later, earlier) {
 				return nil
 			}
 		}

@@ -12,7 +12,8 @@ func (n *Node) IsOrdinary() bool { return n.Kind == Effect && ir.IsOrdinary(n.Ac
 // updates of these kinds. They must be integers that cannot overlap in part.
 func UpdatesCommute(x, y *Node, kindOfX, kindOfY ir.RMWKind) bool {
 	sums := func(kind ir.RMWKind) bool { return kind == ir.RMWAdd || kind == ir.RMWSub }
-	if x.Type != y.Type || !x.Type.IsInt() || (kindOfX != kindOfY && !(sums(kindOfX) && sums(kindOfY))) {
+	alike := kindOfX == kindOfY || (sums(kindOfX) && sums(kindOfY))
+	if x.Type != y.Type || !x.Type.IsInt() || !alike {
 		return false
 	}
 	array := arrayOf(x.Args[0], x.Type.Bytes())

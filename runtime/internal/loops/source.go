@@ -54,7 +54,7 @@ func (s *Source) Phrases() []string {
 	for _, remark := range s.Remarks {
 		phrases = append(phrases, phraseOf(remark))
 	}
-	phrases = append(phrases, s.Events.phrases(s.Iterations)...)
+	phrases = append(phrases, s.phrases(s.Iterations)...)
 	if s.Cautious > 0 {
 		phrases = append(phrases, fmt.Sprintf("%s of its iterations took the cautious copy", wording.Percent(s.Cautious, s.Iterations)))
 	}

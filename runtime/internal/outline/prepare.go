@@ -192,7 +192,7 @@ func (g *callGraph) hoistLocators(f *ssa.Func) {
 // isolateHostCode splits blocks wherever instructions that need the host meet others. A return ends a block of its own.
 func (g *callGraph) isolateHostCode(f *ssa.Func) {
 	needsHost := func(instr *ssa.Instr) bool { return g.obstacleToCut(f, instr) != nil }
-	for id := 0; id < len(f.Blocks); id++ {
+	for id := 0; id < len(f.Blocks); id++ { //nolint:intrange // cutting a block adds one
 		block, end := f.Blocks[id], 1
 		if len(block.Instrs) == 0 {
 			continue

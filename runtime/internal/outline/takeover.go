@@ -92,7 +92,7 @@ func (g *callGraph) blockCallsLoops(n *nest, id ssa.BlockID) bool {
 
 func (t *takeover) run() Kernel {
 	t.add(t.kernel.Function, t.kernel.Function)
-	for i := 0; i < len(t.hosted); i++ {
+	for i := 0; i < len(t.hosted); i++ { //nolint:intrange // the list grows
 		t.followCalls(t.hosted[i])
 	}
 	if !slices.ContainsFunc(t.hosted, func(h *hosted) bool { return len(h.regions) > 0 }) {

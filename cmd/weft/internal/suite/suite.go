@@ -89,7 +89,7 @@ func checkTop(root *yamltree.Value) error {
 }
 
 func allow(v *yamltree.Value, own ...string) error {
-	keys := append(own, sharedKeys...)
+	keys := slices.Concat(own, sharedKeys)
 	for _, field := range v.Fields {
 		if !slices.Contains(keys, field.Key) {
 			return ir.Errorf(field.Pos, "unknown key %.70q", field.Key).WithRemedy("%s", suggest.Instead(field.Key, keys))

@@ -82,7 +82,7 @@ func (l *linker) translateFunction(e *entity) {
 	_, t.hasDebugInfo = e.unit.SourcePosition(e.Place)
 	t.bindParams()
 	t.queue = make([]syntax.BlockID, 1, len(e.Blocks))
-	for i := 0; i < len(t.queue); i++ {
+	for i := 0; i < len(t.queue); i++ { //nolint:intrange // the queue grows
 		t.translateBlock(t.queue[i])
 	}
 	l.values += len(t.Func.Values)

@@ -110,7 +110,8 @@ func (t *Tick) addStep(bodies []bodyID, s step) stepID {
 			frame, place, cell = append(frame, cell), 0, 0
 		}
 	}
-	t.frame = append(frame, cell)
+	frame = append(frame, cell)
+	t.frame = frame
 	s.firstLink = t.addLink(id)
 	t.steps = append(roomFor(t.steps, 1), s)
 	return id
