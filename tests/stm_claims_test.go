@@ -178,13 +178,18 @@ func runExperiments(t *testing.T, experiments []*experiment) {
 	}
 }
 
-func claimTables(claims []claim, experiments []*experiment) string {
+func verdictTable(claims []claim) string {
 	var out strings.Builder
 	out.WriteString("| | Claim | Verdict |\n|---|---|---|\n")
 	for i, c := range claims {
 		fmt.Fprintf(&out, "| %d | %s | **%s** |\n", i+1, c.text, c.verdict())
 	}
-	out.WriteString("\n| | Figure | Agrees at | Measured | Counter | Verdict |\n|---|---|---|---|---|---|\n")
+	return out.String()
+}
+
+func evidenceTables(claims []claim, experiments []*experiment) string {
+	var out strings.Builder
+	out.WriteString("| | Figure | Agrees at | Measured | Counter | Verdict |\n|---|---|---|---|---|---|\n")
 	for i, c := range claims {
 		for _, part := range c.parts {
 			fmt.Fprintf(&out, "| %d | %s |\n", i+1, part.row())
@@ -205,13 +210,19 @@ func TestSTMClaims(t *testing.T) {
 	experiments, judge := planSTMClaims()
 	runExperiments(t, experiments)
 
-	const path, opening, closing = "../docs/guides/stm.md", "<!-- claims -->\n", "<!-- end of claims -->\n"
+	claims := judge()
+	replaceTables(t, "../docs/guides/stm.md", verdictTable(claims))
+	replaceTables(t, "testdata/stm_claims.md", evidenceTables(claims, experiments))
+}
+
+func replaceTables(t *testing.T, path, tables string) {
+	const opening, closing = "<!-- claims -->\n", "<!-- end of claims -->\n"
 	before, rest, _ := strings.Cut(string(must(os.ReadFile(path))(t)), opening)
 	_, after, found := strings.Cut(rest, closing)
 	if !found {
 		t.Fatalf("%s has no place for the tables", path)
 	}
-	text := before + opening + claimTables(judge(), experiments) + closing + after
+	text := before + opening + tables + closing + after
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}

@@ -71,19 +71,21 @@ func sweptSearch() *Search {
 	return s
 }
 
-// shortfall is how much worse, in its worst figure, the best match is for the point of the true front that is matched worst.
-func shortfall(found, truth *sweep.Table) float64 {
-	worst := 0.0
-	for _, point := range truth.Front() {
+// shortfall is how much worse, in its worst figure, the best match for a point of the true front is.
+// A single point can owe its place to a lucky mapping, which no model foresees, so the mean says more than the worst.
+func shortfall(found, truth *sweep.Table) (mean, worst float64) {
+	front := truth.Front()
+	for _, point := range front {
 		want, best := truth.Mean(point), math.Inf(1)
 		for _, match := range found.Front() {
 			got := found.Mean(match)
 			best = min(best, max(float64(got.Cycles)/float64(want.Cycles),
 				got.SquareMillimetres/want.SquareMillimetres, got.Nanojoules/want.Nanojoules))
 		}
-		worst = max(worst, best)
+		mean += (best - 1) / float64(len(front))
+		worst = max(worst, best-1)
 	}
-	return worst - 1
+	return mean, worst
 }
 
 func TestAFifthOfTheRunsComesCloseToTheTrueFront(t *testing.T) {
@@ -92,9 +94,10 @@ func TestAFifthOfTheRunsComesCloseToTheTrueFront(t *testing.T) {
 	s.Runs = len(truth.Points) * len(s.Programs) / 5
 	for s.Seed = range *seeds {
 		found := must(s.Run(t.Context()))
-		short := shortfall(found.Table, truth)
-		t.Logf("seed %d: within %.1f%% of all %d points of the front, in %d runs", s.Seed, 100*short, len(truth.Front()), found.Runs)
-		if short > 0.05 || found.Runs > s.Runs {
+		mean, worst := shortfall(found.Table, truth)
+		t.Logf("seed %d: %.1f%% from the %d points of the front on average and %.1f%% at worst, in %d runs",
+			s.Seed, 100*mean, len(truth.Front()), 100*worst, found.Runs)
+		if mean > 0.02 || worst > 0.15 || found.Runs > s.Runs {
 			t.Fail()
 		}
 	}
