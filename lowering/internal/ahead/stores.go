@@ -89,18 +89,17 @@ func (d *design) choose(c costs, carried []alias.Edge) bool {
 		return false
 	}
 
-	// A larger window must pay for its slots.
-	const perWord = 1.15
-	best := math.Inf(1)
+	// Each run begins with the way through the comparisons and the gate, which grows with the window.
+	// A larger window must also pay for its slots.
+	const start, startPerWord, perWord = 8, 4, 1.15
+	trips, best := tripsOf(d.loop), math.Inf(1)
 	for words := 1; words <= maxWords; words++ {
-		if interval := max(floor, d.interval(c, words)); interval*perWord < best {
-			best, d.words = interval, words
+		cycles := trips*max(floor, d.interval(c, words)) + start + startPerWord*float64(words)
+		if cycles*perWord < best {
+			best, d.words = cycles, words
 		}
 	}
-	// Each run begins with the way through the comparisons, and the gate.
-	const start = 12
-	trips, was := tripsOf(d.loop), max(floor, d.ring, c.demand(d.loop, 0))
-	return (trips*best+start)*leastCompareGain <= trips*was
+	return best*leastCompareGain <= trips*max(floor, d.ring, c.demand(d.loop, 0))
 }
 
 // interval estimates the cycles per iteration with windows of so many words, for addresses that fall evenly.
