@@ -45,7 +45,11 @@ func TestLoopsThatOnlyDataDecides(t *testing.T) {
 		"to_the_edge":    {"speculated wasted_iterations", "int at = 0; while (stop[at] * n > 0) at++; total = at;"},
 		"copied_string":  {"speculated", "for (int at = 0; stop[at]; at++) out[at] = stop[at] + 1;"},
 		"divided":        {"speculated", "int left = n, at = 0; while (900 / left-- < 900) at++; total = at;"},
-		"marks_its_way":  {"!speculated", "int at = 0; while (!table[at]) { table[at + key[at % n] % 9 + 1] = at > n; at++; } total = at;"},
+		// clang repeats the outer loop's test in two arms. Once running ahead has merged them, the loop looks counted.
+		"counted_at_last": {"speculated", `static u32 cells[64];
+			for (long i = 0; i < 3; i++) for (long j = 0; j < n; j++) cells[8 * i] = cells[8 * i + 1] & 1 ? 5 : cells[8 * i + 2];
+			for (long k = 0; k < n; k += 2) total += w[k] + cells[k & 31];`},
+		"marks_its_way": {"!speculated", "int at = 0; while (!table[at]) { table[at + key[at % n] % 9 + 1] = at > n; at++; } total = at;"},
 	}
 	bodies := map[string]string{}
 	for name, e := range examples {

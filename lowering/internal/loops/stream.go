@@ -10,7 +10,8 @@ import (
 // FormStreams gives each counted loop that has none a stream for its index and phase.
 func FormStreams(t *tree.Tree) {
 	for _, loop := range t.Loops {
-		if count, ok := findCount(loop); ok {
+		// A stream ends with the last real iteration, so it cannot serve a loop that runs past that.
+		if count, ok := findCount(loop); ok && loop.Ahead == nil {
 			formStream(tree.Builder{Tree: t, Region: loop.Body, Pos: loop.Repeat.Pos}, loop, count)
 		}
 	}
