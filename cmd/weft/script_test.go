@@ -32,7 +32,9 @@ func runScripts(t *testing.T, dir string) {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(home, "cache"))
-			return os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS("../../examples"))
+			return errors.Join(
+				os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS("../../examples")),
+				os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("testdata/stored")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
 	})
