@@ -163,6 +163,9 @@ func (e *Engine) Usage() []sim.Usage {
 	if e.tick != nil {
 		e.tick.Post()
 	}
+	if e.plain != nil {
+		e.plain.Post()
+	}
 	return e.wheel.Usage()
 }
 

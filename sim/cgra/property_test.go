@@ -61,7 +61,7 @@ var variants = []variant{
 	{name: "wheel with a port", ported: true, pollInterval: 5},
 	{name: "wheel with a slow memory", ported: true, delayed: true},
 	{name: "tick without a profile", ticks: true, mode: native.AtOnce, unprofiled: true, trails: tick.Policy{MaxBytes: unlimited, Grant: unlimited, Spacing: 8}},
-	{name: "trails with little room and short rests", ticks: true, mode: native.AtOnce, trails: tick.Policy{MaxBytes: 16 << 10, Grant: 300, Spacing: 3}},
+	{name: "trails with little room and short rests", ticks: true, mode: native.AtOnce, pollInterval: 60, trails: tick.Policy{MaxBytes: 16 << 10, Grant: 1800, Spacing: 3}},
 	{name: "tick, interpreted and paused often", ticks: true, mode: native.Never, pollInterval: 7, trails: tick.UsualPolicy()},
 	{name: "tick with a slow memory", ticks: true, mode: native.AtOnce, ported: true, delayed: true, pollInterval: 40},
 	{name: "memo with a port", ported: true, policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, WarmUp: 20, Grant: unlimited}},

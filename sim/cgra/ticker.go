@@ -21,6 +21,8 @@ const (
 // ticker chooses between the wheel and the tick. The zero value chooses the wheel.
 type ticker struct {
 	tick *tick.Tick // nil until it is worth making
+	// plain keeps no trails, which makes it faster while tick learns none. It is nil until then.
+	plain *tick.Tick
 	// dueAt is the count of firings at which to consider making it, or zero for never.
 	dueAt uint64
 	// handoverCost is how many firings a launch makes before the tick takes over in the middle of it.
@@ -47,7 +49,7 @@ func (t *ticker) turn(w *wheel.Wheel, cycle, firings uint64) (speed float64, err
 	case t.tick != nil && w.Now != w.LaunchedAt && w.Firings < t.handoverCost: // the launch may be nearly over
 		speed, err = 1, w.Turn(cycle, min(firings, t.handoverCost))
 	case t.tick != nil:
-		speed, err = t.speed(w), t.tick.Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
+		speed, err = t.speed(w), t.fastestTick(w).Turn(w.Now+min(cycle-w.Now, t.cyclesFor(firings-w.Firings)))
 	case t.dueAt != 0:
 		speed, err = 1, w.Turn(cycle, min(firings, w.Firings+t.dueAt-t.firings))
 	default:
@@ -63,6 +65,16 @@ func (t *ticker) consider(w *wheel.Wheel) {
 	if t.dueAt *= 2; t.speed(w) > 1 {
 		t.tick, t.dueAt = tick.New(w, native.AtOnce, tick.UsualPolicy()), 0
 	}
+}
+
+func (t *ticker) fastestTick(w *wheel.Wheel) *tick.Tick {
+	if !t.tick.RestsIn(w.Now) {
+		return t.tick
+	}
+	if t.plain == nil {
+		t.plain = tick.New(w, native.AtOnce, tick.Policy{})
+	}
+	return t.plain
 }
 
 // speed guesses how many times faster than the wheel the tick is.

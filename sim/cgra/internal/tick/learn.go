@@ -21,12 +21,13 @@ type Policy struct {
 func UsualPolicy() Policy { return Policy{MaxBytes: 64 << 20, Grant: 3 << 20, Spacing: 1.5} }
 
 // What things cost, in the time that the tick takes for a firing. All are estimates from counts.
+// Learning is dear, as it writes to memory that has never been touched.
 const (
 	scanCost                    = 0.7 // of a block
 	replayCost                  = 0.4 // of a firing
-	learnCost, learnStepCost    = 0.3, 4
+	learnCost, learnStepCost    = 1.8, 24
 	retraceCost                 = 1.5       // of a firing
-	stateCost, stateCostPerCell = 20, 0.125 // to look a state up, or to load it
+	stateCost, stateCostPerCell = 120, 0.75 // to look a state up, or to load it
 	// restFactor is how many grants' worth of time a rest lasts.
 	restFactor = 30
 )
@@ -74,6 +75,9 @@ func (t *Tick) prepareToLearn(policy Policy) {
 
 // Replayed returns how many cycles have been replayed from trails.
 func (t *Tick) Replayed() uint64 { return t.replayed }
+
+// RestsIn reports whether trails have not paid, so that none is learnt or replayed in a cycle.
+func (t *Tick) RestsIn(cycle uint64) bool { return cycle < t.restUntil }
 
 // loseTrail is for when the tick has come to its state by a way that no trail records.
 func (t *Tick) loseTrail() {
