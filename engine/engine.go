@@ -11,8 +11,10 @@ import (
 	"io"
 
 	"github.com/weft/weft/engine/internal/check"
+	"github.com/weft/weft/engine/internal/codegen"
 	"github.com/weft/weft/engine/internal/facts"
 	"github.com/weft/weft/engine/internal/machine"
+	"github.com/weft/weft/engine/internal/plan"
 	"github.com/weft/weft/engine/internal/program"
 )
 
@@ -30,23 +32,23 @@ type CompileOptions struct {
 // Program is a compiled Datalog program. It is safe for concurrent use.
 type Program struct {
 	checked    *program.Program
-	compiled   *machine.Compiled
+	plan       *plan.Plan
 	singleStep bool
 	inputs     map[string]*program.Relation
 }
 
-// Compile checks and plans a program, and generates its kernels. A fault in the
+// Compile checks and plans a program. A fault in the
 // source is an *ir.Error, whose position carries filename.
 func Compile(ctx context.Context, filename string, source []byte, options CompileOptions) (*Program, error) {
 	checked, err := check.Source(ctx, filename, source, check.Options{Includes: options.Includes, Macros: options.Macros})
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := machine.Compile(ctx, checked, !options.SingleStep)
+	planned, err := plan.New(ctx, checked, !options.SingleStep)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{checked: checked, compiled: compiled, singleStep: options.SingleStep, inputs: map[string]*program.Relation{}}
+	p := &Program{checked: checked, plan: planned, singleStep: options.SingleStep, inputs: map[string]*program.Relation{}}
 	for _, r := range checked.Relations {
 		if r.IsInput() {
 			p.inputs[r.SourceName()] = r
@@ -66,10 +68,13 @@ func (p *Program) Warnings() []string {
 }
 
 // Explain describes the strata and the plan of each rule, for a person to read.
-func (p *Program) Explain() string { return p.compiled.Explain() }
+func (p *Program) Explain() string { return p.plan.Explain() }
 
 // LLVM returns the whole program as one module of LLVM text.
-func (p *Program) LLVM() string { return p.compiled.LLVM() }
+func (p *Program) LLVM() string {
+	compiled, _ := machine.Compile(context.Background(), p.plan, codegen.Simulated) // fails only when it is cancelled
+	return compiled.LLVM()
+}
 
 // ReadUpdates reads an updates file, and returns the changes of each step.
 func (p *Program) ReadUpdates(ctx context.Context, filename string, source io.Reader) ([][]Change, error) {

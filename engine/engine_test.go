@@ -44,8 +44,8 @@ func (f *fuse) Err() error {
 
 func TestCompileStopsWhereverItsContextEnds(t *testing.T) {
 	source := []byte(closure + " .decl far(x: number, d: number) .output far far(y, min(d + 1)) :- far(x, d), edge(x, y).")
-	// The checker alone asks fewer times than this.
-	const fewest = 100
+	// Checking and planning must ask at least this often.
+	const fewest = 50
 	for asks := 0; ; asks++ {
 		ctx := &fuse{t.Context(), asks}
 		p, err := engine.Compile(ctx, "test.dl", source, engine.CompileOptions{})

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weft/weft/engine/internal/codegen"
 	"github.com/weft/weft/engine/internal/facts"
 	"github.com/weft/weft/engine/internal/machine"
 	"github.com/weft/weft/engine/internal/program"
@@ -154,11 +155,7 @@ func (in *Instance) step(ctx context.Context) (changes *Changes, err error) {
 		return nil, err
 	}
 	if in.machine == nil {
-		config := machine.Config{
-			Workers: in.options.Workers, MemoryLimit: in.options.MemoryLimit, TupleBudget: in.options.TupleBudget,
-			RealThreads: in.options.Native, Grain: in.options.grain, BatchRows: in.options.batchRows, NearBytes: in.options.nearBytes,
-		}
-		if in.machine, err = in.program.compiled.Start(ctx, in.launcher(), config); err != nil {
+		if err := in.start(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -177,11 +174,24 @@ func (in *Instance) step(ctx context.Context) (changes *Changes, err error) {
 	return decodeChanges(ctx, in.machine, outputs)
 }
 
-func (in *Instance) launcher() machine.Launcher {
+func (in *Instance) start(ctx context.Context) error {
+	target := codegen.Simulated
 	if in.options.Native {
-		return in.program.compiled.Native(in.options.Clang, in.options.Simulation.CacheDir)
+		target = codegen.Native
 	}
-	return in.program.compiled.Simulate(in.options.Simulation, in.options.Workers, func(stats *runtime.Stats) { in.stats.Stats = stats })
+	compiled, err := machine.Compile(ctx, in.program.plan, target)
+	if err != nil {
+		return err
+	}
+	launch := compiled.Simulate(in.options.Simulation, in.options.Workers, func(stats *runtime.Stats) { in.stats.Stats = stats })
+	if in.options.Native {
+		launch = compiled.Native(in.options.Clang, in.options.Simulation.CacheDir)
+	}
+	in.machine, err = compiled.Start(ctx, launch, machine.Config{
+		Workers: in.options.Workers, MemoryLimit: in.options.MemoryLimit, TupleBudget: in.options.TupleBudget,
+		RealThreads: in.options.Native, Grain: in.options.grain, BatchRows: in.options.batchRows, NearBytes: in.options.nearBytes,
+	})
+	return err
 }
 
 // Size is the number of tuples in a relation.

@@ -51,7 +51,7 @@ func halvesParam(name string) *ir.Param {
 // item is one of a batch. Its key is its columns, or those of its row of marks.
 type item struct {
 	index, words value.Value
-	// hash is that of its key, and ownHash its last word, which picks its owner.
+	// hash is that of its key, and ownHash its last word.
 	hash, ownHash value.Value
 	columns, key  []value.Value
 }
@@ -97,12 +97,18 @@ func (b *setBuilder) fetchAhead(index, last value.Value, tableOf func(item) tabl
 	t := tableOf(far)
 	b.fetch(b.slotAt(t, b.NewAnd(far.hash, t.mask)))
 	t = tableOf(near)
-	var likeliest value.Value = word(0)
+	b.fetch(b.rowAt(t, b.likeliestRow(t, near.hash)))
+}
+
+// likeliestRow returns the number of a row whose tag suits a hash, or zero if its first few slots have none.
+func (b *setBuilder) likeliestRow(t table, hash value.Value) value.Value {
+	tag := b.tag(t, hash)
+	var least value.Value = word(-1)
 	for i := range slotsAhead {
-		_, id := b.occupant(t, b.NewAnd(b.NewAdd(near.hash, word(i)), t.mask), b.tag(t, near.hash))
-		likeliest = b.NewOr(likeliest, id)
+		slot := b.NewZExt(b.NewLoad(types.I32, b.slotAt(t, b.NewAnd(b.NewAdd(hash, word(i)), t.mask))), types.I64)
+		least = b.least(least, b.NewXor(slot, tag))
 	}
-	b.fetch(b.rowAt(t, likeliest))
+	return b.NewSelect(b.NewICmp(enum.IPredULE, least, t.mask), least, word(0))
 }
 
 func (b *setBuilder) fetch(address value.Value) {
@@ -163,16 +169,52 @@ func (b *setBuilder) buildMark(name string) {
 func (b *setBuilder) buildSift(name string) {
 	tables, parts, kept := unaliased("tables"), wordParam("parts"), unaliased("kept")
 	b.begin(name, tables, parts, kept)
-	tableOf := func(this item) table { return b.loadTable(b.ownerTable(tables, parts, this.ownHash), word(b.width)) }
+	tableOf := func(this item) table { return b.loadTable(b.ownerTable(tables, parts, this.hash), word(b.width)) }
+	keep := func(this item, count value.Value) {
+		b.storeWords(b.at(kept, b.NewMul(count, word(b.keys+1))), append(this.columns, this.ownHash))
+	}
+	if b.target == Native {
+		b.NewRet(b.siftWithoutBranches(tableOf, keep, kept))
+		return
+	}
 	final := b.each(tables, []value.Value{word(0)}, tableOf, func(this item, t table, carried []value.Value) []value.Value {
 		found, _ := b.search(constant.True, t, this.hash, this.key)
-		if b.inMarks {
-			found = b.NewAnd(b.loadWord(b.rowAt(t, found), b.keys), b.bitOf(this)) // the blank row has no marks
-		}
 		return b.when(b.equals(found, 0), carried, func() []value.Value {
-			b.storeWords(b.at(kept, b.NewMul(carried[0], word(b.keys+1))), append(this.columns, this.ownHash))
+			keep(this, carried[0])
 			return []value.Value{b.NewAdd(carried[0], word(1))}
 		})
 	})
 	b.NewRet(final[0])
+}
+
+// siftWithoutBranches looks in a few slots only, and keeps an item that it has not seen there. Nothing is
+// mispredicted, so a processor overlaps the misses of many items. It returns how many it has kept.
+func (b *setBuilder) siftWithoutBranches(tableOf func(item) table, keep func(item, value.Value), kept value.Value) value.Value {
+	eachItem := func(visit func(this item, note, count value.Value) value.Value) value.Value {
+		return b.loop(constant.True, []value.Value{word(0), word(0)}, func(carried []value.Value) ([]value.Value, value.Value) {
+			// The first pass leaves a note for each item where the second has not yet written.
+			index, next := carried[0], b.NewAdd(carried[0], word(1))
+			count := visit(b.itemAt(index), b.at(kept, b.NewMul(index, word(b.keys+1))), carried[1])
+			return []value.Value{next, count}, b.NewICmp(enum.IPredNE, next, b.count)
+		})[1]
+	}
+	eachItem(func(this item, note, count value.Value) value.Value {
+		t := tableOf(this)
+		id := b.likeliestRow(t, this.hash)
+		row := b.rowAt(t, id)
+		b.fetch(row)
+		b.storeWords(note, []value.Value{b.NewPtrToInt(row, types.I64), id})
+		return count
+	})
+	return eachItem(func(this item, note, count value.Value) value.Value {
+		row, isKnown := b.pointer(b.loadWord(note, 0)), b.isSet(b.loadWord(note, 1))
+		for i, column := range this.key {
+			isKnown = b.NewAnd(isKnown, b.NewICmp(enum.IPredEQ, b.loadWord(row, i), column))
+		}
+		if b.inMarks {
+			isKnown = b.NewAnd(isKnown, b.isSet(b.NewAnd(b.loadWord(row, b.keys), b.bitOf(this))))
+		}
+		keep(this, count)
+		return b.NewAdd(count, b.flag(b.NewXor(isKnown, constant.True)))
+	})
 }

@@ -47,21 +47,7 @@ func rankedText(ctx context.Context, rows Encoded, delimiter string) iter.Seq[[]
 			return nil
 		}
 	}
-	return func(yield func([]byte) bool) {
-		var text []byte
-		for keys := range r.sortedKeys() {
-			for some := range slices.Chunk(keys, keyBatch) {
-				if text = r.appendLines(text, some); len(text) < bufferBytes {
-					continue
-				}
-				if !yield(text) {
-					return
-				}
-				text = text[:0]
-			}
-		}
-		yield(text)
-	}
+	return spellInParallel(r.sortedKeys(), r.appendLines)
 }
 
 // rankColumn reports whether the column suits.

@@ -72,7 +72,10 @@ func TestALargeRelationIsWrittenWhole(t *testing.T) {
 	}
 	slices.Sort(want)
 	var got strings.Builder
-	if err := writeBehind(&got, rankedText(t.Context(), rows, ",")); err != nil || got.String() != strings.Join(want, "") {
-		t.Errorf("wrote %d bytes that are not the sorted lines: %v", got.Len(), err)
+	for text := range rankedText(t.Context(), rows, ",") {
+		got.Write(text)
+	}
+	if got.String() != strings.Join(want, "") {
+		t.Errorf("wrote %d bytes that are not the sorted lines", got.Len())
 	}
 }

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"bufio"
 	"cmp"
 	"compress/gzip"
 	"context"
@@ -11,8 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/internal/draft"
@@ -120,33 +119,13 @@ func (o Output) writeLines(ctx context.Context, out io.Writer, file program.File
 	if err != nil {
 		return err
 	}
-	return writeBehind(out, pieces)
-}
-
-// writeBehind gathers the next pieces while it writes the last ones.
-func writeBehind(out io.Writer, pieces iter.Seq[[]byte]) error {
-	const size = 1 << 19
-	var gathered, spare []byte
-	var writing errgroup.Group
+	buffered := bufio.NewWriterSize(out, bufferBytes)
 	for text := range pieces {
-		if gathered = append(gathered, text...); len(gathered) < size {
-			continue
-		}
-		if err := writing.Wait(); err != nil {
+		if _, err := buffered.Write(text); err != nil {
 			return err
 		}
-		full := gathered
-		gathered, spare = spare[:0], full
-		writing.Go(func() error {
-			_, err := out.Write(full)
-			return err
-		})
 	}
-	if err := writing.Wait(); err != nil {
-		return err
-	}
-	_, err := out.Write(gathered)
-	return err
+	return buffered.Flush()
 }
 
 // appendQuoted appends a line in the manner of RFC 4180, with quotes around all but numbers.

@@ -15,7 +15,6 @@ import (
 	"github.com/weft/weft/engine/internal/codegen"
 	"github.com/weft/weft/engine/internal/native"
 	"github.com/weft/weft/engine/internal/plan"
-	"github.com/weft/weft/engine/internal/program"
 	"github.com/weft/weft/engine/internal/support"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/llvm"
@@ -23,29 +22,21 @@ import (
 	"github.com/weft/weft/runtime"
 )
 
-// Compiled is a program for any number of workers. It never changes.
+// Compiled is a plan's kernels, for any number of workers. It never changes.
 type Compiled struct {
 	plan      *plan.Plan
 	generated []*codegen.Kernel
-	// text is the generated module. Instances cannot share llir's form, which printing changes.
-	text string
+	text      string // the generated module
 }
 
-// Compile plans p and generates its kernels. Unless it is incremental, a machine may take only one step.
-func Compile(ctx context.Context, p *program.Program, incremental bool) (*Compiled, error) {
-	planned, err := plan.New(ctx, p, incremental)
-	if err != nil {
-		return nil, err
-	}
-	generated, err := codegen.Generate(ctx, planned, codegen.Simulated)
+// Compile generates the kernels of a plan.
+func Compile(ctx context.Context, planned *plan.Plan, target codegen.Target) (*Compiled, error) {
+	generated, err := codegen.Generate(ctx, planned, target)
 	if err != nil {
 		return nil, err
 	}
 	return &Compiled{plan: planned, generated: generated.Kernels, text: generated.Module.String()}, nil
 }
-
-// Explain describes the strata and their joins.
-func (c *Compiled) Explain() string { return c.plan.Explain() }
 
 // planDeclaration is the runtime's line for the global that the generated module defines.
 var planDeclaration = regexp.MustCompile(`(?m)^@` + codegen.PlanSymbol + ` = external .*\n`)
@@ -60,13 +51,7 @@ type Launcher func(ctx context.Context, stdin io.Reader, stdout io.Writer) error
 
 // Native returns a launcher that builds the program with clang and runs it on real threads.
 func (c *Compiled) Native(clang, cacheDir string) Launcher {
-	return func(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
-		generated, err := codegen.Generate(ctx, c.plan, codegen.Native)
-		if err != nil {
-			return err
-		}
-		return native.Program{Runtime: support.IR, Rules: generated.Module.String(), Clang: clang, CacheDir: cacheDir}.Run(ctx, stdin, stdout)
-	}
+	return native.Program{Runtime: support.IR, Rules: c.text, Clang: clang, CacheDir: cacheDir}.Run
 }
 
 // Simulate returns a launcher that runs the program through the ordinary pipeline. When

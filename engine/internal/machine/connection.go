@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"os"
 	"slices"
 )
 
@@ -60,6 +61,7 @@ func (*failure) Error() string { return "the Datalog program failed" }
 type connection struct {
 	requests *io.PipeWriter
 	replies  *bufio.Reader
+	pipe     *os.File // that replies reads
 	// abort ends the program at once, and ended is closed when it has gone, with err set.
 	abort context.CancelFunc
 	ended chan struct{}
@@ -69,21 +71,26 @@ type connection struct {
 var errEnded = errors.New("the Datalog program has ended")
 
 // connect starts a program, which lives until it is closed or aborted, whatever becomes of ctx.
-func connect(ctx context.Context, launch Launcher) *connection {
+func connect(ctx context.Context, launch Launcher) (*connection, error) {
+	// A native program writes straight into a real pipe, which spares large results a copy.
+	replies, stdout, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	enlarge(replies)
 	stdin, requests := io.Pipe()
-	replies, stdout := io.Pipe()
 	life, abort := context.WithCancel(context.WithoutCancel(ctx))
-	c := &connection{requests: requests, replies: bufio.NewReader(replies), abort: abort, ended: make(chan struct{})}
+	c := &connection{requests: requests, replies: bufio.NewReader(replies), pipe: replies, abort: abort, ended: make(chan struct{})}
 	context.AfterFunc(life, func() {
 		requests.CloseWithError(errEnded)
-		stdout.CloseWithError(errEnded)
+		_ = stdout.Close() // a pipe loses nothing
 	})
 	go func() {
 		defer close(c.ended)
 		defer abort()
 		c.err = launch(life, stdin, stdout)
 	}()
-	return c
+	return c, nil
 }
 
 // ask sends a request and passes on each frame of the reply. After an error the program has gone.
@@ -107,6 +114,9 @@ func (c *connection) ask(ctx context.Context, request message, receive func(mess
 func (c *connection) explain(ctx context.Context, cause error) error {
 	// Even after a failure the program must end well: it then checks that all its memory is back.
 	err := c.close()
+	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
+		cause = errEnded
+	}
 	return cmp.Or(ctx.Err(), err, cause)
 }
 
@@ -142,5 +152,6 @@ func (c *connection) readReply(receive func(message)) error {
 func (c *connection) close() error {
 	_ = c.requests.Close() // never fails
 	<-c.ended
+	_ = c.pipe.Close() // it was only read
 	return c.err
 }

@@ -61,8 +61,12 @@ type Machine struct {
 func (c *Compiled) Start(ctx context.Context, launch Launcher, config Config) (*Machine, error) {
 	config.MemoryLimit = cmp.Or(config.MemoryLimit, math.MaxInt64)
 	config.TupleBudget = cmp.Or(config.TupleBudget, defaultTupleBudget)
+	connected, err := connect(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
 	m := &Machine{
-		Compiled: c, config: config, connection: connect(ctx, launch),
+		Compiled: c, config: config, connection: connected,
 		symbols: map[string]uint64{}, texts: map[uint64]string{},
 	}
 	realThreads, grain, nearBytes := uint64(0), uint64(simulatedGrain), uint64(math.MaxUint64)

@@ -82,10 +82,15 @@ func (c chunk) unpack(words []uint64) {
 		}
 		return
 	}
-	for i := 0; i < len(words) && len(bytes) >= 4; i++ {
-		words[i], bytes = uint64(int32(binary.LittleEndian.Uint32(bytes))), bytes[4:]
+	for ; len(words) >= 4 && len(bytes) >= 16; words, bytes = words[4:], bytes[16:] {
+		words[0], words[1], words[2], words[3] = half(bytes), half(bytes[4:]), half(bytes[8:]), half(bytes[12:])
+	}
+	for i := range words {
+		words[i] = half(bytes[4*i:])
 	}
 }
+
+func half(bytes []byte) uint64 { return uint64(int32(binary.LittleEndian.Uint32(bytes))) }
 
 // All yields each row, in a buffer that it reuses.
 func (r *Rows) All() iter.Seq[[]uint64] {

@@ -34,7 +34,7 @@ target triple = "x86_64-pc-linux-gnu"
 %struct.arrangement_registry = type { i32 }
 %struct.counted = type { i64, i64 }
 %struct.orders = type { %struct.relation*, %struct.relation*, %struct.relation_index*, %struct.join_queue*, i64, i64, i64, i64, i64, i8, i8, i64 }
-%struct.join_queue = type { %struct.piece*, i64, %struct.ticket_queue, i8 }
+%struct.join_queue = type { %struct.piece*, i64, %struct.ticket_queue, i8, i8 }
 %struct.piece = type { %struct.segment*, i64, %struct.id_list*, %struct.stretch, i64, i64 }
 %struct.segment = type { %struct.pipeline_plan*, i64, i64, %struct.relation*, i64, double, double, i64 }
 %struct.pipeline_plan = type { i64, i64, %struct.word_list, %struct.word_list, %struct.word_list, %struct.anon, %struct.anon.1, i64 }
@@ -13153,8 +13153,8 @@ cond.false10:                                     ; preds = %cond.end
 
 cond.end12:                                       ; preds = %cond.end, %cond.false10
   %cond13 = phi i64 [ %9, %cond.false10 ], [ 0, %cond.end ]
-  %cmp14444.not = icmp eq i64 %count, 0
-  br i1 %cmp14444.not, label %for.cond.cleanup, label %for.body
+  %cmp14446.not = icmp eq i64 %count, 0
+  br i1 %cmp14446.not, label %for.cond.cleanup, label %for.body
 
 for.cond.cleanup:                                 ; preds = %for.body, %cond.end12
   %work.0.lcssa = phi double [ 0.000000e+00, %cond.end12 ], [ %add, %for.body ]
@@ -13209,12 +13209,12 @@ crew_for.exit:                                    ; preds = %for.cond.cleanup, %
   br i1 %cmp, label %lor.lhs.false, label %if.then
 
 for.body:                                         ; preds = %cond.end12, %for.body
-  %work.0446 = phi double [ %add, %for.body ], [ 0.000000e+00, %cond.end12 ]
-  %i.0445 = phi i64 [ %inc, %for.body ], [ 0, %cond.end12 ]
-  %work16 = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 %i.0445, i32 5
+  %work.0448 = phi double [ %add, %for.body ], [ 0.000000e+00, %cond.end12 ]
+  %i.0447 = phi i64 [ %inc, %for.body ], [ 0, %cond.end12 ]
+  %work16 = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 %i.0447, i32 5
   %15 = load double, double* %work16, align 8, !tbaa !620
-  %add = fadd double %work.0446, %15
-  %inc = add nuw i64 %i.0445, 1
+  %add = fadd double %work.0448, %15
+  %inc = add nuw i64 %i.0447, 1
   %exitcond.not = icmp eq i64 %inc, %count
   br i1 %exitcond.not, label %for.cond.cleanup, label %for.body, !llvm.loop !648
 
@@ -13229,7 +13229,7 @@ if.then:                                          ; preds = %lor.lhs.false, %cre
   br label %if.end
 
 if.end:                                           ; preds = %if.then, %lor.lhs.false
-  br i1 %cmp14444.not, label %for.cond.cleanup22.thread, label %for.body23
+  br i1 %cmp14446.not, label %for.cond.cleanup22.thread, label %for.body23
 
 for.cond.cleanup22.thread:                        ; preds = %if.end
   %17 = bitcast %struct.join_queue* %queue to i8*
@@ -13246,177 +13246,181 @@ for.cond.cleanup22:                               ; preds = %for.body23
   %pieces29 = getelementptr inbounds %struct.join_queue, %struct.join_queue* %queue, i64 0, i32 0
   store %struct.piece* %vla, %struct.piece** %pieces29, align 8, !tbaa !650
   %add.ptr.i = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 %count
-  %cmp46.i = icmp sgt i64 %count, 0
-  br i1 %cmp46.i, label %for.body.lr.ph.i, label %for.cond.cleanup36
+  %cmp48.i = icmp sgt i64 %count, 0
+  br i1 %cmp48.i, label %for.body.lr.ph.i, label %for.cond.cleanup36
 
 for.body.lr.ph.i:                                 ; preds = %for.cond.cleanup22
-  %21 = bitcast %struct.piece* %tmp.i.i to i8*
+  %has_real_threads.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 20
+  %21 = load i8, i8* %has_real_threads.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i95 = icmp eq i8 %21, 0
+  %22 = select i1 %tobool.not.i95, i64 8, i64 64
+  %mul.i = mul i64 %22, %retval.0.i
+  %23 = bitcast %struct.piece* %tmp.i.i to i8*
   %count3.i.i = getelementptr inbounds %struct.piece, %struct.piece* %tmp.i.i, i64 0, i32 3, i32 1
-  %mul.i = shl i64 %retval.0.i, 3
-  %conv2.i95 = uitofp i64 %mul.i to double
-  %div.i96 = fdiv double %work.0.lcssa, %conv2.i95
-  %cmp7.i98 = icmp ne i64 %retval.0.i, 1
+  %conv4.i = uitofp i64 %mul.i to double
+  %div.i96 = fdiv double %work.0.lcssa, %conv4.i
+  %cmp9.i = icmp ne i64 %retval.0.i, 1
   %batch_rows.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 18
-  %22 = bitcast %struct.piece* %p.i to i8*
-  %count31.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 3, i32 1
+  %24 = bitcast %struct.piece* %p.i to i8*
+  %count34.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 3, i32 1
   %segment.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 0
-  %chunk42.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 4
+  %chunk45.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 4
   %first_ticket.i = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 5
-  %23 = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 1
-  %24 = bitcast i64* %23 to i8*
+  %25 = getelementptr inbounds %struct.piece, %struct.piece* %p.i, i64 0, i32 1
+  %26 = bitcast i64* %25 to i8*
   br label %for.body.i
 
-for.body.i:                                       ; preds = %for.cond.cleanup24.i, %for.body.lr.ph.i
-  %tickets.049.i = phi i64 [ 0, %for.body.lr.ph.i ], [ %tickets.1.i, %for.cond.cleanup24.i ]
-  %s.047.i = phi %struct.segment* [ %segments, %for.body.lr.ph.i ], [ %incdec.ptr.i, %for.cond.cleanup24.i ]
-  %driver.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 0, i32 3
-  %25 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
-  %rows1.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 0, i32 4
-  %26 = load i64, i64* %rows1.i, align 8, !tbaa !587
-  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %21) #33
-  %cmp.i.i99 = icmp eq i64 %26, 0
-  br i1 %cmp.i.i99, label %if.then.i.i, label %for.cond.preheader.i.i
+for.body.i:                                       ; preds = %for.cond.cleanup27.i, %for.body.lr.ph.i
+  %tickets.051.i = phi i64 [ 0, %for.body.lr.ph.i ], [ %tickets.1.i, %for.cond.cleanup27.i ]
+  %s.049.i = phi %struct.segment* [ %segments, %for.body.lr.ph.i ], [ %incdec.ptr.i, %for.cond.cleanup27.i ]
+  %driver.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 0, i32 3
+  %27 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
+  %rows2.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 0, i32 4
+  %28 = load i64, i64* %rows2.i, align 8, !tbaa !587
+  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %23) #33
+  %cmp.i.i98 = icmp eq i64 %28, 0
+  br i1 %cmp.i.i98, label %if.then.i.i, label %for.cond.preheader.i.i
 
 for.cond.preheader.i.i:                           ; preds = %for.body.i
-  %parts.i.i = getelementptr inbounds %struct.relation, %struct.relation* %25, i64 0, i32 2
-  %27 = load i64, i64* %parts.i.i, align 8, !tbaa !203
-  %cmp19.not.i.i = icmp eq i64 %27, 0
+  %parts.i.i = getelementptr inbounds %struct.relation, %struct.relation* %27, i64 0, i32 2
+  %29 = load i64, i64* %parts.i.i, align 8, !tbaa !203
+  %cmp19.not.i.i = icmp eq i64 %29, 0
   br i1 %cmp19.not.i.i, label %count_rows.exit.i, label %for.body.i.i
 
 if.then.i.i:                                      ; preds = %for.body.i
-  %size.i.i = getelementptr inbounds %struct.relation, %struct.relation* %25, i64 0, i32 12
-  %28 = load i64, i64* %size.i.i, align 8, !tbaa !275
+  %size.i.i = getelementptr inbounds %struct.relation, %struct.relation* %27, i64 0, i32 12
+  %30 = load i64, i64* %size.i.i, align 8, !tbaa !275
   br label %count_rows.exit.i
 
 for.body.i.i:                                     ; preds = %for.cond.preheader.i.i, %for.body.i.i
   %part.011.i.i = phi i64 [ %inc.i.i, %for.body.i.i ], [ 0, %for.cond.preheader.i.i ]
   %count.010.i.i = phi i64 [ %add.i.i, %for.body.i.i ], [ 0, %for.cond.preheader.i.i ]
-  call fastcc void @rows_of(%struct.piece* nonnull sret(%struct.piece) align 8 %tmp.i.i, %struct.relation* noundef nonnull %25, i64 noundef %part.011.i.i, i64 noundef %26) #33
-  %29 = load i64, i64* %count3.i.i, align 8, !tbaa !259
-  %add.i.i = add i64 %29, %count.010.i.i
+  call fastcc void @rows_of(%struct.piece* nonnull sret(%struct.piece) align 8 %tmp.i.i, %struct.relation* noundef nonnull %27, i64 noundef %part.011.i.i, i64 noundef %28) #33
+  %31 = load i64, i64* %count3.i.i, align 8, !tbaa !259
+  %add.i.i = add i64 %31, %count.010.i.i
   %inc.i.i = add nuw i64 %part.011.i.i, 1
-  %30 = load i64, i64* %parts.i.i, align 8, !tbaa !203
-  %cmp1.i.i = icmp ult i64 %inc.i.i, %30
+  %32 = load i64, i64* %parts.i.i, align 8, !tbaa !203
+  %cmp1.i.i = icmp ult i64 %inc.i.i, %32
   br i1 %cmp1.i.i, label %for.body.i.i, label %count_rows.exit.i, !llvm.loop !261
 
 count_rows.exit.i:                                ; preds = %for.body.i.i, %if.then.i.i, %for.cond.preheader.i.i
-  %retval.0.i.i = phi i64 [ %28, %if.then.i.i ], [ 0, %for.cond.preheader.i.i ], [ %add.i.i, %for.body.i.i ]
-  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %21) #33
-  %conv.i100 = uitofp i64 %retval.0.i.i to double
-  %31 = load i64, i64* %grain.i, align 8, !tbaa !149
-  %conv3.i = uitofp i64 %31 to double
-  %32 = call double @llvm.maxnum.f64(double %div.i96, double %conv3.i) #33
-  %mul4.i = fmul double %32, %conv.i100
-  %work5.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 0, i32 5
-  %33 = load double, double* %work5.i, align 8, !tbaa !620
-  %div6.i = fdiv double %mul4.i, %33
-  %.pre.i101 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
-  %conv9.i = uitofp i64 %.pre.i101 to double
-  %cmp10.i = fcmp ult double %div6.i, %conv9.i
-  %or.cond.i102 = select i1 %cmp7.i98, i1 %cmp10.i, i1 false
-  %conv13.i = fptoui double %div6.i to i64
-  %add.i = add i64 %conv13.i, 1
-  %cond.i103 = select i1 %or.cond.i102, i64 %add.i, i64 %.pre.i101
-  %first_step.i.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 0, i32 1
-  %pipeline.i.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 0, i32 0
-  %add45.i = add i64 %cond.i103, -1
-  br label %for.cond14.i
+  %retval.0.i.i = phi i64 [ %30, %if.then.i.i ], [ 0, %for.cond.preheader.i.i ], [ %add.i.i, %for.body.i.i ]
+  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %23) #33
+  %conv3.i = uitofp i64 %retval.0.i.i to double
+  %33 = load i64, i64* %grain.i, align 8, !tbaa !149
+  %conv5.i99 = uitofp i64 %33 to double
+  %34 = call double @llvm.maxnum.f64(double %div.i96, double %conv5.i99) #33
+  %mul6.i = fmul double %34, %conv3.i
+  %work7.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 0, i32 5
+  %35 = load double, double* %work7.i, align 8, !tbaa !620
+  %div8.i = fdiv double %mul6.i, %35
+  %.pre.i100 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
+  %conv11.i = uitofp i64 %.pre.i100 to double
+  %cmp12.i = fcmp ult double %div8.i, %conv11.i
+  %or.cond.i101 = select i1 %cmp9.i, i1 %cmp12.i, i1 false
+  %conv15.i = fptoui double %div8.i to i64
+  %add.i = add i64 %conv15.i, 1
+  %cond16.i = select i1 %or.cond.i101, i64 %add.i, i64 %.pre.i100
+  %first_step.i.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 0, i32 1
+  %pipeline.i.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 0, i32 0
+  %add48.i = add i64 %cond16.i, -1
+  br label %for.cond17.i
 
-for.cond14.i:                                     ; preds = %cleanup.i, %count_rows.exit.i
-  %tickets.1.i = phi i64 [ %tickets.049.i, %count_rows.exit.i ], [ %tickets.2.i, %cleanup.i ]
-  %part.0.i = phi i64 [ 0, %count_rows.exit.i ], [ %inc49.i, %cleanup.i ]
-  %34 = load i64, i64* %first_step.i.i, align 8, !tbaa !653
-  %cmp.i31.i = icmp eq i64 %34, 0
-  br i1 %cmp.i31.i, label %leaps.exit.i, label %cond.end20.thread42.i
+for.cond17.i:                                     ; preds = %cleanup.i, %count_rows.exit.i
+  %tickets.1.i = phi i64 [ %tickets.051.i, %count_rows.exit.i ], [ %tickets.2.i, %cleanup.i ]
+  %part.0.i = phi i64 [ 0, %count_rows.exit.i ], [ %inc52.i, %cleanup.i ]
+  %36 = load i64, i64* %first_step.i.i, align 8, !tbaa !653
+  %cmp.i33.i = icmp eq i64 %36, 0
+  br i1 %cmp.i33.i, label %leaps.exit.i, label %cond.end23.thread44.i
 
-leaps.exit.i:                                     ; preds = %for.cond14.i
-  %35 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i.i, align 8, !tbaa !582
-  %count.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %35, i64 0, i32 2, i32 0
-  %36 = load i64, i64* %count.i.i, align 8, !tbaa !654
-  %cmp1.i32.not.i = icmp eq i64 %36, 0
-  br i1 %cmp1.i32.not.i, label %cond.end20.i, label %cond.end20.thread.i
+leaps.exit.i:                                     ; preds = %for.cond17.i
+  %37 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i.i, align 8, !tbaa !582
+  %count.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %37, i64 0, i32 2, i32 0
+  %38 = load i64, i64* %count.i.i, align 8, !tbaa !654
+  %cmp1.i34.not.i = icmp eq i64 %38, 0
+  br i1 %cmp1.i34.not.i, label %cond.end23.i, label %cond.end23.thread.i
 
-cond.end20.i:                                     ; preds = %leaps.exit.i
-  %37 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
-  %parts.i = getelementptr inbounds %struct.relation, %struct.relation* %37, i64 0, i32 2
-  %38 = load i64, i64* %parts.i, align 8, !tbaa !203
-  %cmp22.i = icmp ult i64 %part.0.i, %38
-  br i1 %cmp22.i, label %leaps.exit39.cond.false34_crit_edge.i, label %for.cond.cleanup24.i
-
-cond.end20.thread42.i:                            ; preds = %for.cond14.i
+cond.end23.i:                                     ; preds = %leaps.exit.i
   %39 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
-  %parts43.i = getelementptr inbounds %struct.relation, %struct.relation* %39, i64 0, i32 2
-  %40 = load i64, i64* %parts43.i, align 8, !tbaa !203
-  %cmp2244.i = icmp ult i64 %part.0.i, %40
-  br i1 %cmp2244.i, label %leaps.exit39.thread.i, label %for.cond.cleanup24.i
+  %parts.i = getelementptr inbounds %struct.relation, %struct.relation* %39, i64 0, i32 2
+  %40 = load i64, i64* %parts.i, align 8, !tbaa !203
+  %cmp25.i = icmp ult i64 %part.0.i, %40
+  br i1 %cmp25.i, label %leaps.exit41.cond.false37_crit_edge.i, label %for.cond.cleanup27.i
 
-cond.end20.thread.i:                              ; preds = %leaps.exit.i
-  %cmp2241.i = icmp eq i64 %part.0.i, 0
-  br i1 %cmp2241.i, label %cond.true28.i, label %for.cond.cleanup24.i
-
-for.cond.cleanup24.i:                             ; preds = %cond.end20.thread.i, %cond.end20.thread42.i, %cond.end20.i
-  %incdec.ptr.i = getelementptr inbounds %struct.segment, %struct.segment* %s.047.i, i64 1
-  %cmp.i104 = icmp ult %struct.segment* %incdec.ptr.i, %add.ptr.i
-  br i1 %cmp.i104, label %for.body.i, label %fill_queue.exit, !llvm.loop !655
-
-leaps.exit39.thread.i:                            ; preds = %cond.end20.thread42.i
-  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %22) #33
-  br label %cond.false34.i
-
-leaps.exit39.cond.false34_crit_edge.i:            ; preds = %cond.end20.i
-  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %22) #33
-  br label %cond.false34.i
-
-cond.true28.i:                                    ; preds = %cond.end20.thread.i
-  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %22) #33
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(56) %24, i8 0, i64 24, i1 false) #33
+cond.end23.thread44.i:                            ; preds = %for.cond17.i
   %41 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
-  %size.i = getelementptr inbounds %struct.relation, %struct.relation* %41, i64 0, i32 12
-  %42 = load i64, i64* %size.i, align 8, !tbaa !275
-  store i64 %42, i64* %count31.i, align 8, !tbaa !265
-  br label %cond.end37.i
+  %parts45.i = getelementptr inbounds %struct.relation, %struct.relation* %41, i64 0, i32 2
+  %42 = load i64, i64* %parts45.i, align 8, !tbaa !203
+  %cmp2546.i = icmp ult i64 %part.0.i, %42
+  br i1 %cmp2546.i, label %leaps.exit41.thread.i, label %for.cond.cleanup27.i
 
-cond.false34.i:                                   ; preds = %leaps.exit39.cond.false34_crit_edge.i, %leaps.exit39.thread.i
-  %43 = phi %struct.relation* [ %37, %leaps.exit39.cond.false34_crit_edge.i ], [ %39, %leaps.exit39.thread.i ]
-  %44 = load i64, i64* %rows1.i, align 8, !tbaa !587
-  call fastcc void @rows_of(%struct.piece* nonnull sret(%struct.piece) align 8 %p.i, %struct.relation* noundef nonnull %43, i64 noundef %part.0.i, i64 noundef %44) #33
-  %.pre51.i = load i64, i64* %count31.i, align 8, !tbaa !259
-  br label %cond.end37.i
+cond.end23.thread.i:                              ; preds = %leaps.exit.i
+  %cmp2543.i = icmp eq i64 %part.0.i, 0
+  br i1 %cmp2543.i, label %cond.true31.i, label %for.cond.cleanup27.i
 
-cond.end37.i:                                     ; preds = %cond.false34.i, %cond.true28.i
-  %45 = phi i64 [ %.pre51.i, %cond.false34.i ], [ %42, %cond.true28.i ]
-  %cmp40.i = icmp eq i64 %45, 0
-  br i1 %cmp40.i, label %cleanup.i, label %if.end.i105
+for.cond.cleanup27.i:                             ; preds = %cond.end23.thread.i, %cond.end23.thread44.i, %cond.end23.i
+  %incdec.ptr.i = getelementptr inbounds %struct.segment, %struct.segment* %s.049.i, i64 1
+  %cmp.i102 = icmp ult %struct.segment* %incdec.ptr.i, %add.ptr.i
+  br i1 %cmp.i102, label %for.body.i, label %fill_queue.exit, !llvm.loop !655
 
-if.end.i105:                                      ; preds = %cond.end37.i
-  store %struct.segment* %s.047.i, %struct.segment** %segment.i, align 8, !tbaa !542
-  store i64 %cond.i103, i64* %chunk42.i, align 8, !tbaa !656
+leaps.exit41.thread.i:                            ; preds = %cond.end23.thread44.i
+  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %24) #33
+  br label %cond.false37.i
+
+leaps.exit41.cond.false37_crit_edge.i:            ; preds = %cond.end23.i
+  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %24) #33
+  br label %cond.false37.i
+
+cond.true31.i:                                    ; preds = %cond.end23.thread.i
+  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %24) #33
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(56) %26, i8 0, i64 24, i1 false) #33
+  %43 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585
+  %size.i = getelementptr inbounds %struct.relation, %struct.relation* %43, i64 0, i32 12
+  %44 = load i64, i64* %size.i, align 8, !tbaa !275
+  store i64 %44, i64* %count34.i, align 8, !tbaa !265
+  br label %cond.end40.i
+
+cond.false37.i:                                   ; preds = %leaps.exit41.cond.false37_crit_edge.i, %leaps.exit41.thread.i
+  %45 = phi %struct.relation* [ %39, %leaps.exit41.cond.false37_crit_edge.i ], [ %41, %leaps.exit41.thread.i ]
+  %46 = load i64, i64* %rows2.i, align 8, !tbaa !587
+  call fastcc void @rows_of(%struct.piece* nonnull sret(%struct.piece) align 8 %p.i, %struct.relation* noundef nonnull %45, i64 noundef %part.0.i, i64 noundef %46) #33
+  %.pre53.i = load i64, i64* %count34.i, align 8, !tbaa !259
+  br label %cond.end40.i
+
+cond.end40.i:                                     ; preds = %cond.false37.i, %cond.true31.i
+  %47 = phi i64 [ %.pre53.i, %cond.false37.i ], [ %44, %cond.true31.i ]
+  %cmp43.i = icmp eq i64 %47, 0
+  br i1 %cmp43.i, label %cleanup.i, label %if.end.i103
+
+if.end.i103:                                      ; preds = %cond.end40.i
+  store %struct.segment* %s.049.i, %struct.segment** %segment.i, align 8, !tbaa !542
+  store i64 %cond16.i, i64* %chunk45.i, align 8, !tbaa !656
   store i64 %tickets.1.i, i64* %first_ticket.i, align 8, !tbaa !657
-  %sub.i = add i64 %add45.i, %45
-  %div46.i = udiv i64 %sub.i, %cond.i103
-  %add47.i = add i64 %div46.i, %tickets.1.i
-  %46 = load %struct.piece*, %struct.piece** %pieces29, align 8, !tbaa !650
-  %47 = load i64, i64* %19, align 8, !tbaa !658
-  %inc.i = add i64 %47, 1
+  %sub.i = add i64 %add48.i, %47
+  %div49.i = udiv i64 %sub.i, %cond16.i
+  %add50.i = add i64 %div49.i, %tickets.1.i
+  %48 = load %struct.piece*, %struct.piece** %pieces29, align 8, !tbaa !650
+  %49 = load i64, i64* %19, align 8, !tbaa !658
+  %inc.i = add i64 %49, 1
   store i64 %inc.i, i64* %19, align 8, !tbaa !658
-  %arrayidx.i = getelementptr inbounds %struct.piece, %struct.piece* %46, i64 %47
-  %48 = bitcast %struct.piece* %arrayidx.i to i8*
-  call void @llvm.memcpy.p0i8.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(56) %48, i8* noundef nonnull align 8 dereferenceable(56) %22, i64 56, i1 false) #33, !tbaa.struct !659
+  %arrayidx.i = getelementptr inbounds %struct.piece, %struct.piece* %48, i64 %49
+  %50 = bitcast %struct.piece* %arrayidx.i to i8*
+  call void @llvm.memcpy.p0i8.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(56) %50, i8* noundef nonnull align 8 dereferenceable(56) %24, i64 56, i1 false) #33, !tbaa.struct !659
   br label %cleanup.i
 
-cleanup.i:                                        ; preds = %if.end.i105, %cond.end37.i
-  %tickets.2.i = phi i64 [ %add47.i, %if.end.i105 ], [ %tickets.1.i, %cond.end37.i ]
-  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %22) #33
-  %inc49.i = add nuw i64 %part.0.i, 1
-  br label %for.cond14.i, !llvm.loop !660
+cleanup.i:                                        ; preds = %if.end.i103, %cond.end40.i
+  %tickets.2.i = phi i64 [ %add50.i, %if.end.i103 ], [ %tickets.1.i, %cond.end40.i ]
+  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %24) #33
+  %inc52.i = add nuw i64 %part.0.i, 1
+  br label %for.cond17.i, !llvm.loop !660
 
-fill_queue.exit:                                  ; preds = %for.cond.cleanup24.i
+fill_queue.exit:                                  ; preds = %for.cond.cleanup27.i
   %next.i.i = getelementptr inbounds %struct.join_queue, %struct.join_queue* %queue, i64 0, i32 2, i32 0
   store i64 0, i64* %next.i.i, align 8, !tbaa !157
   %count1.i.i = getelementptr inbounds %struct.join_queue, %struct.join_queue* %queue, i64 0, i32 2, i32 1
   store i64 %tickets.1.i, i64* %count1.i.i, align 8, !tbaa !661
-  %cmp55.i.not = icmp eq i64 %tickets.1.i, 0
-  br i1 %cmp55.i.not, label %for.cond.cleanup36, label %land.rhs.lr.ph
+  %cmp58.i.not = icmp eq i64 %tickets.1.i, 0
+  br i1 %cmp58.i.not, label %for.cond.cleanup36, label %land.rhs.lr.ph
 
 land.rhs.lr.ph:                                   ; preds = %fill_queue.exit
   %kind.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 2, i32 0
@@ -13433,15 +13437,15 @@ land.rhs.lr.ph:                                   ; preds = %fill_queue.exit
   %pinned.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 7
   %worker_limit.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 22
   %hired.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 23
-  %parts.i.i123 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 6
+  %parts.i.i121 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 6
   %relation = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 0
   %queue42 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 3
+  %is_pausing = getelementptr inbounds %struct.join_queue, %struct.join_queue* %queue, i64 0, i32 4
   %can_fail = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %0, i64 0, i32 7
-  %cmp.i.i149 = icmp ugt i64 %retval.0.i, 1
-  %has_real_threads.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 20
+  %cmp.i.i147 = icmp ugt i64 %retval.0.i, 1
   %slice.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 8
   %is_repetitive.i = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 17
-  %size.i154 = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 12
+  %size.i153 = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 12
   %sifts.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 9
   %parts47 = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 2
   %senders.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 7
@@ -13449,12 +13453,12 @@ land.rhs.lr.ph:                                   ; preds = %fill_queue.exit
   %arraydecay.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 10, i64 0
   %pattern_capacity.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 7
   %patterns.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 6
-  %49 = bitcast %struct.pattern*** %patterns.i.i.i to i8*
+  %51 = bitcast %struct.pattern*** %patterns.i.i.i to i8*
   %count.i.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 3, i32 0, i32 1
-  %50 = bitcast [2 x i64]* %.compoundliteral.i.i.i.i.i to i8*
+  %52 = bitcast [2 x i64]* %.compoundliteral.i.i.i.i.i to i8*
   %arrayinit.begin.i.i.i.i.i = getelementptr inbounds [2 x i64], [2 x i64]* %.compoundliteral.i.i.i.i.i, i64 0, i64 0
   %arrayinit.element.i.i.i.i.i = getelementptr inbounds [2 x i64], [2 x i64]* %.compoundliteral.i.i.i.i.i, i64 0, i64 1
-  %51 = bitcast i64* %word.i.i.i.i to i8*
+  %53 = bitcast i64* %word.i.i.i.i to i8*
   %values.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37
   %rule = getelementptr inbounds %struct.task_plan, %struct.task_plan* %task, i64 0, i32 0
   %effect1.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 4
@@ -13466,44 +13470,44 @@ land.rhs.lr.ph:                                   ; preds = %fill_queue.exit
   %sized_up.i = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 5
   %marks.i = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 4
   %.phi.trans.insert.phi.trans.insert.i = bitcast %struct.table** %marks.i to i8**
-  %52 = bitcast %struct.table** %marks.i to i8*
+  %54 = bitcast %struct.table** %marks.i to i8*
   %keys.i = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %.pn, i32 1, i32 0
   %rows.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 32, i32 1
   %limit.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 32, i32 0
-  %arrayidx.i333460 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 0
+  %arrayidx.i335462 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 0
   %size63 = getelementptr inbounds %struct.relation, %struct.relation* %3, i64 %4, i32 12
   %is_closed = getelementptr inbounds %struct.join_queue, %struct.join_queue* %queue, i64 0, i32 3
   %open_queues77 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 11
-  %53 = bitcast %struct.forecast* %tmp.i to i8*
-  %54 = bitcast %struct.segment* %rest.i to i8*
-  %pipeline.i340 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 0
+  %55 = bitcast %struct.forecast* %tmp.i to i8*
+  %56 = bitcast %struct.segment* %rest.i to i8*
+  %pipeline.i342 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 0
   %first_step.i = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 1
   %end_step2.i = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 2
-  %driver.i342 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 3
-  %rows.i343 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 4
+  %driver.i344 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 3
+  %rows.i345 = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 4
   %next_estimate.i = getelementptr inbounds %struct.segment, %struct.segment* %rest.i, i64 0, i32 7
   %next_estimate3.i = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 0, i32 7
   %is_empty.i = getelementptr inbounds %struct.forecast, %struct.forecast* %tmp.i, i64 0, i32 2
-  %55 = bitcast i64* %rows.i343 to i8*
+  %57 = bitcast i64* %rows.i345 to i8*
   br label %land.rhs
 
 for.body23:                                       ; preds = %if.end, %for.body23
-  %pieces.0449 = phi i64 [ %add25, %for.body23 ], [ 0, %if.end ]
-  %i19.0448 = phi i64 [ %inc27, %for.body23 ], [ 0, %if.end ]
-  %driver = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 %i19.0448, i32 3
-  %56 = load %struct.relation*, %struct.relation** %driver, align 8, !tbaa !585
-  %parts = getelementptr inbounds %struct.relation, %struct.relation* %56, i64 0, i32 2
-  %57 = load i64, i64* %parts, align 8, !tbaa !203
-  %add25 = add i64 %57, %pieces.0449
-  %inc27 = add nuw i64 %i19.0448, 1
-  %exitcond489.not = icmp eq i64 %inc27, %count
-  br i1 %exitcond489.not, label %for.cond.cleanup22, label %for.body23, !llvm.loop !662
+  %pieces.0451 = phi i64 [ %add25, %for.body23 ], [ 0, %if.end ]
+  %i19.0450 = phi i64 [ %inc27, %for.body23 ], [ 0, %if.end ]
+  %driver = getelementptr inbounds %struct.segment, %struct.segment* %segments, i64 %i19.0450, i32 3
+  %58 = load %struct.relation*, %struct.relation** %driver, align 8, !tbaa !585
+  %parts = getelementptr inbounds %struct.relation, %struct.relation* %58, i64 0, i32 2
+  %59 = load i64, i64* %parts, align 8, !tbaa !203
+  %add25 = add i64 %59, %pieces.0451
+  %inc27 = add nuw i64 %i19.0450, 1
+  %exitcond491.not = icmp eq i64 %inc27, %count
+  br i1 %exitcond491.not, label %for.cond.cleanup22, label %for.body23, !llvm.loop !662
 
 land.rhs:                                         ; preds = %land.rhs.lr.ph, %if.end84
-  %passes.0466 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc86, %if.end84 ]
-  %58 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i106 = icmp eq i64 %58, 0
-  br i1 %cmp.i106, label %for.body37, label %for.cond.cleanup36
+  %passes.0468 = phi i64 [ 0, %land.rhs.lr.ph ], [ %inc86, %if.end84 ]
+  %60 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i104 = icmp eq i64 %60, 0
+  br i1 %cmp.i104, label %for.body37, label %for.cond.cleanup36
 
 for.cond.cleanup36:                               ; preds = %land.rhs, %if.end84, %for.cond.cleanup22.thread, %for.cond.cleanup22, %fill_queue.exit
   %.pre-phi = bitcast %struct.join_queue* %queue to i8*
@@ -13511,120 +13515,120 @@ for.cond.cleanup36:                               ; preds = %land.rhs, %if.end84
   ret void
 
 for.body37:                                       ; preds = %land.rhs
-  %59 = load i64, i64* %budget.i.i.i, align 8, !tbaa !230
-  %div.i.i.i.i = udiv i64 %59, 100
+  %61 = load i64, i64* %budget.i.i.i, align 8, !tbaa !230
+  %div.i.i.i.i = udiv i64 %61, 100
   %mul.i.i.i.i = mul nuw nsw i64 %div.i.i.i.i, 50
-  %rem.i.i.i.i = urem i64 %59, 100
+  %rem.i.i.i.i = urem i64 %61, 100
   %div2.i1.i.i.i = lshr i64 %rem.i.i.i.i, 1
   %add.i.i.i.i = add nuw i64 %div2.i1.i.i.i, %mul.i.i.i.i
   %div.i.i.i = udiv i64 %add.i.i.i.i, 100
   %mul.i.i.i = mul nuw nsw i64 %div.i.i.i, 80
   %rem.i.i.i = urem i64 %add.i.i.i.i, 100
-  %60 = trunc i64 %rem.i.i.i to i16
-  %div2.i.lhs.trunc.i.i = mul nuw nsw i16 %60, 80
+  %62 = trunc i64 %rem.i.i.i to i16
+  %div2.i.lhs.trunc.i.i = mul nuw nsw i16 %62, 80
   %div2.i3.i.i = udiv i16 %div2.i.lhs.trunc.i.i, 100
   %div2.i.zext.i.i = zext i16 %div2.i3.i.i to i64
   %add.i.i.i = add nuw nsw i64 %mul.i.i.i, %div2.i.zext.i.i
-  %61 = load atomic i64, i64* %bytes.i.i.i monotonic, align 8
-  %cmp.i.i107.not = icmp ult i64 %61, %add.i.i.i
-  br i1 %cmp.i.i107.not, label %for.body.i125.preheader, label %if.then39
+  %63 = load atomic i64, i64* %bytes.i.i.i monotonic, align 8
+  %cmp.i.i105.not = icmp ult i64 %63, %add.i.i.i
+  br i1 %cmp.i.i105.not, label %for.body.i123.preheader, label %if.then39
 
-for.body.i125.preheader:                          ; preds = %for.inc.i, %if.then39, %for.body37
-  br label %for.body.i125
+for.body.i123.preheader:                          ; preds = %for.inc.i, %if.then39, %for.body37
+  br label %for.body.i123
 
 if.then39:                                        ; preds = %for.body37
-  %62 = load i64, i64* getelementptr inbounds (%struct.program_plan, %struct.program_plan* @datalog_plan, i64 0, i32 1, i32 0), align 8, !tbaa !207
-  %cmp8.not.i = icmp eq i64 %62, 0
-  br i1 %cmp8.not.i, label %for.body.i125.preheader, label %for.body.i109
+  %64 = load i64, i64* getelementptr inbounds (%struct.program_plan, %struct.program_plan* @datalog_plan, i64 0, i32 1, i32 0), align 8, !tbaa !207
+  %cmp8.not.i = icmp eq i64 %64, 0
+  br i1 %cmp8.not.i, label %for.body.i123.preheader, label %for.body.i107
 
-for.body.i109:                                    ; preds = %if.then39, %for.inc.i
-  %i.09.i = phi i64 [ %inc.i111, %for.inc.i ], [ 0, %if.then39 ]
-  %63 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
-  %last_round.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %63, i64 %i.09.i, i32 2
-  %64 = load i64, i64* %last_round.i, align 8, !tbaa !663
-  %65 = load i64, i64* %stratum_round.i, align 8, !tbaa !266
-  %cmp1.i = icmp ult i64 %64, %65
+for.body.i107:                                    ; preds = %if.then39, %for.inc.i
+  %i.09.i = phi i64 [ %inc.i109, %for.inc.i ], [ 0, %if.then39 ]
+  %65 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
+  %last_round.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %65, i64 %i.09.i, i32 2
+  %66 = load i64, i64* %last_round.i, align 8, !tbaa !663
+  %67 = load i64, i64* %stratum_round.i, align 8, !tbaa !266
+  %cmp1.i = icmp ult i64 %66, %67
   br i1 %cmp1.i, label %if.then.i, label %for.inc.i
 
-if.then.i:                                        ; preds = %for.body.i109
-  %arrayidx.i110 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %63, i64 %i.09.i
-  call fastcc void @evict(%struct.engine* noundef nonnull %e, %struct.relation_index* noundef %arrayidx.i110) #33
+if.then.i:                                        ; preds = %for.body.i107
+  %arrayidx.i108 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %65, i64 %i.09.i
+  call fastcc void @evict(%struct.engine* noundef nonnull %e, %struct.relation_index* noundef %arrayidx.i108) #33
   br label %for.inc.i
 
-for.inc.i:                                        ; preds = %if.then.i, %for.body.i109
-  %inc.i111 = add nuw i64 %i.09.i, 1
-  %exitcond.not.i = icmp eq i64 %inc.i111, %62
-  br i1 %exitcond.not.i, label %for.body.i125.preheader, label %for.body.i109, !llvm.loop !664
+for.inc.i:                                        ; preds = %if.then.i, %for.body.i107
+  %inc.i109 = add nuw i64 %i.09.i, 1
+  %exitcond.not.i = icmp eq i64 %inc.i109, %64
+  br i1 %exitcond.not.i, label %for.body.i123.preheader, label %for.body.i107, !llvm.loop !664
 
 for.cond.cleanup.i:                               ; preds = %for.cond.cleanup43.i
-  %66 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %cmp26.not.i.i = icmp eq i64 %66, 0
+  %68 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
+  %cmp26.not.i.i = icmp eq i64 %68, 0
   br i1 %cmp26.not.i.i, label %sort_stale.exit.i, label %for.body.lr.ph.i.i
 
 for.body.lr.ph.i.i:                               ; preds = %for.cond.cleanup.i
-  %67 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
-  br label %for.body.i.i115
+  %69 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
+  br label %for.body.i.i113
 
 for.cond.cleanup.i.i:                             ; preds = %for.inc.i.i
   %cmp4.i.i = icmp eq i64 %rows.1.i.i, 0
   br i1 %cmp4.i.i, label %sort_stale.exit.i, label %if.end6.i.i
 
-for.body.i.i115:                                  ; preds = %for.inc.i.i, %for.body.lr.ph.i.i
-  %i.028.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %inc.i.i119, %for.inc.i.i ]
+for.body.i.i113:                                  ; preds = %for.inc.i.i, %for.body.lr.ph.i.i
+  %i.028.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %inc.i.i117, %for.inc.i.i ]
   %rows.027.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %rows.1.i.i, %for.inc.i.i ]
-  %arrayidx.i.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %67, i64 %i.028.i.i
-  %68 = load %struct.relation_index*, %struct.relation_index** %arrayidx.i.i, align 8, !tbaa !75
-  %needs_sorting.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %68, i64 0, i32 9
-  %69 = load i8, i8* %needs_sorting.i.i, align 8, !tbaa !666, !range !113
-  %tobool.not.i.i = icmp eq i8 %69, 0
-  br i1 %tobool.not.i.i, label %for.inc.i.i, label %if.then.i.i118
+  %arrayidx.i.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %69, i64 %i.028.i.i
+  %70 = load %struct.relation_index*, %struct.relation_index** %arrayidx.i.i, align 8, !tbaa !75
+  %needs_sorting.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %70, i64 0, i32 9
+  %71 = load i8, i8* %needs_sorting.i.i, align 8, !tbaa !666, !range !113
+  %tobool.not.i.i = icmp eq i8 %71, 0
+  br i1 %tobool.not.i.i, label %for.inc.i.i, label %if.then.i.i116
 
-if.then.i.i118:                                   ; preds = %for.body.i.i115
-  %70 = load %struct.relation*, %struct.relation** %relations, align 8, !tbaa !184
-  %plan.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %68, i64 0, i32 0
-  %71 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i.i.i, align 8, !tbaa !212
-  %relation.i.i.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %71, i64 0, i32 0
-  %72 = load i64, i64* %relation.i.i.i, align 8, !tbaa !216
-  %size.i.i116 = getelementptr inbounds %struct.relation, %struct.relation* %70, i64 %72, i32 12
-  %73 = load i64, i64* %size.i.i116, align 8, !tbaa !275
-  %add.i.i117 = add i64 %rows.027.i.i, 1
-  %add3.i.i = add i64 %add.i.i117, %73
+if.then.i.i116:                                   ; preds = %for.body.i.i113
+  %72 = load %struct.relation*, %struct.relation** %relations, align 8, !tbaa !184
+  %plan.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %70, i64 0, i32 0
+  %73 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i.i.i, align 8, !tbaa !212
+  %relation.i.i.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %73, i64 0, i32 0
+  %74 = load i64, i64* %relation.i.i.i, align 8, !tbaa !216
+  %size.i.i114 = getelementptr inbounds %struct.relation, %struct.relation* %72, i64 %74, i32 12
+  %75 = load i64, i64* %size.i.i114, align 8, !tbaa !275
+  %add.i.i115 = add i64 %rows.027.i.i, 1
+  %add3.i.i = add i64 %add.i.i115, %75
   br label %for.inc.i.i
 
-for.inc.i.i:                                      ; preds = %if.then.i.i118, %for.body.i.i115
-  %rows.1.i.i = phi i64 [ %add3.i.i, %if.then.i.i118 ], [ %rows.027.i.i, %for.body.i.i115 ]
-  %inc.i.i119 = add nuw i64 %i.028.i.i, 1
-  %exitcond.not.i.i = icmp eq i64 %inc.i.i119, %66
-  br i1 %exitcond.not.i.i, label %for.cond.cleanup.i.i, label %for.body.i.i115, !llvm.loop !667
+for.inc.i.i:                                      ; preds = %if.then.i.i116, %for.body.i.i113
+  %rows.1.i.i = phi i64 [ %add3.i.i, %if.then.i.i116 ], [ %rows.027.i.i, %for.body.i.i113 ]
+  %inc.i.i117 = add nuw i64 %i.028.i.i, 1
+  %exitcond.not.i.i = icmp eq i64 %inc.i.i117, %68
+  br i1 %exitcond.not.i.i, label %for.cond.cleanup.i.i, label %for.body.i.i113, !llvm.loop !667
 
 if.end6.i.i:                                      ; preds = %for.cond.cleanup.i.i
-  %conv.i.i120 = uitofp i64 %rows.1.i.i to double
-  %74 = load i64, i64* %grain.i, align 8, !tbaa !149
-  %conv.i.i.i = uitofp i64 %74 to double
-  %div.i.i.i121 = fdiv double %conv.i.i120, %conv.i.i.i
-  %mul.i.i.i.i122 = mul i64 %74, 14
-  %conv.i.i.i.i = uitofp i64 %mul.i.i.i.i122 to double
-  %cmp.i.i.i.i = fcmp ole double %conv.i.i.i.i, %conv.i.i120
+  %conv.i.i118 = uitofp i64 %rows.1.i.i to double
+  %76 = load i64, i64* %grain.i, align 8, !tbaa !149
+  %conv.i.i.i = uitofp i64 %76 to double
+  %div.i.i.i119 = fdiv double %conv.i.i118, %conv.i.i.i
+  %mul.i.i.i.i120 = mul i64 %76, 14
+  %conv.i.i.i.i = uitofp i64 %mul.i.i.i.i120 to double
+  %cmp.i.i.i.i = fcmp ole double %conv.i.i.i.i, %conv.i.i118
   %conv1.i.i.i.i = zext i1 %cmp.i.i.i.i to i8
-  %75 = load i8, i8* %has_large_work.i.i, align 1, !tbaa !226, !range !113
-  %or.i.i.i.i = or i8 %75, %conv1.i.i.i.i
+  %77 = load i8, i8* %has_large_work.i.i, align 1, !tbaa !226, !range !113
+  %or.i.i.i.i = or i8 %77, %conv1.i.i.i.i
   store i8 %or.i.i.i.i, i8* %has_large_work.i.i, align 1, !tbaa !226
-  %cmp.i.i.i = fcmp olt double %div.i.i.i121, 6.000000e+00
+  %cmp.i.i.i = fcmp olt double %div.i.i.i119, 6.000000e+00
   %tobool.not.i.i.i = icmp eq i8 %or.i.i.i.i, 0
   %or.cond.i.i.i = select i1 %cmp.i.i.i, i1 true, i1 %tobool.not.i.i.i
   br i1 %or.cond.i.i.i, label %crew_for.exit.i.i, label %if.end.i.i.i
 
 if.end.i.i.i:                                     ; preds = %if.end6.i.i
-  %76 = load i64, i64* %worker_limit.i.i.i, align 8, !tbaa !143
-  %conv2.i.i.i = uitofp i64 %76 to double
-  %cmp3.i.i.i = fcmp olt double %div.i.i.i121, %conv2.i.i.i
-  %conv5.i.i.i = fptoui double %div.i.i.i121 to i64
-  %cond.i.i.i = select i1 %cmp3.i.i.i, i64 %conv5.i.i.i, i64 %76
+  %78 = load i64, i64* %worker_limit.i.i.i, align 8, !tbaa !143
+  %conv2.i.i.i = uitofp i64 %78 to double
+  %cmp3.i.i.i = fcmp olt double %div.i.i.i119, %conv2.i.i.i
+  %conv5.i.i.i = fptoui double %div.i.i.i119 to i64
+  %cond.i.i.i = select i1 %cmp3.i.i.i, i64 %conv5.i.i.i, i64 %78
   br label %while.cond.i.i.i
 
 while.cond.i.i.i:                                 ; preds = %land.rhs.i.i.i, %if.end.i.i.i
-  %77 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
-  %cmp7.i.i.i = icmp ult i64 %77, %cond.i.i.i
+  %79 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
+  %cmp7.i.i.i = icmp ult i64 %79, %cond.i.i.i
   br i1 %cmp7.i.i.i, label %land.rhs.i.i.i, label %while.end.i.i.i
 
 land.rhs.i.i.i:                                   ; preds = %while.cond.i.i.i
@@ -13636,121 +13640,121 @@ land.rhs.while.end_crit_edge.i.i.i:               ; preds = %land.rhs.i.i.i
   br label %while.end.i.i.i
 
 while.end.i.i.i:                                  ; preds = %while.cond.i.i.i, %land.rhs.while.end_crit_edge.i.i.i
-  %78 = phi i64 [ %.pre.i.i.i, %land.rhs.while.end_crit_edge.i.i.i ], [ %77, %while.cond.i.i.i ]
-  %cmp.i14.i.i.i = icmp ult i64 %cond.i.i.i, %78
-  %a.b.i.i.i.i = select i1 %cmp.i14.i.i.i, i64 %cond.i.i.i, i64 %78
+  %80 = phi i64 [ %.pre.i.i.i, %land.rhs.while.end_crit_edge.i.i.i ], [ %79, %while.cond.i.i.i ]
+  %cmp.i14.i.i.i = icmp ult i64 %cond.i.i.i, %80
+  %a.b.i.i.i.i = select i1 %cmp.i14.i.i.i, i64 %cond.i.i.i, i64 %80
   %.pre.i.i = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
   br label %crew_for.exit.i.i
 
 crew_for.exit.i.i:                                ; preds = %while.end.i.i.i, %if.end6.i.i
-  %79 = phi i64 [ %.pre.i.i, %while.end.i.i.i ], [ %66, %if.end6.i.i ]
+  %81 = phi i64 [ %.pre.i.i, %while.end.i.i.i ], [ %68, %if.end6.i.i ]
   %retval.0.i.i.i = phi i64 [ %a.b.i.i.i.i, %while.end.i.i.i ], [ 1, %if.end6.i.i ]
-  %cmp.i24.i.i = icmp ult i64 %retval.0.i.i.i, %79
-  %a.b.i.i.i = select i1 %cmp.i24.i.i, i64 %retval.0.i.i.i, i64 %79
-  store i64 %a.b.i.i.i, i64* %parts.i.i123, align 8, !tbaa !459
+  %cmp.i24.i.i = icmp ult i64 %retval.0.i.i.i, %81
+  %a.b.i.i.i = select i1 %cmp.i24.i.i, i64 %retval.0.i.i.i, i64 %81
+  store i64 %a.b.i.i.i, i64* %parts.i.i121, align 8, !tbaa !459
   call fastcc void @run_crew(%struct.engine* noundef nonnull %e, i64 noundef %a.b.i.i.i, i64 noundef %rows.1.i.i, void (%struct.worker*)* noundef nonnull @sort_probed, i1 noundef zeroext false) #33
-  %80 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %cmp1529.not.i.i = icmp eq i64 %80, 0
+  %82 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
+  %cmp1529.not.i.i = icmp eq i64 %82, 0
   br i1 %cmp1529.not.i.i, label %sort_stale.exit.i, label %for.body18.lr.ph.i.i
 
 for.body18.lr.ph.i.i:                             ; preds = %crew_for.exit.i.i
-  %81 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
+  %83 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
   br label %for.body18.i.i
 
 for.body18.i.i:                                   ; preds = %for.inc27.i.i, %for.body18.lr.ph.i.i
   %i12.030.i.i = phi i64 [ 0, %for.body18.lr.ph.i.i ], [ %inc28.i.i, %for.inc27.i.i ]
-  %arrayidx20.i.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %81, i64 %i12.030.i.i
-  %82 = load %struct.relation_index*, %struct.relation_index** %arrayidx20.i.i, align 8, !tbaa !75
-  %needs_sorting21.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %82, i64 0, i32 9
-  %83 = load i8, i8* %needs_sorting21.i.i, align 8, !tbaa !666, !range !113
-  %tobool22.not.i.i = icmp eq i8 %83, 0
+  %arrayidx20.i.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %83, i64 %i12.030.i.i
+  %84 = load %struct.relation_index*, %struct.relation_index** %arrayidx20.i.i, align 8, !tbaa !75
+  %needs_sorting21.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %84, i64 0, i32 9
+  %85 = load i8, i8* %needs_sorting21.i.i, align 8, !tbaa !666, !range !113
+  %tobool22.not.i.i = icmp eq i8 %85, 0
   br i1 %tobool22.not.i.i, label %for.inc27.i.i, label %if.then23.i.i
 
 if.then23.i.i:                                    ; preds = %for.body18.i.i
-  %source.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %82, i64 0, i32 8, i32 0
-  %84 = load %struct.source*, %struct.source** %source.i.i.i, align 8, !tbaa !668
-  %owner.i.i.i = getelementptr inbounds %struct.source, %struct.source* %84, i64 0, i32 1
-  %85 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i, align 8, !tbaa !205
-  %version.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %85, i64 0, i32 2
-  %86 = load i64, i64* %version.i.i.i, align 8, !tbaa !274
-  %version1.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %82, i64 0, i32 8, i32 1
-  store i64 %86, i64* %version1.i.i.i, align 8, !tbaa !669
-  %built.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %82, i64 0, i32 8, i32 3
+  %source.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %84, i64 0, i32 8, i32 0
+  %86 = load %struct.source*, %struct.source** %source.i.i.i, align 8, !tbaa !668
+  %owner.i.i.i = getelementptr inbounds %struct.source, %struct.source* %86, i64 0, i32 1
+  %87 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i, align 8, !tbaa !205
+  %version.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %87, i64 0, i32 2
+  %88 = load i64, i64* %version.i.i.i, align 8, !tbaa !274
+  %version1.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %84, i64 0, i32 8, i32 1
+  store i64 %88, i64* %version1.i.i.i, align 8, !tbaa !669
+  %built.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %84, i64 0, i32 8, i32 3
   store i8 1, i8* %built.i.i.i, align 4, !tbaa !480
   br label %for.inc27.i.i
 
 for.inc27.i.i:                                    ; preds = %if.then23.i.i, %for.body18.i.i
   %inc28.i.i = add nuw i64 %i12.030.i.i, 1
-  %exitcond32.not.i.i = icmp eq i64 %inc28.i.i, %80
+  %exitcond32.not.i.i = icmp eq i64 %inc28.i.i, %82
   br i1 %exitcond32.not.i.i, label %sort_stale.exit.i, label %for.body18.i.i, !llvm.loop !670
 
 sort_stale.exit.i:                                ; preds = %for.inc27.i.i, %crew_for.exit.i.i, %for.cond.cleanup.i.i, %for.cond.cleanup.i
-  %87 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
-  %88 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
-  %conv.i124 = trunc i64 %88 to i32
-  %cmp23.not.i.i = icmp eq i32 %conv.i124, 0
-  br i1 %cmp23.not.i.i, label %for.body.i138.preheader, label %for.body.i33.i
+  %89 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
+  %90 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
+  %conv.i122 = trunc i64 %90 to i32
+  %cmp23.not.i.i = icmp eq i32 %conv.i122, 0
+  br i1 %cmp23.not.i.i, label %for.body.i136.preheader, label %for.body.i33.i
 
 for.body.i33.i:                                   ; preds = %sort_stale.exit.i, %for.inc.i39.i
   %i.024.i.i = phi i32 [ %inc.i37.i, %for.inc.i39.i ], [ 0, %sort_stale.exit.i ]
   %idxprom.i.i = zext i32 %i.024.i.i to i64
-  %arrayidx.i31.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %87, i64 %idxprom.i.i
-  %89 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i31.i, align 8, !tbaa !75
-  %valid.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %89, i64 0, i32 3
-  %90 = load i8, i8* %valid.i.i.i, align 4, !tbaa !250, !range !113
-  %tobool.not.i.i32.i = icmp eq i8 %90, 0
+  %arrayidx.i31.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %89, i64 %idxprom.i.i
+  %91 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i31.i, align 8, !tbaa !75
+  %valid.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %91, i64 0, i32 3
+  %92 = load i8, i8* %valid.i.i.i, align 4, !tbaa !250, !range !113
+  %tobool.not.i.i32.i = icmp eq i8 %92, 0
   br i1 %tobool.not.i.i32.i, label %if.then.i35.i, label %lor.lhs.false.i.i.i
 
 lor.lhs.false.i.i.i:                              ; preds = %for.body.i33.i
-  %doomed.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %89, i64 0, i32 4
-  %91 = load i8, i8* %doomed.i.i.i, align 1, !tbaa !251, !range !113
-  %tobool1.not.i.i.i = icmp eq i8 %91, 0
+  %doomed.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %91, i64 0, i32 4
+  %93 = load i8, i8* %doomed.i.i.i, align 1, !tbaa !251, !range !113
+  %tobool1.not.i.i.i = icmp eq i8 %93, 0
   br i1 %tobool1.not.i.i.i, label %lor.lhs.false2.i.i.i, label %if.then.i35.i
 
 lor.lhs.false2.i.i.i:                             ; preds = %lor.lhs.false.i.i.i
-  %source.i.i34.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %89, i64 0, i32 1
-  %92 = load %struct.source*, %struct.source** %source.i.i34.i, align 8, !tbaa !672
-  %state.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %92, i64 0, i32 0, i32 0
-  %93 = load atomic i32, i32* %state.i.i.i.i.i monotonic, align 4
+  %source.i.i34.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %91, i64 0, i32 1
+  %94 = load %struct.source*, %struct.source** %source.i.i34.i, align 8, !tbaa !672
+  %state.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %94, i64 0, i32 0, i32 0
+  %95 = load atomic i32, i32* %state.i.i.i.i.i monotonic, align 4
   br label %while.cond.i.i.i.i.i
 
 while.cond.i.i.i.i.i:                             ; preds = %while.body.i.i.i.i.i, %lor.lhs.false2.i.i.i
-  %seen.0.i.i.i.i.i = phi i32 [ %93, %lor.lhs.false2.i.i.i ], [ %96, %while.body.i.i.i.i.i ]
+  %seen.0.i.i.i.i.i = phi i32 [ %95, %lor.lhs.false2.i.i.i ], [ %98, %while.body.i.i.i.i.i ]
   %cmp.i.i.i.i.i = icmp ult i32 %seen.0.i.i.i.i.i, -2
   br i1 %cmp.i.i.i.i.i, label %while.body.i.i.i.i.i, label %if.then.i35.i
 
 while.body.i.i.i.i.i:                             ; preds = %while.cond.i.i.i.i.i
   %add.i.i.i.i.i = add nuw i32 %seen.0.i.i.i.i.i, 1
-  %94 = cmpxchg weak i32* %state.i.i.i.i.i, i32 %seen.0.i.i.i.i.i, i32 %add.i.i.i.i.i acquire monotonic, align 4
-  %95 = extractvalue { i32, i1 } %94, 1
-  %96 = extractvalue { i32, i1 } %94, 0
-  br i1 %95, label %if.end.i.i.i.i, label %while.cond.i.i.i.i.i, !llvm.loop !298
+  %96 = cmpxchg weak i32* %state.i.i.i.i.i, i32 %seen.0.i.i.i.i.i, i32 %add.i.i.i.i.i acquire monotonic, align 4
+  %97 = extractvalue { i32, i1 } %96, 1
+  %98 = extractvalue { i32, i1 } %96, 0
+  br i1 %97, label %if.end.i.i.i.i, label %while.cond.i.i.i.i.i, !llvm.loop !298
 
 if.end.i.i.i.i:                                   ; preds = %while.body.i.i.i.i.i
-  %owner.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %92, i64 0, i32 1
-  %97 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i, align 8, !tbaa !205
-  %state.i3.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %97, i64 0, i32 0, i32 0
-  %98 = load atomic i32, i32* %state.i3.i.i.i.i monotonic, align 4
+  %owner.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %94, i64 0, i32 1
+  %99 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i, align 8, !tbaa !205
+  %state.i3.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %99, i64 0, i32 0, i32 0
+  %100 = load atomic i32, i32* %state.i3.i.i.i.i monotonic, align 4
   br label %while.cond.i6.i.i.i.i
 
 while.cond.i6.i.i.i.i:                            ; preds = %while.body.i8.i.i.i.i, %if.end.i.i.i.i
-  %seen.0.i4.i.i.i.i = phi i32 [ %98, %if.end.i.i.i.i ], [ %101, %while.body.i8.i.i.i.i ]
+  %seen.0.i4.i.i.i.i = phi i32 [ %100, %if.end.i.i.i.i ], [ %103, %while.body.i8.i.i.i.i ]
   %cmp.i5.i.i.i.i = icmp ult i32 %seen.0.i4.i.i.i.i, -2
   br i1 %cmp.i5.i.i.i.i, label %while.body.i8.i.i.i.i, label %if.end4.i.i.i.i
 
 while.body.i8.i.i.i.i:                            ; preds = %while.cond.i6.i.i.i.i
   %add.i7.i.i.i.i = add nuw i32 %seen.0.i4.i.i.i.i, 1
-  %99 = cmpxchg weak i32* %state.i3.i.i.i.i, i32 %seen.0.i4.i.i.i.i, i32 %add.i7.i.i.i.i acquire monotonic, align 4
-  %100 = extractvalue { i32, i1 } %99, 1
-  %101 = extractvalue { i32, i1 } %99, 0
-  br i1 %100, label %for.inc.i39.i, label %while.cond.i6.i.i.i.i, !llvm.loop !298
+  %101 = cmpxchg weak i32* %state.i3.i.i.i.i, i32 %seen.0.i4.i.i.i.i, i32 %add.i7.i.i.i.i acquire monotonic, align 4
+  %102 = extractvalue { i32, i1 } %101, 1
+  %103 = extractvalue { i32, i1 } %101, 0
+  br i1 %102, label %for.inc.i39.i, label %while.cond.i6.i.i.i.i, !llvm.loop !298
 
 if.end4.i.i.i.i:                                  ; preds = %while.cond.i6.i.i.i.i
-  %102 = load atomic i32, i32* %state.i.i.i.i.i monotonic, align 4
+  %104 = load atomic i32, i32* %state.i.i.i.i.i monotonic, align 4
   br label %while.cond.i12.i.i.i.i
 
 while.cond.i12.i.i.i.i:                           ; preds = %while.body.i13.i.i.i.i, %if.end4.i.i.i.i
-  %seen.0.i11.i.i.i.i = phi i32 [ %102, %if.end4.i.i.i.i ], [ %105, %while.body.i13.i.i.i.i ]
+  %seen.0.i11.i.i.i.i = phi i32 [ %104, %if.end4.i.i.i.i ], [ %107, %while.body.i13.i.i.i.i ]
   switch i32 %seen.0.i11.i.i.i.i, label %while.body.i13.i.i.i.i [
     i32 0, label %if.then.i35.i
     i32 -1, label %if.then.i35.i
@@ -13758,60 +13762,60 @@ while.cond.i12.i.i.i.i:                           ; preds = %while.body.i13.i.i.
 
 while.body.i13.i.i.i.i:                           ; preds = %while.cond.i12.i.i.i.i
   %sub.i.i.i.i.i = add i32 %seen.0.i11.i.i.i.i, -1
-  %103 = cmpxchg weak i32* %state.i.i.i.i.i, i32 %seen.0.i11.i.i.i.i, i32 %sub.i.i.i.i.i release monotonic, align 4
-  %104 = extractvalue { i32, i1 } %103, 1
-  %105 = extractvalue { i32, i1 } %103, 0
-  br i1 %104, label %if.then.i35.i, label %while.cond.i12.i.i.i.i, !llvm.loop !300
+  %105 = cmpxchg weak i32* %state.i.i.i.i.i, i32 %seen.0.i11.i.i.i.i, i32 %sub.i.i.i.i.i release monotonic, align 4
+  %106 = extractvalue { i32, i1 } %105, 1
+  %107 = extractvalue { i32, i1 } %105, 0
+  br i1 %106, label %if.then.i35.i, label %while.cond.i12.i.i.i.i, !llvm.loop !300
 
 if.then.i35.i:                                    ; preds = %for.body.i33.i, %lor.lhs.false.i.i.i, %while.body.i13.i.i.i.i, %while.cond.i12.i.i.i.i, %while.cond.i12.i.i.i.i, %while.cond.i.i.i.i.i
   %cmp.not3.i.i.i = icmp eq i32 %i.024.i.i, 0
   br i1 %cmp.not3.i.i.i, label %lor.lhs.false.i, label %while.body.i.i.i.preheader
 
 while.body.i.i.i.preheader:                       ; preds = %if.then.i35.i
-  %idxprom.i.i592 = zext i32 %i.024.i.i to i64
+  %idxprom.i.i594 = zext i32 %i.024.i.i to i64
   br label %while.body.i.i.i
 
 while.body.i.i.i:                                 ; preds = %while.body.i.i.i.preheader, %arrangement_unpin.exit.i.i.i
-  %indvars.iv.i.i.i = phi i64 [ %106, %arrangement_unpin.exit.i.i.i ], [ %idxprom.i.i592, %while.body.i.i.i.preheader ]
-  %106 = add nsw i64 %indvars.iv.i.i.i, -1
-  %arrayidx.i.i.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %87, i64 %106
-  %107 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i.i.i, align 8, !tbaa !75
-  %registry.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %107, i64 0, i32 0
-  %108 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i.i, align 8, !tbaa !673
-  %pins.i.i.i.i = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %108, i64 0, i32 0
-  %109 = load i32, i32* %pins.i.i.i.i, align 4, !tbaa !343
-  %dec.i.i.i.i = add i32 %109, -1
+  %indvars.iv.i.i.i = phi i64 [ %108, %arrangement_unpin.exit.i.i.i ], [ %idxprom.i.i594, %while.body.i.i.i.preheader ]
+  %108 = add nsw i64 %indvars.iv.i.i.i, -1
+  %arrayidx.i.i.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %89, i64 %108
+  %109 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i.i.i, align 8, !tbaa !75
+  %registry.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %109, i64 0, i32 0
+  %110 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i.i, align 8, !tbaa !673
+  %pins.i.i.i.i = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %110, i64 0, i32 0
+  %111 = load i32, i32* %pins.i.i.i.i, align 4, !tbaa !343
+  %dec.i.i.i.i = add i32 %111, -1
   store i32 %dec.i.i.i.i, i32* %pins.i.i.i.i, align 4, !tbaa !343
-  %pins1.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %107, i64 0, i32 2
-  %110 = load i32, i32* %pins1.i.i.i.i, align 8, !tbaa !249
-  %dec2.i.i.i.i = add i32 %110, -1
+  %pins1.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %109, i64 0, i32 2
+  %112 = load i32, i32* %pins1.i.i.i.i, align 8, !tbaa !249
+  %dec2.i.i.i.i = add i32 %112, -1
   store i32 %dec2.i.i.i.i, i32* %pins1.i.i.i.i, align 8, !tbaa !249
   %cmp.i.i.i36.i = icmp eq i32 %dec2.i.i.i.i, 0
   br i1 %cmp.i.i.i36.i, label %land.lhs.true.i.i.i.i, label %if.end.i.i6.i.i
 
 land.lhs.true.i.i.i.i:                            ; preds = %while.body.i.i.i
-  %doomed.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %107, i64 0, i32 4
-  %111 = load i8, i8* %doomed.i.i.i.i, align 1, !tbaa !251, !range !113
-  %tobool.not.i.i.i.i = icmp eq i8 %111, 0
+  %doomed.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %109, i64 0, i32 4
+  %113 = load i8, i8* %doomed.i.i.i.i, align 1, !tbaa !251, !range !113
+  %tobool.not.i.i.i.i = icmp eq i8 %113, 0
   br i1 %tobool.not.i.i.i.i, label %if.end.i.i6.i.i, label %if.then.i.i.i.i
 
 if.then.i.i.i.i:                                  ; preds = %land.lhs.true.i.i.i.i
-  %valid.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %107, i64 0, i32 3
+  %valid.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %109, i64 0, i32 3
   store i8 0, i8* %valid.i.i.i.i, align 4, !tbaa !250
   store i8 0, i8* %doomed.i.i.i.i, align 1, !tbaa !251
   br label %if.end.i.i6.i.i
 
 if.end.i.i6.i.i:                                  ; preds = %if.then.i.i.i.i, %land.lhs.true.i.i.i.i, %while.body.i.i.i
-  %source.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %107, i64 0, i32 1
-  %112 = load %struct.source*, %struct.source** %source.i.i.i.i, align 8, !tbaa !672
-  %owner.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %112, i64 0, i32 1
-  %113 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i.i, align 8, !tbaa !205
-  %state.i.i.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %113, i64 0, i32 0, i32 0
-  %114 = load atomic i32, i32* %state.i.i.i.i.i.i monotonic, align 4
+  %source.i.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %109, i64 0, i32 1
+  %114 = load %struct.source*, %struct.source** %source.i.i.i.i, align 8, !tbaa !672
+  %owner.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %114, i64 0, i32 1
+  %115 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i.i, align 8, !tbaa !205
+  %state.i.i.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %115, i64 0, i32 0, i32 0
+  %116 = load atomic i32, i32* %state.i.i.i.i.i.i monotonic, align 4
   br label %while.cond.i.i.i.i.i.i
 
 while.cond.i.i.i.i.i.i:                           ; preds = %while.body.i.i.i.i.i.i, %if.end.i.i6.i.i
-  %seen.0.i.i.i.i.i.i = phi i32 [ %114, %if.end.i.i6.i.i ], [ %117, %while.body.i.i.i.i.i.i ]
+  %seen.0.i.i.i.i.i.i = phi i32 [ %116, %if.end.i.i6.i.i ], [ %119, %while.body.i.i.i.i.i.i ]
   switch i32 %seen.0.i.i.i.i.i.i, label %while.body.i.i.i.i.i.i [
     i32 0, label %gate_leave.exit.i.i.i.i.i
     i32 -1, label %gate_leave.exit.i.i.i.i.i
@@ -13819,18 +13823,18 @@ while.cond.i.i.i.i.i.i:                           ; preds = %while.body.i.i.i.i.
 
 while.body.i.i.i.i.i.i:                           ; preds = %while.cond.i.i.i.i.i.i
   %sub.i.i.i.i.i.i = add i32 %seen.0.i.i.i.i.i.i, -1
-  %115 = cmpxchg weak i32* %state.i.i.i.i.i.i, i32 %seen.0.i.i.i.i.i.i, i32 %sub.i.i.i.i.i.i release monotonic, align 4
-  %116 = extractvalue { i32, i1 } %115, 1
-  %117 = extractvalue { i32, i1 } %115, 0
-  br i1 %116, label %gate_leave.exit.i.i.i.i.i, label %while.cond.i.i.i.i.i.i, !llvm.loop !300
+  %117 = cmpxchg weak i32* %state.i.i.i.i.i.i, i32 %seen.0.i.i.i.i.i.i, i32 %sub.i.i.i.i.i.i release monotonic, align 4
+  %118 = extractvalue { i32, i1 } %117, 1
+  %119 = extractvalue { i32, i1 } %117, 0
+  br i1 %118, label %gate_leave.exit.i.i.i.i.i, label %while.cond.i.i.i.i.i.i, !llvm.loop !300
 
 gate_leave.exit.i.i.i.i.i:                        ; preds = %while.body.i.i.i.i.i.i, %while.cond.i.i.i.i.i.i, %while.cond.i.i.i.i.i.i
-  %state.i2.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %112, i64 0, i32 0, i32 0
-  %118 = load atomic i32, i32* %state.i2.i.i.i.i.i monotonic, align 4
+  %state.i2.i.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %114, i64 0, i32 0, i32 0
+  %120 = load atomic i32, i32* %state.i2.i.i.i.i.i monotonic, align 4
   br label %while.cond.i4.i.i.i.i.i
 
 while.cond.i4.i.i.i.i.i:                          ; preds = %while.body.i6.i.i.i.i.i, %gate_leave.exit.i.i.i.i.i
-  %seen.0.i3.i.i.i.i.i = phi i32 [ %118, %gate_leave.exit.i.i.i.i.i ], [ %121, %while.body.i6.i.i.i.i.i ]
+  %seen.0.i3.i.i.i.i.i = phi i32 [ %120, %gate_leave.exit.i.i.i.i.i ], [ %123, %while.body.i6.i.i.i.i.i ]
   switch i32 %seen.0.i3.i.i.i.i.i, label %while.body.i6.i.i.i.i.i [
     i32 0, label %arrangement_unpin.exit.i.i.i
     i32 -1, label %arrangement_unpin.exit.i.i.i
@@ -13838,114 +13842,114 @@ while.cond.i4.i.i.i.i.i:                          ; preds = %while.body.i6.i.i.i
 
 while.body.i6.i.i.i.i.i:                          ; preds = %while.cond.i4.i.i.i.i.i
   %sub.i5.i.i.i.i.i = add i32 %seen.0.i3.i.i.i.i.i, -1
-  %119 = cmpxchg weak i32* %state.i2.i.i.i.i.i, i32 %seen.0.i3.i.i.i.i.i, i32 %sub.i5.i.i.i.i.i release monotonic, align 4
-  %120 = extractvalue { i32, i1 } %119, 1
-  %121 = extractvalue { i32, i1 } %119, 0
-  br i1 %120, label %arrangement_unpin.exit.i.i.i, label %while.cond.i4.i.i.i.i.i, !llvm.loop !300
+  %121 = cmpxchg weak i32* %state.i2.i.i.i.i.i, i32 %seen.0.i3.i.i.i.i.i, i32 %sub.i5.i.i.i.i.i release monotonic, align 4
+  %122 = extractvalue { i32, i1 } %121, 1
+  %123 = extractvalue { i32, i1 } %121, 0
+  br i1 %122, label %arrangement_unpin.exit.i.i.i, label %while.cond.i4.i.i.i.i.i, !llvm.loop !300
 
 arrangement_unpin.exit.i.i.i:                     ; preds = %while.body.i6.i.i.i.i.i, %while.cond.i4.i.i.i.i.i, %while.cond.i4.i.i.i.i.i
-  %cmp.not.wide.i.i.i = icmp eq i64 %106, 0
+  %cmp.not.wide.i.i.i = icmp eq i64 %108, 0
   br i1 %cmp.not.wide.i.i.i, label %lor.lhs.false.i, label %while.body.i.i.i, !llvm.loop !674
 
 for.inc.i39.i:                                    ; preds = %while.body.i8.i.i.i.i
-  %pins.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %89, i64 0, i32 2
-  %122 = load i32, i32* %pins.i.i.i, align 8, !tbaa !249
-  %inc.i.i.i = add i32 %122, 1
+  %pins.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %91, i64 0, i32 2
+  %124 = load i32, i32* %pins.i.i.i, align 8, !tbaa !249
+  %inc.i.i.i = add i32 %124, 1
   store i32 %inc.i.i.i, i32* %pins.i.i.i, align 8, !tbaa !249
-  %registry.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %89, i64 0, i32 0
-  %123 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i, align 8, !tbaa !673
-  %pins3.i.i.i = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %123, i64 0, i32 0
-  %124 = load i32, i32* %pins3.i.i.i, align 4, !tbaa !343
-  %inc4.i.i.i = add i32 %124, 1
+  %registry.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %91, i64 0, i32 0
+  %125 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i, align 8, !tbaa !673
+  %pins3.i.i.i = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %125, i64 0, i32 0
+  %126 = load i32, i32* %pins3.i.i.i, align 4, !tbaa !343
+  %inc4.i.i.i = add i32 %126, 1
   store i32 %inc4.i.i.i, i32* %pins3.i.i.i, align 4, !tbaa !343
   %inc.i37.i = add i32 %i.024.i.i, 1
-  %exitcond.not.i38.i = icmp eq i32 %inc.i37.i, %conv.i124
-  br i1 %exitcond.not.i38.i, label %for.body.i138.preheader, label %for.body.i33.i, !llvm.loop !675
+  %exitcond.not.i38.i = icmp eq i32 %inc.i37.i, %conv.i122
+  br i1 %exitcond.not.i38.i, label %for.body.i136.preheader, label %for.body.i33.i, !llvm.loop !675
 
-for.body.i125:                                    ; preds = %for.body.i125.preheader, %for.cond.cleanup43.i
-  %s.0128.i = phi %struct.segment* [ %incdec.ptr50.i, %for.cond.cleanup43.i ], [ %segments, %for.body.i125.preheader ]
+for.body.i123:                                    ; preds = %for.body.i123.preheader, %for.cond.cleanup43.i
+  %s.0128.i = phi %struct.segment* [ %incdec.ptr50.i, %for.cond.cleanup43.i ], [ %segments, %for.body.i123.preheader ]
   %pipeline.i = getelementptr inbounds %struct.segment, %struct.segment* %s.0128.i, i64 0, i32 0
-  %125 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
-  %count7112.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %125, i64 0, i32 2, i32 0
-  %126 = load i64, i64* %count7112.i, align 8, !tbaa !654
-  %cmp9.not114.i = icmp eq i64 %126, 0
+  %127 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
+  %count7112.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %127, i64 0, i32 2, i32 0
+  %128 = load i64, i64* %count7112.i, align 8, !tbaa !654
+  %cmp9.not114.i = icmp eq i64 %128, 0
   br i1 %cmp9.not114.i, label %for.cond.cleanup10.i, label %for.body11.preheader.i
 
-for.body11.preheader.i:                           ; preds = %for.body.i125
-  %at.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %125, i64 0, i32 2, i32 1
-  %127 = load i64*, i64** %at.i, align 8, !tbaa !676
+for.body11.preheader.i:                           ; preds = %for.body.i123
+  %at.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %127, i64 0, i32 2, i32 1
+  %129 = load i64*, i64** %at.i, align 8, !tbaa !676
   br label %for.body11.i
 
-for.cond.cleanup10.i:                             ; preds = %probe_index.exit.i, %for.body.i125
-  %128 = phi %struct.pipeline_plan* [ %125, %for.body.i125 ], [ %169, %probe_index.exit.i ]
-  %count21117.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %128, i64 0, i32 3, i32 0
-  %129 = load i64, i64* %count21117.i, align 8, !tbaa !323
-  %cmp23.not119.i = icmp eq i64 %129, 0
-  br i1 %cmp23.not119.i, label %for.cond.cleanup24.i129, label %for.body25.preheader.i
+for.cond.cleanup10.i:                             ; preds = %probe_index.exit.i, %for.body.i123
+  %130 = phi %struct.pipeline_plan* [ %127, %for.body.i123 ], [ %171, %probe_index.exit.i ]
+  %count21117.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %130, i64 0, i32 3, i32 0
+  %131 = load i64, i64* %count21117.i, align 8, !tbaa !323
+  %cmp23.not119.i = icmp eq i64 %131, 0
+  br i1 %cmp23.not119.i, label %for.cond.cleanup24.i, label %for.body25.preheader.i
 
 for.body25.preheader.i:                           ; preds = %for.cond.cleanup10.i
-  %at14.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %128, i64 0, i32 3, i32 1
-  %130 = load i64*, i64** %at14.i, align 8, !tbaa !326
-  %.pre.i126 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
+  %at14.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %130, i64 0, i32 3, i32 1
+  %132 = load i64*, i64** %at14.i, align 8, !tbaa !326
+  %.pre.i124 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
   br label %for.body25.i
 
 for.body11.i:                                     ; preds = %probe_index.exit.i, %for.body11.preheader.i
-  %id.0115.i = phi i64* [ %incdec.ptr.i128, %probe_index.exit.i ], [ %127, %for.body11.preheader.i ]
-  %131 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
-  %132 = load i64, i64* %id.0115.i, align 8, !tbaa !9
-  %arrayidx.i127 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132
-  %133 = load i64, i64* %round.i.i, align 8, !tbaa !153
-  %last_round.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 2
-  store i64 %133, i64* %last_round.i.i, align 8, !tbaa !663
-  %probes.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 8, i32 2
-  %134 = load i32, i32* %probes.i.i, align 8, !tbaa !677
-  %cmp.not.i.i = icmp eq i32 %134, 0
+  %id.0115.i = phi i64* [ %incdec.ptr.i126, %probe_index.exit.i ], [ %129, %for.body11.preheader.i ]
+  %133 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
+  %134 = load i64, i64* %id.0115.i, align 8, !tbaa !9
+  %arrayidx.i125 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134
+  %135 = load i64, i64* %round.i.i, align 8, !tbaa !153
+  %last_round.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 2
+  store i64 %135, i64* %last_round.i.i, align 8, !tbaa !663
+  %probes.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 8, i32 2
+  %136 = load i32, i32* %probes.i.i, align 8, !tbaa !677
+  %cmp.not.i.i = icmp eq i32 %136, 0
   br i1 %cmp.not.i.i, label %if.end.i.i, label %probe_index.exit.i
 
 if.end.i.i:                                       ; preds = %for.body11.i
-  %source.i.i40.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 8, i32 0
-  %135 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
-  %state.i.i.i.i41.i = getelementptr inbounds %struct.source, %struct.source* %135, i64 0, i32 0, i32 0
-  %136 = load atomic i32, i32* %state.i.i.i.i41.i monotonic, align 4
+  %source.i.i40.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 8, i32 0
+  %137 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
+  %state.i.i.i.i41.i = getelementptr inbounds %struct.source, %struct.source* %137, i64 0, i32 0, i32 0
+  %138 = load atomic i32, i32* %state.i.i.i.i41.i monotonic, align 4
   br label %while.cond.i.i.i.i44.i
 
 while.cond.i.i.i.i44.i:                           ; preds = %while.body.i.i.i.i46.i, %if.end.i.i
-  %seen.0.i.i.i.i42.i = phi i32 [ %136, %if.end.i.i ], [ %139, %while.body.i.i.i.i46.i ]
+  %seen.0.i.i.i.i42.i = phi i32 [ %138, %if.end.i.i ], [ %141, %while.body.i.i.i.i46.i ]
   %cmp.i.i.i.i43.i = icmp ult i32 %seen.0.i.i.i.i42.i, -2
   br i1 %cmp.i.i.i.i43.i, label %while.body.i.i.i.i46.i, label %lor.lhs.false.i.i
 
 while.body.i.i.i.i46.i:                           ; preds = %while.cond.i.i.i.i44.i
   %add.i.i.i.i45.i = add nuw i32 %seen.0.i.i.i.i42.i, 1
-  %137 = cmpxchg weak i32* %state.i.i.i.i41.i, i32 %seen.0.i.i.i.i42.i, i32 %add.i.i.i.i45.i acquire monotonic, align 4
-  %138 = extractvalue { i32, i1 } %137, 1
-  %139 = extractvalue { i32, i1 } %137, 0
-  br i1 %138, label %if.end.i.i.i49.i, label %while.cond.i.i.i.i44.i, !llvm.loop !298
+  %139 = cmpxchg weak i32* %state.i.i.i.i41.i, i32 %seen.0.i.i.i.i42.i, i32 %add.i.i.i.i45.i acquire monotonic, align 4
+  %140 = extractvalue { i32, i1 } %139, 1
+  %141 = extractvalue { i32, i1 } %139, 0
+  br i1 %140, label %if.end.i.i.i49.i, label %while.cond.i.i.i.i44.i, !llvm.loop !298
 
 if.end.i.i.i49.i:                                 ; preds = %while.body.i.i.i.i46.i
-  %owner.i.i.i47.i = getelementptr inbounds %struct.source, %struct.source* %135, i64 0, i32 1
-  %140 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i47.i, align 8, !tbaa !205
-  %state.i3.i.i.i48.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %140, i64 0, i32 0, i32 0
-  %141 = load atomic i32, i32* %state.i3.i.i.i48.i monotonic, align 4
+  %owner.i.i.i47.i = getelementptr inbounds %struct.source, %struct.source* %137, i64 0, i32 1
+  %142 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i47.i, align 8, !tbaa !205
+  %state.i3.i.i.i48.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %142, i64 0, i32 0, i32 0
+  %143 = load atomic i32, i32* %state.i3.i.i.i48.i monotonic, align 4
   br label %while.cond.i6.i.i.i52.i
 
 while.cond.i6.i.i.i52.i:                          ; preds = %while.body.i8.i.i.i54.i, %if.end.i.i.i49.i
-  %seen.0.i4.i.i.i50.i = phi i32 [ %141, %if.end.i.i.i49.i ], [ %144, %while.body.i8.i.i.i54.i ]
+  %seen.0.i4.i.i.i50.i = phi i32 [ %143, %if.end.i.i.i49.i ], [ %146, %while.body.i8.i.i.i54.i ]
   %cmp.i5.i.i.i51.i = icmp ult i32 %seen.0.i4.i.i.i50.i, -2
   br i1 %cmp.i5.i.i.i51.i, label %while.body.i8.i.i.i54.i, label %if.end4.i.i.i55.i
 
 while.body.i8.i.i.i54.i:                          ; preds = %while.cond.i6.i.i.i52.i
   %add.i7.i.i.i53.i = add nuw i32 %seen.0.i4.i.i.i50.i, 1
-  %142 = cmpxchg weak i32* %state.i3.i.i.i48.i, i32 %seen.0.i4.i.i.i50.i, i32 %add.i7.i.i.i53.i acquire monotonic, align 4
-  %143 = extractvalue { i32, i1 } %142, 1
-  %144 = extractvalue { i32, i1 } %142, 0
-  br i1 %143, label %if.end.i.i62.i, label %while.cond.i6.i.i.i52.i, !llvm.loop !298
+  %144 = cmpxchg weak i32* %state.i3.i.i.i48.i, i32 %seen.0.i4.i.i.i50.i, i32 %add.i7.i.i.i53.i acquire monotonic, align 4
+  %145 = extractvalue { i32, i1 } %144, 1
+  %146 = extractvalue { i32, i1 } %144, 0
+  br i1 %145, label %if.end.i.i62.i, label %while.cond.i6.i.i.i52.i, !llvm.loop !298
 
 if.end4.i.i.i55.i:                                ; preds = %while.cond.i6.i.i.i52.i
-  %145 = load atomic i32, i32* %state.i.i.i.i41.i monotonic, align 4
+  %147 = load atomic i32, i32* %state.i.i.i.i41.i monotonic, align 4
   br label %while.cond.i12.i.i.i57.i
 
 while.cond.i12.i.i.i57.i:                         ; preds = %while.body.i13.i.i.i59.i, %if.end4.i.i.i55.i
-  %seen.0.i11.i.i.i56.i = phi i32 [ %145, %if.end4.i.i.i55.i ], [ %148, %while.body.i13.i.i.i59.i ]
+  %seen.0.i11.i.i.i56.i = phi i32 [ %147, %if.end4.i.i.i55.i ], [ %150, %while.body.i13.i.i.i59.i ]
   switch i32 %seen.0.i11.i.i.i56.i, label %while.body.i13.i.i.i59.i [
     i32 0, label %lor.lhs.false.i.i
     i32 -1, label %lor.lhs.false.i.i
@@ -13953,26 +13957,26 @@ while.cond.i12.i.i.i57.i:                         ; preds = %while.body.i13.i.i.
 
 while.body.i13.i.i.i59.i:                         ; preds = %while.cond.i12.i.i.i57.i
   %sub.i.i.i.i58.i = add i32 %seen.0.i11.i.i.i56.i, -1
-  %146 = cmpxchg weak i32* %state.i.i.i.i41.i, i32 %seen.0.i11.i.i.i56.i, i32 %sub.i.i.i.i58.i release monotonic, align 4
-  %147 = extractvalue { i32, i1 } %146, 1
-  %148 = extractvalue { i32, i1 } %146, 0
-  br i1 %147, label %lor.lhs.false.i.i, label %while.cond.i12.i.i.i57.i, !llvm.loop !300
+  %148 = cmpxchg weak i32* %state.i.i.i.i41.i, i32 %seen.0.i11.i.i.i56.i, i32 %sub.i.i.i.i58.i release monotonic, align 4
+  %149 = extractvalue { i32, i1 } %148, 1
+  %150 = extractvalue { i32, i1 } %148, 0
+  br i1 %149, label %lor.lhs.false.i.i, label %while.cond.i12.i.i.i57.i, !llvm.loop !300
 
 if.end.i.i62.i:                                   ; preds = %while.body.i8.i.i.i54.i
-  %built.i.i60.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 8, i32 3
-  %149 = load i8, i8* %built.i.i60.i, align 4, !tbaa !480, !range !113
-  %tobool.not.i.i61.i = icmp eq i8 %149, 0
+  %built.i.i60.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 8, i32 3
+  %151 = load i8, i8* %built.i.i60.i, align 4, !tbaa !480, !range !113
+  %tobool.not.i.i61.i = icmp eq i8 %151, 0
   br i1 %tobool.not.i.i61.i, label %land.lhs.true.i.i.i, label %land.end.i.i.i
 
 land.end.i.i.i:                                   ; preds = %if.end.i.i62.i
-  %version.i.i63.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 8, i32 1
-  %150 = load i64, i64* %version.i.i63.i, align 8, !tbaa !669
-  %151 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
-  %owner.i.i64.i = getelementptr inbounds %struct.source, %struct.source* %151, i64 0, i32 1
-  %152 = load %struct.source_owner*, %struct.source_owner** %owner.i.i64.i, align 8, !tbaa !205
-  %version2.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %152, i64 0, i32 2
-  %153 = load i64, i64* %version2.i.i.i, align 8, !tbaa !274
-  %cmp.i.i65.i = icmp eq i64 %150, %153
+  %version.i.i63.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 8, i32 1
+  %152 = load i64, i64* %version.i.i63.i, align 8, !tbaa !669
+  %153 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
+  %owner.i.i64.i = getelementptr inbounds %struct.source, %struct.source* %153, i64 0, i32 1
+  %154 = load %struct.source_owner*, %struct.source_owner** %owner.i.i64.i, align 8, !tbaa !205
+  %version2.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %154, i64 0, i32 2
+  %155 = load i64, i64* %version2.i.i.i, align 8, !tbaa !274
+  %cmp.i.i65.i = icmp eq i64 %152, %155
   br i1 %cmp.i.i65.i, label %land.end.if.end7_crit_edge.i.i.i, label %land.lhs.true.i.i.i
 
 land.end.if.end7_crit_edge.i.i.i:                 ; preds = %land.end.i.i.i
@@ -13981,20 +13985,20 @@ land.end.if.end7_crit_edge.i.i.i:                 ; preds = %land.end.i.i.i
   br label %if.then5.i.i
 
 land.lhs.true.i.i.i:                              ; preds = %land.end.i.i.i, %if.end.i.i62.i
-  %154 = load i32, i32* %probes.i.i, align 8, !tbaa !479
-  %cmp4.not.i.i.i = icmp eq i32 %154, 0
+  %156 = load i32, i32* %probes.i.i, align 8, !tbaa !479
+  %cmp4.not.i.i.i = icmp eq i32 %156, 0
   br i1 %cmp4.not.i.i.i, label %if.then5.i.i, label %if.then5.i.i.i
 
 if.then5.i.i.i:                                   ; preds = %land.lhs.true.i.i.i
-  %155 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
-  %owner.i8.i.i.i = getelementptr inbounds %struct.source, %struct.source* %155, i64 0, i32 1
-  %156 = load %struct.source_owner*, %struct.source_owner** %owner.i8.i.i.i, align 8, !tbaa !205
-  %state.i.i9.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %156, i64 0, i32 0, i32 0
-  %157 = load atomic i32, i32* %state.i.i9.i.i.i monotonic, align 4
+  %157 = load %struct.source*, %struct.source** %source.i.i40.i, align 8, !tbaa !668
+  %owner.i8.i.i.i = getelementptr inbounds %struct.source, %struct.source* %157, i64 0, i32 1
+  %158 = load %struct.source_owner*, %struct.source_owner** %owner.i8.i.i.i, align 8, !tbaa !205
+  %state.i.i9.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %158, i64 0, i32 0, i32 0
+  %159 = load atomic i32, i32* %state.i.i9.i.i.i monotonic, align 4
   br label %while.cond.i.i11.i.i.i
 
 while.cond.i.i11.i.i.i:                           ; preds = %while.body.i.i13.i.i.i, %if.then5.i.i.i
-  %seen.0.i.i10.i.i.i = phi i32 [ %157, %if.then5.i.i.i ], [ %160, %while.body.i.i13.i.i.i ]
+  %seen.0.i.i10.i.i.i = phi i32 [ %159, %if.then5.i.i.i ], [ %162, %while.body.i.i13.i.i.i ]
   switch i32 %seen.0.i.i10.i.i.i, label %while.body.i.i13.i.i.i [
     i32 0, label %gate_leave.exit.i.i.i.i
     i32 -1, label %gate_leave.exit.i.i.i.i
@@ -14002,18 +14006,18 @@ while.cond.i.i11.i.i.i:                           ; preds = %while.body.i.i13.i.
 
 while.body.i.i13.i.i.i:                           ; preds = %while.cond.i.i11.i.i.i
   %sub.i.i12.i.i.i = add i32 %seen.0.i.i10.i.i.i, -1
-  %158 = cmpxchg weak i32* %state.i.i9.i.i.i, i32 %seen.0.i.i10.i.i.i, i32 %sub.i.i12.i.i.i release monotonic, align 4
-  %159 = extractvalue { i32, i1 } %158, 1
-  %160 = extractvalue { i32, i1 } %158, 0
-  br i1 %159, label %gate_leave.exit.i.i.i.i, label %while.cond.i.i11.i.i.i, !llvm.loop !300
+  %160 = cmpxchg weak i32* %state.i.i9.i.i.i, i32 %seen.0.i.i10.i.i.i, i32 %sub.i.i12.i.i.i release monotonic, align 4
+  %161 = extractvalue { i32, i1 } %160, 1
+  %162 = extractvalue { i32, i1 } %160, 0
+  br i1 %161, label %gate_leave.exit.i.i.i.i, label %while.cond.i.i11.i.i.i, !llvm.loop !300
 
 gate_leave.exit.i.i.i.i:                          ; preds = %while.body.i.i13.i.i.i, %while.cond.i.i11.i.i.i, %while.cond.i.i11.i.i.i
-  %state.i2.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %155, i64 0, i32 0, i32 0
-  %161 = load atomic i32, i32* %state.i2.i.i.i.i monotonic, align 4
+  %state.i2.i.i.i.i = getelementptr inbounds %struct.source, %struct.source* %157, i64 0, i32 0, i32 0
+  %163 = load atomic i32, i32* %state.i2.i.i.i.i monotonic, align 4
   br label %while.cond.i4.i.i.i.i
 
 while.cond.i4.i.i.i.i:                            ; preds = %while.body.i6.i.i.i.i, %gate_leave.exit.i.i.i.i
-  %seen.0.i3.i.i.i.i = phi i32 [ %161, %gate_leave.exit.i.i.i.i ], [ %164, %while.body.i6.i.i.i.i ]
+  %seen.0.i3.i.i.i.i = phi i32 [ %163, %gate_leave.exit.i.i.i.i ], [ %166, %while.body.i6.i.i.i.i ]
   switch i32 %seen.0.i3.i.i.i.i, label %while.body.i6.i.i.i.i [
     i32 0, label %lor.lhs.false.i.i
     i32 -1, label %lor.lhs.false.i.i
@@ -14021,16 +14025,16 @@ while.cond.i4.i.i.i.i:                            ; preds = %while.body.i6.i.i.i
 
 while.body.i6.i.i.i.i:                            ; preds = %while.cond.i4.i.i.i.i
   %sub.i5.i.i.i.i = add i32 %seen.0.i3.i.i.i.i, -1
-  %162 = cmpxchg weak i32* %state.i2.i.i.i.i, i32 %seen.0.i3.i.i.i.i, i32 %sub.i5.i.i.i.i release monotonic, align 4
-  %163 = extractvalue { i32, i1 } %162, 1
-  %164 = extractvalue { i32, i1 } %162, 0
-  br i1 %163, label %lor.lhs.false.i.i, label %while.cond.i4.i.i.i.i, !llvm.loop !300
+  %164 = cmpxchg weak i32* %state.i2.i.i.i.i, i32 %seen.0.i3.i.i.i.i, i32 %sub.i5.i.i.i.i release monotonic, align 4
+  %165 = extractvalue { i32, i1 } %164, 1
+  %166 = extractvalue { i32, i1 } %164, 0
+  br i1 %165, label %lor.lhs.false.i.i, label %while.cond.i4.i.i.i.i, !llvm.loop !300
 
 lor.lhs.false.i.i:                                ; preds = %while.cond.i.i.i.i44.i, %while.body.i13.i.i.i59.i, %while.cond.i12.i.i.i57.i, %while.cond.i12.i.i.i57.i, %while.body.i6.i.i.i.i, %while.cond.i4.i.i.i.i, %while.cond.i4.i.i.i.i
-  %needs_sorting13.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 9
+  %needs_sorting13.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 9
   store i8 0, i8* %needs_sorting13.i.i, align 8, !tbaa !666
-  %165 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i67.i = icmp eq i64 %165, 0
+  %167 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i67.i = icmp eq i64 %167, 0
   br i1 %cmp.i.i.i67.i, label %if.then.i.i.i, label %probe_index.exit.i
 
 if.then.i.i.i:                                    ; preds = %lor.lhs.false.i.i
@@ -14039,173 +14043,173 @@ if.then.i.i.i:                                    ; preds = %lor.lhs.false.i.i
   br label %probe_index.exit.i
 
 if.then5.i.i:                                     ; preds = %land.lhs.true.i.i.i, %land.end.if.end7_crit_edge.i.i.i
-  %166 = phi i32 [ 1, %land.lhs.true.i.i.i ], [ %phi.bo.i.i.i, %land.end.if.end7_crit_edge.i.i.i ]
+  %168 = phi i32 [ 1, %land.lhs.true.i.i.i ], [ %phi.bo.i.i.i, %land.end.if.end7_crit_edge.i.i.i ]
   %cmp2.i.i = phi i8 [ 1, %land.lhs.true.i.i.i ], [ 0, %land.end.if.end7_crit_edge.i.i.i ]
-  store i32 %166, i32* %probes.i.i, align 8, !tbaa !479
-  %needs_sorting.i68.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %131, i64 %132, i32 9
+  store i32 %168, i32* %probes.i.i, align 8, !tbaa !479
+  %needs_sorting.i68.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %133, i64 %134, i32 9
   store i8 %cmp2.i.i, i8* %needs_sorting.i68.i, align 8, !tbaa !666
-  %167 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
-  %168 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %inc.i71.i = add i64 %168, 1
+  %169 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
+  %170 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
+  %inc.i71.i = add i64 %170, 1
   store i64 %inc.i71.i, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %arrayidx.i72.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %167, i64 %168
-  store %struct.relation_index* %arrayidx.i127, %struct.relation_index** %arrayidx.i72.i, align 8, !tbaa !75
+  %arrayidx.i72.i = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %169, i64 %170
+  store %struct.relation_index* %arrayidx.i125, %struct.relation_index** %arrayidx.i72.i, align 8, !tbaa !75
   br label %probe_index.exit.i
 
 probe_index.exit.i:                               ; preds = %if.then5.i.i, %if.then.i.i.i, %lor.lhs.false.i.i, %for.body11.i
-  %incdec.ptr.i128 = getelementptr inbounds i64, i64* %id.0115.i, i64 1
-  %169 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
-  %at4.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %169, i64 0, i32 2, i32 1
-  %170 = load i64*, i64** %at4.i, align 8, !tbaa !676
-  %count7.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %169, i64 0, i32 2, i32 0
-  %171 = load i64, i64* %count7.i, align 8, !tbaa !654
-  %add.ptr8.i = getelementptr inbounds i64, i64* %170, i64 %171
-  %cmp9.not.i = icmp eq i64* %incdec.ptr.i128, %add.ptr8.i
+  %incdec.ptr.i126 = getelementptr inbounds i64, i64* %id.0115.i, i64 1
+  %171 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
+  %at4.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %171, i64 0, i32 2, i32 1
+  %172 = load i64*, i64** %at4.i, align 8, !tbaa !676
+  %count7.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %171, i64 0, i32 2, i32 0
+  %173 = load i64, i64* %count7.i, align 8, !tbaa !654
+  %add.ptr8.i = getelementptr inbounds i64, i64* %172, i64 %173
+  %cmp9.not.i = icmp eq i64* %incdec.ptr.i126, %add.ptr8.i
   br i1 %cmp9.not.i, label %for.cond.cleanup10.i, label %for.body11.i, !llvm.loop !678
 
-for.cond.cleanup24.i129:                          ; preds = %want_index.exit.i, %for.cond.cleanup10.i
-  %172 = phi %struct.pipeline_plan* [ %128, %for.cond.cleanup10.i ], [ %184, %want_index.exit.i ]
-  %count40123.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %172, i64 0, i32 4, i32 0
-  %173 = load i64, i64* %count40123.i, align 8, !tbaa !679
-  %cmp42.not125.i = icmp eq i64 %173, 0
+for.cond.cleanup24.i:                             ; preds = %want_index.exit.i, %for.cond.cleanup10.i
+  %174 = phi %struct.pipeline_plan* [ %130, %for.cond.cleanup10.i ], [ %186, %want_index.exit.i ]
+  %count40123.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %174, i64 0, i32 4, i32 0
+  %175 = load i64, i64* %count40123.i, align 8, !tbaa !679
+  %cmp42.not125.i = icmp eq i64 %175, 0
   br i1 %cmp42.not125.i, label %for.cond.cleanup43.i, label %for.body44.preheader.i
 
-for.body44.preheader.i:                           ; preds = %for.cond.cleanup24.i129
-  %at33.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %172, i64 0, i32 4, i32 1
-  %174 = load i64*, i64** %at33.i, align 8, !tbaa !680
+for.body44.preheader.i:                           ; preds = %for.cond.cleanup24.i
+  %at33.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %174, i64 0, i32 4, i32 1
+  %176 = load i64*, i64** %at33.i, align 8, !tbaa !680
   br label %for.body44.i
 
 for.body25.i:                                     ; preds = %want_index.exit.i, %for.body25.preheader.i
-  %175 = phi %struct.pipeline_plan* [ %184, %want_index.exit.i ], [ %128, %for.body25.preheader.i ]
-  %176 = phi i64 [ %185, %want_index.exit.i ], [ %.pre.i126, %for.body25.preheader.i ]
-  %id12.0120.i = phi i64* [ %incdec.ptr29.i, %want_index.exit.i ], [ %130, %for.body25.preheader.i ]
-  %177 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
-  %178 = load i64, i64* %id12.0120.i, align 8, !tbaa !9
-  %arrayidx27.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %177, i64 %178
-  %179 = load i64, i64* %round.i.i, align 8, !tbaa !153
-  %last_round.i74.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %177, i64 %178, i32 2
-  store i64 %179, i64* %last_round.i74.i, align 8, !tbaa !663
-  %cmp16.not.i.i = icmp eq i64 %176, 0
+  %177 = phi %struct.pipeline_plan* [ %186, %want_index.exit.i ], [ %130, %for.body25.preheader.i ]
+  %178 = phi i64 [ %187, %want_index.exit.i ], [ %.pre.i124, %for.body25.preheader.i ]
+  %id12.0120.i = phi i64* [ %incdec.ptr29.i, %want_index.exit.i ], [ %132, %for.body25.preheader.i ]
+  %179 = load %struct.relation_index*, %struct.relation_index** %indexes.i, align 8, !tbaa !208
+  %180 = load i64, i64* %id12.0120.i, align 8, !tbaa !9
+  %arrayidx27.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %179, i64 %180
+  %181 = load i64, i64* %round.i.i, align 8, !tbaa !153
+  %last_round.i74.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %179, i64 %180, i32 2
+  store i64 %181, i64* %last_round.i74.i, align 8, !tbaa !663
+  %cmp16.not.i.i = icmp eq i64 %178, 0
   br i1 %cmp16.not.i.i, label %for.end.i.i, label %for.body.lr.ph.i75.i
 
 for.body.lr.ph.i75.i:                             ; preds = %for.body25.i
-  %180 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
-  %pin.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %177, i64 %178, i32 4
+  %182 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
+  %pin.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %179, i64 %180, i32 4
   br label %for.body.i79.i
 
 for.cond.i.i:                                     ; preds = %for.body.i79.i
-  %exitcond.not.i76.i = icmp eq i64 %inc.i78.i, %176
+  %exitcond.not.i76.i = icmp eq i64 %inc.i78.i, %178
   br i1 %exitcond.not.i76.i, label %for.end.i.i, label %for.body.i79.i, !llvm.loop !681
 
 for.body.i79.i:                                   ; preds = %for.cond.i.i, %for.body.lr.ph.i75.i
   %i.017.i.i = phi i64 [ 0, %for.body.lr.ph.i75.i ], [ %inc.i78.i, %for.cond.i.i ]
-  %arrayidx.i77.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %180, i64 %i.017.i.i
-  %181 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i77.i, align 8, !tbaa !75
-  %cmp1.i.i130 = icmp eq %struct.arrangement* %181, %pin.i.i
+  %arrayidx.i77.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %182, i64 %i.017.i.i
+  %183 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i77.i, align 8, !tbaa !75
+  %cmp1.i.i127 = icmp eq %struct.arrangement* %183, %pin.i.i
   %inc.i78.i = add nuw i64 %i.017.i.i, 1
-  br i1 %cmp1.i.i130, label %want_index.exit.i, label %for.cond.i.i
+  br i1 %cmp1.i.i127, label %want_index.exit.i, label %for.cond.i.i
 
 for.end.i.i:                                      ; preds = %for.cond.i.i, %for.body25.i
   call fastcc void @catch_up(%struct.engine* noundef nonnull %e, %struct.relation_index* noundef %arrayidx27.i) #33
-  %pin2.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %177, i64 %178, i32 4
-  %182 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
-  %183 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
-  %inc5.i.i = add i64 %183, 1
+  %pin2.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %179, i64 %180, i32 4
+  %184 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
+  %185 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
+  %inc5.i.i = add i64 %185, 1
   store i64 %inc5.i.i, i64* %pinned_count.i.i, align 8, !tbaa !671
-  %arrayidx6.i.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %182, i64 %183
+  %arrayidx6.i.i = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %184, i64 %185
   store %struct.arrangement* %pin2.i.i, %struct.arrangement** %arrayidx6.i.i, align 8, !tbaa !75
   %.pre145.i = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
   br label %want_index.exit.i
 
 want_index.exit.i:                                ; preds = %for.body.i79.i, %for.end.i.i
-  %184 = phi %struct.pipeline_plan* [ %.pre145.i, %for.end.i.i ], [ %175, %for.body.i79.i ]
-  %185 = phi i64 [ %inc5.i.i, %for.end.i.i ], [ %176, %for.body.i79.i ]
+  %186 = phi %struct.pipeline_plan* [ %.pre145.i, %for.end.i.i ], [ %177, %for.body.i79.i ]
+  %187 = phi i64 [ %inc5.i.i, %for.end.i.i ], [ %178, %for.body.i79.i ]
   %incdec.ptr29.i = getelementptr inbounds i64, i64* %id12.0120.i, i64 1
-  %at18.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %184, i64 0, i32 3, i32 1
-  %186 = load i64*, i64** %at18.i, align 8, !tbaa !326
-  %count21.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %184, i64 0, i32 3, i32 0
-  %187 = load i64, i64* %count21.i, align 8, !tbaa !323
-  %add.ptr22.i = getelementptr inbounds i64, i64* %186, i64 %187
+  %at18.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %186, i64 0, i32 3, i32 1
+  %188 = load i64*, i64** %at18.i, align 8, !tbaa !326
+  %count21.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %186, i64 0, i32 3, i32 0
+  %189 = load i64, i64* %count21.i, align 8, !tbaa !323
+  %add.ptr22.i = getelementptr inbounds i64, i64* %188, i64 %189
   %cmp23.not.i = icmp eq i64* %incdec.ptr29.i, %add.ptr22.i
-  br i1 %cmp23.not.i, label %for.cond.cleanup24.i129, label %for.body25.i, !llvm.loop !682
+  br i1 %cmp23.not.i, label %for.cond.cleanup24.i, label %for.body25.i, !llvm.loop !682
 
-for.cond.cleanup43.i:                             ; preds = %list_spans.exit.i, %for.cond.cleanup24.i129
+for.cond.cleanup43.i:                             ; preds = %list_spans.exit.i, %for.cond.cleanup24.i
   %incdec.ptr50.i = getelementptr inbounds %struct.segment, %struct.segment* %s.0128.i, i64 1
-  %cmp.i131 = icmp ult %struct.segment* %incdec.ptr50.i, %add.ptr.i
-  br i1 %cmp.i131, label %for.body.i125, label %for.cond.cleanup.i, !llvm.loop !683
+  %cmp.i128 = icmp ult %struct.segment* %incdec.ptr50.i, %add.ptr.i
+  br i1 %cmp.i128, label %for.body.i123, label %for.cond.cleanup.i, !llvm.loop !683
 
 for.body44.i:                                     ; preds = %list_spans.exit.i, %for.body44.preheader.i
-  %188 = phi %struct.pipeline_plan* [ %203, %list_spans.exit.i ], [ %172, %for.body44.preheader.i ]
-  %id31.0126.i = phi i64* [ %incdec.ptr47.i, %list_spans.exit.i ], [ %174, %for.body44.preheader.i ]
-  %189 = load %struct.relation*, %struct.relation** %relations, align 8, !tbaa !184
-  %190 = load i64, i64* %id31.0126.i, align 8, !tbaa !9
-  %span_count.i.i = getelementptr inbounds %struct.relation, %struct.relation* %189, i64 %190, i32 8
+  %190 = phi %struct.pipeline_plan* [ %205, %list_spans.exit.i ], [ %174, %for.body44.preheader.i ]
+  %id31.0126.i = phi i64* [ %incdec.ptr47.i, %list_spans.exit.i ], [ %176, %for.body44.preheader.i ]
+  %191 = load %struct.relation*, %struct.relation** %relations, align 8, !tbaa !184
+  %192 = load i64, i64* %id31.0126.i, align 8, !tbaa !9
+  %span_count.i.i = getelementptr inbounds %struct.relation, %struct.relation* %191, i64 %192, i32 8
   store i64 0, i64* %span_count.i.i, align 8, !tbaa !684
-  %tables.i.i = getelementptr inbounds %struct.relation, %struct.relation* %189, i64 %190, i32 3
-  %parts.i80.i = getelementptr inbounds %struct.relation, %struct.relation* %189, i64 %190, i32 2
-  %191 = load i64, i64* %parts.i80.i, align 8, !tbaa !203
-  %cmp14.i.i = icmp sgt i64 %191, 0
+  %tables.i.i = getelementptr inbounds %struct.relation, %struct.relation* %191, i64 %192, i32 3
+  %parts.i80.i = getelementptr inbounds %struct.relation, %struct.relation* %191, i64 %192, i32 2
+  %193 = load i64, i64* %parts.i80.i, align 8, !tbaa !203
+  %cmp14.i.i = icmp sgt i64 %193, 0
   br i1 %cmp14.i.i, label %for.body.lr.ph.i81.i, label %list_spans.exit.i
 
 for.body.lr.ph.i81.i:                             ; preds = %for.body44.i
-  %192 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200
-  %spans.i.i = getelementptr inbounds %struct.relation, %struct.relation* %189, i64 %190, i32 7
-  %width.i.i = getelementptr inbounds %struct.relation, %struct.relation* %189, i64 %190, i32 1, i32 1
+  %194 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200
+  %spans.i.i = getelementptr inbounds %struct.relation, %struct.relation* %191, i64 %192, i32 7
+  %width.i.i = getelementptr inbounds %struct.relation, %struct.relation* %191, i64 %192, i32 1, i32 1
   br label %for.body.i83.i
 
 for.body.i83.i:                                   ; preds = %for.inc.i88.i, %for.body.lr.ph.i81.i
-  %193 = phi i64 [ %191, %for.body.lr.ph.i81.i ], [ %201, %for.inc.i88.i ]
-  %194 = phi %struct.table* [ %192, %for.body.lr.ph.i81.i ], [ %202, %for.inc.i88.i ]
-  %t.015.i.i = phi %struct.table* [ %192, %for.body.lr.ph.i81.i ], [ %incdec.ptr.i.i, %for.inc.i88.i ]
-  %count.i.i132 = getelementptr inbounds %struct.table, %struct.table* %t.015.i.i, i64 0, i32 6
-  %195 = load i64, i64* %count.i.i132, align 8, !tbaa !247
-  %cmp2.not.i.i = icmp eq i64 %195, 0
+  %195 = phi i64 [ %193, %for.body.lr.ph.i81.i ], [ %203, %for.inc.i88.i ]
+  %196 = phi %struct.table* [ %194, %for.body.lr.ph.i81.i ], [ %204, %for.inc.i88.i ]
+  %t.015.i.i = phi %struct.table* [ %194, %for.body.lr.ph.i81.i ], [ %incdec.ptr.i.i, %for.inc.i88.i ]
+  %count.i.i129 = getelementptr inbounds %struct.table, %struct.table* %t.015.i.i, i64 0, i32 6
+  %197 = load i64, i64* %count.i.i129, align 8, !tbaa !247
+  %cmp2.not.i.i = icmp eq i64 %197, 0
   br i1 %cmp2.not.i.i, label %for.inc.i88.i, label %if.then.i87.i
 
 if.then.i87.i:                                    ; preds = %for.body.i83.i
-  %196 = load %struct.span*, %struct.span** %spans.i.i, align 8, !tbaa !202
-  %197 = load i64, i64* %span_count.i.i, align 8, !tbaa !684
-  %inc.i84.i = add i64 %197, 1
+  %198 = load %struct.span*, %struct.span** %spans.i.i, align 8, !tbaa !202
+  %199 = load i64, i64* %span_count.i.i, align 8, !tbaa !684
+  %inc.i84.i = add i64 %199, 1
   store i64 %inc.i84.i, i64* %span_count.i.i, align 8, !tbaa !684
-  %arrayidx.i85.i = getelementptr inbounds %struct.span, %struct.span* %196, i64 %197
-  %198 = load i64, i64* %width.i.i, align 8, !tbaa !286
+  %arrayidx.i85.i = getelementptr inbounds %struct.span, %struct.span* %198, i64 %199
+  %200 = load i64, i64* %width.i.i, align 8, !tbaa !286
   %rows.i.i.i = getelementptr inbounds %struct.table, %struct.table* %t.015.i.i, i64 0, i32 2
-  %199 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307
-  %add.ptr.i.i.i = getelementptr inbounds i64, i64* %199, i64 %198
-  %200 = bitcast %struct.span* %arrayidx.i85.i to i64**
-  store i64* %add.ptr.i.i.i, i64** %200, align 8, !tbaa.struct !685
-  %.compoundliteral.sroa.2.0..sroa_idx1.i.i = getelementptr inbounds %struct.span, %struct.span* %196, i64 %197, i32 1
-  store i64 %195, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i, align 8, !tbaa.struct !59
+  %201 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307
+  %add.ptr.i.i.i = getelementptr inbounds i64, i64* %201, i64 %200
+  %202 = bitcast %struct.span* %arrayidx.i85.i to i64**
+  store i64* %add.ptr.i.i.i, i64** %202, align 8, !tbaa.struct !685
+  %.compoundliteral.sroa.2.0..sroa_idx1.i.i = getelementptr inbounds %struct.span, %struct.span* %198, i64 %199, i32 1
+  store i64 %197, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i, align 8, !tbaa.struct !59
   %.pre.i86.i = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200
   %.pre17.i.i = load i64, i64* %parts.i80.i, align 8, !tbaa !203
   br label %for.inc.i88.i
 
 for.inc.i88.i:                                    ; preds = %if.then.i87.i, %for.body.i83.i
-  %201 = phi i64 [ %193, %for.body.i83.i ], [ %.pre17.i.i, %if.then.i87.i ]
-  %202 = phi %struct.table* [ %194, %for.body.i83.i ], [ %.pre.i86.i, %if.then.i87.i ]
+  %203 = phi i64 [ %195, %for.body.i83.i ], [ %.pre17.i.i, %if.then.i87.i ]
+  %204 = phi %struct.table* [ %196, %for.body.i83.i ], [ %.pre.i86.i, %if.then.i87.i ]
   %incdec.ptr.i.i = getelementptr inbounds %struct.table, %struct.table* %t.015.i.i, i64 1
-  %add.ptr.i.i = getelementptr inbounds %struct.table, %struct.table* %202, i64 %201
-  %cmp.i.i133 = icmp ult %struct.table* %incdec.ptr.i.i, %add.ptr.i.i
-  br i1 %cmp.i.i133, label %for.body.i83.i, label %list_spans.exit.loopexit.i, !llvm.loop !686
+  %add.ptr.i.i = getelementptr inbounds %struct.table, %struct.table* %204, i64 %203
+  %cmp.i.i130 = icmp ult %struct.table* %incdec.ptr.i.i, %add.ptr.i.i
+  br i1 %cmp.i.i130, label %for.body.i83.i, label %list_spans.exit.loopexit.i, !llvm.loop !686
 
 list_spans.exit.loopexit.i:                       ; preds = %for.inc.i88.i
   %.pre146.i = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i, align 8, !tbaa !582
   br label %list_spans.exit.i
 
 list_spans.exit.i:                                ; preds = %list_spans.exit.loopexit.i, %for.body44.i
-  %203 = phi %struct.pipeline_plan* [ %.pre146.i, %list_spans.exit.loopexit.i ], [ %188, %for.body44.i ]
+  %205 = phi %struct.pipeline_plan* [ %.pre146.i, %list_spans.exit.loopexit.i ], [ %190, %for.body44.i ]
   %incdec.ptr47.i = getelementptr inbounds i64, i64* %id31.0126.i, i64 1
-  %at37.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %203, i64 0, i32 4, i32 1
-  %204 = load i64*, i64** %at37.i, align 8, !tbaa !680
-  %count40.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %203, i64 0, i32 4, i32 0
-  %205 = load i64, i64* %count40.i, align 8, !tbaa !679
-  %add.ptr41.i = getelementptr inbounds i64, i64* %204, i64 %205
+  %at37.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %205, i64 0, i32 4, i32 1
+  %206 = load i64*, i64** %at37.i, align 8, !tbaa !680
+  %count40.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %205, i64 0, i32 4, i32 0
+  %207 = load i64, i64* %count40.i, align 8, !tbaa !679
+  %add.ptr41.i = getelementptr inbounds i64, i64* %206, i64 %207
   %cmp42.not.i = icmp eq i64* %incdec.ptr47.i, %add.ptr41.i
   br i1 %cmp42.not.i, label %for.cond.cleanup43.i, label %for.body44.i, !llvm.loop !687
 
 lor.lhs.false.i:                                  ; preds = %arrangement_unpin.exit.i.i.i, %if.then.i35.i
-  %206 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i89.i = icmp eq i64 %206, 0
+  %208 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i89.i = icmp eq i64 %208, 0
   br i1 %cmp.i.i89.i, label %if.then.i91.i, label %fail.exit.i
 
 if.then.i91.i:                                    ; preds = %lor.lhs.false.i
@@ -14215,213 +14219,220 @@ if.then.i91.i:                                    ; preds = %lor.lhs.false.i
 
 fail.exit.i:                                      ; preds = %if.then.i91.i, %lor.lhs.false.i
   store i64 0, i64* %pinned_count.i.i, align 8, !tbaa !671
-  br label %for.body.i138.preheader
+  br label %for.body.i136.preheader
 
-for.body.i138.preheader:                          ; preds = %for.inc.i39.i, %sort_stale.exit.i, %fail.exit.i
-  br label %for.body.i138
+for.body.i136.preheader:                          ; preds = %for.inc.i39.i, %sort_stale.exit.i, %fail.exit.i
+  br label %for.body.i136
 
-for.body.i138:                                    ; preds = %for.body.i138.preheader, %for.inc.i148
-  %s.013.i = phi %struct.segment* [ %incdec.ptr.i146, %for.inc.i148 ], [ %segments, %for.body.i138.preheader ]
-  %driver.i137 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i, i64 0, i32 3
-  %207 = load %struct.relation*, %struct.relation** %driver.i137, align 8, !tbaa !585
-  %state.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %207, i64 0, i32 10, i32 0, i32 0
-  %208 = load atomic i32, i32* %state.i.i.i monotonic, align 4
-  br label %while.cond.i.i.i141
+for.body.i136:                                    ; preds = %for.body.i136.preheader, %for.inc.i146
+  %s.013.i = phi %struct.segment* [ %incdec.ptr.i144, %for.inc.i146 ], [ %segments, %for.body.i136.preheader ]
+  %driver.i135 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i, i64 0, i32 3
+  %209 = load %struct.relation*, %struct.relation** %driver.i135, align 8, !tbaa !585
+  %state.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %209, i64 0, i32 10, i32 0, i32 0
+  %210 = load atomic i32, i32* %state.i.i.i monotonic, align 4
+  br label %while.cond.i.i.i139
 
-while.cond.i.i.i141:                              ; preds = %while.body.i.i.i143, %for.body.i138
-  %seen.0.i.i.i = phi i32 [ %208, %for.body.i138 ], [ %211, %while.body.i.i.i143 ]
-  %cmp.i.i.i140 = icmp ult i32 %seen.0.i.i.i, -2
-  br i1 %cmp.i.i.i140, label %while.body.i.i.i143, label %if.then.i.i145
+while.cond.i.i.i139:                              ; preds = %while.body.i.i.i141, %for.body.i136
+  %seen.0.i.i.i = phi i32 [ %210, %for.body.i136 ], [ %213, %while.body.i.i.i141 ]
+  %cmp.i.i.i138 = icmp ult i32 %seen.0.i.i.i, -2
+  br i1 %cmp.i.i.i138, label %while.body.i.i.i141, label %if.then.i.i143
 
-while.body.i.i.i143:                              ; preds = %while.cond.i.i.i141
-  %add.i.i.i142 = add nuw i32 %seen.0.i.i.i, 1
-  %209 = cmpxchg weak i32* %state.i.i.i, i32 %seen.0.i.i.i, i32 %add.i.i.i142 acquire monotonic, align 4
-  %210 = extractvalue { i32, i1 } %209, 1
-  %211 = extractvalue { i32, i1 } %209, 0
-  br i1 %210, label %if.end.i.i144, label %while.cond.i.i.i141, !llvm.loop !298
+while.body.i.i.i141:                              ; preds = %while.cond.i.i.i139
+  %add.i.i.i140 = add nuw i32 %seen.0.i.i.i, 1
+  %211 = cmpxchg weak i32* %state.i.i.i, i32 %seen.0.i.i.i, i32 %add.i.i.i140 acquire monotonic, align 4
+  %212 = extractvalue { i32, i1 } %211, 1
+  %213 = extractvalue { i32, i1 } %211, 0
+  br i1 %212, label %if.end.i.i142, label %while.cond.i.i.i139, !llvm.loop !298
 
-if.end.i.i144:                                    ; preds = %while.body.i.i.i143
-  %owner.i.i = getelementptr inbounds %struct.relation, %struct.relation* %207, i64 0, i32 10, i32 1
-  %212 = load %struct.source_owner*, %struct.source_owner** %owner.i.i, align 8, !tbaa !205
-  %state.i3.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %212, i64 0, i32 0, i32 0
-  %213 = load atomic i32, i32* %state.i3.i.i monotonic, align 4
+if.end.i.i142:                                    ; preds = %while.body.i.i.i141
+  %owner.i.i = getelementptr inbounds %struct.relation, %struct.relation* %209, i64 0, i32 10, i32 1
+  %214 = load %struct.source_owner*, %struct.source_owner** %owner.i.i, align 8, !tbaa !205
+  %state.i3.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %214, i64 0, i32 0, i32 0
+  %215 = load atomic i32, i32* %state.i3.i.i monotonic, align 4
   br label %while.cond.i6.i.i
 
-while.cond.i6.i.i:                                ; preds = %while.body.i8.i.i, %if.end.i.i144
-  %seen.0.i4.i.i = phi i32 [ %213, %if.end.i.i144 ], [ %216, %while.body.i8.i.i ]
+while.cond.i6.i.i:                                ; preds = %while.body.i8.i.i, %if.end.i.i142
+  %seen.0.i4.i.i = phi i32 [ %215, %if.end.i.i142 ], [ %218, %while.body.i8.i.i ]
   %cmp.i5.i.i = icmp ult i32 %seen.0.i4.i.i, -2
   br i1 %cmp.i5.i.i, label %while.body.i8.i.i, label %if.end4.i.i
 
 while.body.i8.i.i:                                ; preds = %while.cond.i6.i.i
   %add.i7.i.i = add nuw i32 %seen.0.i4.i.i, 1
-  %214 = cmpxchg weak i32* %state.i3.i.i, i32 %seen.0.i4.i.i, i32 %add.i7.i.i acquire monotonic, align 4
-  %215 = extractvalue { i32, i1 } %214, 1
-  %216 = extractvalue { i32, i1 } %214, 0
-  br i1 %215, label %for.inc.i148, label %while.cond.i6.i.i, !llvm.loop !298
+  %216 = cmpxchg weak i32* %state.i3.i.i, i32 %seen.0.i4.i.i, i32 %add.i7.i.i acquire monotonic, align 4
+  %217 = extractvalue { i32, i1 } %216, 1
+  %218 = extractvalue { i32, i1 } %216, 0
+  br i1 %217, label %for.inc.i146, label %while.cond.i6.i.i, !llvm.loop !298
 
 if.end4.i.i:                                      ; preds = %while.cond.i6.i.i
-  %217 = load atomic i32, i32* %state.i.i.i monotonic, align 4
+  %219 = load atomic i32, i32* %state.i.i.i monotonic, align 4
   br label %while.cond.i12.i.i
 
 while.cond.i12.i.i:                               ; preds = %while.body.i13.i.i, %if.end4.i.i
-  %seen.0.i11.i.i = phi i32 [ %217, %if.end4.i.i ], [ %220, %while.body.i13.i.i ]
+  %seen.0.i11.i.i = phi i32 [ %219, %if.end4.i.i ], [ %222, %while.body.i13.i.i ]
   switch i32 %seen.0.i11.i.i, label %while.body.i13.i.i [
-    i32 0, label %if.then.i.i145
-    i32 -1, label %if.then.i.i145
+    i32 0, label %if.then.i.i143
+    i32 -1, label %if.then.i.i143
   ]
 
 while.body.i13.i.i:                               ; preds = %while.cond.i12.i.i
   %sub.i.i.i = add i32 %seen.0.i11.i.i, -1
-  %218 = cmpxchg weak i32* %state.i.i.i, i32 %seen.0.i11.i.i, i32 %sub.i.i.i release monotonic, align 4
-  %219 = extractvalue { i32, i1 } %218, 1
-  %220 = extractvalue { i32, i1 } %218, 0
-  br i1 %219, label %if.then.i.i145, label %while.cond.i12.i.i, !llvm.loop !300
+  %220 = cmpxchg weak i32* %state.i.i.i, i32 %seen.0.i11.i.i, i32 %sub.i.i.i release monotonic, align 4
+  %221 = extractvalue { i32, i1 } %220, 1
+  %222 = extractvalue { i32, i1 } %220, 0
+  br i1 %221, label %if.then.i.i143, label %while.cond.i12.i.i, !llvm.loop !300
 
-if.then.i.i145:                                   ; preds = %while.cond.i.i.i141, %while.body.i13.i.i, %while.cond.i12.i.i, %while.cond.i12.i.i
+if.then.i.i143:                                   ; preds = %while.cond.i.i.i139, %while.body.i13.i.i, %while.cond.i12.i.i, %while.cond.i12.i.i
   call void @abort() #34
   unreachable
 
-for.inc.i148:                                     ; preds = %while.body.i8.i.i
-  %incdec.ptr.i146 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i, i64 1
-  %cmp.i147 = icmp ult %struct.segment* %incdec.ptr.i146, %add.ptr.i
-  br i1 %cmp.i147, label %for.body.i138, label %read_drivers.exit, !llvm.loop !688
+for.inc.i146:                                     ; preds = %while.body.i8.i.i
+  %incdec.ptr.i144 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i, i64 1
+  %cmp.i145 = icmp ult %struct.segment* %incdec.ptr.i144, %add.ptr.i
+  br i1 %cmp.i145, label %for.body.i136, label %read_drivers.exit, !llvm.loop !688
 
-read_drivers.exit:                                ; preds = %for.inc.i148
+read_drivers.exit:                                ; preds = %for.inc.i146
   store %struct.relation* %cond, %struct.relation** %relation, align 8, !tbaa !272
   store %struct.join_queue* %queue, %struct.join_queue** %queue42, align 8, !tbaa !689
+  store i8 0, i8* %is_pausing, align 1, !tbaa !157
   br i1 %cmp, label %land.rhs44, label %land.end46
 
 land.rhs44:                                       ; preds = %read_drivers.exit
-  %221 = load i64, i64* %can_fail, align 8, !tbaa !690
-  %tobool45 = icmp ne i64 %221, 0
+  %223 = load i64, i64* %can_fail, align 8, !tbaa !690
+  %tobool45 = icmp ne i64 %223, 0
   br label %land.end46
 
 land.end46:                                       ; preds = %land.rhs44, %read_drivers.exit
-  %222 = phi i1 [ false, %read_drivers.exit ], [ %tobool45, %land.rhs44 ]
-  %lnot = xor i1 %222, true
-  br i1 %cmp.i.i149, label %land.rhs.i.i, label %choose_slice.exit.i
+  %224 = phi i1 [ false, %read_drivers.exit ], [ %tobool45, %land.rhs44 ]
+  br i1 %cmp.i.i147, label %land.rhs.i.i, label %choose_slice.exit.i
 
 land.rhs.i.i:                                     ; preds = %land.end46
-  %223 = load i8, i8* %has_real_threads.i.i, align 8, !tbaa !147, !range !113
-  %tobool.not.i.i150 = icmp eq i8 %223, 0
-  %phi.cast.i.i = select i1 %tobool.not.i.i150, i64 4, i64 24
+  %225 = load i8, i8* %has_real_threads.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i.i148 = icmp eq i8 %225, 0
+  %phi.cast.i.i = select i1 %tobool.not.i.i148, i64 4, i64 24
   br label %choose_slice.exit.i
 
 choose_slice.exit.i:                              ; preds = %land.rhs.i.i, %land.end46
-  %224 = phi i64 [ 4, %land.end46 ], [ %phi.cast.i.i, %land.rhs.i.i ]
-  %225 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
-  %226 = load i64, i64* %budget.i.i.i, align 8, !tbaa !230
-  %div.i.i.i.i.i.i = udiv i64 %226, 100
+  %226 = phi i64 [ 4, %land.end46 ], [ %phi.cast.i.i, %land.rhs.i.i ]
+  %227 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
+  %228 = load i64, i64* %budget.i.i.i, align 8, !tbaa !230
+  %div.i.i.i.i.i.i = udiv i64 %228, 100
   %mul.i.i.i.i.i.i = mul nuw nsw i64 %div.i.i.i.i.i.i, 50
-  %rem.i.i.i.i.i.i = urem i64 %226, 100
+  %rem.i.i.i.i.i.i = urem i64 %228, 100
   %div2.i1.i.i.i.i.i = lshr i64 %rem.i.i.i.i.i.i, 1
   %add.i.i.i.i.i.i = add nuw i64 %div2.i1.i.i.i.i.i, %mul.i.i.i.i.i.i
   %div.i.i.i.i.i = udiv i64 %add.i.i.i.i.i.i, 100
   %mul.i.i.i.i.i = mul nuw nsw i64 %div.i.i.i.i.i, 80
   %rem.i.i.i.i.i = urem i64 %add.i.i.i.i.i.i, 100
-  %227 = trunc i64 %rem.i.i.i.i.i to i16
-  %div2.i.lhs.trunc.i.i.i.i = mul nuw nsw i16 %227, 80
+  %229 = trunc i64 %rem.i.i.i.i.i to i16
+  %div2.i.lhs.trunc.i.i.i.i = mul nuw nsw i16 %229, 80
   %div2.i3.i.i.i.i = udiv i16 %div2.i.lhs.trunc.i.i.i.i, 100
   %div2.i.zext.i.i.i.i = zext i16 %div2.i3.i.i.i.i to i64
-  %add.i.i.i.i.i151 = add nuw nsw i64 %mul.i.i.i.i.i, %div2.i.zext.i.i.i.i
-  %228 = load atomic i64, i64* %bytes.i.i.i monotonic, align 8
-  %cmp.i.i.not.i.i = icmp ult i64 %228, %add.i.i.i.i.i151
-  %spec.select.i.i = select i1 %cmp.i.i.not.i.i, i64 %224, i64 1
-  %mul.i.i152 = mul i64 %spec.select.i.i, %225
-  store i64 %mul.i.i152, i64* %slice.i.i, align 8, !tbaa !231
-  %or.cond.i153 = and i1 %cmp.i.i149, %lnot
-  br i1 %or.cond.i153, label %land.end.i, label %if.end.critedge.i
+  %add.i.i.i.i.i149 = add nuw nsw i64 %mul.i.i.i.i.i, %div2.i.zext.i.i.i.i
+  %230 = load atomic i64, i64* %bytes.i.i.i monotonic, align 8
+  %cmp.i.i.not.i.i = icmp ult i64 %230, %add.i.i.i.i.i149
+  %spec.select.i.i = select i1 %cmp.i.i.not.i.i, i64 %226, i64 1
+  %mul.i.i150 = mul i64 %spec.select.i.i, %227
+  store i64 %mul.i.i150, i64* %slice.i.i, align 8, !tbaa !231
+  br i1 %224, label %if.end.critedge.i, label %land.lhs.true.i
 
-land.end.i:                                       ; preds = %choose_slice.exit.i
-  %229 = load %struct.relation_plan*, %struct.relation_plan** %plan, align 8, !tbaa !186
-  %sift.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %229, i64 0, i32 6
-  %230 = load i64 (i64*, i64, i64, %struct.table*, i64, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64, i64*)** %sift.i, align 8, !tbaa !691
-  %tobool1.not.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64, i64*)* %230, null
-  br i1 %tobool1.not.i, label %if.end.critedge.i, label %land.lhs.true4.i
+land.lhs.true.i:                                  ; preds = %choose_slice.exit.i
+  br i1 %cmp.i.i147, label %land.end.i, label %lor.lhs.false.i152
 
-land.lhs.true4.i:                                 ; preds = %land.end.i
-  %231 = load i8, i8* %is_repetitive.i, align 2, !tbaa !692, !range !113
-  %tobool5.not.i = icmp eq i8 %231, 0
-  br i1 %tobool5.not.i, label %lor.lhs.false.i156, label %land.lhs.true12.i
+lor.lhs.false.i152:                               ; preds = %land.lhs.true.i
+  %231 = load i8, i8* %has_real_threads.i, align 8, !tbaa !147, !range !113
+  %tobool1.not.i = icmp eq i8 %231, 0
+  br i1 %tobool1.not.i, label %if.end.critedge.i, label %land.end.i
 
-land.lhs.true12.i:                                ; preds = %land.lhs.true4.i
-  %232 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %cmp7.i155 = icmp ne i64 %232, 0
-  %phi.cast.i = zext i1 %cmp7.i155 to i8
+land.end.i:                                       ; preds = %lor.lhs.false.i152, %land.lhs.true.i
+  %232 = load %struct.relation_plan*, %struct.relation_plan** %plan, align 8, !tbaa !186
+  %sift.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %232, i64 0, i32 6
+  %233 = load i64 (i64*, i64, i64, %struct.table*, i64, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64, i64*)** %sift.i, align 8, !tbaa !691
+  %tobool2.not.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64, i64*)* %233, null
+  br i1 %tobool2.not.i, label %if.end.critedge.i, label %land.lhs.true5.i
+
+land.lhs.true5.i:                                 ; preds = %land.end.i
+  %234 = load i8, i8* %is_repetitive.i, align 2, !tbaa !692, !range !113
+  %tobool6.not.i = icmp eq i8 %234, 0
+  br i1 %tobool6.not.i, label %lor.lhs.false16.i, label %land.lhs.true13.i
+
+land.lhs.true13.i:                                ; preds = %land.lhs.true5.i
+  %235 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %cmp8.i = icmp ne i64 %235, 0
+  %phi.cast.i = zext i1 %cmp8.i to i8
   store i8 %phi.cast.i, i8* %sifts.i, align 8, !tbaa !693
-  br label %land.lhs.true20.i
+  br label %land.lhs.true22.i
 
-lor.lhs.false.i156:                               ; preds = %land.lhs.true4.i
+lor.lhs.false16.i:                                ; preds = %land.lhs.true5.i
   store i8 0, i8* %sifts.i, align 8, !tbaa !693
-  %is_scratch.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %229, i64 0, i32 3
-  %233 = load i64, i64* %is_scratch.i, align 8, !tbaa !456
-  %tobool16.not.i = icmp eq i64 %233, 0
-  br i1 %tobool16.not.i, label %lor.lhs.false17.i, label %land.lhs.true20.i
+  %is_scratch.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %232, i64 0, i32 3
+  %236 = load i64, i64* %is_scratch.i, align 8, !tbaa !456
+  %tobool18.not.i = icmp eq i64 %236, 0
+  br i1 %tobool18.not.i, label %lor.lhs.false19.i, label %land.lhs.true22.i
 
-lor.lhs.false17.i:                                ; preds = %lor.lhs.false.i156
-  %234 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %cmp19.i = icmp eq i64 %234, 0
-  %cmp21.i = icmp ult i64 %passes.0466, 64
-  %or.cond18.i = and i1 %cmp21.i, %cmp19.i
-  br i1 %or.cond18.i, label %land.lhs.true22.i, label %choose_sifting.exit
+lor.lhs.false19.i:                                ; preds = %lor.lhs.false16.i
+  %237 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %cmp21.i = icmp eq i64 %237, 0
+  %cmp23.i = icmp ult i64 %passes.0468, 64
+  %or.cond.i154 = and i1 %cmp23.i, %cmp21.i
+  br i1 %or.cond.i154, label %land.lhs.true24.i, label %choose_sifting.exit
 
-land.lhs.true20.i:                                ; preds = %lor.lhs.false.i156, %land.lhs.true12.i
-  %cmp21.old.i = icmp ult i64 %passes.0466, 64
-  br i1 %cmp21.old.i, label %land.lhs.true22.i, label %choose_sifting.exit
+land.lhs.true22.i:                                ; preds = %lor.lhs.false16.i, %land.lhs.true13.i
+  %cmp23.old.i = icmp ult i64 %passes.0468, 64
+  br i1 %cmp23.old.i, label %land.lhs.true24.i, label %choose_sifting.exit
 
-land.lhs.true22.i:                                ; preds = %land.lhs.true20.i, %lor.lhs.false17.i
-  %shr.i = lshr i64 %retval.0.i, %passes.0466
-  %cmp23.i = icmp ugt i64 %shr.i, 1
-  br i1 %cmp23.i, label %if.then.i159, label %choose_sifting.exit
+land.lhs.true24.i:                                ; preds = %land.lhs.true22.i, %lor.lhs.false19.i
+  %shr.i = lshr i64 %retval.0.i, %passes.0468
+  %cmp25.i155 = icmp ugt i64 %shr.i, 1
+  br i1 %cmp25.i155, label %if.then.i158, label %choose_sifting.exit
 
-if.then.i159:                                     ; preds = %land.lhs.true22.i
-  %div.i157 = udiv i64 %mul.i.i152, %shr.i
-  %add.i158 = add nuw i64 %div.i157, 1
-  store i64 %add.i158, i64* %slice.i.i, align 8, !tbaa !231
+if.then.i158:                                     ; preds = %land.lhs.true24.i
+  %div.i156 = udiv i64 %mul.i.i150, %shr.i
+  %add.i157 = add nuw i64 %div.i156, 1
+  store i64 %add.i157, i64* %slice.i.i, align 8, !tbaa !231
   br label %choose_sifting.exit
 
-if.end.critedge.i:                                ; preds = %land.end.i, %choose_slice.exit.i
+if.end.critedge.i:                                ; preds = %land.end.i, %lor.lhs.false.i152, %choose_slice.exit.i
   store i8 0, i8* %sifts.i, align 8, !tbaa !693
   br label %choose_sifting.exit
 
-choose_sifting.exit:                              ; preds = %lor.lhs.false17.i, %land.lhs.true20.i, %land.lhs.true22.i, %if.then.i159, %if.end.critedge.i
-  %235 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %236 = load i64, i64* %parts47, align 8, !tbaa !203
+choose_sifting.exit:                              ; preds = %lor.lhs.false19.i, %land.lhs.true22.i, %land.lhs.true24.i, %if.then.i158, %if.end.critedge.i
+  %238 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %239 = load i64, i64* %parts47, align 8, !tbaa !203
   store i64 %retval.0.i, i64* %senders.i, align 8, !tbaa !458
-  store i64 %236, i64* %parts.i.i123, align 8, !tbaa !459
+  store i64 %239, i64* %parts.i.i121, align 8, !tbaa !459
   call fastcc void @run_crew(%struct.engine* noundef nonnull %e, i64 noundef %retval.0.i, i64 noundef -1, void (%struct.worker*)* noundef nonnull @join, i1 noundef zeroext false) #33
-  br i1 %cmp12.not.i, label %sending_sub_pass.exit, label %for.body.i167
+  br i1 %cmp12.not.i, label %sending_sub_pass.exit, label %for.body.i166
 
-for.body.i167:                                    ; preds = %choose_sifting.exit, %for.body.i167
-  %i.014.i = phi i64 [ %inc.i165, %for.body.i167 ], [ 0, %choose_sifting.exit ]
-  %sent.013.i = phi i64 [ %add.i164, %for.body.i167 ], [ 0, %choose_sifting.exit ]
-  %arrayidx.i163 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %i.014.i
-  %237 = load %struct.worker*, %struct.worker** %arrayidx.i163, align 8, !tbaa !75
-  %rows3.i = getelementptr inbounds %struct.worker, %struct.worker* %237, i64 0, i32 15, i32 2
-  %238 = load i64, i64* %rows3.i, align 8, !tbaa !460
-  %add.i164 = add i64 %238, %sent.013.i
-  %inc.i165 = add nuw i64 %i.014.i, 1
-  %exitcond.not.i166 = icmp eq i64 %inc.i165, %retval.0.i
-  br i1 %exitcond.not.i166, label %sending_sub_pass.exit, label %for.body.i167, !llvm.loop !461
+for.body.i166:                                    ; preds = %choose_sifting.exit, %for.body.i166
+  %i.014.i = phi i64 [ %inc.i164, %for.body.i166 ], [ 0, %choose_sifting.exit ]
+  %sent.013.i = phi i64 [ %add.i163, %for.body.i166 ], [ 0, %choose_sifting.exit ]
+  %arrayidx.i162 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %i.014.i
+  %240 = load %struct.worker*, %struct.worker** %arrayidx.i162, align 8, !tbaa !75
+  %rows3.i = getelementptr inbounds %struct.worker, %struct.worker* %240, i64 0, i32 15, i32 2
+  %241 = load i64, i64* %rows3.i, align 8, !tbaa !460
+  %add.i163 = add i64 %241, %sent.013.i
+  %inc.i164 = add nuw i64 %i.014.i, 1
+  %exitcond.not.i165 = icmp eq i64 %inc.i164, %retval.0.i
+  br i1 %exitcond.not.i165, label %sending_sub_pass.exit, label %for.body.i166, !llvm.loop !461
 
-sending_sub_pass.exit:                            ; preds = %for.body.i167, %choose_sifting.exit
-  %sent.0.lcssa.i = phi i64 [ 0, %choose_sifting.exit ], [ %add.i164, %for.body.i167 ]
-  %239 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i161 = icmp eq i64 %239, 0
-  br label %for.body.i173
+sending_sub_pass.exit:                            ; preds = %for.body.i166, %choose_sifting.exit
+  %sent.0.lcssa.i = phi i64 [ 0, %choose_sifting.exit ], [ %add.i163, %for.body.i166 ]
+  %242 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i160 = icmp eq i64 %242, 0
+  br label %for.body.i172
 
-for.body.i173:                                    ; preds = %sending_sub_pass.exit, %for.inc.i176
-  %s.013.i171 = phi %struct.segment* [ %incdec.ptr.i174, %for.inc.i176 ], [ %segments, %sending_sub_pass.exit ]
-  %driver.i172 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i171, i64 0, i32 3
-  %240 = load %struct.relation*, %struct.relation** %driver.i172, align 8, !tbaa !585
-  %owner.i2.i = getelementptr inbounds %struct.relation, %struct.relation* %240, i64 0, i32 10, i32 1
-  %241 = load %struct.source_owner*, %struct.source_owner** %owner.i2.i, align 8, !tbaa !205
-  %state.i.i3.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %241, i64 0, i32 0, i32 0
-  %242 = load atomic i32, i32* %state.i.i3.i monotonic, align 4
+for.body.i172:                                    ; preds = %sending_sub_pass.exit, %for.inc.i175
+  %s.013.i170 = phi %struct.segment* [ %incdec.ptr.i173, %for.inc.i175 ], [ %segments, %sending_sub_pass.exit ]
+  %driver.i171 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i170, i64 0, i32 3
+  %243 = load %struct.relation*, %struct.relation** %driver.i171, align 8, !tbaa !585
+  %owner.i2.i = getelementptr inbounds %struct.relation, %struct.relation* %243, i64 0, i32 10, i32 1
+  %244 = load %struct.source_owner*, %struct.source_owner** %owner.i2.i, align 8, !tbaa !205
+  %state.i.i3.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %244, i64 0, i32 0, i32 0
+  %245 = load atomic i32, i32* %state.i.i3.i monotonic, align 4
   br label %while.cond.i.i5.i
 
-while.cond.i.i5.i:                                ; preds = %while.body.i.i7.i, %for.body.i173
-  %seen.0.i.i4.i = phi i32 [ %242, %for.body.i173 ], [ %245, %while.body.i.i7.i ]
+while.cond.i.i5.i:                                ; preds = %while.body.i.i7.i, %for.body.i172
+  %seen.0.i.i4.i = phi i32 [ %245, %for.body.i172 ], [ %248, %while.body.i.i7.i ]
   switch i32 %seen.0.i.i4.i, label %while.body.i.i7.i [
     i32 0, label %gate_leave.exit.i.i
     i32 -1, label %gate_leave.exit.i.i
@@ -14429,150 +14440,150 @@ while.cond.i.i5.i:                                ; preds = %while.body.i.i7.i, 
 
 while.body.i.i7.i:                                ; preds = %while.cond.i.i5.i
   %sub.i.i6.i = add i32 %seen.0.i.i4.i, -1
-  %243 = cmpxchg weak i32* %state.i.i3.i, i32 %seen.0.i.i4.i, i32 %sub.i.i6.i release monotonic, align 4
-  %244 = extractvalue { i32, i1 } %243, 1
-  %245 = extractvalue { i32, i1 } %243, 0
-  br i1 %244, label %gate_leave.exit.i.i, label %while.cond.i.i5.i, !llvm.loop !300
+  %246 = cmpxchg weak i32* %state.i.i3.i, i32 %seen.0.i.i4.i, i32 %sub.i.i6.i release monotonic, align 4
+  %247 = extractvalue { i32, i1 } %246, 1
+  %248 = extractvalue { i32, i1 } %246, 0
+  br i1 %247, label %gate_leave.exit.i.i, label %while.cond.i.i5.i, !llvm.loop !300
 
 gate_leave.exit.i.i:                              ; preds = %while.body.i.i7.i, %while.cond.i.i5.i, %while.cond.i.i5.i
-  %state.i2.i.i = getelementptr inbounds %struct.relation, %struct.relation* %240, i64 0, i32 10, i32 0, i32 0
-  %246 = load atomic i32, i32* %state.i2.i.i monotonic, align 4
+  %state.i2.i.i = getelementptr inbounds %struct.relation, %struct.relation* %243, i64 0, i32 10, i32 0, i32 0
+  %249 = load atomic i32, i32* %state.i2.i.i monotonic, align 4
   br label %while.cond.i4.i.i
 
 while.cond.i4.i.i:                                ; preds = %while.body.i6.i.i, %gate_leave.exit.i.i
-  %seen.0.i3.i.i = phi i32 [ %246, %gate_leave.exit.i.i ], [ %249, %while.body.i6.i.i ]
+  %seen.0.i3.i.i = phi i32 [ %249, %gate_leave.exit.i.i ], [ %252, %while.body.i6.i.i ]
   switch i32 %seen.0.i3.i.i, label %while.body.i6.i.i [
-    i32 0, label %for.inc.i176
-    i32 -1, label %for.inc.i176
+    i32 0, label %for.inc.i175
+    i32 -1, label %for.inc.i175
   ]
 
 while.body.i6.i.i:                                ; preds = %while.cond.i4.i.i
   %sub.i5.i.i = add i32 %seen.0.i3.i.i, -1
-  %247 = cmpxchg weak i32* %state.i2.i.i, i32 %seen.0.i3.i.i, i32 %sub.i5.i.i release monotonic, align 4
-  %248 = extractvalue { i32, i1 } %247, 1
-  %249 = extractvalue { i32, i1 } %247, 0
-  br i1 %248, label %for.inc.i176, label %while.cond.i4.i.i, !llvm.loop !300
+  %250 = cmpxchg weak i32* %state.i2.i.i, i32 %seen.0.i3.i.i, i32 %sub.i5.i.i release monotonic, align 4
+  %251 = extractvalue { i32, i1 } %250, 1
+  %252 = extractvalue { i32, i1 } %250, 0
+  br i1 %251, label %for.inc.i175, label %while.cond.i4.i.i, !llvm.loop !300
 
-for.inc.i176:                                     ; preds = %while.body.i6.i.i, %while.cond.i4.i.i, %while.cond.i4.i.i
-  %incdec.ptr.i174 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i171, i64 1
-  %cmp.i175 = icmp ult %struct.segment* %incdec.ptr.i174, %add.ptr.i
-  br i1 %cmp.i175, label %for.body.i173, label %read_drivers.exit177, !llvm.loop !688
+for.inc.i175:                                     ; preds = %while.body.i6.i.i, %while.cond.i4.i.i, %while.cond.i4.i.i
+  %incdec.ptr.i173 = getelementptr inbounds %struct.segment, %struct.segment* %s.013.i170, i64 1
+  %cmp.i174 = icmp ult %struct.segment* %incdec.ptr.i173, %add.ptr.i
+  br i1 %cmp.i174, label %for.body.i172, label %read_drivers.exit176, !llvm.loop !688
 
-read_drivers.exit177:                             ; preds = %for.inc.i176
-  %spec.select.i = select i1 %cmp.i.i161, i64 %sent.0.lcssa.i, i64 0
-  %250 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
-  %251 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
-  %conv.i180 = trunc i64 %251 to i32
-  %cmp.not3.i.i = icmp eq i32 %conv.i180, 0
+read_drivers.exit176:                             ; preds = %for.inc.i175
+  %spec.select.i = select i1 %cmp.i.i160, i64 %sent.0.lcssa.i, i64 0
+  %253 = load %struct.arrangement**, %struct.arrangement*** %pinned.i.i, align 8, !tbaa !209
+  %254 = load i64, i64* %pinned_count.i.i, align 8, !tbaa !671
+  %conv.i179 = trunc i64 %254 to i32
+  %cmp.not3.i.i = icmp eq i32 %conv.i179, 0
   br i1 %cmp.not3.i.i, label %arrangement_unpin_all.exit.i, label %while.body.preheader.i.i
 
-while.body.preheader.i.i:                         ; preds = %read_drivers.exit177
-  %252 = and i64 %251, 4294967295
+while.body.preheader.i.i:                         ; preds = %read_drivers.exit176
+  %255 = and i64 %254, 4294967295
   br label %while.body.i.i
 
 while.body.i.i:                                   ; preds = %arrangement_unpin.exit.i.i, %while.body.preheader.i.i
-  %indvars.iv.i.i = phi i64 [ %252, %while.body.preheader.i.i ], [ %253, %arrangement_unpin.exit.i.i ]
-  %253 = add nsw i64 %indvars.iv.i.i, -1
-  %arrayidx.i.i181 = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %250, i64 %253
-  %254 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i.i181, align 8, !tbaa !75
-  %registry.i.i.i182 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %254, i64 0, i32 0
-  %255 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i182, align 8, !tbaa !673
-  %pins.i.i.i183 = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %255, i64 0, i32 0
-  %256 = load i32, i32* %pins.i.i.i183, align 4, !tbaa !343
-  %dec.i.i.i = add i32 %256, -1
-  store i32 %dec.i.i.i, i32* %pins.i.i.i183, align 4, !tbaa !343
-  %pins1.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %254, i64 0, i32 2
-  %257 = load i32, i32* %pins1.i.i.i, align 8, !tbaa !249
-  %dec2.i.i.i = add i32 %257, -1
+  %indvars.iv.i.i = phi i64 [ %255, %while.body.preheader.i.i ], [ %256, %arrangement_unpin.exit.i.i ]
+  %256 = add nsw i64 %indvars.iv.i.i, -1
+  %arrayidx.i.i180 = getelementptr inbounds %struct.arrangement*, %struct.arrangement** %253, i64 %256
+  %257 = load %struct.arrangement*, %struct.arrangement** %arrayidx.i.i180, align 8, !tbaa !75
+  %registry.i.i.i181 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %257, i64 0, i32 0
+  %258 = load %struct.arrangement_registry*, %struct.arrangement_registry** %registry.i.i.i181, align 8, !tbaa !673
+  %pins.i.i.i182 = getelementptr inbounds %struct.arrangement_registry, %struct.arrangement_registry* %258, i64 0, i32 0
+  %259 = load i32, i32* %pins.i.i.i182, align 4, !tbaa !343
+  %dec.i.i.i = add i32 %259, -1
+  store i32 %dec.i.i.i, i32* %pins.i.i.i182, align 4, !tbaa !343
+  %pins1.i.i.i = getelementptr inbounds %struct.arrangement, %struct.arrangement* %257, i64 0, i32 2
+  %260 = load i32, i32* %pins1.i.i.i, align 8, !tbaa !249
+  %dec2.i.i.i = add i32 %260, -1
   store i32 %dec2.i.i.i, i32* %pins1.i.i.i, align 8, !tbaa !249
-  %cmp.i.i.i184 = icmp eq i32 %dec2.i.i.i, 0
-  br i1 %cmp.i.i.i184, label %land.lhs.true.i.i.i187, label %if.end.i.i.i193
+  %cmp.i.i.i183 = icmp eq i32 %dec2.i.i.i, 0
+  br i1 %cmp.i.i.i183, label %land.lhs.true.i.i.i186, label %if.end.i.i.i192
 
-land.lhs.true.i.i.i187:                           ; preds = %while.body.i.i
-  %doomed.i.i.i185 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %254, i64 0, i32 4
-  %258 = load i8, i8* %doomed.i.i.i185, align 1, !tbaa !251, !range !113
-  %tobool.not.i.i.i186 = icmp eq i8 %258, 0
-  br i1 %tobool.not.i.i.i186, label %if.end.i.i.i193, label %if.then.i.i.i189
+land.lhs.true.i.i.i186:                           ; preds = %while.body.i.i
+  %doomed.i.i.i184 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %257, i64 0, i32 4
+  %261 = load i8, i8* %doomed.i.i.i184, align 1, !tbaa !251, !range !113
+  %tobool.not.i.i.i185 = icmp eq i8 %261, 0
+  br i1 %tobool.not.i.i.i185, label %if.end.i.i.i192, label %if.then.i.i.i188
 
-if.then.i.i.i189:                                 ; preds = %land.lhs.true.i.i.i187
-  %valid.i.i.i188 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %254, i64 0, i32 3
-  store i8 0, i8* %valid.i.i.i188, align 4, !tbaa !250
-  store i8 0, i8* %doomed.i.i.i185, align 1, !tbaa !251
-  br label %if.end.i.i.i193
+if.then.i.i.i188:                                 ; preds = %land.lhs.true.i.i.i186
+  %valid.i.i.i187 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %257, i64 0, i32 3
+  store i8 0, i8* %valid.i.i.i187, align 4, !tbaa !250
+  store i8 0, i8* %doomed.i.i.i184, align 1, !tbaa !251
+  br label %if.end.i.i.i192
 
-if.end.i.i.i193:                                  ; preds = %if.then.i.i.i189, %land.lhs.true.i.i.i187, %while.body.i.i
-  %source.i.i.i190 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %254, i64 0, i32 1
-  %259 = load %struct.source*, %struct.source** %source.i.i.i190, align 8, !tbaa !672
-  %owner.i.i.i.i191 = getelementptr inbounds %struct.source, %struct.source* %259, i64 0, i32 1
-  %260 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i191, align 8, !tbaa !205
-  %state.i.i.i.i.i192 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %260, i64 0, i32 0, i32 0
-  %261 = load atomic i32, i32* %state.i.i.i.i.i192 monotonic, align 4
-  br label %while.cond.i.i.i.i.i195
+if.end.i.i.i192:                                  ; preds = %if.then.i.i.i188, %land.lhs.true.i.i.i186, %while.body.i.i
+  %source.i.i.i189 = getelementptr inbounds %struct.arrangement, %struct.arrangement* %257, i64 0, i32 1
+  %262 = load %struct.source*, %struct.source** %source.i.i.i189, align 8, !tbaa !672
+  %owner.i.i.i.i190 = getelementptr inbounds %struct.source, %struct.source* %262, i64 0, i32 1
+  %263 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i190, align 8, !tbaa !205
+  %state.i.i.i.i.i191 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %263, i64 0, i32 0, i32 0
+  %264 = load atomic i32, i32* %state.i.i.i.i.i191 monotonic, align 4
+  br label %while.cond.i.i.i.i.i194
 
-while.cond.i.i.i.i.i195:                          ; preds = %while.body.i.i.i.i.i197, %if.end.i.i.i193
-  %seen.0.i.i.i.i.i194 = phi i32 [ %261, %if.end.i.i.i193 ], [ %264, %while.body.i.i.i.i.i197 ]
-  switch i32 %seen.0.i.i.i.i.i194, label %while.body.i.i.i.i.i197 [
-    i32 0, label %gate_leave.exit.i.i.i.i199
-    i32 -1, label %gate_leave.exit.i.i.i.i199
+while.cond.i.i.i.i.i194:                          ; preds = %while.body.i.i.i.i.i196, %if.end.i.i.i192
+  %seen.0.i.i.i.i.i193 = phi i32 [ %264, %if.end.i.i.i192 ], [ %267, %while.body.i.i.i.i.i196 ]
+  switch i32 %seen.0.i.i.i.i.i193, label %while.body.i.i.i.i.i196 [
+    i32 0, label %gate_leave.exit.i.i.i.i198
+    i32 -1, label %gate_leave.exit.i.i.i.i198
   ]
 
-while.body.i.i.i.i.i197:                          ; preds = %while.cond.i.i.i.i.i195
-  %sub.i.i.i.i.i196 = add i32 %seen.0.i.i.i.i.i194, -1
-  %262 = cmpxchg weak i32* %state.i.i.i.i.i192, i32 %seen.0.i.i.i.i.i194, i32 %sub.i.i.i.i.i196 release monotonic, align 4
-  %263 = extractvalue { i32, i1 } %262, 1
-  %264 = extractvalue { i32, i1 } %262, 0
-  br i1 %263, label %gate_leave.exit.i.i.i.i199, label %while.cond.i.i.i.i.i195, !llvm.loop !300
+while.body.i.i.i.i.i196:                          ; preds = %while.cond.i.i.i.i.i194
+  %sub.i.i.i.i.i195 = add i32 %seen.0.i.i.i.i.i193, -1
+  %265 = cmpxchg weak i32* %state.i.i.i.i.i191, i32 %seen.0.i.i.i.i.i193, i32 %sub.i.i.i.i.i195 release monotonic, align 4
+  %266 = extractvalue { i32, i1 } %265, 1
+  %267 = extractvalue { i32, i1 } %265, 0
+  br i1 %266, label %gate_leave.exit.i.i.i.i198, label %while.cond.i.i.i.i.i194, !llvm.loop !300
 
-gate_leave.exit.i.i.i.i199:                       ; preds = %while.body.i.i.i.i.i197, %while.cond.i.i.i.i.i195, %while.cond.i.i.i.i.i195
-  %state.i2.i.i.i.i198 = getelementptr inbounds %struct.source, %struct.source* %259, i64 0, i32 0, i32 0
-  %265 = load atomic i32, i32* %state.i2.i.i.i.i198 monotonic, align 4
-  br label %while.cond.i4.i.i.i.i201
+gate_leave.exit.i.i.i.i198:                       ; preds = %while.body.i.i.i.i.i196, %while.cond.i.i.i.i.i194, %while.cond.i.i.i.i.i194
+  %state.i2.i.i.i.i197 = getelementptr inbounds %struct.source, %struct.source* %262, i64 0, i32 0, i32 0
+  %268 = load atomic i32, i32* %state.i2.i.i.i.i197 monotonic, align 4
+  br label %while.cond.i4.i.i.i.i200
 
-while.cond.i4.i.i.i.i201:                         ; preds = %while.body.i6.i.i.i.i203, %gate_leave.exit.i.i.i.i199
-  %seen.0.i3.i.i.i.i200 = phi i32 [ %265, %gate_leave.exit.i.i.i.i199 ], [ %268, %while.body.i6.i.i.i.i203 ]
-  switch i32 %seen.0.i3.i.i.i.i200, label %while.body.i6.i.i.i.i203 [
+while.cond.i4.i.i.i.i200:                         ; preds = %while.body.i6.i.i.i.i202, %gate_leave.exit.i.i.i.i198
+  %seen.0.i3.i.i.i.i199 = phi i32 [ %268, %gate_leave.exit.i.i.i.i198 ], [ %271, %while.body.i6.i.i.i.i202 ]
+  switch i32 %seen.0.i3.i.i.i.i199, label %while.body.i6.i.i.i.i202 [
     i32 0, label %arrangement_unpin.exit.i.i
     i32 -1, label %arrangement_unpin.exit.i.i
   ]
 
-while.body.i6.i.i.i.i203:                         ; preds = %while.cond.i4.i.i.i.i201
-  %sub.i5.i.i.i.i202 = add i32 %seen.0.i3.i.i.i.i200, -1
-  %266 = cmpxchg weak i32* %state.i2.i.i.i.i198, i32 %seen.0.i3.i.i.i.i200, i32 %sub.i5.i.i.i.i202 release monotonic, align 4
-  %267 = extractvalue { i32, i1 } %266, 1
-  %268 = extractvalue { i32, i1 } %266, 0
-  br i1 %267, label %arrangement_unpin.exit.i.i, label %while.cond.i4.i.i.i.i201, !llvm.loop !300
+while.body.i6.i.i.i.i202:                         ; preds = %while.cond.i4.i.i.i.i200
+  %sub.i5.i.i.i.i201 = add i32 %seen.0.i3.i.i.i.i199, -1
+  %269 = cmpxchg weak i32* %state.i2.i.i.i.i197, i32 %seen.0.i3.i.i.i.i199, i32 %sub.i5.i.i.i.i201 release monotonic, align 4
+  %270 = extractvalue { i32, i1 } %269, 1
+  %271 = extractvalue { i32, i1 } %269, 0
+  br i1 %270, label %arrangement_unpin.exit.i.i, label %while.cond.i4.i.i.i.i200, !llvm.loop !300
 
-arrangement_unpin.exit.i.i:                       ; preds = %while.body.i6.i.i.i.i203, %while.cond.i4.i.i.i.i201, %while.cond.i4.i.i.i.i201
-  %cmp.not.wide.i.i = icmp eq i64 %253, 0
+arrangement_unpin.exit.i.i:                       ; preds = %while.body.i6.i.i.i.i202, %while.cond.i4.i.i.i.i200, %while.cond.i4.i.i.i.i200
+  %cmp.not.wide.i.i = icmp eq i64 %256, 0
   br i1 %cmp.not.wide.i.i, label %arrangement_unpin_all.exit.i, label %while.body.i.i, !llvm.loop !674
 
-arrangement_unpin_all.exit.i:                     ; preds = %arrangement_unpin.exit.i.i, %read_drivers.exit177
+arrangement_unpin_all.exit.i:                     ; preds = %arrangement_unpin.exit.i.i, %read_drivers.exit176
   store i64 0, i64* %pinned_count.i.i, align 8, !tbaa !671
-  %269 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %cmp.not6.i = icmp eq i64 %269, 0
+  %272 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
+  %cmp.not6.i = icmp eq i64 %272, 0
   br i1 %cmp.not6.i, label %release_indexes.exit, label %while.body.i
 
 while.body.i:                                     ; preds = %arrangement_unpin_all.exit.i, %probe_end.exit.i
-  %270 = phi i64 [ %284, %probe_end.exit.i ], [ %269, %arrangement_unpin_all.exit.i ]
-  %271 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
-  %dec.i = add i64 %270, -1
+  %273 = phi i64 [ %287, %probe_end.exit.i ], [ %272, %arrangement_unpin_all.exit.i ]
+  %274 = load %struct.relation_index**, %struct.relation_index*** %probed.i69.i, align 8, !tbaa !210
+  %dec.i = add i64 %273, -1
   store i64 %dec.i, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %arrayidx.i204 = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %271, i64 %dec.i
-  %272 = load %struct.relation_index*, %struct.relation_index** %arrayidx.i204, align 8, !tbaa !75
-  %probes.i.i205 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %272, i64 0, i32 8, i32 2
-  %273 = load i32, i32* %probes.i.i205, align 8, !tbaa !479
-  %dec.i.i = add i32 %273, -1
-  store i32 %dec.i.i, i32* %probes.i.i205, align 8, !tbaa !479
-  %source.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %272, i64 0, i32 8, i32 0
-  %274 = load %struct.source*, %struct.source** %source.i.i, align 8, !tbaa !668
-  %owner.i.i.i206 = getelementptr inbounds %struct.source, %struct.source* %274, i64 0, i32 1
-  %275 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i206, align 8, !tbaa !205
-  %state.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %275, i64 0, i32 0, i32 0
-  %276 = load atomic i32, i32* %state.i.i.i.i monotonic, align 4
+  %arrayidx.i203 = getelementptr inbounds %struct.relation_index*, %struct.relation_index** %274, i64 %dec.i
+  %275 = load %struct.relation_index*, %struct.relation_index** %arrayidx.i203, align 8, !tbaa !75
+  %probes.i.i204 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %275, i64 0, i32 8, i32 2
+  %276 = load i32, i32* %probes.i.i204, align 8, !tbaa !479
+  %dec.i.i = add i32 %276, -1
+  store i32 %dec.i.i, i32* %probes.i.i204, align 8, !tbaa !479
+  %source.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %275, i64 0, i32 8, i32 0
+  %277 = load %struct.source*, %struct.source** %source.i.i, align 8, !tbaa !668
+  %owner.i.i.i205 = getelementptr inbounds %struct.source, %struct.source* %277, i64 0, i32 1
+  %278 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i205, align 8, !tbaa !205
+  %state.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %278, i64 0, i32 0, i32 0
+  %279 = load atomic i32, i32* %state.i.i.i.i monotonic, align 4
   br label %while.cond.i.i.i.i
 
 while.cond.i.i.i.i:                               ; preds = %while.body.i.i.i.i, %while.body.i
-  %seen.0.i.i.i.i = phi i32 [ %276, %while.body.i ], [ %279, %while.body.i.i.i.i ]
+  %seen.0.i.i.i.i = phi i32 [ %279, %while.body.i ], [ %282, %while.body.i.i.i.i ]
   switch i32 %seen.0.i.i.i.i, label %while.body.i.i.i.i [
     i32 0, label %gate_leave.exit.i.i.i
     i32 -1, label %gate_leave.exit.i.i.i
@@ -14580,18 +14591,18 @@ while.cond.i.i.i.i:                               ; preds = %while.body.i.i.i.i,
 
 while.body.i.i.i.i:                               ; preds = %while.cond.i.i.i.i
   %sub.i.i.i.i = add i32 %seen.0.i.i.i.i, -1
-  %277 = cmpxchg weak i32* %state.i.i.i.i, i32 %seen.0.i.i.i.i, i32 %sub.i.i.i.i release monotonic, align 4
-  %278 = extractvalue { i32, i1 } %277, 1
-  %279 = extractvalue { i32, i1 } %277, 0
-  br i1 %278, label %gate_leave.exit.i.i.i, label %while.cond.i.i.i.i, !llvm.loop !300
+  %280 = cmpxchg weak i32* %state.i.i.i.i, i32 %seen.0.i.i.i.i, i32 %sub.i.i.i.i release monotonic, align 4
+  %281 = extractvalue { i32, i1 } %280, 1
+  %282 = extractvalue { i32, i1 } %280, 0
+  br i1 %281, label %gate_leave.exit.i.i.i, label %while.cond.i.i.i.i, !llvm.loop !300
 
 gate_leave.exit.i.i.i:                            ; preds = %while.body.i.i.i.i, %while.cond.i.i.i.i, %while.cond.i.i.i.i
-  %state.i2.i.i.i = getelementptr inbounds %struct.source, %struct.source* %274, i64 0, i32 0, i32 0
-  %280 = load atomic i32, i32* %state.i2.i.i.i monotonic, align 4
+  %state.i2.i.i.i = getelementptr inbounds %struct.source, %struct.source* %277, i64 0, i32 0, i32 0
+  %283 = load atomic i32, i32* %state.i2.i.i.i monotonic, align 4
   br label %while.cond.i4.i.i.i
 
 while.cond.i4.i.i.i:                              ; preds = %while.body.i6.i.i.i, %gate_leave.exit.i.i.i
-  %seen.0.i3.i.i.i = phi i32 [ %280, %gate_leave.exit.i.i.i ], [ %283, %while.body.i6.i.i.i ]
+  %seen.0.i3.i.i.i = phi i32 [ %283, %gate_leave.exit.i.i.i ], [ %286, %while.body.i6.i.i.i ]
   switch i32 %seen.0.i3.i.i.i, label %while.body.i6.i.i.i [
     i32 0, label %probe_end.exit.i
     i32 -1, label %probe_end.exit.i
@@ -14599,63 +14610,63 @@ while.cond.i4.i.i.i:                              ; preds = %while.body.i6.i.i.i
 
 while.body.i6.i.i.i:                              ; preds = %while.cond.i4.i.i.i
   %sub.i5.i.i.i = add i32 %seen.0.i3.i.i.i, -1
-  %281 = cmpxchg weak i32* %state.i2.i.i.i, i32 %seen.0.i3.i.i.i, i32 %sub.i5.i.i.i release monotonic, align 4
-  %282 = extractvalue { i32, i1 } %281, 1
-  %283 = extractvalue { i32, i1 } %281, 0
-  br i1 %282, label %probe_end.exit.i, label %while.cond.i4.i.i.i, !llvm.loop !300
+  %284 = cmpxchg weak i32* %state.i2.i.i.i, i32 %seen.0.i3.i.i.i, i32 %sub.i5.i.i.i release monotonic, align 4
+  %285 = extractvalue { i32, i1 } %284, 1
+  %286 = extractvalue { i32, i1 } %284, 0
+  br i1 %285, label %probe_end.exit.i, label %while.cond.i4.i.i.i, !llvm.loop !300
 
 probe_end.exit.i:                                 ; preds = %while.body.i6.i.i.i, %while.cond.i4.i.i.i, %while.cond.i4.i.i.i
-  %284 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
-  %cmp.not.i = icmp eq i64 %284, 0
+  %287 = load i64, i64* %probed_count.i70.i, align 8, !tbaa !665
+  %cmp.not.i = icmp eq i64 %287, 0
   br i1 %cmp.not.i, label %release_indexes.exit, label %while.body.i, !llvm.loop !694
 
 release_indexes.exit:                             ; preds = %probe_end.exit.i, %arrangement_unpin_all.exit.i
-  br i1 %cmp12.not.i, label %grant_room.exit, label %for.body.i213
+  br i1 %cmp12.not.i, label %grant_room.exit, label %for.body.i212
 
-for.cond.cleanup.i208:                            ; preds = %for.body.i213
-  br i1 %tobool3.i, label %land.lhs.true.i, label %grant_room.exit
+for.cond.cleanup.i207:                            ; preds = %for.body.i212
+  br i1 %tobool3.i, label %land.lhs.true.i215, label %grant_room.exit
 
-for.body.i213:                                    ; preds = %release_indexes.exit, %for.body.i213
-  %i.016.i = phi i64 [ %inc.i211, %for.body.i213 ], [ 0, %release_indexes.exit ]
-  %needed.015.i = phi i1 [ %tobool3.i, %for.body.i213 ], [ false, %release_indexes.exit ]
-  %arrayidx.i209 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %i.016.i
-  %285 = load %struct.worker*, %struct.worker** %arrayidx.i209, align 8, !tbaa !75
-  %needs_room.i = getelementptr inbounds %struct.worker, %struct.worker* %285, i64 0, i32 11
-  %286 = load i8, i8* %needs_room.i, align 8, !tbaa !695, !range !113
-  %287 = zext i8 %286 to i32
-  %conv2.i210 = zext i1 %needed.015.i to i32
-  %or.i = or i32 %287, %conv2.i210
+for.body.i212:                                    ; preds = %release_indexes.exit, %for.body.i212
+  %i.016.i = phi i64 [ %inc.i210, %for.body.i212 ], [ 0, %release_indexes.exit ]
+  %needed.015.i = phi i1 [ %tobool3.i, %for.body.i212 ], [ false, %release_indexes.exit ]
+  %arrayidx.i208 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %i.016.i
+  %288 = load %struct.worker*, %struct.worker** %arrayidx.i208, align 8, !tbaa !75
+  %needs_room.i = getelementptr inbounds %struct.worker, %struct.worker* %288, i64 0, i32 11
+  %289 = load i8, i8* %needs_room.i, align 8, !tbaa !695, !range !113
+  %290 = zext i8 %289 to i32
+  %conv2.i209 = zext i1 %needed.015.i to i32
+  %or.i = or i32 %290, %conv2.i209
   %tobool3.i = icmp ne i32 %or.i, 0
   store i8 0, i8* %needs_room.i, align 8, !tbaa !695
-  %inc.i211 = add nuw i64 %i.016.i, 1
-  %exitcond.not.i212 = icmp eq i64 %inc.i211, %retval.0.i
-  br i1 %exitcond.not.i212, label %for.cond.cleanup.i208, label %for.body.i213, !llvm.loop !696
+  %inc.i210 = add nuw i64 %i.016.i, 1
+  %exitcond.not.i211 = icmp eq i64 %inc.i210, %retval.0.i
+  br i1 %exitcond.not.i211, label %for.cond.cleanup.i207, label %for.body.i212, !llvm.loop !696
 
-land.lhs.true.i:                                  ; preds = %for.cond.cleanup.i208
-  %288 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i215 = icmp eq i64 %288, 0
-  br i1 %cmp.i.i215, label %land.lhs.true10.i, label %grant_room.exit
+land.lhs.true.i215:                               ; preds = %for.cond.cleanup.i207
+  %291 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i214 = icmp eq i64 %291, 0
+  br i1 %cmp.i.i214, label %land.lhs.true10.i, label %grant_room.exit
 
-land.lhs.true10.i:                                ; preds = %land.lhs.true.i
-  %289 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
-  %cmp11.i.i = icmp sgt i64 %289, 0
+land.lhs.true10.i:                                ; preds = %land.lhs.true.i215
+  %292 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
+  %cmp11.i.i = icmp sgt i64 %292, 0
   br i1 %cmp11.i.i, label %for.body.i.i217, label %if.then.i233
 
 for.body.i.i217:                                  ; preds = %land.lhs.true10.i, %if.end.i.i232
   %w.012.i.i = phi %struct.value_worker* [ %incdec.ptr.i.i230, %if.end.i.i232 ], [ %arraydecay.i.i, %land.lhs.true10.i ]
   %wanted_pattern.i.i = getelementptr inbounds %struct.value_worker, %struct.value_worker* %w.012.i.i, i64 0, i32 3
-  %290 = load i64, i64* %wanted_pattern.i.i, align 8, !tbaa !697
-  %cmp4.not.i.i = icmp eq i64 %290, 0
+  %293 = load i64, i64* %wanted_pattern.i.i, align 8, !tbaa !697
+  %cmp4.not.i.i = icmp eq i64 %293, 0
   br i1 %cmp4.not.i.i, label %if.end.i.i232, label %land.lhs.true.i.i
 
 land.lhs.true.i.i:                                ; preds = %for.body.i.i217
-  %sub.i.i = add i64 %290, -1
-  %291 = load i64, i64* %pattern_capacity.i.i.i, align 8, !tbaa !368
-  %cmp.i.i.i218 = icmp ugt i64 %291, %sub.i.i
+  %sub.i.i = add i64 %293, -1
+  %294 = load i64, i64* %pattern_capacity.i.i.i, align 8, !tbaa !368
+  %cmp.i.i.i218 = icmp ugt i64 %294, %sub.i.i
   br i1 %cmp.i.i.i218, label %if.end.i.i.i226, label %lor.end.i.i.i
 
 lor.end.i.i.i:                                    ; preds = %land.lhs.true.i.i
-  %call.i.i.i219 = call fastcc zeroext i1 @grow(%struct.account* noundef nonnull %account, i32 noundef 2, i8* noundef nonnull %49, i64* noundef nonnull %pattern_capacity.i.i.i, i64 noundef %290, i64 noundef 8) #33
+  %call.i.i.i219 = call fastcc zeroext i1 @grow(%struct.account* noundef nonnull %account, i32 noundef 2, i8* noundef nonnull %51, i64* noundef nonnull %pattern_capacity.i.i.i, i64 noundef %293, i64 noundef 8) #33
   br i1 %call.i.i.i219, label %lor.end.if.end_crit_edge.i.i.i, label %lor.rhs.i.i.i.i
 
 lor.end.if.end_crit_edge.i.i.i:                   ; preds = %lor.end.i.i.i
@@ -14663,27 +14674,27 @@ lor.end.if.end_crit_edge.i.i.i:                   ; preds = %lor.end.i.i.i
   br label %if.end.i.i.i226
 
 lor.rhs.i.i.i.i:                                  ; preds = %lor.end.i.i.i
-  %292 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i.i.i = icmp eq i64 %292, 0
+  %295 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i.i.i = icmp eq i64 %295, 0
   br i1 %cmp.i.i.i.i.i.i, label %grant_room.exit.sink.split, label %grant_room.exit
 
 if.end.i.i.i226:                                  ; preds = %lor.end.if.end_crit_edge.i.i.i, %land.lhs.true.i.i
-  %293 = phi i64 [ %.pre.i.i.i220, %lor.end.if.end_crit_edge.i.i.i ], [ %291, %land.lhs.true.i.i ]
-  %294 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
-  %add.ptr.i.i.i221 = getelementptr inbounds %struct.pattern*, %struct.pattern** %294, i64 %291
-  %295 = bitcast %struct.pattern** %add.ptr.i.i.i221 to i8*
-  %sub.i.i.i222 = sub i64 %293, %291
+  %296 = phi i64 [ %.pre.i.i.i220, %lor.end.if.end_crit_edge.i.i.i ], [ %294, %land.lhs.true.i.i ]
+  %297 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
+  %add.ptr.i.i.i221 = getelementptr inbounds %struct.pattern*, %struct.pattern** %297, i64 %294
+  %298 = bitcast %struct.pattern** %add.ptr.i.i.i221 to i8*
+  %sub.i.i.i222 = sub i64 %296, %294
   %mul.i.i.i223 = shl i64 %sub.i.i.i222, 3
-  call void @llvm.memset.p0i8.i64(i8* align 8 %295, i8 0, i64 %mul.i.i.i223, i1 false) #33
-  %296 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
-  %arrayidx.i.i.i224 = getelementptr inbounds %struct.pattern*, %struct.pattern** %296, i64 %sub.i.i
-  %297 = load %struct.pattern*, %struct.pattern** %arrayidx.i.i.i224, align 8, !tbaa !75
-  %tobool.not.i.i.i225 = icmp eq %struct.pattern* %297, null
+  call void @llvm.memset.p0i8.i64(i8* align 8 %298, i8 0, i64 %mul.i.i.i223, i1 false) #33
+  %299 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
+  %arrayidx.i.i.i224 = getelementptr inbounds %struct.pattern*, %struct.pattern** %299, i64 %sub.i.i
+  %300 = load %struct.pattern*, %struct.pattern** %arrayidx.i.i.i224, align 8, !tbaa !75
+  %tobool.not.i.i.i225 = icmp eq %struct.pattern* %300, null
   br i1 %tobool.not.i.i.i225, label %if.end8.i.i.i, label %if.end.i.i232
 
 if.end8.i.i.i:                                    ; preds = %if.end.i.i.i226
-  %298 = load atomic i32, i32* %count.i.i.i.i.i.i acquire, align 4
-  %conv.i.i.i.i.i.i = zext i32 %298 to i64
+  %301 = load atomic i32, i32* %count.i.i.i.i.i.i acquire, align 4
+  %conv.i.i.i.i.i.i = zext i32 %301 to i64
   %cmp.not.i.i.i.i.i.i = icmp ult i64 %sub.i.i, %conv.i.i.i.i.i.i
   br i1 %cmp.not.i.i.i.i.i.i, label %intern_lookup.exit.i.i.i.i.i, label %if.then.i.i.i.i.i.i
 
@@ -14691,12 +14702,12 @@ intern_lookup.exit.i.i.i.i.i:                     ; preds = %if.end8.i.i.i
   %conv2.i.i.i.i.i.i = trunc i64 %sub.i.i to i32
   %div.i.i.i.i.i.i.i = lshr i32 %conv2.i.i.i.i.i.i, 6
   %add.i.i.i.i.i.i.i = add nuw nsw i32 %div.i.i.i.i.i.i.i, 1
-  %299 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i.i.i.i = xor i32 %299, 31
+  %302 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i.i.i.i = xor i32 %302, 31
   %idxprom.i.i.i.i.i.i.i = zext i32 %sub.i.i.i.i.i.i.i to i64
   %arrayidx.i.i.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i.i.i.i
-  %300 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i.i.i.i, align 8, !tbaa !75
-  %cmp.not.i.i.i.i.i = icmp eq %struct.intern_entry* %300, null
+  %303 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i.i.i.i, align 8, !tbaa !75
+  %cmp.not.i.i.i.i.i = icmp eq %struct.intern_entry* %303, null
   br i1 %cmp.not.i.i.i.i.i, label %if.then.i.i.i.i.i.i, label %values_text.exit.i.i.i
 
 if.then.i.i.i.i.i.i:                              ; preds = %intern_lookup.exit.i.i.i.i.i, %if.end8.i.i.i
@@ -14708,30 +14719,30 @@ values_text.exit.i.i.i:                           ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i.i.i.i = shl i32 -64, %sub.i.i.i.i.i.i.i
   %sub2.i.i.i.i.i.i.i = add i32 %mul.neg.i.i.i.i.i.i.i, %sub1.neg.i.i.i.i.i.i.i
   %idxprom3.i.i.i.i.i.i.i = zext i32 %sub2.i.i.i.i.i.i.i to i64
-  %length2.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %300, i64 %idxprom3.i.i.i.i.i.i.i, i32 1
-  %301 = load i64, i64* %length2.i.i.i.i, align 8, !tbaa !126
-  %text.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %300, i64 %idxprom3.i.i.i.i.i.i.i, i32 0
-  %302 = load i8*, i8** %text.i.i.i.i, align 8, !tbaa !128
-  call void @llvm.lifetime.start.p0i8(i64 16, i8* nonnull %50) #33
+  %length2.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %303, i64 %idxprom3.i.i.i.i.i.i.i, i32 1
+  %304 = load i64, i64* %length2.i.i.i.i, align 8, !tbaa !126
+  %text.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %303, i64 %idxprom3.i.i.i.i.i.i.i, i32 0
+  %305 = load i8*, i8** %text.i.i.i.i, align 8, !tbaa !128
+  call void @llvm.lifetime.start.p0i8(i64 16, i8* nonnull %52) #33
   store i64 3, i64* %arrayinit.begin.i.i.i.i.i, align 8, !tbaa !9
-  store i64 %301, i64* %arrayinit.element.i.i.i.i.i, align 8, !tbaa !9
-  %303 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
-  %call.i.i.i.i.i = call i64 @fwrite(i8* noundef nonnull %50, i64 noundef 8, i64 noundef 2, %struct._IO_FILE* noundef %303) #33
-  call void @llvm.lifetime.end.p0i8(i64 16, i8* nonnull %50) #33
-  %304 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
-  %call.i.i.i.i = call i64 @fwrite(i8* noundef %302, i64 noundef 1, i64 noundef %301, %struct._IO_FILE* noundef %304) #33
-  %305 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
-  %call10.i.i.i = call i32 @fflush(%struct._IO_FILE* noundef %305) #33
-  call void @llvm.lifetime.start.p0i8(i64 8, i8* nonnull %51) #33
+  store i64 %304, i64* %arrayinit.element.i.i.i.i.i, align 8, !tbaa !9
+  %306 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
+  %call.i.i.i.i.i = call i64 @fwrite(i8* noundef nonnull %52, i64 noundef 8, i64 noundef 2, %struct._IO_FILE* noundef %306) #33
+  call void @llvm.lifetime.end.p0i8(i64 16, i8* nonnull %52) #33
+  %307 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
+  %call.i.i.i.i = call i64 @fwrite(i8* noundef %305, i64 noundef 1, i64 noundef %304, %struct._IO_FILE* noundef %307) #33
+  %308 = load %struct._IO_FILE*, %struct._IO_FILE** @stdout, align 8, !tbaa !75
+  %call10.i.i.i = call i32 @fflush(%struct._IO_FILE* noundef %308) #33
+  call void @llvm.lifetime.start.p0i8(i64 8, i8* nonnull %53) #33
   store i64 0, i64* %word.i.i.i.i, align 8, !tbaa !9
-  %306 = load %struct._IO_FILE*, %struct._IO_FILE** @stdin, align 8, !tbaa !75
-  %call.i.i29.i.i.i = call i64 @fread(i8* noundef nonnull %51, i64 noundef 1, i64 noundef 8, %struct._IO_FILE* noundef %306) #33
+  %309 = load %struct._IO_FILE*, %struct._IO_FILE** @stdin, align 8, !tbaa !75
+  %call.i.i29.i.i.i = call i64 @fread(i8* noundef nonnull %53, i64 noundef 1, i64 noundef 8, %struct._IO_FILE* noundef %309) #33
   %cmp.i.i.i.i.i227 = icmp eq i64 %call.i.i29.i.i.i, 8
   br i1 %cmp.i.i.i.i.i227, label %read_word.exit.i.i.i, label %lor.rhs.i.i.i.i.i
 
 lor.rhs.i.i.i.i.i:                                ; preds = %values_text.exit.i.i.i
-  %307 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i.i.i.i = icmp eq i64 %307, 0
+  %310 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i.i.i.i = icmp eq i64 %310, 0
   br i1 %cmp.i.i.i.i.i.i.i, label %if.then.i.i.i30.i.i.i, label %read_word.exit.i.i.i
 
 if.then.i.i.i30.i.i.i:                            ; preds = %lor.rhs.i.i.i.i.i
@@ -14740,41 +14751,41 @@ if.then.i.i.i30.i.i.i:                            ; preds = %lor.rhs.i.i.i.i.i
   br label %read_word.exit.i.i.i
 
 read_word.exit.i.i.i:                             ; preds = %if.then.i.i.i30.i.i.i, %lor.rhs.i.i.i.i.i, %values_text.exit.i.i.i
-  %308 = load i64, i64* %word.i.i.i.i, align 8, !tbaa !9
-  call void @llvm.lifetime.end.p0i8(i64 8, i8* nonnull %51) #33
-  %call.i31.i.i.i = call fastcc i8* @account_obtain(%struct.account* noundef nonnull %account, i32 noundef 2, i64 noundef %308, i1 noundef zeroext true) #33
-  %309 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
-  %arrayidx15.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %309, i64 %sub.i.i
-  %310 = bitcast %struct.pattern** %arrayidx15.i.i.i to i8**
-  store i8* %call.i31.i.i.i, i8** %310, align 8, !tbaa !75
-  %311 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
-  %arrayidx17.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %311, i64 %sub.i.i
-  %312 = load %struct.pattern*, %struct.pattern** %arrayidx17.i.i.i, align 8, !tbaa !75
-  %cmp18.not.i.i.i = icmp eq %struct.pattern* %312, null
+  %311 = load i64, i64* %word.i.i.i.i, align 8, !tbaa !9
+  call void @llvm.lifetime.end.p0i8(i64 8, i8* nonnull %53) #33
+  %call.i31.i.i.i = call fastcc i8* @account_obtain(%struct.account* noundef nonnull %account, i32 noundef 2, i64 noundef %311, i1 noundef zeroext true) #33
+  %312 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
+  %arrayidx15.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %312, i64 %sub.i.i
+  %313 = bitcast %struct.pattern** %arrayidx15.i.i.i to i8**
+  store i8* %call.i31.i.i.i, i8** %313, align 8, !tbaa !75
+  %314 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i, align 8, !tbaa !369
+  %arrayidx17.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %314, i64 %sub.i.i
+  %315 = load %struct.pattern*, %struct.pattern** %arrayidx17.i.i.i, align 8, !tbaa !75
+  %cmp18.not.i.i.i = icmp eq %struct.pattern* %315, null
   br i1 %cmp18.not.i.i.i, label %lor.rhs.i34.i.i.i, label %land.rhs.i.i.i229
 
 lor.rhs.i34.i.i.i:                                ; preds = %read_word.exit.i.i.i
-  %313 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i33.i.i.i = icmp eq i64 %313, 0
+  %316 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i33.i.i.i = icmp eq i64 %316, 0
   br i1 %cmp.i.i.i33.i.i.i, label %grant_room.exit.sink.split, label %grant_room.exit
 
 land.rhs.i.i.i229:                                ; preds = %read_word.exit.i.i.i
-  %314 = bitcast %struct.pattern* %312 to i8*
-  %315 = load %struct._IO_FILE*, %struct._IO_FILE** @stdin, align 8, !tbaa !75
-  %call.i38.i.i.i = call i64 @fread(i8* noundef nonnull %314, i64 noundef 1, i64 noundef %308, %struct._IO_FILE* noundef %315) #33
-  %cmp.i.i.i.i228 = icmp eq i64 %call.i38.i.i.i, %308
+  %317 = bitcast %struct.pattern* %315 to i8*
+  %318 = load %struct._IO_FILE*, %struct._IO_FILE** @stdin, align 8, !tbaa !75
+  %call.i38.i.i.i = call i64 @fread(i8* noundef nonnull %317, i64 noundef 1, i64 noundef %311, %struct._IO_FILE* noundef %318) #33
+  %cmp.i.i.i.i228 = icmp eq i64 %call.i38.i.i.i, %311
   br i1 %cmp.i.i.i.i228, label %if.end.i.i232, label %lor.rhs.i41.i.i.i
 
 lor.rhs.i41.i.i.i:                                ; preds = %land.rhs.i.i.i229
-  %316 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i40.i.i.i = icmp eq i64 %316, 0
+  %319 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i40.i.i.i = icmp eq i64 %319, 0
   br i1 %cmp.i.i.i40.i.i.i, label %grant_room.exit.sink.split, label %grant_room.exit
 
 if.end.i.i232:                                    ; preds = %land.rhs.i.i.i229, %if.end.i.i.i226, %for.body.i.i217
   store i64 0, i64* %wanted_pattern.i.i, align 8, !tbaa !697
   %incdec.ptr.i.i230 = getelementptr inbounds %struct.value_worker, %struct.value_worker* %w.012.i.i, i64 1
-  %317 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
-  %add.ptr.i.i231 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 10, i64 %317
+  %320 = load i64, i64* %hired.i.i.i, align 8, !tbaa !227
+  %add.ptr.i.i231 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 37, i32 10, i64 %320
   %cmp.i11.i = icmp ult %struct.value_worker* %incdec.ptr.i.i230, %add.ptr.i.i231
   br i1 %cmp.i11.i, label %for.body.i.i217, label %if.then.i233, !llvm.loop !699
 
@@ -14783,8 +14794,8 @@ if.then.i233:                                     ; preds = %if.end.i.i232, %lan
   br i1 %call13.i, label %grant_room.exit, label %lor.rhs.i.i
 
 lor.rhs.i.i:                                      ; preds = %if.then.i233
-  %318 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i12.i = icmp eq i64 %318, 0
+  %321 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i12.i = icmp eq i64 %321, 0
   br i1 %cmp.i.i.i12.i, label %grant_room.exit.sink.split, label %grant_room.exit
 
 grant_room.exit.sink.split:                       ; preds = %lor.rhs.i.i, %lor.rhs.i.i.i.i, %lor.rhs.i34.i.i.i, %lor.rhs.i41.i.i.i
@@ -14794,49 +14805,49 @@ grant_room.exit.sink.split:                       ; preds = %lor.rhs.i.i, %lor.r
   store i64 %.sink.i.i.i.sink, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8
   br label %grant_room.exit
 
-grant_room.exit:                                  ; preds = %grant_room.exit.sink.split, %release_indexes.exit, %for.cond.cleanup.i208, %land.lhs.true.i, %lor.rhs.i.i.i.i, %lor.rhs.i34.i.i.i, %lor.rhs.i41.i.i.i, %if.then.i233, %lor.rhs.i.i
-  %319 = load i64, i64* %rule, align 8, !tbaa !540
+grant_room.exit:                                  ; preds = %grant_room.exit.sink.split, %release_indexes.exit, %for.cond.cleanup.i207, %land.lhs.true.i215, %lor.rhs.i.i.i.i, %lor.rhs.i34.i.i.i, %lor.rhs.i41.i.i.i, %if.then.i233, %lor.rhs.i.i
+  %322 = load i64, i64* %rule, align 8, !tbaa !540
   store i64 %cond13, i64* %effect1.i, align 8, !tbaa !462
-  %spec.select.i238 = select i1 %cmp.i237, i64 %319, i64 4294967295
+  %spec.select.i238 = select i1 %cmp.i237, i64 %322, i64 4294967295
   %cmp.i.i239 = icmp eq i64 %spec.select.i, 0
   br i1 %cmp.i.i239, label %merge_into.exit, label %lor.lhs.false.i.i242
 
 lor.lhs.false.i.i242:                             ; preds = %grant_room.exit
-  %320 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i.i.i.i.i241 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %320, i64 0, i32 0, i32 0
+  %323 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i.i.i.i.i241 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %323, i64 0, i32 0, i32 0
   br label %while.cond.i.i.i.i.i245
 
 while.cond.i.i.i.i.i245:                          ; preds = %while.body.i.i.i.i.i246, %lor.lhs.false.i.i242
-  %seen.0.i.i.i.i.i243 = phi i32 [ 0, %lor.lhs.false.i.i242 ], [ %323, %while.body.i.i.i.i.i246 ]
+  %seen.0.i.i.i.i.i243 = phi i32 [ 0, %lor.lhs.false.i.i242 ], [ %326, %while.body.i.i.i.i.i246 ]
   %cmp.i.i.i.i.i244 = icmp eq i32 %seen.0.i.i.i.i.i243, 0
   br i1 %cmp.i.i.i.i.i244, label %while.body.i.i.i.i.i246, label %lor.lhs.false1.i.i
 
 while.body.i.i.i.i.i246:                          ; preds = %while.cond.i.i.i.i.i245
-  %321 = cmpxchg weak i32* %state.i.i.i.i.i241, i32 0, i32 -1 acquire monotonic, align 4
-  %322 = extractvalue { i32, i1 } %321, 1
-  %323 = extractvalue { i32, i1 } %321, 0
-  br i1 %322, label %while.cond.i4.i.i.i.i247, label %while.cond.i.i.i.i.i245, !llvm.loop !271
+  %324 = cmpxchg weak i32* %state.i.i.i.i.i241, i32 0, i32 -1 acquire monotonic, align 4
+  %325 = extractvalue { i32, i1 } %324, 1
+  %326 = extractvalue { i32, i1 } %324, 0
+  br i1 %325, label %while.cond.i4.i.i.i.i247, label %while.cond.i.i.i.i.i245, !llvm.loop !271
 
 while.cond.i4.i.i.i.i247:                         ; preds = %while.body.i.i.i.i.i246, %while.body.i5.i.i.i.i
-  %seen.0.i2.i.i.i.i = phi i32 [ %326, %while.body.i5.i.i.i.i ], [ 0, %while.body.i.i.i.i.i246 ]
+  %seen.0.i2.i.i.i.i = phi i32 [ %329, %while.body.i5.i.i.i.i ], [ 0, %while.body.i.i.i.i.i246 ]
   %cmp.i3.i.i.i.i = icmp eq i32 %seen.0.i2.i.i.i.i, 0
   br i1 %cmp.i3.i.i.i.i, label %while.body.i5.i.i.i.i, label %if.then8.i.i.i.i
 
 while.body.i5.i.i.i.i:                            ; preds = %while.cond.i4.i.i.i.i247
-  %324 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
-  %325 = extractvalue { i32, i1 } %324, 1
-  %326 = extractvalue { i32, i1 } %324, 0
-  br i1 %325, label %if.end.i.i254, label %while.cond.i4.i.i.i.i247, !llvm.loop !271
+  %327 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+  %328 = extractvalue { i32, i1 } %327, 1
+  %329 = extractvalue { i32, i1 } %327, 0
+  br i1 %328, label %if.end.i.i254, label %while.cond.i4.i.i.i.i247, !llvm.loop !271
 
 if.then8.i.i.i.i:                                 ; preds = %while.cond.i4.i.i.i.i247
-  %327 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i1.i.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %327, i64 0, i32 0, i32 0
+  %330 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i1.i.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %330, i64 0, i32 0, i32 0
   store atomic i32 0, i32* %state.i1.i.i.i.i.i release, align 4
   br label %lor.lhs.false1.i.i
 
 lor.lhs.false1.i.i:                               ; preds = %while.cond.i.i.i.i.i245, %if.then8.i.i.i.i
-  %328 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i249 = icmp eq i64 %328, 0
+  %331 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i249 = icmp eq i64 %331, 0
   br i1 %cmp.i.i.i.i249, label %if.then.i.i.i251, label %merge_into.exit
 
 if.then.i.i.i251:                                 ; preds = %lor.lhs.false1.i.i
@@ -14847,39 +14858,39 @@ if.then.i.i.i251:                                 ; preds = %lor.lhs.false1.i.i
 if.end.i.i254:                                    ; preds = %while.body.i5.i.i.i.i
   store %struct.relation* %cond, %struct.relation** %relation, align 8, !tbaa !272
   store i64 %spec.select.i238, i64* %rule4.i.i, align 8, !tbaa !273
-  %329 = load i64, i64* %parts47, align 8, !tbaa !203
-  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %329, i64 noundef %spec.select.i, void (%struct.worker*)* noundef nonnull @receive_candidates, i1 noundef zeroext true) #33
-  %330 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %version.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %330, i64 0, i32 2
-  %331 = load i64, i64* %version.i.i.i.i, align 8, !tbaa !274
-  %inc.i.i.i.i = add i64 %331, 1
+  %332 = load i64, i64* %parts47, align 8, !tbaa !203
+  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %332, i64 noundef %spec.select.i, void (%struct.worker*)* noundef nonnull @receive_candidates, i1 noundef zeroext true) #33
+  %333 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %version.i.i.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %333, i64 0, i32 2
+  %334 = load i64, i64* %version.i.i.i.i, align 8, !tbaa !274
+  %inc.i.i.i.i = add i64 %334, 1
   store i64 %inc.i.i.i.i, i64* %version.i.i.i.i, align 8, !tbaa !274
   store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
-  %state.i1.i.i.i16.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %330, i64 0, i32 0, i32 0
+  %state.i1.i.i.i16.i.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %333, i64 0, i32 0, i32 0
   store atomic i32 0, i32* %state.i1.i.i.i16.i.i release, align 4
-  store i64 0, i64* %size.i154, align 8, !tbaa !275
-  %332 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp718.not.i.i = icmp eq i64 %332, 0
+  store i64 0, i64* %size.i153, align 8, !tbaa !275
+  %335 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp718.not.i.i = icmp eq i64 %335, 0
   br i1 %cmp718.not.i.i, label %merge_into.exit, label %for.body.lr.ph.i.i256
 
 for.body.lr.ph.i.i256:                            ; preds = %if.end.i.i254
-  %333 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
+  %336 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
   br label %for.body.i.i261
 
 for.body.i.i261:                                  ; preds = %for.body.i.i261, %for.body.lr.ph.i.i256
-  %334 = phi i64 [ 0, %for.body.lr.ph.i.i256 ], [ %add.i.i258, %for.body.i.i261 ]
+  %337 = phi i64 [ 0, %for.body.lr.ph.i.i256 ], [ %add.i.i258, %for.body.i.i261 ]
   %part.019.i.i = phi i64 [ 0, %for.body.lr.ph.i.i256 ], [ %inc.i.i259, %for.body.i.i261 ]
-  %count.i.i257 = getelementptr inbounds %struct.table, %struct.table* %333, i64 %part.019.i.i, i32 6
-  %335 = load i64, i64* %count.i.i257, align 8, !tbaa !247
-  %add.i.i258 = add i64 %335, %334
-  store i64 %add.i.i258, i64* %size.i154, align 8, !tbaa !275
+  %count.i.i257 = getelementptr inbounds %struct.table, %struct.table* %336, i64 %part.019.i.i, i32 6
+  %338 = load i64, i64* %count.i.i257, align 8, !tbaa !247
+  %add.i.i258 = add i64 %338, %337
+  store i64 %add.i.i258, i64* %size.i153, align 8, !tbaa !275
   %inc.i.i259 = add nuw i64 %part.019.i.i, 1
-  %exitcond.not.i.i260 = icmp eq i64 %inc.i.i259, %332
+  %exitcond.not.i.i260 = icmp eq i64 %inc.i.i259, %335
   br i1 %exitcond.not.i.i260, label %merge_into.exit, label %for.body.i.i261, !llvm.loop !276
 
 merge_into.exit:                                  ; preds = %for.body.i.i261, %grant_room.exit, %lor.lhs.false1.i.i, %if.then.i.i.i251, %if.end.i.i254
-  %336 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %sub = sub i64 %336, %235
+  %339 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %sub = sub i64 %339, %238
   br i1 %cmp12.not.i, label %note_repetition.exit, label %for.body.i268
 
 for.cond.cleanup.i262:                            ; preds = %for.body.i268
@@ -14890,10 +14901,10 @@ for.body.i268:                                    ; preds = %merge_into.exit, %f
   %i.09.i263 = phi i64 [ %inc.i266, %for.body.i268 ], [ 0, %merge_into.exit ]
   %yielded.08.i = phi i64 [ %add.i265, %for.body.i268 ], [ 0, %merge_into.exit ]
   %arrayidx.i264 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %i.09.i263
-  %337 = load %struct.worker*, %struct.worker** %arrayidx.i264, align 8, !tbaa !75
-  %yielded1.i = getelementptr inbounds %struct.worker, %struct.worker* %337, i64 0, i32 12
-  %338 = load i64, i64* %yielded1.i, align 8, !tbaa !700
-  %add.i265 = add i64 %338, %yielded.08.i
+  %340 = load %struct.worker*, %struct.worker** %arrayidx.i264, align 8, !tbaa !75
+  %yielded1.i = getelementptr inbounds %struct.worker, %struct.worker* %340, i64 0, i32 12
+  %341 = load i64, i64* %yielded1.i, align 8, !tbaa !700
+  %add.i265 = add i64 %341, %yielded.08.i
   %inc.i266 = add nuw i64 %i.09.i263, 1
   %exitcond.not.i267 = icmp eq i64 %inc.i266, %retval.0.i
   br i1 %exitcond.not.i267, label %for.cond.cleanup.i262, label %for.body.i268, !llvm.loop !701
@@ -14906,474 +14917,474 @@ if.then.i272:                                     ; preds = %for.cond.cleanup.i2
   br label %note_repetition.exit
 
 note_repetition.exit:                             ; preds = %merge_into.exit, %for.cond.cleanup.i262, %if.then.i272
-  %339 = load i8, i8* %has_real_threads.i.i, align 8, !tbaa !147, !range !113
-  %tobool.not.i.i275 = icmp eq i8 %339, 0
+  %342 = load i8, i8* %has_real_threads.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i.i275 = icmp eq i8 %342, 0
   br i1 %tobool.not.i.i275, label %weigh_marks.exit, label %may_be_marked.exit.i
 
 may_be_marked.exit.i:                             ; preds = %note_repetition.exit
-  %340 = load %struct.relation_plan*, %struct.relation_plan** %plan, align 8, !tbaa !186
-  %mark.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %340, i64 0, i32 7
-  %341 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i, align 8, !tbaa !498
-  %tobool1.i.not.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %341, null
+  %343 = load %struct.relation_plan*, %struct.relation_plan** %plan, align 8, !tbaa !186
+  %mark.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %343, i64 0, i32 7
+  %344 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i, align 8, !tbaa !498
+  %tobool1.i.not.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %344, null
   br i1 %tobool1.i.not.i, label %weigh_marks.exit, label %lor.lhs.false.i279
 
 lor.lhs.false.i279:                               ; preds = %may_be_marked.exit.i
-  %342 = load i64, i64* %sized_up.i, align 8, !tbaa !702
-  %mul.i277 = shl i64 %342, 1
-  %cmp.i278 = icmp ult i64 %336, %mul.i277
+  %345 = load i64, i64* %sized_up.i, align 8, !tbaa !702
+  %mul.i277 = shl i64 %345, 1
+  %cmp.i278 = icmp ult i64 %339, %mul.i277
   br i1 %cmp.i278, label %weigh_marks.exit, label %lor.lhs.false1.i
 
 lor.lhs.false1.i:                                 ; preds = %lor.lhs.false.i279
-  %343 = load %struct.table*, %struct.table** %marks.i, align 8, !tbaa !463
-  %tobool.not.i280 = icmp eq %struct.table* %343, null
-  br i1 %tobool.not.i280, label %land.lhs.true.i281, label %land.lhs.true5.i
+  %346 = load %struct.table*, %struct.table** %marks.i, align 8, !tbaa !463
+  %tobool.not.i280 = icmp eq %struct.table* %346, null
+  br i1 %tobool.not.i280, label %land.lhs.true.i282, label %land.lhs.true5.i284
 
-land.lhs.true.i281:                               ; preds = %lor.lhs.false1.i
-  %344 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
-  %is_far.i = getelementptr inbounds %struct.table, %struct.table* %344, i64 0, i32 7
-  %345 = load i64, i64* %is_far.i, align 8, !tbaa !512
-  %tobool2.not.i = icmp eq i64 %345, 0
-  br i1 %tobool2.not.i, label %weigh_marks.exit, label %land.lhs.true14.i
+land.lhs.true.i282:                               ; preds = %lor.lhs.false1.i
+  %347 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
+  %is_far.i = getelementptr inbounds %struct.table, %struct.table* %347, i64 0, i32 7
+  %348 = load i64, i64* %is_far.i, align 8, !tbaa !512
+  %tobool2.not.i281 = icmp eq i64 %348, 0
+  br i1 %tobool2.not.i281, label %weigh_marks.exit, label %land.lhs.true14.i
 
-land.lhs.true5.i:                                 ; preds = %lor.lhs.false1.i
-  %346 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp7.not.i.i = icmp eq i64 %346, 0
-  br i1 %cmp7.not.i.i, label %if.end24.i, label %for.body.i.i287
+land.lhs.true5.i284:                              ; preds = %lor.lhs.false1.i
+  %349 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp7.not.i.i = icmp eq i64 %349, 0
+  br i1 %cmp7.not.i.i, label %if.end24.i, label %for.body.i.i289
 
-for.body.i.i287:                                  ; preds = %land.lhs.true5.i, %for.body.i.i287
-  %part.09.i.i = phi i64 [ %inc.i.i285, %for.body.i.i287 ], [ 0, %land.lhs.true5.i ]
-  %rows.08.i.i = phi i64 [ %add.i.i284, %for.body.i.i287 ], [ 0, %land.lhs.true5.i ]
-  %count.i.i283 = getelementptr inbounds %struct.table, %struct.table* %343, i64 %part.09.i.i, i32 6
-  %347 = load i64, i64* %count.i.i283, align 8, !tbaa !247
-  %add.i.i284 = add i64 %347, %rows.08.i.i
-  %inc.i.i285 = add nuw i64 %part.09.i.i, 1
-  %exitcond.not.i.i286 = icmp eq i64 %inc.i.i285, %346
-  br i1 %exitcond.not.i.i286, label %count_marks.exit.i, label %for.body.i.i287, !llvm.loop !703
+for.body.i.i289:                                  ; preds = %land.lhs.true5.i284, %for.body.i.i289
+  %part.09.i.i = phi i64 [ %inc.i.i287, %for.body.i.i289 ], [ 0, %land.lhs.true5.i284 ]
+  %rows.08.i.i = phi i64 [ %add.i.i286, %for.body.i.i289 ], [ 0, %land.lhs.true5.i284 ]
+  %count.i.i285 = getelementptr inbounds %struct.table, %struct.table* %346, i64 %part.09.i.i, i32 6
+  %350 = load i64, i64* %count.i.i285, align 8, !tbaa !247
+  %add.i.i286 = add i64 %350, %rows.08.i.i
+  %inc.i.i287 = add nuw i64 %part.09.i.i, 1
+  %exitcond.not.i.i288 = icmp eq i64 %inc.i.i287, %349
+  br i1 %exitcond.not.i.i288, label %count_marks.exit.i, label %for.body.i.i289, !llvm.loop !703
 
-count_marks.exit.i:                               ; preds = %for.body.i.i287
-  %mul7.i = shl i64 %add.i.i284, 1
-  %cmp9.i = icmp ugt i64 %mul7.i, %336
-  br i1 %cmp9.i, label %for.body.i29.i, label %if.end24.i
+count_marks.exit.i:                               ; preds = %for.body.i.i289
+  %mul7.i = shl i64 %add.i.i286, 1
+  %cmp9.i290 = icmp ugt i64 %mul7.i, %339
+  br i1 %cmp9.i290, label %for.body.i29.i, label %if.end24.i
 
 for.body.i29.i:                                   ; preds = %count_marks.exit.i, %for.body.i29.land.rhs.i27_crit_edge.i
-  %part.011.i.i288458 = phi i64 [ %inc.i28.i, %for.body.i29.land.rhs.i27_crit_edge.i ], [ 0, %count_marks.exit.i ]
-  %348 = phi %struct.table* [ %.pre.i291, %for.body.i29.land.rhs.i27_crit_edge.i ], [ %343, %count_marks.exit.i ]
-  %arrayidx.i.i289 = getelementptr inbounds %struct.table, %struct.table* %348, i64 %part.011.i.i288458
-  call fastcc void @table_clear(%struct.table* noundef nonnull %arrayidx.i.i289, %struct.account* noundef %account) #33
-  %inc.i28.i = add nuw i64 %part.011.i.i288458, 1
-  %349 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp.i.i290 = icmp ult i64 %inc.i28.i, %349
-  br i1 %cmp.i.i290, label %for.body.i29.land.rhs.i27_crit_edge.i, label %for.body.i29.drop_marks.exit.loopexit_crit_edge.i, !llvm.loop !464
+  %part.011.i.i291460 = phi i64 [ %inc.i28.i, %for.body.i29.land.rhs.i27_crit_edge.i ], [ 0, %count_marks.exit.i ]
+  %351 = phi %struct.table* [ %.pre.i294, %for.body.i29.land.rhs.i27_crit_edge.i ], [ %346, %count_marks.exit.i ]
+  %arrayidx.i.i292 = getelementptr inbounds %struct.table, %struct.table* %351, i64 %part.011.i.i291460
+  call fastcc void @table_clear(%struct.table* noundef nonnull %arrayidx.i.i292, %struct.account* noundef %account) #33
+  %inc.i28.i = add nuw i64 %part.011.i.i291460, 1
+  %352 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp.i.i293 = icmp ult i64 %inc.i28.i, %352
+  br i1 %cmp.i.i293, label %for.body.i29.land.rhs.i27_crit_edge.i, label %for.body.i29.drop_marks.exit.loopexit_crit_edge.i, !llvm.loop !464
 
 for.body.i29.drop_marks.exit.loopexit_crit_edge.i: ; preds = %for.body.i29.i
   %.pre50.pre.i = load i8*, i8** %.phi.trans.insert.phi.trans.insert.i, align 8, !tbaa !463
   br label %drop_marks.exit.i
 
 for.body.i29.land.rhs.i27_crit_edge.i:            ; preds = %for.body.i29.i
-  %.pre.i291 = load %struct.table*, %struct.table** %marks.i, align 8, !tbaa !463
-  %tobool.not.i26.i = icmp eq %struct.table* %.pre.i291, null
+  %.pre.i294 = load %struct.table*, %struct.table** %marks.i, align 8, !tbaa !463
+  %tobool.not.i26.i = icmp eq %struct.table* %.pre.i294, null
   br i1 %tobool.not.i26.i, label %drop_marks.exit.i, label %for.body.i29.i
 
 drop_marks.exit.i:                                ; preds = %for.body.i29.land.rhs.i27_crit_edge.i, %for.body.i29.drop_marks.exit.loopexit_crit_edge.i
-  %.pre50.i292 = phi i8* [ %.pre50.pre.i, %for.body.i29.drop_marks.exit.loopexit_crit_edge.i ], [ null, %for.body.i29.land.rhs.i27_crit_edge.i ]
-  call fastcc void @account_free(%struct.account* noundef %account, i8* noundef %.pre50.i292) #33
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %52, i8 0, i64 16, i1 false) #33
-  %350 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %cmp.i30.i = icmp eq i64 %350, 0
-  br i1 %cmp.i30.i, label %if.end24.i, label %lor.lhs.false.i.i295
+  %.pre50.i = phi i8* [ %.pre50.pre.i, %for.body.i29.drop_marks.exit.loopexit_crit_edge.i ], [ null, %for.body.i29.land.rhs.i27_crit_edge.i ]
+  call fastcc void @account_free(%struct.account* noundef %account, i8* noundef %.pre50.i) #33
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %54, i8 0, i64 16, i1 false) #33
+  %353 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %cmp.i30.i = icmp eq i64 %353, 0
+  br i1 %cmp.i30.i, label %if.end24.i, label %lor.lhs.false.i.i297
 
-lor.lhs.false.i.i295:                             ; preds = %drop_marks.exit.i
-  %351 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i.i.i.i.i294 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %351, i64 0, i32 0, i32 0
-  br label %while.cond.i.i.i.i.i298
+lor.lhs.false.i.i297:                             ; preds = %drop_marks.exit.i
+  %354 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i.i.i.i.i296 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %354, i64 0, i32 0, i32 0
+  br label %while.cond.i.i.i.i.i300
 
-while.cond.i.i.i.i.i298:                          ; preds = %while.body.i.i.i.i.i299, %lor.lhs.false.i.i295
-  %seen.0.i.i.i.i.i296 = phi i32 [ 0, %lor.lhs.false.i.i295 ], [ %354, %while.body.i.i.i.i.i299 ]
-  %cmp.i.i.i.i.i297 = icmp eq i32 %seen.0.i.i.i.i.i296, 0
-  br i1 %cmp.i.i.i.i.i297, label %while.body.i.i.i.i.i299, label %lor.lhs.false1.i.i310
+while.cond.i.i.i.i.i300:                          ; preds = %while.body.i.i.i.i.i301, %lor.lhs.false.i.i297
+  %seen.0.i.i.i.i.i298 = phi i32 [ 0, %lor.lhs.false.i.i297 ], [ %357, %while.body.i.i.i.i.i301 ]
+  %cmp.i.i.i.i.i299 = icmp eq i32 %seen.0.i.i.i.i.i298, 0
+  br i1 %cmp.i.i.i.i.i299, label %while.body.i.i.i.i.i301, label %lor.lhs.false1.i.i312
 
-while.body.i.i.i.i.i299:                          ; preds = %while.cond.i.i.i.i.i298
-  %352 = cmpxchg weak i32* %state.i.i.i.i.i294, i32 0, i32 -1 acquire monotonic, align 4
-  %353 = extractvalue { i32, i1 } %352, 1
-  %354 = extractvalue { i32, i1 } %352, 0
-  br i1 %353, label %while.cond.i4.i.i.i.i304, label %while.cond.i.i.i.i.i298, !llvm.loop !271
-
-while.cond.i4.i.i.i.i304:                         ; preds = %while.body.i.i.i.i.i299, %while.body.i5.i.i.i.i305
-  %seen.0.i2.i.i.i.i302 = phi i32 [ %357, %while.body.i5.i.i.i.i305 ], [ 0, %while.body.i.i.i.i.i299 ]
-  %cmp.i3.i.i.i.i303 = icmp eq i32 %seen.0.i2.i.i.i.i302, 0
-  br i1 %cmp.i3.i.i.i.i303, label %while.body.i5.i.i.i.i305, label %if.then8.i.i.i.i307
-
-while.body.i5.i.i.i.i305:                         ; preds = %while.cond.i4.i.i.i.i304
-  %355 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+while.body.i.i.i.i.i301:                          ; preds = %while.cond.i.i.i.i.i300
+  %355 = cmpxchg weak i32* %state.i.i.i.i.i296, i32 0, i32 -1 acquire monotonic, align 4
   %356 = extractvalue { i32, i1 } %355, 1
   %357 = extractvalue { i32, i1 } %355, 0
-  br i1 %356, label %if.end.i.i319, label %while.cond.i4.i.i.i.i304, !llvm.loop !271
+  br i1 %356, label %while.cond.i4.i.i.i.i306, label %while.cond.i.i.i.i.i300, !llvm.loop !271
 
-if.then8.i.i.i.i307:                              ; preds = %while.cond.i4.i.i.i.i304
-  %358 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i1.i.i.i.i.i306 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %358, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i.i.i306 release, align 4
-  br label %lor.lhs.false1.i.i310
+while.cond.i4.i.i.i.i306:                         ; preds = %while.body.i.i.i.i.i301, %while.body.i5.i.i.i.i307
+  %seen.0.i2.i.i.i.i304 = phi i32 [ %360, %while.body.i5.i.i.i.i307 ], [ 0, %while.body.i.i.i.i.i301 ]
+  %cmp.i3.i.i.i.i305 = icmp eq i32 %seen.0.i2.i.i.i.i304, 0
+  br i1 %cmp.i3.i.i.i.i305, label %while.body.i5.i.i.i.i307, label %if.then8.i.i.i.i309
 
-lor.lhs.false1.i.i310:                            ; preds = %while.cond.i.i.i.i.i298, %if.then8.i.i.i.i307
-  %359 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i309 = icmp eq i64 %359, 0
-  br i1 %cmp.i.i.i.i309, label %if.then.i.i.i312, label %if.end24.i
+while.body.i5.i.i.i.i307:                         ; preds = %while.cond.i4.i.i.i.i306
+  %358 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+  %359 = extractvalue { i32, i1 } %358, 1
+  %360 = extractvalue { i32, i1 } %358, 0
+  br i1 %359, label %if.end.i.i321, label %while.cond.i4.i.i.i.i306, !llvm.loop !271
 
-if.then.i.i.i312:                                 ; preds = %lor.lhs.false1.i.i310
+if.then8.i.i.i.i309:                              ; preds = %while.cond.i4.i.i.i.i306
+  %361 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i1.i.i.i.i.i308 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %361, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i.i.i308 release, align 4
+  br label %lor.lhs.false1.i.i312
+
+lor.lhs.false1.i.i312:                            ; preds = %while.cond.i.i.i.i.i300, %if.then8.i.i.i.i309
+  %362 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i311 = icmp eq i64 %362, 0
+  br i1 %cmp.i.i.i.i311, label %if.then.i.i.i314, label %if.end24.i
+
+if.then.i.i.i314:                                 ; preds = %lor.lhs.false1.i.i312
   store i64 5, i64* %kind.i, align 8, !tbaa.struct !58
   store i64 84, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
   br label %if.end24.i
 
-if.end.i.i319:                                    ; preds = %while.body.i5.i.i.i.i305
+if.end.i.i321:                                    ; preds = %while.body.i5.i.i.i.i307
   store %struct.relation* %cond, %struct.relation** %relation, align 8, !tbaa !272
   store i64 4294967295, i64* %rule4.i.i, align 8, !tbaa !273
-  %360 = load i64, i64* %parts47, align 8, !tbaa !203
-  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %360, i64 noundef %350, void (%struct.worker*)* noundef nonnull @rehash_own, i1 noundef zeroext true) #33
-  %361 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %version.i.i.i.i315 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %361, i64 0, i32 2
-  %362 = load i64, i64* %version.i.i.i.i315, align 8, !tbaa !274
-  %inc.i.i.i.i316 = add i64 %362, 1
-  store i64 %inc.i.i.i.i316, i64* %version.i.i.i.i315, align 8, !tbaa !274
-  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
-  %state.i1.i.i.i16.i.i317 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %361, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i16.i.i317 release, align 4
-  store i64 0, i64* %size.i154, align 8, !tbaa !275
   %363 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp718.not.i.i318 = icmp eq i64 %363, 0
-  br i1 %cmp718.not.i.i318, label %if.end24.i, label %for.body.lr.ph.i32.i
+  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %363, i64 noundef %353, void (%struct.worker*)* noundef nonnull @rehash_own, i1 noundef zeroext true) #33
+  %364 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %version.i.i.i.i317 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %364, i64 0, i32 2
+  %365 = load i64, i64* %version.i.i.i.i317, align 8, !tbaa !274
+  %inc.i.i.i.i318 = add i64 %365, 1
+  store i64 %inc.i.i.i.i318, i64* %version.i.i.i.i317, align 8, !tbaa !274
+  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
+  %state.i1.i.i.i16.i.i319 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %364, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i16.i.i319 release, align 4
+  store i64 0, i64* %size.i153, align 8, !tbaa !275
+  %366 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp718.not.i.i320 = icmp eq i64 %366, 0
+  br i1 %cmp718.not.i.i320, label %if.end24.i, label %for.body.lr.ph.i32.i
 
-for.body.lr.ph.i32.i:                             ; preds = %if.end.i.i319
-  %364 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
+for.body.lr.ph.i32.i:                             ; preds = %if.end.i.i321
+  %367 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
   br label %for.body.i37.i
 
 for.body.i37.i:                                   ; preds = %for.body.i37.i, %for.body.lr.ph.i32.i
-  %365 = phi i64 [ 0, %for.body.lr.ph.i32.i ], [ %add.i34.i, %for.body.i37.i ]
-  %part.019.i.i321 = phi i64 [ 0, %for.body.lr.ph.i32.i ], [ %inc.i35.i, %for.body.i37.i ]
-  %count.i33.i = getelementptr inbounds %struct.table, %struct.table* %364, i64 %part.019.i.i321, i32 6
-  %366 = load i64, i64* %count.i33.i, align 8, !tbaa !247
-  %add.i34.i = add i64 %366, %365
-  store i64 %add.i34.i, i64* %size.i154, align 8, !tbaa !275
-  %inc.i35.i = add nuw i64 %part.019.i.i321, 1
-  %exitcond.not.i36.i = icmp eq i64 %inc.i35.i, %363
+  %368 = phi i64 [ 0, %for.body.lr.ph.i32.i ], [ %add.i34.i, %for.body.i37.i ]
+  %part.019.i.i323 = phi i64 [ 0, %for.body.lr.ph.i32.i ], [ %inc.i35.i, %for.body.i37.i ]
+  %count.i33.i = getelementptr inbounds %struct.table, %struct.table* %367, i64 %part.019.i.i323, i32 6
+  %369 = load i64, i64* %count.i33.i, align 8, !tbaa !247
+  %add.i34.i = add i64 %369, %368
+  store i64 %add.i34.i, i64* %size.i153, align 8, !tbaa !275
+  %inc.i35.i = add nuw i64 %part.019.i.i323, 1
+  %exitcond.not.i36.i = icmp eq i64 %inc.i35.i, %366
   br i1 %exitcond.not.i36.i, label %if.end24.i, label %for.body.i37.i, !llvm.loop !276
 
-land.lhs.true14.i:                                ; preds = %land.lhs.true.i281
-  %367 = load i64, i64* %keys.i, align 8, !tbaa !229
-  %call15.i = call fastcc double @sample_fan_out(%struct.relation* noundef nonnull %cond, i64 %367, i64* getelementptr inbounds ([4 x i64], [4 x i64]* @weigh_marks.columns, i64 0, i64 0), i64 noundef 6) #33
+land.lhs.true14.i:                                ; preds = %land.lhs.true.i282
+  %370 = load i64, i64* %keys.i, align 8, !tbaa !229
+  %call15.i = call fastcc double @sample_fan_out(%struct.relation* noundef nonnull %cond, i64 %370, i64* getelementptr inbounds ([4 x i64], [4 x i64]* @weigh_marks.columns, i64 0, i64 0), i64 noundef 6) #33
   %cmp16.i = fcmp ult double %call15.i, 3.000000e+00
   br i1 %cmp16.i, label %if.end24.i, label %land.lhs.true17.i
 
 land.lhs.true17.i:                                ; preds = %land.lhs.true14.i
-  %368 = load i64, i64* %parts47, align 8, !tbaa !203
-  %mul.i.i323 = mul i64 %368, 88
-  %call.i.i.i324 = call fastcc i8* @account_obtain(%struct.account* noundef nonnull %account, i32 noundef 2, i64 noundef %mul.i.i323, i1 noundef zeroext true) #33
-  %369 = bitcast i8* %call.i.i.i324 to %struct.table*
-  %cmp10.not.i39.i = icmp eq i64 %368, 0
+  %371 = load i64, i64* %parts47, align 8, !tbaa !203
+  %mul.i.i325 = mul i64 %371, 88
+  %call.i.i.i326 = call fastcc i8* @account_obtain(%struct.account* noundef nonnull %account, i32 noundef 2, i64 noundef %mul.i.i325, i1 noundef zeroext true) #33
+  %372 = bitcast i8* %call.i.i.i326 to %struct.table*
+  %cmp10.not.i39.i = icmp eq i64 %371, 0
   br i1 %cmp10.not.i39.i, label %new_tables.exit.i, label %land.rhs.lr.ph.i40.i
 
 land.rhs.lr.ph.i40.i:                             ; preds = %land.lhs.true17.i
-  %cmp1.not.i.i = icmp eq i8* %call.i.i.i324, null
+  %cmp1.not.i.i = icmp eq i8* %call.i.i.i326, null
   br i1 %cmp1.not.i.i, label %lor.rhs.i.i.i, label %land.rhs.i45.i
 
 land.rhs.i45.i:                                   ; preds = %land.rhs.lr.ph.i40.i, %land.rhs.i45.i
   %part.011.i41.i = phi i64 [ %inc.i43.i, %land.rhs.i45.i ], [ 0, %land.rhs.lr.ph.i40.i ]
-  %arrayidx.i42.i = getelementptr inbounds %struct.table, %struct.table* %369, i64 %part.011.i41.i
+  %arrayidx.i42.i = getelementptr inbounds %struct.table, %struct.table* %372, i64 %part.011.i41.i
   call fastcc void @table_clear(%struct.table* noundef nonnull %arrayidx.i42.i, %struct.account* noundef %account) #33
   %inc.i43.i = add nuw i64 %part.011.i41.i, 1
-  %exitcond.not.i44.i = icmp eq i64 %inc.i43.i, %368
+  %exitcond.not.i44.i = icmp eq i64 %inc.i43.i, %371
   br i1 %exitcond.not.i44.i, label %new_tables.exit.i, label %land.rhs.i45.i, !llvm.loop !465
 
 lor.rhs.i.i.i:                                    ; preds = %land.rhs.lr.ph.i40.i
-  %370 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i46.i = icmp eq i64 %370, 0
-  br i1 %cmp.i.i.i.i46.i, label %if.then.i.i.i.i325, label %new_tables.exit.thread.i
+  %373 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i46.i = icmp eq i64 %373, 0
+  br i1 %cmp.i.i.i.i46.i, label %if.then.i.i.i.i327, label %new_tables.exit.thread.i
 
-if.then.i.i.i.i325:                               ; preds = %lor.rhs.i.i.i
+if.then.i.i.i.i327:                               ; preds = %lor.rhs.i.i.i
   store i64 1, i64* %kind.i, align 8, !tbaa.struct !58
   store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
   br label %new_tables.exit.thread.i
 
-new_tables.exit.thread.i:                         ; preds = %if.then.i.i.i.i325, %lor.rhs.i.i.i
+new_tables.exit.thread.i:                         ; preds = %if.then.i.i.i.i327, %lor.rhs.i.i.i
   store i8* null, i8** %.phi.trans.insert.phi.trans.insert.i, align 8, !tbaa !463
   br label %if.end24.i
 
 new_tables.exit.i:                                ; preds = %land.rhs.i45.i, %land.lhs.true17.i
-  store i8* %call.i.i.i324, i8** %.phi.trans.insert.phi.trans.insert.i, align 8, !tbaa !463
-  %tobool20.not.i = icmp eq i8* %call.i.i.i324, null
+  store i8* %call.i.i.i326, i8** %.phi.trans.insert.phi.trans.insert.i, align 8, !tbaa !463
+  %tobool20.not.i = icmp eq i8* %call.i.i.i326, null
   br i1 %tobool20.not.i, label %if.end24.i, label %if.then21.i
 
 if.then21.i:                                      ; preds = %new_tables.exit.i
-  %371 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %cmp.i348 = icmp eq i64 %371, 0
-  br i1 %cmp.i348, label %if.end24.i, label %lor.lhs.false.i351
+  %374 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %cmp.i350 = icmp eq i64 %374, 0
+  br i1 %cmp.i350, label %if.end24.i, label %lor.lhs.false.i353
 
-lor.lhs.false.i351:                               ; preds = %if.then21.i
-  %372 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i.i.i.i350 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %372, i64 0, i32 0, i32 0
-  br label %while.cond.i.i.i.i354
+lor.lhs.false.i353:                               ; preds = %if.then21.i
+  %375 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i.i.i.i352 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %375, i64 0, i32 0, i32 0
+  br label %while.cond.i.i.i.i356
 
-while.cond.i.i.i.i354:                            ; preds = %while.body.i.i.i.i355, %lor.lhs.false.i351
-  %seen.0.i.i.i.i352 = phi i32 [ 0, %lor.lhs.false.i351 ], [ %375, %while.body.i.i.i.i355 ]
-  %cmp.i.i.i.i353 = icmp eq i32 %seen.0.i.i.i.i352, 0
-  br i1 %cmp.i.i.i.i353, label %while.body.i.i.i.i355, label %lor.lhs.false1.i360
+while.cond.i.i.i.i356:                            ; preds = %while.body.i.i.i.i357, %lor.lhs.false.i353
+  %seen.0.i.i.i.i354 = phi i32 [ 0, %lor.lhs.false.i353 ], [ %378, %while.body.i.i.i.i357 ]
+  %cmp.i.i.i.i355 = icmp eq i32 %seen.0.i.i.i.i354, 0
+  br i1 %cmp.i.i.i.i355, label %while.body.i.i.i.i357, label %lor.lhs.false1.i362
 
-while.body.i.i.i.i355:                            ; preds = %while.cond.i.i.i.i354
-  %373 = cmpxchg weak i32* %state.i.i.i.i350, i32 0, i32 -1 acquire monotonic, align 4
-  %374 = extractvalue { i32, i1 } %373, 1
-  %375 = extractvalue { i32, i1 } %373, 0
-  br i1 %374, label %while.cond.i4.i.i.i356, label %while.cond.i.i.i.i354, !llvm.loop !271
+while.body.i.i.i.i357:                            ; preds = %while.cond.i.i.i.i356
+  %376 = cmpxchg weak i32* %state.i.i.i.i352, i32 0, i32 -1 acquire monotonic, align 4
+  %377 = extractvalue { i32, i1 } %376, 1
+  %378 = extractvalue { i32, i1 } %376, 0
+  br i1 %377, label %while.cond.i4.i.i.i358, label %while.cond.i.i.i.i356, !llvm.loop !271
 
-while.cond.i4.i.i.i356:                           ; preds = %while.body.i.i.i.i355, %while.body.i5.i.i.i
-  %seen.0.i2.i.i.i = phi i32 [ %378, %while.body.i5.i.i.i ], [ 0, %while.body.i.i.i.i355 ]
+while.cond.i4.i.i.i358:                           ; preds = %while.body.i.i.i.i357, %while.body.i5.i.i.i
+  %seen.0.i2.i.i.i = phi i32 [ %381, %while.body.i5.i.i.i ], [ 0, %while.body.i.i.i.i357 ]
   %cmp.i3.i.i.i = icmp eq i32 %seen.0.i2.i.i.i, 0
   br i1 %cmp.i3.i.i.i, label %while.body.i5.i.i.i, label %if.then8.i.i.i
 
-while.body.i5.i.i.i:                              ; preds = %while.cond.i4.i.i.i356
-  %376 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
-  %377 = extractvalue { i32, i1 } %376, 1
-  %378 = extractvalue { i32, i1 } %376, 0
-  br i1 %377, label %if.end.i368, label %while.cond.i4.i.i.i356, !llvm.loop !271
+while.body.i5.i.i.i:                              ; preds = %while.cond.i4.i.i.i358
+  %379 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+  %380 = extractvalue { i32, i1 } %379, 1
+  %381 = extractvalue { i32, i1 } %379, 0
+  br i1 %380, label %if.end.i370, label %while.cond.i4.i.i.i358, !llvm.loop !271
 
-if.then8.i.i.i:                                   ; preds = %while.cond.i4.i.i.i356
-  %379 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i1.i.i.i.i357 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %379, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i.i357 release, align 4
-  br label %lor.lhs.false1.i360
+if.then8.i.i.i:                                   ; preds = %while.cond.i4.i.i.i358
+  %382 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i1.i.i.i.i359 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %382, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i.i359 release, align 4
+  br label %lor.lhs.false1.i362
 
-lor.lhs.false1.i360:                              ; preds = %while.cond.i.i.i.i354, %if.then8.i.i.i
-  %380 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i359 = icmp eq i64 %380, 0
-  br i1 %cmp.i.i.i359, label %if.then.i.i362, label %if.end24.i
+lor.lhs.false1.i362:                              ; preds = %while.cond.i.i.i.i356, %if.then8.i.i.i
+  %383 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i361 = icmp eq i64 %383, 0
+  br i1 %cmp.i.i.i361, label %if.then.i.i364, label %if.end24.i
 
-if.then.i.i362:                                   ; preds = %lor.lhs.false1.i360
+if.then.i.i364:                                   ; preds = %lor.lhs.false1.i362
   store i64 5, i64* %kind.i, align 8, !tbaa.struct !58
   store i64 84, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
   br label %if.end24.i
 
-if.end.i368:                                      ; preds = %while.body.i5.i.i.i
+if.end.i370:                                      ; preds = %while.body.i5.i.i.i
   store %struct.relation* %cond, %struct.relation** %relation, align 8, !tbaa !272
   store i64 4294967295, i64* %rule4.i.i, align 8, !tbaa !273
-  %381 = load i64, i64* %parts47, align 8, !tbaa !203
-  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %381, i64 noundef %371, void (%struct.worker*)* noundef nonnull @mark_own, i1 noundef zeroext true) #33
-  %382 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %version.i.i.i365 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %382, i64 0, i32 2
-  %383 = load i64, i64* %version.i.i.i365, align 8, !tbaa !274
-  %inc.i.i.i366 = add i64 %383, 1
-  store i64 %inc.i.i.i366, i64* %version.i.i.i365, align 8, !tbaa !274
-  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
-  %state.i1.i.i.i16.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %382, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i16.i release, align 4
-  store i64 0, i64* %size.i154, align 8, !tbaa !275
   %384 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp718.not.i = icmp eq i64 %384, 0
-  br i1 %cmp718.not.i, label %if.end24.i, label %for.body.lr.ph.i370
+  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %384, i64 noundef %374, void (%struct.worker*)* noundef nonnull @mark_own, i1 noundef zeroext true) #33
+  %385 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %version.i.i.i367 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %385, i64 0, i32 2
+  %386 = load i64, i64* %version.i.i.i367, align 8, !tbaa !274
+  %inc.i.i.i368 = add i64 %386, 1
+  store i64 %inc.i.i.i368, i64* %version.i.i.i367, align 8, !tbaa !274
+  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
+  %state.i1.i.i.i16.i = getelementptr inbounds %struct.source_owner, %struct.source_owner* %385, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i16.i release, align 4
+  store i64 0, i64* %size.i153, align 8, !tbaa !275
+  %387 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp718.not.i = icmp eq i64 %387, 0
+  br i1 %cmp718.not.i, label %if.end24.i, label %for.body.lr.ph.i372
 
-for.body.lr.ph.i370:                              ; preds = %if.end.i368
-  %385 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
-  br label %for.body.i375
+for.body.lr.ph.i372:                              ; preds = %if.end.i370
+  %388 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
+  br label %for.body.i377
 
-for.body.i375:                                    ; preds = %for.body.i375, %for.body.lr.ph.i370
-  %386 = phi i64 [ 0, %for.body.lr.ph.i370 ], [ %add.i372, %for.body.i375 ]
-  %part.019.i = phi i64 [ 0, %for.body.lr.ph.i370 ], [ %inc.i373, %for.body.i375 ]
-  %count.i371 = getelementptr inbounds %struct.table, %struct.table* %385, i64 %part.019.i, i32 6
-  %387 = load i64, i64* %count.i371, align 8, !tbaa !247
-  %add.i372 = add i64 %387, %386
-  store i64 %add.i372, i64* %size.i154, align 8, !tbaa !275
-  %inc.i373 = add nuw i64 %part.019.i, 1
-  %exitcond.not.i374 = icmp eq i64 %inc.i373, %384
-  br i1 %exitcond.not.i374, label %if.end24.i, label %for.body.i375, !llvm.loop !276
+for.body.i377:                                    ; preds = %for.body.i377, %for.body.lr.ph.i372
+  %389 = phi i64 [ 0, %for.body.lr.ph.i372 ], [ %add.i374, %for.body.i377 ]
+  %part.019.i = phi i64 [ 0, %for.body.lr.ph.i372 ], [ %inc.i375, %for.body.i377 ]
+  %count.i373 = getelementptr inbounds %struct.table, %struct.table* %388, i64 %part.019.i, i32 6
+  %390 = load i64, i64* %count.i373, align 8, !tbaa !247
+  %add.i374 = add i64 %390, %389
+  store i64 %add.i374, i64* %size.i153, align 8, !tbaa !275
+  %inc.i375 = add nuw i64 %part.019.i, 1
+  %exitcond.not.i376 = icmp eq i64 %inc.i375, %387
+  br i1 %exitcond.not.i376, label %if.end24.i, label %for.body.i377, !llvm.loop !276
 
-if.end24.i:                                       ; preds = %for.body.i37.i, %for.body.i375, %if.end.i368, %if.then.i.i362, %lor.lhs.false1.i360, %if.then21.i, %new_tables.exit.i, %new_tables.exit.thread.i, %land.lhs.true14.i, %if.end.i.i319, %if.then.i.i.i312, %lor.lhs.false1.i.i310, %drop_marks.exit.i, %count_marks.exit.i, %land.lhs.true5.i
-  %388 = load i64, i64* %size.i154, align 8, !tbaa !275
-  store i64 %388, i64* %sized_up.i, align 8, !tbaa !702
+if.end24.i:                                       ; preds = %for.body.i37.i, %for.body.i377, %if.end.i370, %if.then.i.i364, %lor.lhs.false1.i362, %if.then21.i, %new_tables.exit.i, %new_tables.exit.thread.i, %land.lhs.true14.i, %if.end.i.i321, %if.then.i.i.i314, %lor.lhs.false1.i.i312, %drop_marks.exit.i, %count_marks.exit.i, %land.lhs.true5.i284
+  %391 = load i64, i64* %size.i153, align 8, !tbaa !275
+  store i64 %391, i64* %sized_up.i, align 8, !tbaa !702
   br label %weigh_marks.exit
 
-weigh_marks.exit:                                 ; preds = %note_repetition.exit, %may_be_marked.exit.i, %lor.lhs.false.i279, %land.lhs.true.i281, %if.end24.i
-  %389 = load atomic i64, i64* %rows.i monotonic, align 8
-  %390 = load i64, i64* %limit.i, align 8, !tbaa !525
-  %cmp.i326 = icmp ugt i64 %389, %390
-  br i1 %cmp.i326, label %if.then51, label %if.end54
+weigh_marks.exit:                                 ; preds = %note_repetition.exit, %may_be_marked.exit.i, %lor.lhs.false.i279, %land.lhs.true.i282, %if.end24.i
+  %392 = load atomic i64, i64* %rows.i monotonic, align 8
+  %393 = load i64, i64* %limit.i, align 8, !tbaa !525
+  %cmp.i328 = icmp ugt i64 %392, %393
+  br i1 %cmp.i328, label %if.then51, label %if.end54
 
 if.then51:                                        ; preds = %weigh_marks.exit
-  %391 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i328 = icmp eq i64 %391, 0
-  br i1 %cmp.i.i328, label %if.then.i329, label %if.end54
+  %394 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i330 = icmp eq i64 %394, 0
+  br i1 %cmp.i.i330, label %if.then.i331, label %if.end54
 
-if.then.i329:                                     ; preds = %if.then51
-  %392 = load i64, i64* %rule, align 8, !tbaa !540
+if.then.i331:                                     ; preds = %if.then51
+  %395 = load i64, i64* %rule, align 8, !tbaa !540
   store i64 2, i64* %kind.i, align 8, !tbaa.struct !58
-  store i64 %392, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
+  store i64 %395, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
   br label %if.end54
 
-if.end54:                                         ; preds = %if.then.i329, %if.then51, %weigh_marks.exit
-  br i1 %cmp12.not.i, label %lor.rhs, label %for.body.i336.preheader
+if.end54:                                         ; preds = %if.then.i331, %if.then51, %weigh_marks.exit
+  br i1 %cmp12.not.i, label %lor.rhs, label %for.body.i338.preheader
 
-for.body.i336.preheader:                          ; preds = %if.end54
-  %393 = load %struct.worker*, %struct.worker** %arrayidx.i333460, align 8, !tbaa !75
-  %piece.i461 = getelementptr inbounds %struct.worker, %struct.worker* %393, i64 0, i32 5
-  %394 = load %struct.piece*, %struct.piece** %piece.i461, align 8, !tbaa !704
-  %tobool.not.i334462 = icmp eq %struct.piece* %394, null
-  br i1 %tobool.not.i334462, label %for.cond.i, label %lor.end
+for.body.i338.preheader:                          ; preds = %if.end54
+  %396 = load %struct.worker*, %struct.worker** %arrayidx.i335462, align 8, !tbaa !75
+  %piece.i463 = getelementptr inbounds %struct.worker, %struct.worker* %396, i64 0, i32 5
+  %397 = load %struct.piece*, %struct.piece** %piece.i463, align 8, !tbaa !704
+  %tobool.not.i336464 = icmp eq %struct.piece* %397, null
+  br i1 %tobool.not.i336464, label %for.cond.i, label %lor.end
 
-for.cond.i:                                       ; preds = %for.body.i336.preheader, %for.body.i336
-  %inc.i335463 = phi i64 [ %inc.i335, %for.body.i336 ], [ 1, %for.body.i336.preheader ]
-  %exitcond.not.i332 = icmp eq i64 %inc.i335463, %retval.0.i
-  br i1 %exitcond.not.i332, label %lor.rhs, label %for.body.i336, !llvm.loop !705
+for.cond.i:                                       ; preds = %for.body.i338.preheader, %for.body.i338
+  %inc.i337465 = phi i64 [ %inc.i337, %for.body.i338 ], [ 1, %for.body.i338.preheader ]
+  %exitcond.not.i334 = icmp eq i64 %inc.i337465, %retval.0.i
+  br i1 %exitcond.not.i334, label %lor.rhs, label %for.body.i338, !llvm.loop !705
 
-for.body.i336:                                    ; preds = %for.cond.i
-  %arrayidx.i333 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %inc.i335463
-  %395 = load %struct.worker*, %struct.worker** %arrayidx.i333, align 8, !tbaa !75
-  %piece.i = getelementptr inbounds %struct.worker, %struct.worker* %395, i64 0, i32 5
-  %396 = load %struct.piece*, %struct.piece** %piece.i, align 8, !tbaa !704
-  %tobool.not.i334 = icmp eq %struct.piece* %396, null
-  %inc.i335 = add nuw i64 %inc.i335463, 1
-  br i1 %tobool.not.i334, label %for.cond.i, label %is_anyone_joining.exit, !llvm.loop !705
+for.body.i338:                                    ; preds = %for.cond.i
+  %arrayidx.i335 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 38, i64 %inc.i337465
+  %398 = load %struct.worker*, %struct.worker** %arrayidx.i335, align 8, !tbaa !75
+  %piece.i = getelementptr inbounds %struct.worker, %struct.worker* %398, i64 0, i32 5
+  %399 = load %struct.piece*, %struct.piece** %piece.i, align 8, !tbaa !704
+  %tobool.not.i336 = icmp eq %struct.piece* %399, null
+  %inc.i337 = add nuw i64 %inc.i337465, 1
+  br i1 %tobool.not.i336, label %for.cond.i, label %is_anyone_joining.exit, !llvm.loop !705
 
-is_anyone_joining.exit:                           ; preds = %for.body.i336
-  %cmp.i331.le = icmp ult i64 %inc.i335463, %retval.0.i
-  br i1 %cmp.i331.le, label %lor.end, label %lor.rhs
+is_anyone_joining.exit:                           ; preds = %for.body.i338
+  %cmp.i333.le = icmp ult i64 %inc.i337465, %retval.0.i
+  br i1 %cmp.i333.le, label %lor.end, label %lor.rhs
 
 lor.rhs:                                          ; preds = %for.cond.i, %if.end54, %is_anyone_joining.exit
-  %397 = load atomic i64, i64* %next.i.i monotonic, align 8
-  %398 = load i64, i64* %count1.i.i, align 8, !tbaa !661
-  %cmp.i338 = icmp ult i64 %397, %398
+  %400 = load atomic i64, i64* %next.i.i monotonic, align 8
+  %401 = load i64, i64* %count1.i.i, align 8, !tbaa !661
+  %cmp.i340 = icmp ult i64 %400, %401
   br label %lor.end
 
-lor.end:                                          ; preds = %for.body.i336.preheader, %lor.rhs, %is_anyone_joining.exit
-  %cmp.lcssa.i416 = phi i1 [ true, %is_anyone_joining.exit ], [ false, %lor.rhs ], [ true, %for.body.i336.preheader ]
-  %399 = phi i1 [ true, %is_anyone_joining.exit ], [ %cmp.i338, %lor.rhs ], [ true, %for.body.i336.preheader ]
+lor.end:                                          ; preds = %for.body.i338.preheader, %lor.rhs, %is_anyone_joining.exit
+  %cmp.lcssa.i418 = phi i1 [ true, %is_anyone_joining.exit ], [ false, %lor.rhs ], [ true, %for.body.i338.preheader ]
+  %402 = phi i1 [ true, %is_anyone_joining.exit ], [ %cmp.i340, %lor.rhs ], [ true, %for.body.i338.preheader ]
   br i1 %cmp, label %if.end84.sink.split, label %land.end66
 
 land.end66:                                       ; preds = %lor.end
-  %400 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %401 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
-  %mul = shl i64 %401, 7
-  %402 = load i64, i64* %size63, align 8, !tbaa !275
-  %cmp.i339 = icmp ugt i64 %mul, %402
-  %a.b.i = select i1 %cmp.i339, i64 %mul, i64 %402
-  %cmp65 = icmp uge i64 %400, %a.b.i
+  %403 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %404 = load i64, i64* %batch_rows.i, align 8, !tbaa !151
+  %mul = shl i64 %404, 7
+  %405 = load i64, i64* %size63, align 8, !tbaa !275
+  %cmp.i341 = icmp ugt i64 %mul, %405
+  %a.b.i = select i1 %cmp.i341, i64 %mul, i64 %405
+  %cmp65 = icmp uge i64 %403, %a.b.i
   %frombool67 = zext i1 %cmp65 to i8
   store i8 %frombool67, i8* %is_closed, align 8, !tbaa !706
-  br i1 %cmp.lcssa.i416, label %if.end84, label %land.lhs.true70
+  br i1 %cmp.lcssa.i418, label %if.end84, label %land.lhs.true70
 
 land.lhs.true70:                                  ; preds = %land.end66
-  %.not = xor i1 %399, true
+  %.not = xor i1 %402, true
   %brmerge94 = select i1 %cmp65, i1 true, i1 %.not
   br i1 %brmerge94, label %if.then75, label %if.end84
 
 if.then75:                                        ; preds = %land.lhs.true70
-  %conv = zext i1 %399 to i64
-  %403 = load i64, i64* %open_queues77, align 8, !tbaa !649
-  %add78 = add i64 %403, %conv
+  %conv = zext i1 %402 to i64
+  %406 = load i64, i64* %open_queues77, align 8, !tbaa !649
+  %add78 = add i64 %406, %conv
   store i64 %add78, i64* %open_queues77, align 8, !tbaa !649
-  call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %53)
-  call void @llvm.lifetime.start.p0i8(i64 64, i8* nonnull %54) #33
-  %404 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
-  store %struct.pipeline_plan* %404, %struct.pipeline_plan** %pipeline.i340, align 8, !tbaa !582
-  %405 = load i64, i64* %end_step, align 8, !tbaa !616
-  %add.i341 = add i64 %405, 1
-  store i64 %add.i341, i64* %first_step.i, align 8, !tbaa !653
+  call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %55)
+  call void @llvm.lifetime.start.p0i8(i64 64, i8* nonnull %56) #33
+  %407 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
+  store %struct.pipeline_plan* %407, %struct.pipeline_plan** %pipeline.i342, align 8, !tbaa !582
+  %408 = load i64, i64* %end_step, align 8, !tbaa !616
+  %add.i343 = add i64 %408, 1
+  store i64 %add.i343, i64* %first_step.i, align 8, !tbaa !653
   store i64 0, i64* %end_step2.i, align 8, !tbaa !616
-  store %struct.relation* %cond, %struct.relation** %driver.i342, align 8, !tbaa !585
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(24) %55, i8 0, i64 24, i1 false)
-  %406 = load i64, i64* %next_estimate3.i, align 8, !tbaa !617
-  store i64 %406, i64* %next_estimate.i, align 8, !tbaa !617
-  call fastcc void @plan_segment(%struct.forecast* nonnull sret(%struct.forecast) align 8 %tmp.i, %struct.engine* noundef nonnull %e, %struct.segment* noundef nonnull %rest.i, i64 noundef %400) #33
-  %407 = load i8, i8* %is_empty.i, align 8, !tbaa !588, !range !113
-  %tobool.not.i345 = icmp eq i8 %407, 0
-  br i1 %tobool.not.i345, label %if.then.i346, label %run_rest.exit
+  store %struct.relation* %cond, %struct.relation** %driver.i344, align 8, !tbaa !585
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(24) %57, i8 0, i64 24, i1 false)
+  %409 = load i64, i64* %next_estimate3.i, align 8, !tbaa !617
+  store i64 %409, i64* %next_estimate.i, align 8, !tbaa !617
+  call fastcc void @plan_segment(%struct.forecast* nonnull sret(%struct.forecast) align 8 %tmp.i, %struct.engine* noundef nonnull %e, %struct.segment* noundef nonnull %rest.i, i64 noundef %403) #33
+  %410 = load i8, i8* %is_empty.i, align 8, !tbaa !588, !range !113
+  %tobool.not.i347 = icmp eq i8 %410, 0
+  br i1 %tobool.not.i347, label %if.then.i348, label %run_rest.exit
 
-if.then.i346:                                     ; preds = %if.then75
+if.then.i348:                                     ; preds = %if.then75
   call fastcc void @run_segments(%struct.engine* noundef nonnull %e, %struct.task_plan* noundef %task, %struct.segment* noundef nonnull %rest.i, i64 noundef 1) #33
   br label %run_rest.exit
 
-run_rest.exit:                                    ; preds = %if.then75, %if.then.i346
-  %408 = load i64, i64* %size.i154, align 8, !tbaa !275
-  %cmp.i.i377 = icmp eq i64 %408, 0
-  br i1 %cmp.i.i377, label %reuse.exit, label %lor.lhs.false.i.i380
+run_rest.exit:                                    ; preds = %if.then75, %if.then.i348
+  %411 = load i64, i64* %size.i153, align 8, !tbaa !275
+  %cmp.i.i379 = icmp eq i64 %411, 0
+  br i1 %cmp.i.i379, label %reuse.exit, label %lor.lhs.false.i.i382
 
-lor.lhs.false.i.i380:                             ; preds = %run_rest.exit
-  %409 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i.i.i.i.i379 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %409, i64 0, i32 0, i32 0
-  br label %while.cond.i.i.i.i.i383
+lor.lhs.false.i.i382:                             ; preds = %run_rest.exit
+  %412 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i.i.i.i.i381 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %412, i64 0, i32 0, i32 0
+  br label %while.cond.i.i.i.i.i385
 
-while.cond.i.i.i.i.i383:                          ; preds = %while.body.i.i.i.i.i384, %lor.lhs.false.i.i380
-  %seen.0.i.i.i.i.i381 = phi i32 [ 0, %lor.lhs.false.i.i380 ], [ %412, %while.body.i.i.i.i.i384 ]
-  %cmp.i.i.i.i.i382 = icmp eq i32 %seen.0.i.i.i.i.i381, 0
-  br i1 %cmp.i.i.i.i.i382, label %while.body.i.i.i.i.i384, label %lor.lhs.false1.i.i395
+while.cond.i.i.i.i.i385:                          ; preds = %while.body.i.i.i.i.i386, %lor.lhs.false.i.i382
+  %seen.0.i.i.i.i.i383 = phi i32 [ 0, %lor.lhs.false.i.i382 ], [ %415, %while.body.i.i.i.i.i386 ]
+  %cmp.i.i.i.i.i384 = icmp eq i32 %seen.0.i.i.i.i.i383, 0
+  br i1 %cmp.i.i.i.i.i384, label %while.body.i.i.i.i.i386, label %lor.lhs.false1.i.i397
 
-while.body.i.i.i.i.i384:                          ; preds = %while.cond.i.i.i.i.i383
-  %410 = cmpxchg weak i32* %state.i.i.i.i.i379, i32 0, i32 -1 acquire monotonic, align 4
-  %411 = extractvalue { i32, i1 } %410, 1
-  %412 = extractvalue { i32, i1 } %410, 0
-  br i1 %411, label %while.cond.i4.i.i.i.i389, label %while.cond.i.i.i.i.i383, !llvm.loop !271
-
-while.cond.i4.i.i.i.i389:                         ; preds = %while.body.i.i.i.i.i384, %while.body.i5.i.i.i.i390
-  %seen.0.i2.i.i.i.i387 = phi i32 [ %415, %while.body.i5.i.i.i.i390 ], [ 0, %while.body.i.i.i.i.i384 ]
-  %cmp.i3.i.i.i.i388 = icmp eq i32 %seen.0.i2.i.i.i.i387, 0
-  br i1 %cmp.i3.i.i.i.i388, label %while.body.i5.i.i.i.i390, label %if.then8.i.i.i.i392
-
-while.body.i5.i.i.i.i390:                         ; preds = %while.cond.i4.i.i.i.i389
-  %413 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+while.body.i.i.i.i.i386:                          ; preds = %while.cond.i.i.i.i.i385
+  %413 = cmpxchg weak i32* %state.i.i.i.i.i381, i32 0, i32 -1 acquire monotonic, align 4
   %414 = extractvalue { i32, i1 } %413, 1
   %415 = extractvalue { i32, i1 } %413, 0
-  br i1 %414, label %if.end.i.i405, label %while.cond.i4.i.i.i.i389, !llvm.loop !271
+  br i1 %414, label %while.cond.i4.i.i.i.i391, label %while.cond.i.i.i.i.i385, !llvm.loop !271
 
-if.then8.i.i.i.i392:                              ; preds = %while.cond.i4.i.i.i.i389
-  %416 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %state.i1.i.i.i.i.i391 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %416, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i.i.i391 release, align 4
-  br label %lor.lhs.false1.i.i395
+while.cond.i4.i.i.i.i391:                         ; preds = %while.body.i.i.i.i.i386, %while.body.i5.i.i.i.i392
+  %seen.0.i2.i.i.i.i389 = phi i32 [ %418, %while.body.i5.i.i.i.i392 ], [ 0, %while.body.i.i.i.i.i386 ]
+  %cmp.i3.i.i.i.i390 = icmp eq i32 %seen.0.i2.i.i.i.i389, 0
+  br i1 %cmp.i3.i.i.i.i390, label %while.body.i5.i.i.i.i392, label %if.then8.i.i.i.i394
 
-lor.lhs.false1.i.i395:                            ; preds = %while.cond.i.i.i.i.i383, %if.then8.i.i.i.i392
-  %417 = load i64, i64* %kind.i, align 8, !tbaa !129
-  %cmp.i.i.i.i394 = icmp eq i64 %417, 0
-  br i1 %cmp.i.i.i.i394, label %if.then.i.i.i397, label %reuse.exit
+while.body.i5.i.i.i.i392:                         ; preds = %while.cond.i4.i.i.i.i391
+  %416 = cmpxchg weak i32* %state.i1.i.i.i.i, i32 0, i32 -1 acquire monotonic, align 4
+  %417 = extractvalue { i32, i1 } %416, 1
+  %418 = extractvalue { i32, i1 } %416, 0
+  br i1 %417, label %if.end.i.i407, label %while.cond.i4.i.i.i.i391, !llvm.loop !271
 
-if.then.i.i.i397:                                 ; preds = %lor.lhs.false1.i.i395
+if.then8.i.i.i.i394:                              ; preds = %while.cond.i4.i.i.i.i391
+  %419 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %state.i1.i.i.i.i.i393 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %419, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i.i.i393 release, align 4
+  br label %lor.lhs.false1.i.i397
+
+lor.lhs.false1.i.i397:                            ; preds = %while.cond.i.i.i.i.i385, %if.then8.i.i.i.i394
+  %420 = load i64, i64* %kind.i, align 8, !tbaa !129
+  %cmp.i.i.i.i396 = icmp eq i64 %420, 0
+  br i1 %cmp.i.i.i.i396, label %if.then.i.i.i399, label %reuse.exit
+
+if.then.i.i.i399:                                 ; preds = %lor.lhs.false1.i.i397
   store i64 5, i64* %kind.i, align 8, !tbaa.struct !58
   store i64 84, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59
   br label %reuse.exit
 
-if.end.i.i405:                                    ; preds = %while.body.i5.i.i.i.i390
+if.end.i.i407:                                    ; preds = %while.body.i5.i.i.i.i392
   store %struct.relation* %cond, %struct.relation** %relation, align 8, !tbaa !272
   store i64 4294967295, i64* %rule4.i.i, align 8, !tbaa !273
-  %418 = load i64, i64* %parts47, align 8, !tbaa !203
-  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %418, i64 noundef %408, void (%struct.worker*)* noundef nonnull @reuse_own, i1 noundef zeroext true) #33
-  %419 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
-  %version.i.i.i.i401 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %419, i64 0, i32 2
-  %420 = load i64, i64* %version.i.i.i.i401, align 8, !tbaa !274
-  %inc.i.i.i.i402 = add i64 %420, 1
-  store i64 %inc.i.i.i.i402, i64* %version.i.i.i.i401, align 8, !tbaa !274
-  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
-  %state.i1.i.i.i16.i.i403 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %419, i64 0, i32 0, i32 0
-  store atomic i32 0, i32* %state.i1.i.i.i16.i.i403 release, align 4
-  store i64 0, i64* %size.i154, align 8, !tbaa !275
   %421 = load i64, i64* %parts47, align 8, !tbaa !203
-  %cmp718.not.i.i404 = icmp eq i64 %421, 0
-  br i1 %cmp718.not.i.i404, label %reuse.exit, label %for.body.lr.ph.i.i407
+  call fastcc void @run_crew(%struct.engine* noundef %e, i64 noundef %421, i64 noundef %411, void (%struct.worker*)* noundef nonnull @reuse_own, i1 noundef zeroext true) #33
+  %422 = load %struct.source_owner*, %struct.source_owner** %owner.i.i.i.i240, align 8, !tbaa !205
+  %version.i.i.i.i403 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %422, i64 0, i32 2
+  %423 = load i64, i64* %version.i.i.i.i403, align 8, !tbaa !274
+  %inc.i.i.i.i404 = add i64 %423, 1
+  store i64 %inc.i.i.i.i404, i64* %version.i.i.i.i403, align 8, !tbaa !274
+  store atomic i32 0, i32* %state.i1.i.i.i.i release, align 4
+  %state.i1.i.i.i16.i.i405 = getelementptr inbounds %struct.source_owner, %struct.source_owner* %422, i64 0, i32 0, i32 0
+  store atomic i32 0, i32* %state.i1.i.i.i16.i.i405 release, align 4
+  store i64 0, i64* %size.i153, align 8, !tbaa !275
+  %424 = load i64, i64* %parts47, align 8, !tbaa !203
+  %cmp718.not.i.i406 = icmp eq i64 %424, 0
+  br i1 %cmp718.not.i.i406, label %reuse.exit, label %for.body.lr.ph.i.i409
 
-for.body.lr.ph.i.i407:                            ; preds = %if.end.i.i405
-  %422 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
-  br label %for.body.i.i413
+for.body.lr.ph.i.i409:                            ; preds = %if.end.i.i407
+  %425 = load %struct.table*, %struct.table** %tables.i.i255, align 8, !tbaa !200
+  br label %for.body.i.i415
 
-for.body.i.i413:                                  ; preds = %for.body.i.i413, %for.body.lr.ph.i.i407
-  %423 = phi i64 [ 0, %for.body.lr.ph.i.i407 ], [ %add.i.i410, %for.body.i.i413 ]
-  %part.019.i.i408 = phi i64 [ 0, %for.body.lr.ph.i.i407 ], [ %inc.i.i411, %for.body.i.i413 ]
-  %count.i.i409 = getelementptr inbounds %struct.table, %struct.table* %422, i64 %part.019.i.i408, i32 6
-  %424 = load i64, i64* %count.i.i409, align 8, !tbaa !247
-  %add.i.i410 = add i64 %424, %423
-  store i64 %add.i.i410, i64* %size.i154, align 8, !tbaa !275
-  %inc.i.i411 = add nuw i64 %part.019.i.i408, 1
-  %exitcond.not.i.i412 = icmp eq i64 %inc.i.i411, %421
-  br i1 %exitcond.not.i.i412, label %reuse.exit, label %for.body.i.i413, !llvm.loop !276
+for.body.i.i415:                                  ; preds = %for.body.i.i415, %for.body.lr.ph.i.i409
+  %426 = phi i64 [ 0, %for.body.lr.ph.i.i409 ], [ %add.i.i412, %for.body.i.i415 ]
+  %part.019.i.i410 = phi i64 [ 0, %for.body.lr.ph.i.i409 ], [ %inc.i.i413, %for.body.i.i415 ]
+  %count.i.i411 = getelementptr inbounds %struct.table, %struct.table* %425, i64 %part.019.i.i410, i32 6
+  %427 = load i64, i64* %count.i.i411, align 8, !tbaa !247
+  %add.i.i412 = add i64 %427, %426
+  store i64 %add.i.i412, i64* %size.i153, align 8, !tbaa !275
+  %inc.i.i413 = add nuw i64 %part.019.i.i410, 1
+  %exitcond.not.i.i414 = icmp eq i64 %inc.i.i413, %424
+  br i1 %exitcond.not.i.i414, label %reuse.exit, label %for.body.i.i415, !llvm.loop !276
 
-reuse.exit:                                       ; preds = %for.body.i.i413, %run_rest.exit, %lor.lhs.false1.i.i395, %if.then.i.i.i397, %if.end.i.i405
-  call void @llvm.lifetime.end.p0i8(i64 64, i8* nonnull %54) #33
-  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %53)
-  %425 = load i64, i64* %open_queues77, align 8, !tbaa !649
-  %sub82 = sub i64 %425, %conv
+reuse.exit:                                       ; preds = %for.body.i.i415, %run_rest.exit, %lor.lhs.false1.i.i397, %if.then.i.i.i399, %if.end.i.i407
+  call void @llvm.lifetime.end.p0i8(i64 64, i8* nonnull %56) #33
+  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %55)
+  %428 = load i64, i64* %open_queues77, align 8, !tbaa !649
+  %sub82 = sub i64 %428, %conv
   store i64 %sub82, i64* %open_queues77, align 8, !tbaa !649
   br label %if.end84.sink.split
 
@@ -15382,8 +15393,8 @@ if.end84.sink.split:                              ; preds = %lor.end, %reuse.exi
   br label %if.end84
 
 if.end84:                                         ; preds = %if.end84.sink.split, %land.lhs.true70, %land.end66
-  %inc86 = add i64 %passes.0466, 1
-  br i1 %399, label %land.rhs, label %for.cond.cleanup36, !llvm.loop !707
+  %inc86 = add i64 %passes.0468, 1
+  br i1 %402, label %land.rhs, label %for.cond.cleanup36, !llvm.loop !707
 }
 
 ; Function Attrs: nounwind sanitize_thread uwtable
@@ -15526,51 +15537,73 @@ land.rhs.lr.ph:                                   ; preds = %values_begin.exit, 
   %stride.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made12.i.i, i64 0, i32 2
   %capacity.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 15, i32 1
   %27 = bitcast %struct.buffer* %candidates1.i.i to i8*
-  %made1254.sroa.0.0..sroa_idx.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made12.i.i, i64 0, i32 0
-  %words34.i.i = getelementptr inbounds %struct.buffer, %struct.buffer* %candidates1.i.i, i64 0, i32 0
+  %words22.i.i = getelementptr inbounds %struct.buffer, %struct.buffer* %candidates1.i.i, i64 0, i32 0
+  %words31.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made12.i.i, i64 0, i32 0
   %28 = bitcast %struct.batch* %made.i.i to i8*
-  %made40.sroa.0.0..sroa_idx.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 0
-  %made40.sroa.4.0..sroa_idx124.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 1
-  %made40.sroa.5.0..sroa_idx126.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 2
+  %made39.sroa.0.0..sroa_idx.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 0
+  %made39.sroa.4.0..sroa_idx198.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 1
+  %made39.sroa.5.0..sroa_idx200.i.i = getelementptr inbounds %struct.batch, %struct.batch* %made.i.i, i64 0, i32 2
   br label %land.rhs
 
 land.rhs:                                         ; preds = %land.rhs.lr.ph, %if.end33
-  %has_work.071 = phi i8 [ 1, %land.rhs.lr.ph ], [ %has_work.1, %if.end33 ]
+  %has_work.073 = phi i8 [ 1, %land.rhs.lr.ph ], [ %has_work.1, %if.end33 ]
   %29 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
   %30 = load i64, i64* %rows, align 8, !tbaa !460
   %slice.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 25, i32 8
   %31 = load i64, i64* %slice.i, align 8, !tbaa !231
   %cmp.i31 = icmp ult i64 %30, %31
+  %has_real_threads.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 20
+  %32 = load i8, i8* %has_real_threads.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i = icmp eq i8 %32, 0
+  br i1 %tobool.not.i, label %if.end7.i, label %if.then.i
+
+if.then.i:                                        ; preds = %land.rhs
+  %queue.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 25, i32 3
+  %33 = load %struct.join_queue*, %struct.join_queue** %queue.i, align 8, !tbaa !689
+  %is_pausing2.i = getelementptr inbounds %struct.join_queue, %struct.join_queue* %33, i64 0, i32 4
+  br i1 %cmp.i31, label %if.end.i, label %if.then4.i
+
+if.then4.i:                                       ; preds = %if.then.i
+  store atomic i8 1, i8* %is_pausing2.i monotonic, align 1
+  br label %if.end.i
+
+if.end.i:                                         ; preds = %if.then4.i, %if.then.i
+  %34 = load atomic i8, i8* %is_pausing2.i monotonic, align 1
+  %35 = and i8 %34, 1
+  %tobool5.not.i = icmp eq i8 %35, 0
+  br i1 %tobool5.not.i, label %land.lhs.true.i, label %for.cond.cleanup
+
+if.end7.i:                                        ; preds = %land.rhs
   br i1 %cmp.i31, label %land.lhs.true.i, label %for.cond.cleanup
 
-land.lhs.true.i:                                  ; preds = %land.rhs
-  %32 = load i8, i8* %needs_room.i, align 8, !tbaa !695, !range !113
-  %tobool.not.i = icmp eq i8 %32, 0
-  br i1 %tobool.not.i, label %may_go_on.exit, label %for.cond.cleanup
+land.lhs.true.i:                                  ; preds = %if.end7.i, %if.end.i
+  %36 = load i8, i8* %needs_room.i, align 8, !tbaa !695, !range !113
+  %tobool9.not.i = icmp eq i8 %36, 0
+  br i1 %tobool9.not.i, label %may_go_on.exit, label %for.cond.cleanup
 
 may_go_on.exit:                                   ; preds = %land.lhs.true.i
   %cancellation.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 31
-  %33 = load %struct.cancellation*, %struct.cancellation** %cancellation.i, align 8, !tbaa !163
-  %raised.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %33, i64 0, i32 0
-  %34 = load atomic i32, i32* %raised.i.i monotonic, align 4
-  %cmp.i.not.i = icmp eq i32 %34, 0
+  %37 = load %struct.cancellation*, %struct.cancellation** %cancellation.i, align 8, !tbaa !163
+  %raised.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %37, i64 0, i32 0
+  %38 = load atomic i32, i32* %raised.i.i monotonic, align 4
+  %cmp.i.not.i = icmp eq i32 %38, 0
   br i1 %cmp.i.not.i, label %for.body, label %for.cond.cleanup
 
-for.cond.cleanup:                                 ; preds = %may_go_on.exit, %if.end33, %land.lhs.true.i, %land.rhs, %lor.end
-  %35 = load i64, i64* %id, align 8, !tbaa !416
-  %lender1.i.i33 = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 37, i32 10, i64 %35, i32 0, i32 0
-  %36 = load %struct.gate*, %struct.gate** %lender1.i.i33, align 8, !tbaa !329
+for.cond.cleanup:                                 ; preds = %may_go_on.exit, %if.end33, %land.lhs.true.i, %if.end7.i, %if.end.i, %lor.end
+  %39 = load i64, i64* %id, align 8, !tbaa !416
+  %lender1.i.i33 = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 37, i32 10, i64 %39, i32 0, i32 0
+  %40 = load %struct.gate*, %struct.gate** %lender1.i.i33, align 8, !tbaa !329
   store %struct.gate* null, %struct.gate** %lender1.i.i33, align 8, !tbaa !329
-  %cmp.not.i.i34 = icmp eq %struct.gate* %36, null
+  %cmp.not.i.i34 = icmp eq %struct.gate* %40, null
   br i1 %cmp.not.i.i34, label %if.then.i.i39, label %land.rhs.i.i
 
 land.rhs.i.i:                                     ; preds = %for.cond.cleanup
-  %state.i.i.i35 = getelementptr inbounds %struct.gate, %struct.gate* %36, i64 0, i32 0
-  %37 = load atomic i32, i32* %state.i.i.i35 monotonic, align 4
+  %state.i.i.i35 = getelementptr inbounds %struct.gate, %struct.gate* %40, i64 0, i32 0
+  %41 = load atomic i32, i32* %state.i.i.i35 monotonic, align 4
   br label %while.cond.i.i.i37
 
 while.cond.i.i.i37:                               ; preds = %while.body.i.i.i38, %land.rhs.i.i
-  %seen.0.i.i.i36 = phi i32 [ %37, %land.rhs.i.i ], [ %40, %while.body.i.i.i38 ]
+  %seen.0.i.i.i36 = phi i32 [ %41, %land.rhs.i.i ], [ %44, %while.body.i.i.i38 ]
   switch i32 %seen.0.i.i.i36, label %while.body.i.i.i38 [
     i32 0, label %if.then.i.i39
     i32 -1, label %if.then.i.i39
@@ -15578,10 +15611,10 @@ while.cond.i.i.i37:                               ; preds = %while.body.i.i.i38,
 
 while.body.i.i.i38:                               ; preds = %while.cond.i.i.i37
   %sub.i.i.i = add i32 %seen.0.i.i.i36, -1
-  %38 = cmpxchg weak i32* %state.i.i.i35, i32 %seen.0.i.i.i36, i32 %sub.i.i.i release monotonic, align 4
-  %39 = extractvalue { i32, i1 } %38, 1
-  %40 = extractvalue { i32, i1 } %38, 0
-  br i1 %39, label %values_end.exit, label %while.cond.i.i.i37, !llvm.loop !300
+  %42 = cmpxchg weak i32* %state.i.i.i35, i32 %seen.0.i.i.i36, i32 %sub.i.i.i release monotonic, align 4
+  %43 = extractvalue { i32, i1 } %42, 1
+  %44 = extractvalue { i32, i1 } %42, 0
+  br i1 %43, label %values_end.exit, label %while.cond.i.i.i37, !llvm.loop !300
 
 if.then.i.i39:                                    ; preds = %while.cond.i.i.i37, %while.cond.i.i.i37, %for.cond.cleanup
   call void @abort() #34
@@ -15592,29 +15625,29 @@ values_end.exit:                                  ; preds = %while.body.i.i.i38
   ret void
 
 for.body:                                         ; preds = %may_go_on.exit
-  %41 = load %struct.piece*, %struct.piece** %piece, align 8, !tbaa !704
-  %segment14 = getelementptr inbounds %struct.piece, %struct.piece* %41, i64 0, i32 0
-  %42 = load %struct.segment*, %struct.segment** %segment14, align 8, !tbaa !542
-  %pipeline = getelementptr inbounds %struct.segment, %struct.segment* %42, i64 0, i32 0
-  %43 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
-  %at = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %43, i64 0, i32 5, i32 1
-  %44 = load %struct.step_plan*, %struct.step_plan** %at, align 8, !tbaa !645
-  %45 = load i64, i64* %step15, align 8, !tbaa !710
-  %46 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  %next = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 1
-  %47 = load i64, i64* %next, align 8, !tbaa !711
-  %count = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 0, i32 1
-  %48 = load i64, i64* %count, align 8, !tbaa !712
-  %cmp = icmp ult i64 %47, %48
+  %45 = load %struct.piece*, %struct.piece** %piece, align 8, !tbaa !704
+  %segment14 = getelementptr inbounds %struct.piece, %struct.piece* %45, i64 0, i32 0
+  %46 = load %struct.segment*, %struct.segment** %segment14, align 8, !tbaa !542
+  %pipeline = getelementptr inbounds %struct.segment, %struct.segment* %46, i64 0, i32 0
+  %47 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
+  %at = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %47, i64 0, i32 5, i32 1
+  %48 = load %struct.step_plan*, %struct.step_plan** %at, align 8, !tbaa !645
+  %49 = load i64, i64* %step15, align 8, !tbaa !710
+  %50 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  %next = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 1
+  %51 = load i64, i64* %next, align 8, !tbaa !711
+  %count = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 0, i32 1
+  %52 = load i64, i64* %count, align 8, !tbaa !712
+  %cmp = icmp ult i64 %51, %52
   br i1 %cmp, label %if.then21, label %if.else
 
 if.then21:                                        ; preds = %for.body
-  %arrayidx16 = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45
-  %arrayidx19 = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45
+  %arrayidx16 = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49
+  %arrayidx19 = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49
   call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %21)
   %kind.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %arrayidx16, i64 0, i32 0
-  %49 = load i64, i64* %kind.i, align 8, !tbaa !713
-  switch i64 %49, label %sw.default.i.thread [
+  %53 = load i64, i64* %kind.i, align 8, !tbaa !713
+  switch i64 %53, label %sw.default.i.thread [
     i64 0, label %sw.bb.i
     i64 1, label %sw.bb2.i
     i64 2, label %sw.bb5.i
@@ -15623,60 +15656,62 @@ if.then21:                                        ; preds = %for.body
   ]
 
 sw.default.i.thread:                              ; preds = %if.then21
-  store i64 %48, i64* %next, align 8, !tbaa !711
+  store i64 %52, i64* %next, align 8, !tbaa !711
   br label %if.end.i247.i
 
 sw.bb.i:                                          ; preds = %if.then21
-  %next.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 1
-  %50 = load i64, i64* %next.i, align 8, !tbaa !714
-  %end_step.i = getelementptr inbounds %struct.segment, %struct.segment* %42, i64 0, i32 2
-  %51 = load i64, i64* %end_step.i, align 8, !tbaa !616
-  %cmp.i42 = icmp eq i64 %50, %51
-  br i1 %cmp.i42, label %if.then.i, label %if.else.i
+  %next.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 1
+  %54 = load i64, i64* %next.i, align 8, !tbaa !714
+  %end_step.i = getelementptr inbounds %struct.segment, %struct.segment* %46, i64 0, i32 2
+  %55 = load i64, i64* %end_step.i, align 8, !tbaa !616
+  %cmp.i42 = icmp eq i64 %54, %55
+  br i1 %cmp.i42, label %if.then.i43, label %if.else.i
 
-if.then.i:                                        ; preds = %sw.bb.i
-  %relation.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 25, i32 0
-  %52 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
-  %width.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 5
-  %53 = load i64, i64* %width.i.i, align 8, !tbaa !715
-  store i64 %53, i64* %width2.i.i, align 8, !tbaa !521
-  %sifts.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 25, i32 9
-  %54 = load i8, i8* %sifts.i.i, align 8, !tbaa !693, !range !113
-  %tobool.not.i.i = icmp eq i8 %54, 0
-  br i1 %tobool.not.i.i, label %if.then.i.i45, label %if.end11.i.i
+if.then.i43:                                      ; preds = %sw.bb.i
+  %56 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %relation.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 25, i32 0
+  %57 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
+  %width.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 5
+  %58 = load i64, i64* %width.i.i, align 8, !tbaa !715
+  store i64 %58, i64* %width2.i.i, align 8, !tbaa !521
+  %sifts.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 25, i32 9
+  %59 = load i8, i8* %sifts.i.i, align 8, !tbaa !693, !range !113
+  %tobool.not.i.i = icmp eq i8 %59, 0
+  br i1 %tobool.not.i.i, label %if.then.i.i46, label %if.end11.i.i
 
-if.then.i.i45:                                    ; preds = %if.then.i
+if.then.i.i46:                                    ; preds = %if.then.i43
   call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %28) #33
-  call fastcc void @run_kernel(%struct.batch* nonnull sret(%struct.batch) align 8 %made.i.i, %struct.worker* noundef nonnull %w, %struct.step_plan* noundef nonnull %arrayidx16, %struct.stage* noundef %arrayidx19, %struct.buffer* noundef nonnull %candidates1.i.i, i64 noundef %30) #33
-  %made40.sroa.0.0.copyload.i.i = load i64*, i64** %made40.sroa.0.0..sroa_idx.i.i, align 8
-  %made40.sroa.4.0.copyload.i.i = load i64, i64* %made40.sroa.4.0..sroa_idx124.i.i, align 8
-  %made40.sroa.5.0.copyload.i.i = load i64, i64* %made40.sroa.5.0..sroa_idx126.i.i, align 8
-  %55 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
-  %parts.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %55, i64 0, i32 2
-  %56 = load i64, i64* %parts.i.i.i, align 8, !tbaa !203
-  %cmp.i.i.i44 = icmp ugt i64 %56, 1
-  br i1 %cmp.i.i.i44, label %land.lhs.true.i.i.i, label %address.exit.i.i
+  %60 = load i64, i64* %rows, align 8, !tbaa !516
+  call fastcc void @run_kernel(%struct.batch* nonnull sret(%struct.batch) align 8 %made.i.i, %struct.worker* noundef nonnull %w, %struct.step_plan* noundef nonnull %arrayidx16, %struct.stage* noundef %arrayidx19, %struct.buffer* noundef nonnull %candidates1.i.i, i64 noundef %60) #33
+  %made39.sroa.0.0.copyload.i.i = load i64*, i64** %made39.sroa.0.0..sroa_idx.i.i, align 8
+  %made39.sroa.4.0.copyload.i.i = load i64, i64* %made39.sroa.4.0..sroa_idx198.i.i, align 8
+  %made39.sroa.5.0.copyload.i.i = load i64, i64* %made39.sroa.5.0..sroa_idx200.i.i, align 8
+  %61 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
+  %parts.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %61, i64 0, i32 2
+  %62 = load i64, i64* %parts.i.i.i, align 8, !tbaa !203
+  %cmp.i.i.i45 = icmp ugt i64 %62, 1
+  br i1 %cmp.i.i.i45, label %land.lhs.true.i.i.i, label %address.exit.i.i
 
-land.lhs.true.i.i.i:                              ; preds = %if.then.i.i45
-  %has_real_threads.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 20
-  %57 = load i8, i8* %has_real_threads.i.i.i.i, align 8, !tbaa !147, !range !113
-  %tobool.not.i.i.i.i = icmp eq i8 %57, 0
+land.lhs.true.i.i.i:                              ; preds = %if.then.i.i46
+  %has_real_threads.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 20
+  %63 = load i8, i8* %has_real_threads.i.i.i.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i.i.i.i = icmp eq i8 %63, 0
   br i1 %tobool.not.i.i.i.i, label %address.exit.i.i, label %may_be_marked.exit.i.i.i
 
 may_be_marked.exit.i.i.i:                         ; preds = %land.lhs.true.i.i.i
-  %plan.i.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %55, i64 0, i32 0
-  %58 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i.i.i, align 8, !tbaa !186
-  %mark.i.i.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %58, i64 0, i32 7
-  %59 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i.i.i, align 8, !tbaa !498
-  %tobool1.i.not.i.i.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %59, null
+  %plan.i.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %61, i64 0, i32 0
+  %64 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i.i.i, align 8, !tbaa !186
+  %mark.i.i.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %64, i64 0, i32 7
+  %65 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i.i.i, align 8, !tbaa !498
+  %tobool1.i.not.i.i.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %65, null
   br i1 %tobool1.i.not.i.i.i, label %address.exit.i.i, label %if.then.i.i.i
 
 if.then.i.i.i:                                    ; preds = %may_be_marked.exit.i.i.i
-  %keys.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %55, i64 0, i32 1, i32 0
-  %60 = load i64, i64* %keys.i.i.i, align 8, !tbaa !229
-  %cmp.i.i.i.i = icmp eq i64 %60, 2
-  %mul.i.i.i.i.i = mul i64 %made40.sroa.5.0.copyload.i.i, %made40.sroa.4.0.copyload.i.i
-  %add.ptr.i.i.i.i.i = getelementptr inbounds i64, i64* %made40.sroa.0.0.copyload.i.i, i64 %mul.i.i.i.i.i
+  %keys.i.i.i = getelementptr inbounds %struct.relation, %struct.relation* %61, i64 0, i32 1, i32 0
+  %66 = load i64, i64* %keys.i.i.i, align 8, !tbaa !229
+  %cmp.i.i.i.i = icmp eq i64 %66, 2
+  %mul.i.i.i.i.i = mul i64 %made39.sroa.5.0.copyload.i.i, %made39.sroa.4.0.copyload.i.i
+  %add.ptr.i.i.i.i.i = getelementptr inbounds i64, i64* %made39.sroa.0.0.copyload.i.i, i64 %mul.i.i.i.i.i
   %cmp10.i.i.i.i.i = icmp sgt i64 %mul.i.i.i.i.i, 0
   br i1 %cmp.i.i.i.i, label %if.then.i.i.i.i, label %if.else.i.i.i.i
 
@@ -15684,27 +15719,27 @@ if.then.i.i.i.i:                                  ; preds = %if.then.i.i.i
   br i1 %cmp10.i.i.i.i.i, label %for.body.lr.ph.i.i.i.i.i, label %address.exit.i.i
 
 for.body.lr.ph.i.i.i.i.i:                         ; preds = %if.then.i.i.i.i
-  %sub.i.i.i.i.i = add i64 %made40.sroa.5.0.copyload.i.i, -1
+  %sub.i.i.i.i.i = add i64 %made39.sroa.5.0.copyload.i.i, -1
   br label %for.body.i.i.i.i.i
 
 for.body.i.i.i.i.i:                               ; preds = %for.body.i.i.i.i.i, %for.body.lr.ph.i.i.i.i.i
-  %item.011.i.i.i.i.i = phi i64* [ %made40.sroa.0.0.copyload.i.i, %for.body.lr.ph.i.i.i.i.i ], [ %add.ptr4.i.i.i.i.i, %for.body.i.i.i.i.i ]
+  %item.011.i.i.i.i.i = phi i64* [ %made39.sroa.0.0.copyload.i.i, %for.body.lr.ph.i.i.i.i.i ], [ %add.ptr4.i.i.i.i.i, %for.body.i.i.i.i.i ]
   %arrayidx.i.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i.i.i, i64 %sub.i.i.i.i.i
-  %61 = load i64, i64* %arrayidx.i.i.i.i.i, align 8, !tbaa !9
-  %62 = load i64, i64* %item.011.i.i.i.i.i, align 8, !tbaa !9
-  %mul.i9.i.i.i.i.i.i = mul i64 %62, -7046029254386353131
+  %67 = load i64, i64* %arrayidx.i.i.i.i.i, align 8, !tbaa !9
+  %68 = load i64, i64* %item.011.i.i.i.i.i, align 8, !tbaa !9
+  %mul.i9.i.i.i.i.i.i = mul i64 %68, -7046029254386353131
   %shr.i10.i.i.i.i.i.i = lshr i64 %mul.i9.i.i.i.i.i.i, 32
   %xor1.i11.i.i.i.i.i.i = xor i64 %shr.i10.i.i.i.i.i.i, %mul.i9.i.i.i.i.i.i
-  %conv1.i.i.i.i.i = and i64 %61, 4294967295
+  %conv1.i.i.i.i.i = and i64 %67, 4294967295
   %arrayidx1.i.i.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i.i.i, i64 1
-  %63 = load i64, i64* %arrayidx1.i.i.i.i.i.i, align 8, !tbaa !9
-  %shr.i.i.i.i.i.i = lshr i64 %63, 6
+  %69 = load i64, i64* %arrayidx1.i.i.i.i.i.i, align 8, !tbaa !9
+  %shr.i.i.i.i.i.i = lshr i64 %69, 6
   %xor.i.i.i.i.i.i.i = xor i64 %xor1.i11.i.i.i.i.i.i, %shr.i.i.i.i.i.i
   %mul.i.i.i.i.i.i.i = mul i64 %xor.i.i.i.i.i.i.i, -7046029254386353131
   %shr.i.i.i.i.i = and i64 %mul.i.i.i.i.i.i.i, -4294967296
   %or.i.i.i.i.i = or i64 %shr.i.i.i.i.i, %conv1.i.i.i.i.i
   store i64 %or.i.i.i.i.i, i64* %arrayidx.i.i.i.i.i, align 8, !tbaa !9
-  %add.ptr4.i.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i.i.i, i64 %made40.sroa.5.0.copyload.i.i
+  %add.ptr4.i.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i.i.i, i64 %made39.sroa.5.0.copyload.i.i
   %cmp.i.i.i.i.i = icmp ult i64* %add.ptr4.i.i.i.i.i, %add.ptr.i.i.i.i.i
   br i1 %cmp.i.i.i.i.i, label %for.body.i.i.i.i.i, label %address.exit.i.i, !llvm.loop !515
 
@@ -15712,16 +15747,16 @@ if.else.i.i.i.i:                                  ; preds = %if.then.i.i.i
   br i1 %cmp10.i.i.i.i.i, label %for.body.lr.ph.i9.i.i.i.i, label %address.exit.i.i
 
 for.body.lr.ph.i9.i.i.i.i:                        ; preds = %if.else.i.i.i.i
-  %sub.i8.i.i.i.i = add i64 %made40.sroa.5.0.copyload.i.i, -1
-  %cmp12.i.i.i.i.i.i = icmp ugt i64 %60, 1
-  %sub.i.i.i.i.i.i = add i64 %60, -1
+  %sub.i8.i.i.i.i = add i64 %made39.sroa.5.0.copyload.i.i, -1
+  %cmp12.i.i.i.i.i.i = icmp ugt i64 %66, 1
+  %sub.i.i.i.i.i.i = add i64 %66, -1
   br label %for.body.i13.i.i.i.i
 
 for.body.i13.i.i.i.i:                             ; preds = %hash_of_neighbours.exit.i33.i.i.i.i, %for.body.lr.ph.i9.i.i.i.i
-  %item.011.i10.i.i.i.i = phi i64* [ %made40.sroa.0.0.copyload.i.i, %for.body.lr.ph.i9.i.i.i.i ], [ %add.ptr4.i31.i.i.i.i, %hash_of_neighbours.exit.i33.i.i.i.i ]
+  %item.011.i10.i.i.i.i = phi i64* [ %made39.sroa.0.0.copyload.i.i, %for.body.lr.ph.i9.i.i.i.i ], [ %add.ptr4.i31.i.i.i.i, %hash_of_neighbours.exit.i33.i.i.i.i ]
   %arrayidx.i11.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i.i.i, i64 %sub.i8.i.i.i.i
-  %64 = load i64, i64* %arrayidx.i11.i.i.i.i, align 8, !tbaa !9
-  %conv1.i12.i.i.i.i = and i64 %64, 4294967295
+  %70 = load i64, i64* %arrayidx.i11.i.i.i.i, align 8, !tbaa !9
+  %conv1.i12.i.i.i.i = and i64 %70, 4294967295
   br i1 %cmp12.i.i.i.i.i.i, label %for.body.i.i24.i.i.i.i, label %hash_of_neighbours.exit.i33.i.i.i.i
 
 for.body.i.i24.i.i.i.i:                           ; preds = %for.body.i13.i.i.i.i, %for.body.i.i24.i.i.i.i
@@ -15729,257 +15764,366 @@ for.body.i.i24.i.i.i.i:                           ; preds = %for.body.i13.i.i.i.
   %i.014.i.i15.i.i.i.i = phi i64 [ %add15.i.i14.i.i.i.i, %for.body.i.i24.i.i.i.i ], [ 0, %for.body.i13.i.i.i.i ]
   %hash.013.i.i16.i.i.i.i = phi i64 [ %xor1.i11.i.i21.i.i.i.i, %for.body.i.i24.i.i.i.i ], [ 0, %for.body.i13.i.i.i.i ]
   %arrayidx.i.i17.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i.i.i, i64 %i.014.i.i15.i.i.i.i
-  %65 = load i64, i64* %arrayidx.i.i17.i.i.i.i, align 8, !tbaa !9
-  %xor.i8.i.i18.i.i.i.i = xor i64 %65, %hash.013.i.i16.i.i.i.i
+  %71 = load i64, i64* %arrayidx.i.i17.i.i.i.i, align 8, !tbaa !9
+  %xor.i8.i.i18.i.i.i.i = xor i64 %71, %hash.013.i.i16.i.i.i.i
   %mul.i9.i.i19.i.i.i.i = mul i64 %xor.i8.i.i18.i.i.i.i, -7046029254386353131
   %shr.i10.i.i20.i.i.i.i = lshr i64 %mul.i9.i.i19.i.i.i.i, 32
   %xor1.i11.i.i21.i.i.i.i = xor i64 %shr.i10.i.i20.i.i.i.i, %mul.i9.i.i19.i.i.i.i
   %add.i.i22.i.i.i.i = add nuw i64 %add15.i.i14.i.i.i.i, 1
-  %exitcond.not.i.i23.i.i.i.i = icmp eq i64 %add.i.i22.i.i.i.i, %60
+  %exitcond.not.i.i23.i.i.i.i = icmp eq i64 %add.i.i22.i.i.i.i, %66
   br i1 %exitcond.not.i.i23.i.i.i.i, label %hash_of_neighbours.exit.i33.i.i.i.i, label %for.body.i.i24.i.i.i.i, !llvm.loop !499
 
 hash_of_neighbours.exit.i33.i.i.i.i:              ; preds = %for.body.i.i24.i.i.i.i, %for.body.i13.i.i.i.i
   %hash.0.lcssa.i.i.i.i.i.i = phi i64 [ 0, %for.body.i13.i.i.i.i ], [ %xor1.i11.i.i21.i.i.i.i, %for.body.i.i24.i.i.i.i ]
   %arrayidx1.i.i25.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i.i.i, i64 %sub.i.i.i.i.i.i
-  %66 = load i64, i64* %arrayidx1.i.i25.i.i.i.i, align 8, !tbaa !9
-  %shr.i.i26.i.i.i.i = lshr i64 %66, 6
+  %72 = load i64, i64* %arrayidx1.i.i25.i.i.i.i, align 8, !tbaa !9
+  %shr.i.i26.i.i.i.i = lshr i64 %72, 6
   %xor.i.i.i27.i.i.i.i = xor i64 %shr.i.i26.i.i.i.i, %hash.0.lcssa.i.i.i.i.i.i
   %mul.i.i.i28.i.i.i.i = mul i64 %xor.i.i.i27.i.i.i.i, -7046029254386353131
   %shr.i29.i.i.i.i = and i64 %mul.i.i.i28.i.i.i.i, -4294967296
   %or.i30.i.i.i.i = or i64 %shr.i29.i.i.i.i, %conv1.i12.i.i.i.i
   store i64 %or.i30.i.i.i.i, i64* %arrayidx.i11.i.i.i.i, align 8, !tbaa !9
-  %add.ptr4.i31.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i.i.i, i64 %made40.sroa.5.0.copyload.i.i
+  %add.ptr4.i31.i.i.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i.i.i, i64 %made39.sroa.5.0.copyload.i.i
   %cmp.i32.i.i.i.i = icmp ult i64* %add.ptr4.i31.i.i.i.i, %add.ptr.i.i.i.i.i
   br i1 %cmp.i32.i.i.i.i, label %for.body.i13.i.i.i.i, label %address.exit.i.i, !llvm.loop !515
 
-address.exit.i.i:                                 ; preds = %hash_of_neighbours.exit.i33.i.i.i.i, %for.body.i.i.i.i.i, %if.else.i.i.i.i, %if.then.i.i.i.i, %may_be_marked.exit.i.i.i, %land.lhs.true.i.i.i, %if.then.i.i45
-  %67 = load i64, i64* %rows, align 8, !tbaa !516
-  %add.i.i = add i64 %67, %made40.sroa.4.0.copyload.i.i
+address.exit.i.i:                                 ; preds = %hash_of_neighbours.exit.i33.i.i.i.i, %for.body.i.i.i.i.i, %if.else.i.i.i.i, %if.then.i.i.i.i, %may_be_marked.exit.i.i.i, %land.lhs.true.i.i.i, %if.then.i.i46
+  %73 = load i64, i64* %rows, align 8, !tbaa !516
+  %add.i.i = add i64 %73, %made39.sroa.4.0.copyload.i.i
   store i64 %add.i.i, i64* %rows, align 8, !tbaa !516
-  %68 = load i64, i64* %yielded, align 8, !tbaa !700
-  %add6.i.i = add i64 %68, %made40.sroa.4.0.copyload.i.i
+  %74 = load i64, i64* %yielded, align 8, !tbaa !700
+  %add6.i.i = add i64 %74, %made39.sroa.4.0.copyload.i.i
   store i64 %add6.i.i, i64* %yielded, align 8, !tbaa !700
-  %69 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
-  %can_fail.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %69, i64 0, i32 7
-  %70 = load i64, i64* %can_fail.i.i, align 8, !tbaa !690
-  %tobool7.not.i.i = icmp eq i64 %70, 0
+  %75 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline, align 8, !tbaa !582
+  %can_fail.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %75, i64 0, i32 7
+  %76 = load i64, i64* %can_fail.i.i, align 8, !tbaa !690
+  %tobool7.not.i.i = icmp eq i64 %76, 0
   br i1 %tobool7.not.i.i, label %if.end.i.i, label %land.lhs.true.i.i
 
 land.lhs.true.i.i:                                ; preds = %address.exit.i.i
-  %71 = load i64, i64* %end_step.i, align 8, !tbaa !616
-  %count9.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %69, i64 0, i32 5, i32 0
-  %72 = load i64, i64* %count9.i.i, align 8, !tbaa !600
-  %cmp.i.i = icmp eq i64 %71, %72
+  %77 = load i64, i64* %end_step.i, align 8, !tbaa !616
+  %count9.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %75, i64 0, i32 5, i32 0
+  %78 = load i64, i64* %count9.i.i, align 8, !tbaa !600
+  %cmp.i.i = icmp eq i64 %77, %78
   br i1 %cmp.i.i, label %for.cond.i.i.i, label %if.end.i.i
 
 for.cond.i.i.i:                                   ; preds = %land.lhs.true.i.i, %for.body.i.i.i
-  %i.0.i.i.i = phi i64 [ %add.i.i.i46, %for.body.i.i.i ], [ 0, %land.lhs.true.i.i ]
-  %exitcond.not.i.i.i = icmp eq i64 %i.0.i.i.i, %made40.sroa.4.0.copyload.i.i
+  %i.0.i.i.i = phi i64 [ %add.i.i.i47, %for.body.i.i.i ], [ 0, %land.lhs.true.i.i ]
+  %exitcond.not.i.i.i = icmp eq i64 %i.0.i.i.i, %made39.sroa.4.0.copyload.i.i
   br i1 %exitcond.not.i.i.i, label %if.end.i.i, label %for.body.i.i.i
 
 for.body.i.i.i:                                   ; preds = %for.cond.i.i.i
-  %add.i.i.i46 = add i64 %i.0.i.i.i, 1
-  %mul.i.i.i = mul i64 %add.i.i.i46, %made40.sroa.5.0.copyload.i.i
-  %sub.i.i.i47 = add i64 %mul.i.i.i, -2
-  %arrayidx.i.i.i = getelementptr inbounds i64, i64* %made40.sroa.0.0.copyload.i.i, i64 %sub.i.i.i47
-  %73 = load i64, i64* %arrayidx.i.i.i, align 8, !tbaa !9
-  %tobool.not.i.i.i = icmp eq i64 %73, 0
-  br i1 %tobool.not.i.i.i, label %for.cond.i.i.i, label %if.then.i45.i.i, !llvm.loop !716
+  %add.i.i.i47 = add i64 %i.0.i.i.i, 1
+  %mul.i.i.i = mul i64 %add.i.i.i47, %made39.sroa.5.0.copyload.i.i
+  %sub.i.i.i48 = add i64 %mul.i.i.i, -2
+  %arrayidx.i.i.i = getelementptr inbounds i64, i64* %made39.sroa.0.0.copyload.i.i, i64 %sub.i.i.i48
+  %79 = load i64, i64* %arrayidx.i.i.i, align 8, !tbaa !9
+  %tobool.not.i.i.i = icmp eq i64 %79, 0
+  br i1 %tobool.not.i.i.i, label %for.cond.i.i.i, label %if.then.i44.i.i, !llvm.loop !716
 
-if.then.i45.i.i:                                  ; preds = %for.body.i.i.i
+if.then.i44.i.i:                                  ; preds = %for.body.i.i.i
   store i64 3, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58
-  store i64 %73, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59
-  %74 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
-  %cancellation.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %74, i64 0, i32 31
-  %75 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i, align 8, !tbaa !163
-  %raised.i.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %75, i64 0, i32 0
+  store i64 %79, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59
+  %80 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %cancellation.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %80, i64 0, i32 31
+  %81 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i, align 8, !tbaa !163
+  %raised.i.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %81, i64 0, i32 0
   store atomic i32 1, i32* %raised.i.i.i.i.i monotonic, align 4
   br label %if.end.i.i
 
-if.end.i.i:                                       ; preds = %for.cond.i.i.i, %if.then.i45.i.i, %land.lhs.true.i.i, %address.exit.i.i
+if.end.i.i:                                       ; preds = %for.cond.i.i.i, %if.then.i44.i.i, %land.lhs.true.i.i, %address.exit.i.i
   call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %28) #33
   br label %run_step.exit
 
-if.end11.i.i:                                     ; preds = %if.then.i
+if.end11.i.i:                                     ; preds = %if.then.i43
   call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %26) #33
-  %output.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4
+  %output.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4
   call fastcc void @run_kernel(%struct.batch* nonnull sret(%struct.batch) align 8 %made12.i.i, %struct.worker* noundef nonnull %w, %struct.step_plan* noundef nonnull %arrayidx16, %struct.stage* noundef %arrayidx19, %struct.buffer* noundef nonnull %output.i.i, i64 noundef 0) #33
-  %76 = load i64, i64* %count13.i.i, align 8, !tbaa !500
-  %cmp14.i.i = icmp eq i64 %76, 0
-  br i1 %cmp14.i.i, label %cleanup.i.i, label %lor.lhs.false.i.i49
+  %82 = load i64, i64* %count13.i.i, align 8, !tbaa !500
+  %cmp14.i.i = icmp eq i64 %82, 0
+  br i1 %cmp14.i.i, label %cleanup.i.i, label %lor.lhs.false.i.i50
 
-lor.lhs.false.i.i49:                              ; preds = %if.end11.i.i
-  %77 = load i64, i64* %rows, align 8, !tbaa !516
-  %add17.i.i = add i64 %76, 1
-  %add18.i.i = add i64 %add17.i.i, %77
-  %78 = load i64, i64* %stride.i.i, align 8, !tbaa !501
-  %mul.i.i48 = mul i64 %add18.i.i, %78
-  %79 = load i64, i64* %capacity.i.i.i, align 8, !tbaa !237
-  %cmp.i46.i.i = icmp ugt i64 %79, %mul.i.i48
-  br i1 %cmp.i46.i.i, label %if.end21.i.i, label %buffer_reserve.exit.i.i
+lor.lhs.false.i.i50:                              ; preds = %if.end11.i.i
+  %83 = load i64, i64* %rows, align 8, !tbaa !516
+  %add17.i.i = add i64 %82, 1
+  %add18.i.i = add i64 %add17.i.i, %83
+  %84 = load i64, i64* %stride.i.i, align 8, !tbaa !501
+  %mul.i.i49 = mul i64 %add18.i.i, %84
+  %85 = load i64, i64* %capacity.i.i.i, align 8, !tbaa !237
+  %cmp.i45.i.i = icmp ugt i64 %85, %mul.i.i49
+  br i1 %cmp.i45.i.i, label %if.end21.i.i, label %buffer_reserve.exit.i.i
 
-buffer_reserve.exit.i.i:                          ; preds = %lor.lhs.false.i.i49
-  %account.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 0
-  %add.i47.i.i = add i64 %mul.i.i48, 1
-  %call.i.i.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i, i32 noundef 2, i8* noundef nonnull %27, i64* noundef nonnull %capacity.i.i.i, i64 noundef %add.i47.i.i, i64 noundef 8) #33
-  br i1 %call.i.i.i, label %if.end21.i.i, label %has_memory.exit.i.i
+buffer_reserve.exit.i.i:                          ; preds = %lor.lhs.false.i.i50
+  %account.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 0
+  %add.i46.i.i = add i64 %mul.i.i49, 1
+  %call.i.i.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i, i32 noundef 2, i8* noundef nonnull %27, i64* noundef nonnull %capacity.i.i.i, i64 noundef %add.i46.i.i, i64 noundef 8) #33
+  br i1 %call.i.i.i, label %buffer_reserve.exit.if.end21_crit_edge.i.i, label %has_memory.exit.i.i
+
+buffer_reserve.exit.if.end21_crit_edge.i.i:       ; preds = %buffer_reserve.exit.i.i
+  %.pre.i.i = load i64, i64* %rows, align 8, !tbaa !516
+  br label %if.end21.i.i
 
 has_memory.exit.i.i:                              ; preds = %buffer_reserve.exit.i.i
   store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58
   store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59
-  %80 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
-  %cancellation.i.i51.i.i = getelementptr inbounds %struct.engine, %struct.engine* %80, i64 0, i32 31
-  %81 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i51.i.i, align 8, !tbaa !163
-  %raised.i.i.i52.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %81, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i52.i.i monotonic, align 4
+  %86 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %cancellation.i.i50.i.i = getelementptr inbounds %struct.engine, %struct.engine* %86, i64 0, i32 31
+  %87 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i50.i.i, align 8, !tbaa !163
+  %raised.i.i.i51.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %87, i64 0, i32 0
+  store atomic i32 1, i32* %raised.i.i.i51.i.i monotonic, align 4
   br label %cleanup.i.i
 
-if.end21.i.i:                                     ; preds = %buffer_reserve.exit.i.i, %lor.lhs.false.i.i49
-  %made1254.sroa.0.0.copyload.i.i = load i64*, i64** %made1254.sroa.0.0..sroa_idx.i.i, align 8
-  %82 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
-  %parts.i56.i.i = getelementptr inbounds %struct.relation, %struct.relation* %82, i64 0, i32 2
-  %83 = load i64, i64* %parts.i56.i.i, align 8, !tbaa !203
-  %cmp.i57.i.i = icmp ugt i64 %83, 1
-  br i1 %cmp.i57.i.i, label %land.lhs.true.i60.i.i, label %address.exit122.i.i
+if.end21.i.i:                                     ; preds = %buffer_reserve.exit.if.end21_crit_edge.i.i, %lor.lhs.false.i.i50
+  %88 = phi i64 [ %.pre.i.i, %buffer_reserve.exit.if.end21_crit_edge.i.i ], [ %83, %lor.lhs.false.i.i50 ]
+  %89 = load i64*, i64** %words22.i.i, align 8, !tbaa !520
+  %mul25.i.i = mul i64 %88, %84
+  %add.ptr.i.i51 = getelementptr inbounds i64, i64* %89, i64 %mul25.i.i
+  %marks.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 4
+  %90 = load %struct.table*, %struct.table** %marks.i.i, align 8, !tbaa !463
+  %tobool29.not.i.i = icmp eq %struct.table* %90, null
+  br i1 %tobool29.not.i.i, label %if.else.i.i, label %if.then30.i.i
 
-land.lhs.true.i60.i.i:                            ; preds = %if.end21.i.i
-  %has_real_threads.i.i58.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 20
-  %84 = load i8, i8* %has_real_threads.i.i58.i.i, align 8, !tbaa !147, !range !113
-  %tobool.not.i.i59.i.i = icmp eq i8 %84, 0
-  br i1 %tobool.not.i.i59.i.i, label %address.exit122.i.i, label %may_be_marked.exit.i64.i.i
+if.then30.i.i:                                    ; preds = %if.end21.i.i
+  %plan.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 0
+  %91 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i, align 8, !tbaa !186
+  %sift_marks.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %91, i64 0, i32 8
+  %92 = load i64 (i64*, i64, i64, %struct.table*, i64, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64, i64*)** %sift_marks.i.i, align 8, !tbaa !717
+  %93 = load i64*, i64** %words31.i.i, align 8, !tbaa !452
+  %parts.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 2
+  %94 = load i64, i64* %parts.i.i, align 8, !tbaa !203
+  %call36.i.i = call i64 %92(i64* noundef %93, i64 noundef %82, i64 noundef %84, %struct.table* noundef nonnull %90, i64 noundef %94, i64* noundef %add.ptr.i.i51) #33
+  %95 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
+  %parts.i55.i.i = getelementptr inbounds %struct.relation, %struct.relation* %95, i64 0, i32 2
+  %96 = load i64, i64* %parts.i55.i.i, align 8, !tbaa !203
+  %cmp.i56.i.i = icmp ugt i64 %96, 1
+  br i1 %cmp.i56.i.i, label %land.lhs.true.i59.i.i, label %if.end46.i.i
 
-may_be_marked.exit.i64.i.i:                       ; preds = %land.lhs.true.i60.i.i
-  %plan.i.i61.i.i = getelementptr inbounds %struct.relation, %struct.relation* %82, i64 0, i32 0
-  %85 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i61.i.i, align 8, !tbaa !186
-  %mark.i.i62.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %85, i64 0, i32 7
-  %86 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i62.i.i, align 8, !tbaa !498
-  %tobool1.i.not.i63.i.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %86, null
-  br i1 %tobool1.i.not.i63.i.i, label %address.exit122.i.i, label %if.then.i73.i.i
+land.lhs.true.i59.i.i:                            ; preds = %if.then30.i.i
+  %has_real_threads.i.i57.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 20
+  %97 = load i8, i8* %has_real_threads.i.i57.i.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i.i58.i.i = icmp eq i8 %97, 0
+  br i1 %tobool.not.i.i58.i.i, label %if.end46.i.i, label %may_be_marked.exit.i63.i.i
 
-if.then.i73.i.i:                                  ; preds = %may_be_marked.exit.i64.i.i
-  %keys.i68.i.i = getelementptr inbounds %struct.relation, %struct.relation* %82, i64 0, i32 1, i32 0
-  %87 = load i64, i64* %keys.i68.i.i, align 8, !tbaa !229
-  %cmp.i.i69.i.i = icmp eq i64 %87, 2
-  %mul.i.i.i70.i.i = mul i64 %78, %76
-  %add.ptr.i.i.i71.i.i = getelementptr inbounds i64, i64* %made1254.sroa.0.0.copyload.i.i, i64 %mul.i.i.i70.i.i
-  %cmp10.i.i.i72.i.i = icmp sgt i64 %mul.i.i.i70.i.i, 0
-  br i1 %cmp.i.i69.i.i, label %if.then.i.i74.i.i, label %if.else.i.i92.i.i
+may_be_marked.exit.i63.i.i:                       ; preds = %land.lhs.true.i59.i.i
+  %plan.i.i60.i.i = getelementptr inbounds %struct.relation, %struct.relation* %95, i64 0, i32 0
+  %98 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i60.i.i, align 8, !tbaa !186
+  %mark.i.i61.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %98, i64 0, i32 7
+  %99 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i61.i.i, align 8, !tbaa !498
+  %tobool1.i.not.i62.i.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %99, null
+  br i1 %tobool1.i.not.i62.i.i, label %if.end46.i.i, label %if.then.i72.i.i
 
-if.then.i.i74.i.i:                                ; preds = %if.then.i73.i.i
-  br i1 %cmp10.i.i.i72.i.i, label %for.body.lr.ph.i.i.i76.i.i, label %address.exit122.i.i
+if.then.i72.i.i:                                  ; preds = %may_be_marked.exit.i63.i.i
+  %keys.i67.i.i = getelementptr inbounds %struct.relation, %struct.relation* %95, i64 0, i32 1, i32 0
+  %100 = load i64, i64* %keys.i67.i.i, align 8, !tbaa !229
+  %cmp.i.i68.i.i = icmp eq i64 %100, 2
+  %mul.i.i.i69.i.i = mul i64 %call36.i.i, %84
+  %add.ptr.i.i.i70.i.i = getelementptr inbounds i64, i64* %add.ptr.i.i51, i64 %mul.i.i.i69.i.i
+  %cmp10.i.i.i71.i.i = icmp sgt i64 %mul.i.i.i69.i.i, 0
+  br i1 %cmp.i.i68.i.i, label %if.then.i.i73.i.i, label %if.else.i.i91.i.i
 
-for.body.lr.ph.i.i.i76.i.i:                       ; preds = %if.then.i.i74.i.i
-  %sub.i.i.i75.i.i = add i64 %78, -1
-  br label %for.body.i.i.i91.i.i
+if.then.i.i73.i.i:                                ; preds = %if.then.i72.i.i
+  br i1 %cmp10.i.i.i71.i.i, label %for.body.lr.ph.i.i.i75.i.i, label %if.end46.i.i
 
-for.body.i.i.i91.i.i:                             ; preds = %for.body.i.i.i91.i.i, %for.body.lr.ph.i.i.i76.i.i
-  %item.011.i.i.i77.i.i = phi i64* [ %made1254.sroa.0.0.copyload.i.i, %for.body.lr.ph.i.i.i76.i.i ], [ %add.ptr4.i.i.i89.i.i, %for.body.i.i.i91.i.i ]
-  %arrayidx.i.i.i78.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i77.i.i, i64 %sub.i.i.i75.i.i
-  %88 = load i64, i64* %arrayidx.i.i.i78.i.i, align 8, !tbaa !9
-  %89 = load i64, i64* %item.011.i.i.i77.i.i, align 8, !tbaa !9
-  %mul.i9.i.i.i.i79.i.i = mul i64 %89, -7046029254386353131
-  %shr.i10.i.i.i.i80.i.i = lshr i64 %mul.i9.i.i.i.i79.i.i, 32
-  %xor1.i11.i.i.i.i81.i.i = xor i64 %shr.i10.i.i.i.i80.i.i, %mul.i9.i.i.i.i79.i.i
-  %conv1.i.i.i82.i.i = and i64 %88, 4294967295
-  %arrayidx1.i.i.i.i83.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i77.i.i, i64 1
-  %90 = load i64, i64* %arrayidx1.i.i.i.i83.i.i, align 8, !tbaa !9
-  %shr.i.i.i.i84.i.i = lshr i64 %90, 6
-  %xor.i.i.i.i.i85.i.i = xor i64 %xor1.i11.i.i.i.i81.i.i, %shr.i.i.i.i84.i.i
-  %mul.i.i.i.i.i86.i.i = mul i64 %xor.i.i.i.i.i85.i.i, -7046029254386353131
-  %shr.i.i.i87.i.i = and i64 %mul.i.i.i.i.i86.i.i, -4294967296
-  %or.i.i.i88.i.i = or i64 %shr.i.i.i87.i.i, %conv1.i.i.i82.i.i
-  store i64 %or.i.i.i88.i.i, i64* %arrayidx.i.i.i78.i.i, align 8, !tbaa !9
-  %add.ptr4.i.i.i89.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i77.i.i, i64 %78
-  %cmp.i.i.i90.i.i = icmp ult i64* %add.ptr4.i.i.i89.i.i, %add.ptr.i.i.i71.i.i
-  br i1 %cmp.i.i.i90.i.i, label %for.body.i.i.i91.i.i, label %address.exit122.i.i, !llvm.loop !515
+for.body.lr.ph.i.i.i75.i.i:                       ; preds = %if.then.i.i73.i.i
+  %sub.i.i.i74.i.i = add i64 %84, -1
+  br label %for.body.i.i.i90.i.i
 
-if.else.i.i92.i.i:                                ; preds = %if.then.i73.i.i
-  br i1 %cmp10.i.i.i72.i.i, label %for.body.lr.ph.i9.i.i96.i.i, label %address.exit122.i.i
+for.body.i.i.i90.i.i:                             ; preds = %for.body.i.i.i90.i.i, %for.body.lr.ph.i.i.i75.i.i
+  %item.011.i.i.i76.i.i = phi i64* [ %add.ptr.i.i51, %for.body.lr.ph.i.i.i75.i.i ], [ %add.ptr4.i.i.i88.i.i, %for.body.i.i.i90.i.i ]
+  %arrayidx.i.i.i77.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i76.i.i, i64 %sub.i.i.i74.i.i
+  %101 = load i64, i64* %arrayidx.i.i.i77.i.i, align 8, !tbaa !9
+  %102 = load i64, i64* %item.011.i.i.i76.i.i, align 8, !tbaa !9
+  %mul.i9.i.i.i.i78.i.i = mul i64 %102, -7046029254386353131
+  %shr.i10.i.i.i.i79.i.i = lshr i64 %mul.i9.i.i.i.i78.i.i, 32
+  %xor1.i11.i.i.i.i80.i.i = xor i64 %shr.i10.i.i.i.i79.i.i, %mul.i9.i.i.i.i78.i.i
+  %conv1.i.i.i81.i.i = and i64 %101, 4294967295
+  %arrayidx1.i.i.i.i82.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i76.i.i, i64 1
+  %103 = load i64, i64* %arrayidx1.i.i.i.i82.i.i, align 8, !tbaa !9
+  %shr.i.i.i.i83.i.i = lshr i64 %103, 6
+  %xor.i.i.i.i.i84.i.i = xor i64 %xor1.i11.i.i.i.i80.i.i, %shr.i.i.i.i83.i.i
+  %mul.i.i.i.i.i85.i.i = mul i64 %xor.i.i.i.i.i84.i.i, -7046029254386353131
+  %shr.i.i.i86.i.i = and i64 %mul.i.i.i.i.i85.i.i, -4294967296
+  %or.i.i.i87.i.i = or i64 %shr.i.i.i86.i.i, %conv1.i.i.i81.i.i
+  store i64 %or.i.i.i87.i.i, i64* %arrayidx.i.i.i77.i.i, align 8, !tbaa !9
+  %add.ptr4.i.i.i88.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i76.i.i, i64 %84
+  %cmp.i.i.i89.i.i = icmp ult i64* %add.ptr4.i.i.i88.i.i, %add.ptr.i.i.i70.i.i
+  br i1 %cmp.i.i.i89.i.i, label %for.body.i.i.i90.i.i, label %if.end46.i.i, !llvm.loop !515
 
-for.body.lr.ph.i9.i.i96.i.i:                      ; preds = %if.else.i.i92.i.i
-  %sub.i8.i.i93.i.i = add i64 %78, -1
-  %cmp12.i.i.i.i94.i.i = icmp ugt i64 %87, 1
-  %sub.i.i.i.i95.i.i = add i64 %87, -1
-  br label %for.body.i13.i.i100.i.i
+if.else.i.i91.i.i:                                ; preds = %if.then.i72.i.i
+  br i1 %cmp10.i.i.i71.i.i, label %for.body.lr.ph.i9.i.i95.i.i, label %if.end46.i.i
 
-for.body.i13.i.i100.i.i:                          ; preds = %hash_of_neighbours.exit.i33.i.i121.i.i, %for.body.lr.ph.i9.i.i96.i.i
-  %item.011.i10.i.i97.i.i = phi i64* [ %made1254.sroa.0.0.copyload.i.i, %for.body.lr.ph.i9.i.i96.i.i ], [ %add.ptr4.i31.i.i119.i.i, %hash_of_neighbours.exit.i33.i.i121.i.i ]
-  %arrayidx.i11.i.i98.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i97.i.i, i64 %sub.i8.i.i93.i.i
-  %91 = load i64, i64* %arrayidx.i11.i.i98.i.i, align 8, !tbaa !9
-  %conv1.i12.i.i99.i.i = and i64 %91, 4294967295
-  br i1 %cmp12.i.i.i.i94.i.i, label %for.body.i.i24.i.i111.i.i, label %hash_of_neighbours.exit.i33.i.i121.i.i
+for.body.lr.ph.i9.i.i95.i.i:                      ; preds = %if.else.i.i91.i.i
+  %sub.i8.i.i92.i.i = add i64 %84, -1
+  %cmp12.i.i.i.i93.i.i = icmp ugt i64 %100, 1
+  %sub.i.i.i.i94.i.i = add i64 %100, -1
+  br label %for.body.i13.i.i99.i.i
 
-for.body.i.i24.i.i111.i.i:                        ; preds = %for.body.i13.i.i100.i.i, %for.body.i.i24.i.i111.i.i
-  %add15.i.i14.i.i101.i.i = phi i64 [ %add.i.i22.i.i109.i.i, %for.body.i.i24.i.i111.i.i ], [ 1, %for.body.i13.i.i100.i.i ]
-  %i.014.i.i15.i.i102.i.i = phi i64 [ %add15.i.i14.i.i101.i.i, %for.body.i.i24.i.i111.i.i ], [ 0, %for.body.i13.i.i100.i.i ]
-  %hash.013.i.i16.i.i103.i.i = phi i64 [ %xor1.i11.i.i21.i.i108.i.i, %for.body.i.i24.i.i111.i.i ], [ 0, %for.body.i13.i.i100.i.i ]
-  %arrayidx.i.i17.i.i104.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i97.i.i, i64 %i.014.i.i15.i.i102.i.i
-  %92 = load i64, i64* %arrayidx.i.i17.i.i104.i.i, align 8, !tbaa !9
-  %xor.i8.i.i18.i.i105.i.i = xor i64 %92, %hash.013.i.i16.i.i103.i.i
-  %mul.i9.i.i19.i.i106.i.i = mul i64 %xor.i8.i.i18.i.i105.i.i, -7046029254386353131
-  %shr.i10.i.i20.i.i107.i.i = lshr i64 %mul.i9.i.i19.i.i106.i.i, 32
-  %xor1.i11.i.i21.i.i108.i.i = xor i64 %shr.i10.i.i20.i.i107.i.i, %mul.i9.i.i19.i.i106.i.i
-  %add.i.i22.i.i109.i.i = add nuw i64 %add15.i.i14.i.i101.i.i, 1
-  %exitcond.not.i.i23.i.i110.i.i = icmp eq i64 %add.i.i22.i.i109.i.i, %87
-  br i1 %exitcond.not.i.i23.i.i110.i.i, label %hash_of_neighbours.exit.i33.i.i121.i.i, label %for.body.i.i24.i.i111.i.i, !llvm.loop !499
+for.body.i13.i.i99.i.i:                           ; preds = %hash_of_neighbours.exit.i33.i.i120.i.i, %for.body.lr.ph.i9.i.i95.i.i
+  %item.011.i10.i.i96.i.i = phi i64* [ %add.ptr.i.i51, %for.body.lr.ph.i9.i.i95.i.i ], [ %add.ptr4.i31.i.i118.i.i, %hash_of_neighbours.exit.i33.i.i120.i.i ]
+  %arrayidx.i11.i.i97.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i96.i.i, i64 %sub.i8.i.i92.i.i
+  %104 = load i64, i64* %arrayidx.i11.i.i97.i.i, align 8, !tbaa !9
+  %conv1.i12.i.i98.i.i = and i64 %104, 4294967295
+  br i1 %cmp12.i.i.i.i93.i.i, label %for.body.i.i24.i.i110.i.i, label %hash_of_neighbours.exit.i33.i.i120.i.i
 
-hash_of_neighbours.exit.i33.i.i121.i.i:           ; preds = %for.body.i.i24.i.i111.i.i, %for.body.i13.i.i100.i.i
-  %hash.0.lcssa.i.i.i.i112.i.i = phi i64 [ 0, %for.body.i13.i.i100.i.i ], [ %xor1.i11.i.i21.i.i108.i.i, %for.body.i.i24.i.i111.i.i ]
-  %arrayidx1.i.i25.i.i113.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i97.i.i, i64 %sub.i.i.i.i95.i.i
-  %93 = load i64, i64* %arrayidx1.i.i25.i.i113.i.i, align 8, !tbaa !9
-  %shr.i.i26.i.i114.i.i = lshr i64 %93, 6
-  %xor.i.i.i27.i.i115.i.i = xor i64 %shr.i.i26.i.i114.i.i, %hash.0.lcssa.i.i.i.i112.i.i
-  %mul.i.i.i28.i.i116.i.i = mul i64 %xor.i.i.i27.i.i115.i.i, -7046029254386353131
-  %shr.i29.i.i117.i.i = and i64 %mul.i.i.i28.i.i116.i.i, -4294967296
-  %or.i30.i.i118.i.i = or i64 %shr.i29.i.i117.i.i, %conv1.i12.i.i99.i.i
-  store i64 %or.i30.i.i118.i.i, i64* %arrayidx.i11.i.i98.i.i, align 8, !tbaa !9
-  %add.ptr4.i31.i.i119.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i97.i.i, i64 %78
-  %cmp.i32.i.i120.i.i = icmp ult i64* %add.ptr4.i31.i.i119.i.i, %add.ptr.i.i.i71.i.i
-  br i1 %cmp.i32.i.i120.i.i, label %for.body.i13.i.i100.i.i, label %address.exit122.i.i, !llvm.loop !515
+for.body.i.i24.i.i110.i.i:                        ; preds = %for.body.i13.i.i99.i.i, %for.body.i.i24.i.i110.i.i
+  %add15.i.i14.i.i100.i.i = phi i64 [ %add.i.i22.i.i108.i.i, %for.body.i.i24.i.i110.i.i ], [ 1, %for.body.i13.i.i99.i.i ]
+  %i.014.i.i15.i.i101.i.i = phi i64 [ %add15.i.i14.i.i100.i.i, %for.body.i.i24.i.i110.i.i ], [ 0, %for.body.i13.i.i99.i.i ]
+  %hash.013.i.i16.i.i102.i.i = phi i64 [ %xor1.i11.i.i21.i.i107.i.i, %for.body.i.i24.i.i110.i.i ], [ 0, %for.body.i13.i.i99.i.i ]
+  %arrayidx.i.i17.i.i103.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i96.i.i, i64 %i.014.i.i15.i.i101.i.i
+  %105 = load i64, i64* %arrayidx.i.i17.i.i103.i.i, align 8, !tbaa !9
+  %xor.i8.i.i18.i.i104.i.i = xor i64 %105, %hash.013.i.i16.i.i102.i.i
+  %mul.i9.i.i19.i.i105.i.i = mul i64 %xor.i8.i.i18.i.i104.i.i, -7046029254386353131
+  %shr.i10.i.i20.i.i106.i.i = lshr i64 %mul.i9.i.i19.i.i105.i.i, 32
+  %xor1.i11.i.i21.i.i107.i.i = xor i64 %shr.i10.i.i20.i.i106.i.i, %mul.i9.i.i19.i.i105.i.i
+  %add.i.i22.i.i108.i.i = add nuw i64 %add15.i.i14.i.i100.i.i, 1
+  %exitcond.not.i.i23.i.i109.i.i = icmp eq i64 %add.i.i22.i.i108.i.i, %100
+  br i1 %exitcond.not.i.i23.i.i109.i.i, label %hash_of_neighbours.exit.i33.i.i120.i.i, label %for.body.i.i24.i.i110.i.i, !llvm.loop !499
 
-address.exit122.i.i:                              ; preds = %hash_of_neighbours.exit.i33.i.i121.i.i, %for.body.i.i.i91.i.i, %if.else.i.i92.i.i, %if.then.i.i74.i.i, %may_be_marked.exit.i64.i.i, %land.lhs.true.i60.i.i, %if.end21.i.i
-  %marks.i.i = getelementptr inbounds %struct.relation, %struct.relation* %52, i64 0, i32 4
-  %94 = load %struct.table*, %struct.table** %marks.i.i, align 8, !tbaa !463
-  %tobool22.not.i.i = icmp eq %struct.table* %94, null
-  %plan23.i.i = getelementptr inbounds %struct.relation, %struct.relation* %52, i64 0, i32 0
-  %95 = load %struct.relation_plan*, %struct.relation_plan** %plan23.i.i, align 8, !tbaa !186
-  br i1 %tobool22.not.i.i, label %cond.false31.i.i, label %cond.end.i.i
+hash_of_neighbours.exit.i33.i.i120.i.i:           ; preds = %for.body.i.i24.i.i110.i.i, %for.body.i13.i.i99.i.i
+  %hash.0.lcssa.i.i.i.i111.i.i = phi i64 [ 0, %for.body.i13.i.i99.i.i ], [ %xor1.i11.i.i21.i.i107.i.i, %for.body.i.i24.i.i110.i.i ]
+  %arrayidx1.i.i25.i.i112.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i96.i.i, i64 %sub.i.i.i.i94.i.i
+  %106 = load i64, i64* %arrayidx1.i.i25.i.i112.i.i, align 8, !tbaa !9
+  %shr.i.i26.i.i113.i.i = lshr i64 %106, 6
+  %xor.i.i.i27.i.i114.i.i = xor i64 %shr.i.i26.i.i113.i.i, %hash.0.lcssa.i.i.i.i111.i.i
+  %mul.i.i.i28.i.i115.i.i = mul i64 %xor.i.i.i27.i.i114.i.i, -7046029254386353131
+  %shr.i29.i.i116.i.i = and i64 %mul.i.i.i28.i.i115.i.i, -4294967296
+  %or.i30.i.i117.i.i = or i64 %shr.i29.i.i116.i.i, %conv1.i12.i.i98.i.i
+  store i64 %or.i30.i.i117.i.i, i64* %arrayidx.i11.i.i97.i.i, align 8, !tbaa !9
+  %add.ptr4.i31.i.i118.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i96.i.i, i64 %84
+  %cmp.i32.i.i119.i.i = icmp ult i64* %add.ptr4.i31.i.i118.i.i, %add.ptr.i.i.i70.i.i
+  br i1 %cmp.i32.i.i119.i.i, label %for.body.i13.i.i99.i.i, label %if.end46.i.i, !llvm.loop !515
 
-cond.end.i.i:                                     ; preds = %address.exit122.i.i
-  %sift_marks.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %95, i64 0, i32 8
-  br label %cond.end32.i.i
+if.else.i.i:                                      ; preds = %if.end21.i.i
+  %made12122.sroa.0.0.copyload.i.i = load i64*, i64** %words31.i.i, align 8
+  %107 = load %struct.relation*, %struct.relation** %relation.i.i, align 8, !tbaa !272
+  %parts.i124.i.i = getelementptr inbounds %struct.relation, %struct.relation* %107, i64 0, i32 2
+  %108 = load i64, i64* %parts.i124.i.i, align 8, !tbaa !203
+  %cmp.i125.i.i = icmp ugt i64 %108, 1
+  br i1 %cmp.i125.i.i, label %land.lhs.true.i128.i.i, label %address.exit190.i.i
 
-cond.false31.i.i:                                 ; preds = %address.exit122.i.i
-  %sift24.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %95, i64 0, i32 6
-  %tables.i.i = getelementptr inbounds %struct.relation, %struct.relation* %52, i64 0, i32 3
-  %96 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200
-  br label %cond.end32.i.i
+land.lhs.true.i128.i.i:                           ; preds = %if.else.i.i
+  %has_real_threads.i.i126.i.i = getelementptr inbounds %struct.engine, %struct.engine* %56, i64 0, i32 20
+  %109 = load i8, i8* %has_real_threads.i.i126.i.i, align 8, !tbaa !147, !range !113
+  %tobool.not.i.i127.i.i = icmp eq i8 %109, 0
+  br i1 %tobool.not.i.i127.i.i, label %address.exit190.i.i, label %may_be_marked.exit.i132.i.i
 
-cond.end32.i.i:                                   ; preds = %cond.false31.i.i, %cond.end.i.i
-  %cond140.in.i.i = phi i64 (i64*, i64, i64, %struct.table*, i64, i64*)** [ %sift24.i.i, %cond.false31.i.i ], [ %sift_marks.i.i, %cond.end.i.i ]
-  %cond33.i.i = phi %struct.table* [ %96, %cond.false31.i.i ], [ %94, %cond.end.i.i ]
-  %cond140.i.i = load i64 (i64*, i64, i64, %struct.table*, i64, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64, i64*)** %cond140.in.i.i, align 8, !tbaa !75
-  %parts.i.i = getelementptr inbounds %struct.relation, %struct.relation* %52, i64 0, i32 2
-  %97 = load i64, i64* %parts.i.i, align 8, !tbaa !203
-  %98 = load i64*, i64** %words34.i.i, align 8, !tbaa !520
-  %99 = load i64, i64* %rows, align 8, !tbaa !516
-  %mul37.i.i = mul i64 %99, %78
-  %add.ptr.i.i50 = getelementptr inbounds i64, i64* %98, i64 %mul37.i.i
-  %call38.i.i = call i64 %cond140.i.i(i64* noundef %made1254.sroa.0.0.copyload.i.i, i64 noundef %76, i64 noundef %78, %struct.table* noundef %cond33.i.i, i64 noundef %97, i64* noundef %add.ptr.i.i50) #33
-  %100 = load i64, i64* %rows, align 8, !tbaa !516
-  %add40.i.i = add i64 %100, %call38.i.i
-  store i64 %add40.i.i, i64* %rows, align 8, !tbaa !516
-  %101 = load i64, i64* %yielded, align 8, !tbaa !700
-  %add43.i.i = add i64 %101, %76
-  store i64 %add43.i.i, i64* %yielded, align 8, !tbaa !700
+may_be_marked.exit.i132.i.i:                      ; preds = %land.lhs.true.i128.i.i
+  %plan.i.i129.i.i = getelementptr inbounds %struct.relation, %struct.relation* %107, i64 0, i32 0
+  %110 = load %struct.relation_plan*, %struct.relation_plan** %plan.i.i129.i.i, align 8, !tbaa !186
+  %mark.i.i130.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %110, i64 0, i32 7
+  %111 = load i64 (i64*, i64, i64, %struct.table*, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64*)** %mark.i.i130.i.i, align 8, !tbaa !498
+  %tobool1.i.not.i131.i.i = icmp eq i64 (i64*, i64, i64, %struct.table*, i64*)* %111, null
+  br i1 %tobool1.i.not.i131.i.i, label %address.exit190.i.i, label %if.then.i141.i.i
+
+if.then.i141.i.i:                                 ; preds = %may_be_marked.exit.i132.i.i
+  %keys.i136.i.i = getelementptr inbounds %struct.relation, %struct.relation* %107, i64 0, i32 1, i32 0
+  %112 = load i64, i64* %keys.i136.i.i, align 8, !tbaa !229
+  %cmp.i.i137.i.i = icmp eq i64 %112, 2
+  %mul.i.i.i138.i.i = mul i64 %84, %82
+  %add.ptr.i.i.i139.i.i = getelementptr inbounds i64, i64* %made12122.sroa.0.0.copyload.i.i, i64 %mul.i.i.i138.i.i
+  %cmp10.i.i.i140.i.i = icmp sgt i64 %mul.i.i.i138.i.i, 0
+  br i1 %cmp.i.i137.i.i, label %if.then.i.i142.i.i, label %if.else.i.i160.i.i
+
+if.then.i.i142.i.i:                               ; preds = %if.then.i141.i.i
+  br i1 %cmp10.i.i.i140.i.i, label %for.body.lr.ph.i.i.i144.i.i, label %address.exit190.i.i
+
+for.body.lr.ph.i.i.i144.i.i:                      ; preds = %if.then.i.i142.i.i
+  %sub.i.i.i143.i.i = add i64 %84, -1
+  br label %for.body.i.i.i159.i.i
+
+for.body.i.i.i159.i.i:                            ; preds = %for.body.i.i.i159.i.i, %for.body.lr.ph.i.i.i144.i.i
+  %item.011.i.i.i145.i.i = phi i64* [ %made12122.sroa.0.0.copyload.i.i, %for.body.lr.ph.i.i.i144.i.i ], [ %add.ptr4.i.i.i157.i.i, %for.body.i.i.i159.i.i ]
+  %arrayidx.i.i.i146.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i145.i.i, i64 %sub.i.i.i143.i.i
+  %113 = load i64, i64* %arrayidx.i.i.i146.i.i, align 8, !tbaa !9
+  %114 = load i64, i64* %item.011.i.i.i145.i.i, align 8, !tbaa !9
+  %mul.i9.i.i.i.i147.i.i = mul i64 %114, -7046029254386353131
+  %shr.i10.i.i.i.i148.i.i = lshr i64 %mul.i9.i.i.i.i147.i.i, 32
+  %xor1.i11.i.i.i.i149.i.i = xor i64 %shr.i10.i.i.i.i148.i.i, %mul.i9.i.i.i.i147.i.i
+  %conv1.i.i.i150.i.i = and i64 %113, 4294967295
+  %arrayidx1.i.i.i.i151.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i145.i.i, i64 1
+  %115 = load i64, i64* %arrayidx1.i.i.i.i151.i.i, align 8, !tbaa !9
+  %shr.i.i.i.i152.i.i = lshr i64 %115, 6
+  %xor.i.i.i.i.i153.i.i = xor i64 %xor1.i11.i.i.i.i149.i.i, %shr.i.i.i.i152.i.i
+  %mul.i.i.i.i.i154.i.i = mul i64 %xor.i.i.i.i.i153.i.i, -7046029254386353131
+  %shr.i.i.i155.i.i = and i64 %mul.i.i.i.i.i154.i.i, -4294967296
+  %or.i.i.i156.i.i = or i64 %shr.i.i.i155.i.i, %conv1.i.i.i150.i.i
+  store i64 %or.i.i.i156.i.i, i64* %arrayidx.i.i.i146.i.i, align 8, !tbaa !9
+  %add.ptr4.i.i.i157.i.i = getelementptr inbounds i64, i64* %item.011.i.i.i145.i.i, i64 %84
+  %cmp.i.i.i158.i.i = icmp ult i64* %add.ptr4.i.i.i157.i.i, %add.ptr.i.i.i139.i.i
+  br i1 %cmp.i.i.i158.i.i, label %for.body.i.i.i159.i.i, label %address.exit190.i.i, !llvm.loop !515
+
+if.else.i.i160.i.i:                               ; preds = %if.then.i141.i.i
+  br i1 %cmp10.i.i.i140.i.i, label %for.body.lr.ph.i9.i.i164.i.i, label %address.exit190.i.i
+
+for.body.lr.ph.i9.i.i164.i.i:                     ; preds = %if.else.i.i160.i.i
+  %sub.i8.i.i161.i.i = add i64 %84, -1
+  %cmp12.i.i.i.i162.i.i = icmp ugt i64 %112, 1
+  %sub.i.i.i.i163.i.i = add i64 %112, -1
+  br label %for.body.i13.i.i168.i.i
+
+for.body.i13.i.i168.i.i:                          ; preds = %hash_of_neighbours.exit.i33.i.i189.i.i, %for.body.lr.ph.i9.i.i164.i.i
+  %item.011.i10.i.i165.i.i = phi i64* [ %made12122.sroa.0.0.copyload.i.i, %for.body.lr.ph.i9.i.i164.i.i ], [ %add.ptr4.i31.i.i187.i.i, %hash_of_neighbours.exit.i33.i.i189.i.i ]
+  %arrayidx.i11.i.i166.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i165.i.i, i64 %sub.i8.i.i161.i.i
+  %116 = load i64, i64* %arrayidx.i11.i.i166.i.i, align 8, !tbaa !9
+  %conv1.i12.i.i167.i.i = and i64 %116, 4294967295
+  br i1 %cmp12.i.i.i.i162.i.i, label %for.body.i.i24.i.i179.i.i, label %hash_of_neighbours.exit.i33.i.i189.i.i
+
+for.body.i.i24.i.i179.i.i:                        ; preds = %for.body.i13.i.i168.i.i, %for.body.i.i24.i.i179.i.i
+  %add15.i.i14.i.i169.i.i = phi i64 [ %add.i.i22.i.i177.i.i, %for.body.i.i24.i.i179.i.i ], [ 1, %for.body.i13.i.i168.i.i ]
+  %i.014.i.i15.i.i170.i.i = phi i64 [ %add15.i.i14.i.i169.i.i, %for.body.i.i24.i.i179.i.i ], [ 0, %for.body.i13.i.i168.i.i ]
+  %hash.013.i.i16.i.i171.i.i = phi i64 [ %xor1.i11.i.i21.i.i176.i.i, %for.body.i.i24.i.i179.i.i ], [ 0, %for.body.i13.i.i168.i.i ]
+  %arrayidx.i.i17.i.i172.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i165.i.i, i64 %i.014.i.i15.i.i170.i.i
+  %117 = load i64, i64* %arrayidx.i.i17.i.i172.i.i, align 8, !tbaa !9
+  %xor.i8.i.i18.i.i173.i.i = xor i64 %117, %hash.013.i.i16.i.i171.i.i
+  %mul.i9.i.i19.i.i174.i.i = mul i64 %xor.i8.i.i18.i.i173.i.i, -7046029254386353131
+  %shr.i10.i.i20.i.i175.i.i = lshr i64 %mul.i9.i.i19.i.i174.i.i, 32
+  %xor1.i11.i.i21.i.i176.i.i = xor i64 %shr.i10.i.i20.i.i175.i.i, %mul.i9.i.i19.i.i174.i.i
+  %add.i.i22.i.i177.i.i = add nuw i64 %add15.i.i14.i.i169.i.i, 1
+  %exitcond.not.i.i23.i.i178.i.i = icmp eq i64 %add.i.i22.i.i177.i.i, %112
+  br i1 %exitcond.not.i.i23.i.i178.i.i, label %hash_of_neighbours.exit.i33.i.i189.i.i, label %for.body.i.i24.i.i179.i.i, !llvm.loop !499
+
+hash_of_neighbours.exit.i33.i.i189.i.i:           ; preds = %for.body.i.i24.i.i179.i.i, %for.body.i13.i.i168.i.i
+  %hash.0.lcssa.i.i.i.i180.i.i = phi i64 [ 0, %for.body.i13.i.i168.i.i ], [ %xor1.i11.i.i21.i.i176.i.i, %for.body.i.i24.i.i179.i.i ]
+  %arrayidx1.i.i25.i.i181.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i165.i.i, i64 %sub.i.i.i.i163.i.i
+  %118 = load i64, i64* %arrayidx1.i.i25.i.i181.i.i, align 8, !tbaa !9
+  %shr.i.i26.i.i182.i.i = lshr i64 %118, 6
+  %xor.i.i.i27.i.i183.i.i = xor i64 %shr.i.i26.i.i182.i.i, %hash.0.lcssa.i.i.i.i180.i.i
+  %mul.i.i.i28.i.i184.i.i = mul i64 %xor.i.i.i27.i.i183.i.i, -7046029254386353131
+  %shr.i29.i.i185.i.i = and i64 %mul.i.i.i28.i.i184.i.i, -4294967296
+  %or.i30.i.i186.i.i = or i64 %shr.i29.i.i185.i.i, %conv1.i12.i.i167.i.i
+  store i64 %or.i30.i.i186.i.i, i64* %arrayidx.i11.i.i166.i.i, align 8, !tbaa !9
+  %add.ptr4.i31.i.i187.i.i = getelementptr inbounds i64, i64* %item.011.i10.i.i165.i.i, i64 %84
+  %cmp.i32.i.i188.i.i = icmp ult i64* %add.ptr4.i31.i.i187.i.i, %add.ptr.i.i.i139.i.i
+  br i1 %cmp.i32.i.i188.i.i, label %for.body.i13.i.i168.i.i, label %address.exit190.i.i, !llvm.loop !515
+
+address.exit190.i.i:                              ; preds = %hash_of_neighbours.exit.i33.i.i189.i.i, %for.body.i.i.i159.i.i, %if.else.i.i160.i.i, %if.then.i.i142.i.i, %may_be_marked.exit.i132.i.i, %land.lhs.true.i128.i.i, %if.else.i.i
+  %plan38.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 0
+  %119 = load %struct.relation_plan*, %struct.relation_plan** %plan38.i.i, align 8, !tbaa !186
+  %sift.i.i = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %119, i64 0, i32 6
+  %120 = load i64 (i64*, i64, i64, %struct.table*, i64, i64*)*, i64 (i64*, i64, i64, %struct.table*, i64, i64*)** %sift.i.i, align 8, !tbaa !691
+  %tables.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 3
+  %121 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200
+  %parts42.i.i = getelementptr inbounds %struct.relation, %struct.relation* %57, i64 0, i32 2
+  %122 = load i64, i64* %parts42.i.i, align 8, !tbaa !203
+  %call44.i.i = call i64 %120(i64* noundef %made12122.sroa.0.0.copyload.i.i, i64 noundef %82, i64 noundef %84, %struct.table* noundef %121, i64 noundef %122, i64* noundef %add.ptr.i.i51) #33
+  br label %if.end46.i.i
+
+if.end46.i.i:                                     ; preds = %hash_of_neighbours.exit.i33.i.i120.i.i, %for.body.i.i.i90.i.i, %address.exit190.i.i, %if.else.i.i91.i.i, %if.then.i.i73.i.i, %may_be_marked.exit.i63.i.i, %land.lhs.true.i59.i.i, %if.then30.i.i
+  %kept.sroa.6.0.i.i = phi i64 [ %call44.i.i, %address.exit190.i.i ], [ %call36.i.i, %if.then30.i.i ], [ %call36.i.i, %land.lhs.true.i59.i.i ], [ %call36.i.i, %may_be_marked.exit.i63.i.i ], [ %call36.i.i, %if.then.i.i73.i.i ], [ %call36.i.i, %if.else.i.i91.i.i ], [ %call36.i.i, %for.body.i.i.i90.i.i ], [ %call36.i.i, %hash_of_neighbours.exit.i33.i.i120.i.i ]
+  %123 = load i64, i64* %rows, align 8, !tbaa !516
+  %add49.i.i = add i64 %123, %kept.sroa.6.0.i.i
+  store i64 %add49.i.i, i64* %rows, align 8, !tbaa !516
+  %124 = load i64, i64* %yielded, align 8, !tbaa !700
+  %add52.i.i = add i64 %124, %82
+  store i64 %add52.i.i, i64* %yielded, align 8, !tbaa !700
   br label %cleanup.i.i
 
-cleanup.i.i:                                      ; preds = %cond.end32.i.i, %has_memory.exit.i.i, %if.end11.i.i
+cleanup.i.i:                                      ; preds = %if.end46.i.i, %has_memory.exit.i.i, %if.end11.i.i
   call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %26) #33
   br label %run_step.exit
 
 if.else.i:                                        ; preds = %sw.bb.i
-  %output.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4
+  %output.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4
   call fastcc void @run_kernel(%struct.batch* nonnull sret(%struct.batch) align 8 %agg.tmp.i, %struct.worker* noundef nonnull %w, %struct.step_plan* noundef nonnull %arrayidx16, %struct.stage* noundef %arrayidx19, %struct.buffer* noundef nonnull %output.i, i64 noundef 0) #33
   %agg.tmp40.sroa.4.0.copyload258.i = load i64, i64* %agg.tmp40.sroa.4.0..sroa_idx257.i, align 8
   %cmp.i41.i = icmp eq i64 %agg.tmp40.sroa.4.0.copyload258.i, 0
@@ -15988,52 +16132,52 @@ if.else.i:                                        ; preds = %sw.bb.i
 if.end.i42.i:                                     ; preds = %if.else.i
   %agg.tmp40.sroa.5.0.copyload262.i = load i64, i64* %agg.tmp40.sroa.5.0..sroa_idx261.i, align 8
   %agg.tmp40.sroa.0.0.copyload254.i = load i64*, i64** %agg.tmp40.sroa.0.0..sroa_idx253.i, align 8
-  %102 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  store i64 %50, i64* %step15, align 8, !tbaa !710
-  %agg.tmp40.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %102, i64 %50, i32 0, i32 0
+  %125 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  store i64 %54, i64* %step15, align 8, !tbaa !710
+  %agg.tmp40.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %125, i64 %54, i32 0, i32 0
   store i64* %agg.tmp40.sroa.0.0.copyload254.i, i64** %agg.tmp40.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
-  %agg.tmp40.sroa.4.0..sroa_idx256.i = getelementptr inbounds %struct.stage, %struct.stage* %102, i64 %50, i32 0, i32 1
+  %agg.tmp40.sroa.4.0..sroa_idx256.i = getelementptr inbounds %struct.stage, %struct.stage* %125, i64 %54, i32 0, i32 1
   store i64 %agg.tmp40.sroa.4.0.copyload258.i, i64* %agg.tmp40.sroa.4.0..sroa_idx256.i, align 8, !tbaa.struct !58
-  %agg.tmp40.sroa.5.0..sroa_idx260.i = getelementptr inbounds %struct.stage, %struct.stage* %102, i64 %50, i32 0, i32 2
+  %agg.tmp40.sroa.5.0..sroa_idx260.i = getelementptr inbounds %struct.stage, %struct.stage* %125, i64 %54, i32 0, i32 2
   store i64 %agg.tmp40.sroa.5.0.copyload262.i, i64* %agg.tmp40.sroa.5.0..sroa_idx260.i, align 8, !tbaa.struct !59
-  %next.i.i = getelementptr inbounds %struct.stage, %struct.stage* %102, i64 %50, i32 1
-  %103 = bitcast i64* %next.i.i to i8*
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %103, i8 0, i64 16, i1 false) #33
+  %next.i.i = getelementptr inbounds %struct.stage, %struct.stage* %125, i64 %54, i32 1
+  %126 = bitcast i64* %next.i.i to i8*
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %126, i8 0, i64 16, i1 false) #33
   br label %run_step.exit
 
 sw.bb2.i:                                         ; preds = %if.then21
-  %next3.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 1
-  %104 = load i64, i64* %next3.i, align 8, !tbaa !714
+  %next3.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 1
+  %127 = load i64, i64* %next3.i, align 8, !tbaa !714
   %words.i.i = getelementptr inbounds %struct.stage, %struct.stage* %arrayidx19, i64 0, i32 0, i32 0
-  %105 = load i64*, i64** %words.i.i, align 8, !tbaa !709, !noalias !717
-  %stride2.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 0, i32 2
-  %106 = load i64, i64* %stride2.i.i, align 8, !tbaa !720, !noalias !717
-  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %24) #33, !noalias !717
-  %107 = load i64, i64* %id, align 8, !tbaa !416, !noalias !717
-  store i64 %107, i64* %worker.i.i, align 8, !tbaa !721, !noalias !717
-  %service.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 8
-  %108 = load i64, i64* %service.i.i, align 8, !tbaa !722, !noalias !717
-  store i64 %108, i64* %op.i.i, align 8, !tbaa !723, !noalias !717
-  %detail3.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 9
-  %109 = load i64, i64* %detail3.i.i, align 8, !tbaa !646, !noalias !717
-  store i64 %109, i64* %detail.i.i, align 8, !tbaa !724, !noalias !717
-  %arguments4.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %110 = load i64, i64* %arguments4.i.i, align 8, !tbaa !725, !noalias !717
-  store i64 %110, i64* %arguments.i.i, align 8, !tbaa !726, !noalias !717
-  store i64 %106, i64* %width.i43.i, align 8, !tbaa !727, !noalias !717
-  %mul.i45.i = mul i64 %47, %106
-  %add.ptr.i46.i = getelementptr inbounds i64, i64* %105, i64 %mul.i45.i
-  store i64* %add.ptr.i46.i, i64** %next.i44.i, align 8, !tbaa !103, !noalias !717
-  %mul7.i.i = mul i64 %48, %106
-  %add.ptr8.i.i = getelementptr inbounds i64, i64* %105, i64 %mul7.i.i
-  store i64* %add.ptr8.i.i, i64** %end.i.i, align 8, !tbaa !728, !noalias !717
+  %128 = load i64*, i64** %words.i.i, align 8, !tbaa !709, !noalias !718
+  %stride2.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 0, i32 2
+  %129 = load i64, i64* %stride2.i.i, align 8, !tbaa !721, !noalias !718
+  call void @llvm.lifetime.start.p0i8(i64 56, i8* nonnull %24) #33, !noalias !718
+  %130 = load i64, i64* %id, align 8, !tbaa !416, !noalias !718
+  store i64 %130, i64* %worker.i.i, align 8, !tbaa !722, !noalias !718
+  %service.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 8
+  %131 = load i64, i64* %service.i.i, align 8, !tbaa !723, !noalias !718
+  store i64 %131, i64* %op.i.i, align 8, !tbaa !724, !noalias !718
+  %detail3.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 9
+  %132 = load i64, i64* %detail3.i.i, align 8, !tbaa !646, !noalias !718
+  store i64 %132, i64* %detail.i.i, align 8, !tbaa !725, !noalias !718
+  %arguments4.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %133 = load i64, i64* %arguments4.i.i, align 8, !tbaa !726, !noalias !718
+  store i64 %133, i64* %arguments.i.i, align 8, !tbaa !727, !noalias !718
+  store i64 %129, i64* %width.i43.i, align 8, !tbaa !728, !noalias !718
+  %mul.i45.i = mul i64 %51, %129
+  %add.ptr.i46.i = getelementptr inbounds i64, i64* %128, i64 %mul.i45.i
+  store i64* %add.ptr.i46.i, i64** %next.i44.i, align 8, !tbaa !103, !noalias !718
+  %mul7.i.i = mul i64 %52, %129
+  %add.ptr8.i.i = getelementptr inbounds i64, i64* %128, i64 %mul7.i.i
+  store i64* %add.ptr8.i.i, i64** %end.i.i, align 8, !tbaa !729, !noalias !718
   br label %while.cond.i.i
 
 while.cond.i.i:                                   ; preds = %while.body.i.i, %sw.bb2.i
-  %111 = phi %struct.engine* [ %.pre87, %while.body.i.i ], [ %29, %sw.bb2.i ]
-  %112 = phi i64 [ %.pre.i.i, %while.body.i.i ], [ %108, %sw.bb2.i ]
-  %values.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37
-  switch i64 %112, label %sw.default.i.i.i [
+  %134 = phi i64 [ %.pre.i58.i, %while.body.i.i ], [ %131, %sw.bb2.i ]
+  %135 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !718
+  %values.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37
+  switch i64 %134, label %sw.default.i.i.i [
     i64 0, label %sw.bb.i.i.i
     i64 1, label %sw.bb2.i.i.i
     i64 3, label %sw.bb4.i.i.i
@@ -16041,33 +16185,33 @@ while.cond.i.i:                                   ; preds = %while.body.i.i, %sw
   ]
 
 sw.bb.i.i.i:                                      ; preds = %while.cond.i.i
-  %call1.i.i.i = call i32 @pack_records(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !717
+  %call1.i.i.i = call i32 @pack_records(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !718
   br label %run_service_call.exit.i.i
 
 sw.bb2.i.i.i:                                     ; preds = %while.cond.i.i
-  %call3.i.i.i = call i32 @unpack_records(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !717
+  %call3.i.i.i = call i32 @unpack_records(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !718
   br label %run_service_call.exit.i.i
 
 sw.bb4.i.i.i:                                     ; preds = %while.cond.i.i, %while.cond.i.i
-  %call5.i.i.i = call i32 @splice_symbols(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !717
+  %call5.i.i.i = call i32 @splice_symbols(%struct.values* noundef nonnull %values.i.i, %struct.service_call* noundef nonnull %call.i.i) #33, !noalias !718
   br label %run_service_call.exit.i.i
 
 sw.default.i.i.i:                                 ; preds = %while.cond.i.i
-  %given.i.sroa.0.0.copyload.i.i.i = load i64, i64* %worker.i.i, align 8, !tbaa.struct !96, !noalias !717
-  %given.i.sroa.6.0.copyload.i.i.i = load i64, i64* %detail.i.i, align 8, !tbaa.struct !97, !noalias !717
-  %given.i.sroa.10.0.copyload.i.i.i = load i64, i64* %arguments.i.i, align 8, !tbaa.struct !98, !noalias !717
-  %given.i.sroa.12.0.copyload.i.i.i = load i64, i64* %width.i43.i, align 8, !tbaa.struct !99, !noalias !717
-  %given.i.sroa.13.0.copyload.i.i.i = load i64*, i64** %next.i44.i, align 8, !tbaa.struct !100, !noalias !717
-  %given.i.sroa.14.0.copyload.i.i.i = load i64*, i64** %end.i.i, align 8, !tbaa.struct !101, !noalias !717
+  %given.i.sroa.0.0.copyload.i.i.i = load i64, i64* %worker.i.i, align 8, !tbaa.struct !96, !noalias !718
+  %given.i.sroa.6.0.copyload.i.i.i = load i64, i64* %detail.i.i, align 8, !tbaa.struct !97, !noalias !718
+  %given.i.sroa.10.0.copyload.i.i.i = load i64, i64* %arguments.i.i, align 8, !tbaa.struct !98, !noalias !718
+  %given.i.sroa.12.0.copyload.i.i.i = load i64, i64* %width.i43.i, align 8, !tbaa.struct !99, !noalias !718
+  %given.i.sroa.13.0.copyload.i.i.i = load i64*, i64** %next.i44.i, align 8, !tbaa.struct !100, !noalias !718
+  %given.i.sroa.14.0.copyload.i.i.i = load i64*, i64** %end.i.i, align 8, !tbaa.struct !101, !noalias !718
   %cmp.not14.i.i.i.i = icmp eq i64* %given.i.sroa.13.0.copyload.i.i.i, %given.i.sroa.14.0.copyload.i.i.i
   br i1 %cmp.not14.i.i.i.i, label %serve_rows.exit.i.i.i, label %for.body.i.preheader.i.i.i
 
 for.body.i.preheader.i.i.i:                       ; preds = %sw.default.i.i.i
-  %pattern_capacity.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 7
-  %patterns.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 6
-  %count.i.i.i102.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 1
+  %pattern_capacity.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 7
+  %patterns.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 6
+  %count.i.i.i102.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 1
   %cmp.i57.i.i.i.i = icmp ne i64 %given.i.sroa.6.0.copyload.i.i.i, 3
-  %given_symbols.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 5
+  %given_symbols.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 5
   %cmp4.i.i.i.i.i = icmp eq i64 %given.i.sroa.6.0.copyload.i.i.i, 4
   %cmp.i.i.i.i49.i = icmp eq i64 %given.i.sroa.6.0.copyload.i.i.i, 2
   %cmp1.i.i.i.i.i = icmp eq i64 %given.i.sroa.6.0.copyload.i.i.i, 0
@@ -16081,7 +16225,7 @@ for.body.i.i.i.i:                                 ; preds = %if.end.i.i.i.i, %fo
   %row.015.i.i.i.i = phi i64* [ %add.ptr8.i.i.i.i, %if.end.i.i.i.i ], [ %given.i.sroa.13.0.copyload.i.i.i, %for.body.i.preheader.i.i.i ]
   %add.ptr.i.i.i.i = getelementptr inbounds i64, i64* %row.015.i.i.i.i, i64 1
   %add.ptr1.i.i.i.i = getelementptr inbounds i64, i64* %add.ptr.i.i.i.i, i64 %given.i.sroa.10.0.copyload.i.i.i
-  switch i64 %112, label %sw.default.i.i.i.i [
+  switch i64 %134, label %sw.default.i.i.i.i [
     i64 2, label %sw.bb.i.i.i.i
     i64 4, label %sw.bb3.i.i.i.i
     i64 6, label %sw.bb6.i.i.i.i
@@ -16092,33 +16236,33 @@ for.body.i.i.i.i:                                 ; preds = %if.end.i.i.i.i, %fo
   ]
 
 sw.bb.i.i.i.i:                                    ; preds = %for.body.i.i.i.i
-  %113 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %114 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %call2.i8.i.i.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i, i64 noundef 3, i64 noundef %113, i64 noundef %114) #33, !noalias !717
+  %136 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %137 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %call2.i8.i.i.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i, i64 noundef 3, i64 noundef %136, i64 noundef %137) #33, !noalias !718
   %conv.i.i.i.i = sext i32 %call2.i8.i.i.i to i64
   br label %if.end.i.sink.split.i.i.i
 
 sw.bb3.i.i.i.i:                                   ; preds = %for.body.i.i.i.i
-  %115 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %116 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !717
-  %conv.i.i.i.i.i.i.i = zext i32 %116 to i64
-  %cmp.not.i.i.i.i.i.i.i = icmp ult i64 %115, %conv.i.i.i.i.i.i.i
+  %138 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %139 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !718
+  %conv.i.i.i.i.i.i.i = zext i32 %139 to i64
+  %cmp.not.i.i.i.i.i.i.i = icmp ult i64 %138, %conv.i.i.i.i.i.i.i
   br i1 %cmp.not.i.i.i.i.i.i.i, label %intern_lookup.exit.i.i.i.i.i.i, label %if.then.i.i.i.i.i.i.i
 
 intern_lookup.exit.i.i.i.i.i.i:                   ; preds = %sw.bb3.i.i.i.i
-  %conv2.i.i.i.i.i.i.i = trunc i64 %115 to i32
+  %conv2.i.i.i.i.i.i.i = trunc i64 %138 to i32
   %div.i.i.i.i.i.i.i.i = lshr i32 %conv2.i.i.i.i.i.i.i, 6
   %add.i.i.i.i.i.i.i.i = add nuw nsw i32 %div.i.i.i.i.i.i.i.i, 1
-  %117 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i.i.i.i.i = xor i32 %117, 31
+  %140 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i.i.i.i.i = xor i32 %140, 31
   %idxprom.i.i.i.i.i.i.i.i = zext i32 %sub.i.i.i.i.i.i.i.i to i64
-  %arrayidx.i.i.i.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i.i.i.i.i
-  %118 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp.not.i.i.i.i.i.i = icmp eq %struct.intern_entry* %118, null
+  %arrayidx.i.i.i.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i.i.i.i.i
+  %141 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp.not.i.i.i.i.i.i = icmp eq %struct.intern_entry* %141, null
   br i1 %cmp.not.i.i.i.i.i.i, label %if.then.i.i.i.i.i.i.i, label %values_text.exit.i.i.i.i
 
 if.then.i.i.i.i.i.i.i:                            ; preds = %intern_lookup.exit.i.i.i.i.i.i, %sw.bb3.i.i.i.i
-  call void @abort() #34, !noalias !717
+  call void @abort() #34, !noalias !718
   unreachable
 
 values_text.exit.i.i.i.i:                         ; preds = %intern_lookup.exit.i.i.i.i.i.i
@@ -16126,59 +16270,59 @@ values_text.exit.i.i.i.i:                         ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i.i.i.i.i = shl i32 -64, %sub.i.i.i.i.i.i.i.i
   %sub2.i.i.i.i.i.i.i.i = add i32 %mul.neg.i.i.i.i.i.i.i.i, %sub1.neg.i.i.i.i.i.i.i.i
   %idxprom3.i.i.i.i.i.i.i.i = zext i32 %sub2.i.i.i.i.i.i.i.i to i64
-  %length2.i.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %118, i64 %idxprom3.i.i.i.i.i.i.i.i, i32 1
-  %119 = load i64, i64* %length2.i.i.i.i.i, align 8, !tbaa !126, !noalias !717
+  %length2.i.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %141, i64 %idxprom3.i.i.i.i.i.i.i.i, i32 1
+  %142 = load i64, i64* %length2.i.i.i.i.i, align 8, !tbaa !126, !noalias !718
   br label %if.end.i.sink.split.i.i.i
 
 sw.bb6.i.i.i.i:                                   ; preds = %for.body.i.i.i.i
-  %120 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  call void @llvm.lifetime.start.p0i8(i64 32, i8* nonnull %25) #33, !noalias !717
+  %143 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  call void @llvm.lifetime.start.p0i8(i64 32, i8* nonnull %25) #33, !noalias !718
   switch i64 %given.i.sroa.6.0.copyload.i.i.i, label %if.else5.i.i.i.i.i [
     i64 0, label %if.then.i.i.i.i.i
     i64 1, label %if.then2.i.i.i.i.i
   ]
 
 if.then.i.i.i.i.i:                                ; preds = %sw.bb6.i.i.i.i
-  %call.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([5 x i8], [5 x i8]* @.str.5, i64 0, i64 0), i64 noundef %120) #33, !noalias !717
+  %call.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([5 x i8], [5 x i8]* @.str.5, i64 0, i64 0), i64 noundef %143) #33, !noalias !718
   br label %values_print.exit.i.i.i.i
 
 if.then2.i.i.i.i.i:                               ; preds = %sw.bb6.i.i.i.i
-  %call4.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([5 x i8], [5 x i8]* @.str.6, i64 0, i64 0), i64 noundef %120) #33, !noalias !717
+  %call4.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([5 x i8], [5 x i8]* @.str.6, i64 0, i64 0), i64 noundef %143) #33, !noalias !718
   br label %values_print.exit.i.i.i.i
 
 if.else5.i.i.i.i.i:                               ; preds = %sw.bb6.i.i.i.i
-  %121 = bitcast i64 %120 to double
-  %call8.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([6 x i8], [6 x i8]* @.str.7, i64 0, i64 0), double noundef %121) #33, !noalias !717
+  %144 = bitcast i64 %143 to double
+  %call8.i.i.i.i.i = call i32 (i8*, i64, i8*, ...) @snprintf(i8* noundef nonnull %25, i64 noundef 32, i8* noundef getelementptr inbounds ([6 x i8], [6 x i8]* @.str.7, i64 0, i64 0), double noundef %144) #33, !noalias !718
   br label %values_print.exit.i.i.i.i
 
 values_print.exit.i.i.i.i:                        ; preds = %if.else5.i.i.i.i.i, %if.then2.i.i.i.i.i, %if.then.i.i.i.i.i
   %length.0.i.i.i.i.i = phi i32 [ %call.i.i.i.i.i, %if.then.i.i.i.i.i ], [ %call4.i.i.i.i.i, %if.then2.i.i.i.i.i ], [ %call8.i.i.i.i.i, %if.else5.i.i.i.i.i ]
   %conv.i.i.i.i.i = sext i32 %length.0.i.i.i.i.i to i64
-  %call.i.i.i.i.i.i = call fastcc i32 @values_join(%struct.values* noundef nonnull %values.i.i, i64 noundef %given.i.sroa.0.0.copyload.i.i.i, i8* noundef nonnull %25, i64 noundef %conv.i.i.i.i.i, i8* noundef null, i64 noundef 0, i64* noundef nonnull %add.ptr1.i.i.i.i) #33, !noalias !717
-  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %25) #33, !noalias !717
+  %call.i.i.i.i.i.i = call fastcc i32 @values_join(%struct.values* noundef nonnull %values.i.i, i64 noundef %given.i.sroa.0.0.copyload.i.i.i, i8* noundef nonnull %25, i64 noundef %conv.i.i.i.i.i, i8* noundef null, i64 noundef 0, i64* noundef nonnull %add.ptr1.i.i.i.i) #33, !noalias !718
+  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %25) #33, !noalias !718
   br label %serve_host_row.exit.i.i.i
 
 sw.bb9.i.i.i.i:                                   ; preds = %for.body.i.i.i.i
-  %122 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %123 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !717
-  %conv.i.i.i36.i.i.i.i = zext i32 %123 to i64
-  %cmp.not.i.i.i37.i.i.i.i = icmp ult i64 %122, %conv.i.i.i36.i.i.i.i
+  %145 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %146 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !718
+  %conv.i.i.i36.i.i.i.i = zext i32 %146 to i64
+  %cmp.not.i.i.i37.i.i.i.i = icmp ult i64 %145, %conv.i.i.i36.i.i.i.i
   br i1 %cmp.not.i.i.i37.i.i.i.i, label %intern_lookup.exit.i.i45.i.i.i.i, label %if.then.i.i.i46.i.i.i.i
 
 intern_lookup.exit.i.i45.i.i.i.i:                 ; preds = %sw.bb9.i.i.i.i
-  %conv2.i.i.i38.i.i.i.i = trunc i64 %122 to i32
+  %conv2.i.i.i38.i.i.i.i = trunc i64 %145 to i32
   %div.i.i.i.i39.i.i.i.i = lshr i32 %conv2.i.i.i38.i.i.i.i, 6
   %add.i.i.i.i40.i.i.i.i = add nuw nsw i32 %div.i.i.i.i39.i.i.i.i, 1
-  %124 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i40.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i41.i.i.i.i = xor i32 %124, 31
+  %147 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i40.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i41.i.i.i.i = xor i32 %147, 31
   %idxprom.i.i.i.i42.i.i.i.i = zext i32 %sub.i.i.i.i41.i.i.i.i to i64
-  %arrayidx.i.i.i.i43.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i42.i.i.i.i
-  %125 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i43.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp.not.i.i44.i.i.i.i = icmp eq %struct.intern_entry* %125, null
+  %arrayidx.i.i.i.i43.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i42.i.i.i.i
+  %148 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i43.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp.not.i.i44.i.i.i.i = icmp eq %struct.intern_entry* %148, null
   br i1 %cmp.not.i.i44.i.i.i.i, label %if.then.i.i.i46.i.i.i.i, label %values_text.exit53.i.i.i.i
 
 if.then.i.i.i46.i.i.i.i:                          ; preds = %intern_lookup.exit.i.i45.i.i.i.i, %sw.bb9.i.i.i.i
-  call void @abort() #34, !noalias !717
+  call void @abort() #34, !noalias !718
   unreachable
 
 values_text.exit53.i.i.i.i:                       ; preds = %intern_lookup.exit.i.i45.i.i.i.i
@@ -16186,77 +16330,77 @@ values_text.exit53.i.i.i.i:                       ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i48.i.i.i.i = shl i32 -64, %sub.i.i.i.i41.i.i.i.i
   %sub2.i.i.i.i49.i.i.i.i = add i32 %mul.neg.i.i.i.i47.i.i.i.i, %sub1.neg.i.i.i.i48.i.i.i.i
   %idxprom3.i.i.i.i50.i.i.i.i = zext i32 %sub2.i.i.i.i49.i.i.i.i to i64
-  %length2.i51.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %125, i64 %idxprom3.i.i.i.i50.i.i.i.i, i32 1
-  %126 = load i64, i64* %length2.i51.i.i.i.i, align 8, !tbaa !126, !noalias !717
-  %text.i52.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %125, i64 %idxprom3.i.i.i.i50.i.i.i.i, i32 0
-  %127 = load i8*, i8** %text.i52.i.i.i.i, align 8, !tbaa !128, !noalias !717
+  %length2.i51.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %148, i64 %idxprom3.i.i.i.i50.i.i.i.i, i32 1
+  %149 = load i64, i64* %length2.i51.i.i.i.i, align 8, !tbaa !126, !noalias !718
+  %text.i52.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %148, i64 %idxprom3.i.i.i.i50.i.i.i.i, i32 0
+  %150 = load i8*, i8** %text.i52.i.i.i.i, align 8, !tbaa !128, !noalias !718
   br i1 %cmp.i.i.i.i49.i, label %cond.true.i.i.i.i.i, label %cond.false.i.i.i.i.i
 
 cond.true.i.i.i.i.i:                              ; preds = %values_text.exit53.i.i.i.i
-  %call.i54.i.i.i.i = call fastcc zeroext i1 @parse_float(i8* noundef %127, i64 noundef %126, i64* noundef nonnull %add.ptr1.i.i.i.i) #33, !noalias !717
+  %call.i54.i.i.i.i = call fastcc zeroext i1 @parse_float(i8* noundef %150, i64 noundef %149, i64* noundef nonnull %add.ptr1.i.i.i.i) #33, !noalias !718
   %phi.bo.i.i.i.i = xor i1 %call.i54.i.i.i.i, true
   %phi.cast.i.i.i.i = zext i1 %phi.bo.i.i.i.i to i32
   br label %serve_host_row.exit.i.i.i
 
 cond.false.i.i.i.i.i:                             ; preds = %values_text.exit53.i.i.i.i
-  %add.ptr.i.i.i.i51.i = getelementptr inbounds i8, i8* %127, i64 %126
+  %add.ptr.i.i.i.i51.i = getelementptr inbounds i8, i8* %150, i64 %149
   %end40.i.i.i.i.i.i = ptrtoint i8* %add.ptr.i.i.i.i51.i to i64
-  %cmp.i.i.i.i.i.i = icmp sgt i64 %126, 0
+  %cmp.i.i.i.i.i.i = icmp sgt i64 %149, 0
   %or.cond.i.i.i.i.i.i = and i1 %cmp1.i.i.i.i.i, %cmp.i.i.i.i.i.i
   br i1 %or.cond.i.i.i.i.i.i, label %land.end.i.i.i.i.i.i, label %lor.lhs.false.i.i.i.i.i.i
 
 land.end.i.i.i.i.i.i:                             ; preds = %cond.false.i.i.i.i.i
-  %128 = load i8, i8* %127, align 1, !tbaa !157, !noalias !717
-  %cmp1.i.i.i.i.i.i = icmp eq i8 %128, 45
-  br i1 %cmp1.i.i.i.i.i.i, label %130, label %lor.lhs.false.i.i.i.i.i.i
+  %151 = load i8, i8* %150, align 1, !tbaa !157, !noalias !718
+  %cmp1.i.i.i.i.i.i = icmp eq i8 %151, 45
+  br i1 %cmp1.i.i.i.i.i.i, label %153, label %lor.lhs.false.i.i.i.i.i.i
 
 lor.lhs.false.i.i.i.i.i.i:                        ; preds = %land.end.i.i.i.i.i.i, %cond.false.i.i.i.i.i
   br i1 %cmp.i.i.i.i.i.i, label %land.lhs.true8.i.i.i.i.i.i, label %if.end.thread.i.i.i.i.i.i
 
 land.lhs.true8.i.i.i.i.i.i:                       ; preds = %lor.lhs.false.i.i.i.i.i.i
-  %129 = load i8, i8* %127, align 1, !tbaa !157, !noalias !717
-  %cmp10.i.i.i.i.i.i = icmp eq i8 %129, 43
+  %152 = load i8, i8* %150, align 1, !tbaa !157, !noalias !718
+  %cmp10.i.i.i.i.i.i = icmp eq i8 %152, 43
   %spec.select47.idx.i.i.i.i.i.i = zext i1 %cmp10.i.i.i.i.i.i to i64
-  %spec.select47.i.i.i.i.i.i = getelementptr i8, i8* %127, i64 %spec.select47.idx.i.i.i.i.i.i
+  %spec.select47.i.i.i.i.i.i = getelementptr i8, i8* %150, i64 %spec.select47.idx.i.i.i.i.i.i
   br label %if.end.thread.i.i.i.i.i.i
 
-130:                                              ; preds = %land.end.i.i.i.i.i.i
-  %incdec.ptr45.i.i.i.i.i.i = getelementptr inbounds i8, i8* %127, i64 1
+153:                                              ; preds = %land.end.i.i.i.i.i.i
+  %incdec.ptr45.i.i.i.i.i.i = getelementptr inbounds i8, i8* %150, i64 1
   br label %if.end.thread.i.i.i.i.i.i
 
-if.end.thread.i.i.i.i.i.i:                        ; preds = %130, %land.lhs.true8.i.i.i.i.i.i, %lor.lhs.false.i.i.i.i.i.i
-  %next.addr.043.i.i.i.i.i.i = phi i8* [ %incdec.ptr45.i.i.i.i.i.i, %130 ], [ %127, %lor.lhs.false.i.i.i.i.i.i ], [ %spec.select47.i.i.i.i.i.i, %land.lhs.true8.i.i.i.i.i.i ]
-  %131 = phi i1 [ true, %130 ], [ false, %lor.lhs.false.i.i.i.i.i.i ], [ false, %land.lhs.true8.i.i.i.i.i.i ]
-  %132 = phi i64 [ -9223372036854775808, %130 ], [ 9223372036854775807, %lor.lhs.false.i.i.i.i.i.i ], [ 9223372036854775807, %land.lhs.true8.i.i.i.i.i.i ]
-  %spec.select.i.i.i.i.i.i = select i1 %cmp1.i.i.i.i.i, i64 %132, i64 -1
+if.end.thread.i.i.i.i.i.i:                        ; preds = %153, %land.lhs.true8.i.i.i.i.i.i, %lor.lhs.false.i.i.i.i.i.i
+  %next.addr.043.i.i.i.i.i.i = phi i8* [ %incdec.ptr45.i.i.i.i.i.i, %153 ], [ %150, %lor.lhs.false.i.i.i.i.i.i ], [ %spec.select47.i.i.i.i.i.i, %land.lhs.true8.i.i.i.i.i.i ]
+  %154 = phi i1 [ true, %153 ], [ false, %lor.lhs.false.i.i.i.i.i.i ], [ false, %land.lhs.true8.i.i.i.i.i.i ]
+  %155 = phi i64 [ -9223372036854775808, %153 ], [ 9223372036854775807, %lor.lhs.false.i.i.i.i.i.i ], [ 9223372036854775807, %land.lhs.true8.i.i.i.i.i.i ]
+  %spec.select.i.i.i.i.i.i = select i1 %cmp1.i.i.i.i.i, i64 %155, i64 -1
   %sub.ptr.rhs.cast.i.i.i.i.i.i = ptrtoint i8* %next.addr.043.i.i.i.i.i.i to i64
   %sub.ptr.sub.i.i.i.i.i.i = sub i64 %end40.i.i.i.i.i.i, %sub.ptr.rhs.cast.i.i.i.i.i.i
   %cmp16.i.i.i.i.i.i = icmp sgt i64 %sub.ptr.sub.i.i.i.i.i.i, 2
   br i1 %cmp16.i.i.i.i.i.i, label %land.lhs.true18.i.i.i.i.i.i, label %if.end39.i.i.i.i.i.i
 
 land.lhs.true18.i.i.i.i.i.i:                      ; preds = %if.end.thread.i.i.i.i.i.i
-  %133 = load i8, i8* %next.addr.043.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !717
-  %cmp20.i.i.i.i.i.i = icmp eq i8 %133, 48
+  %156 = load i8, i8* %next.addr.043.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !718
+  %cmp20.i.i.i.i.i.i = icmp eq i8 %156, 48
   br i1 %cmp20.i.i.i.i.i.i, label %land.lhs.true22.i.i.i.i.i.i, label %if.end39.i.i.i.i.i.i
 
 land.lhs.true22.i.i.i.i.i.i:                      ; preds = %land.lhs.true18.i.i.i.i.i.i
   %arrayidx23.i.i.i.i.i.i = getelementptr inbounds i8, i8* %next.addr.043.i.i.i.i.i.i, i64 1
-  %134 = load i8, i8* %arrayidx23.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !717
-  switch i8 %134, label %if.end39.i.i.i.i.i.i [
+  %157 = load i8, i8* %arrayidx23.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !718
+  switch i8 %157, label %if.end39.i.i.i.i.i.i [
     i8 120, label %if.then32.i.i.i.i.i.i
     i8 98, label %if.then32.i.i.i.i.i.i
   ]
 
 if.then32.i.i.i.i.i.i:                            ; preds = %land.lhs.true22.i.i.i.i.i.i, %land.lhs.true22.i.i.i.i.i.i
-  %cmp35.i.i.i.i.i.i = icmp eq i8 %134, 120
-  %135 = select i1 %cmp35.i.i.i.i.i.i, i64 16, i64 2
+  %cmp35.i.i.i.i.i.i = icmp eq i8 %157, 120
+  %158 = select i1 %cmp35.i.i.i.i.i.i, i64 16, i64 2
   %add.ptr.i.i.i.i.i.i = getelementptr inbounds i8, i8* %next.addr.043.i.i.i.i.i.i, i64 2
   %.pre.i.i.i.i.i.i = ptrtoint i8* %add.ptr.i.i.i.i.i.i to i64
   br label %if.end39.i.i.i.i.i.i
 
 if.end39.i.i.i.i.i.i:                             ; preds = %if.then32.i.i.i.i.i.i, %land.lhs.true22.i.i.i.i.i.i, %land.lhs.true18.i.i.i.i.i.i, %if.end.thread.i.i.i.i.i.i
   %next.addr.141.pre-phi.i.i.i.i.i.i = phi i64 [ %sub.ptr.rhs.cast.i.i.i.i.i.i, %land.lhs.true22.i.i.i.i.i.i ], [ %.pre.i.i.i.i.i.i, %if.then32.i.i.i.i.i.i ], [ %sub.ptr.rhs.cast.i.i.i.i.i.i, %land.lhs.true18.i.i.i.i.i.i ], [ %sub.ptr.rhs.cast.i.i.i.i.i.i, %if.end.thread.i.i.i.i.i.i ]
-  %base.0.i.i.i.i.i.i = phi i64 [ 10, %land.lhs.true22.i.i.i.i.i.i ], [ %135, %if.then32.i.i.i.i.i.i ], [ 10, %land.lhs.true18.i.i.i.i.i.i ], [ 10, %if.end.thread.i.i.i.i.i.i ]
+  %base.0.i.i.i.i.i.i = phi i64 [ 10, %land.lhs.true22.i.i.i.i.i.i ], [ %158, %if.then32.i.i.i.i.i.i ], [ 10, %land.lhs.true18.i.i.i.i.i.i ], [ 10, %if.end.thread.i.i.i.i.i.i ]
   %next.addr.1.i.i.i.i.i.i = phi i8* [ %next.addr.043.i.i.i.i.i.i, %land.lhs.true22.i.i.i.i.i.i ], [ %add.ptr.i.i.i.i.i.i, %if.then32.i.i.i.i.i.i ], [ %next.addr.043.i.i.i.i.i.i, %land.lhs.true18.i.i.i.i.i.i ], [ %next.addr.043.i.i.i.i.i.i, %if.end.thread.i.i.i.i.i.i ]
   %cmp40.i.i.i.i.i.i = icmp eq i8* %next.addr.1.i.i.i.i.i.i, %add.ptr.i.i.i.i51.i
   br i1 %cmp40.i.i.i.i.i.i, label %if.end.i.i.i.i, label %for.cond.preheader.i.i.i.i.i.i
@@ -16266,35 +16410,35 @@ for.cond.preheader.i.i.i.i.i.i:                   ; preds = %if.end39.i.i.i.i.i.
   br i1 %cmp4437.i.i.i.i.i.i, label %for.body.preheader.i.i.i.i.i.i, label %for.end.i.i.i.i.i.i
 
 for.body.preheader.i.i.i.i.i.i:                   ; preds = %for.cond.preheader.i.i.i.i.i.i
-  %136 = sub i64 %end40.i.i.i.i.i.i, %next.addr.141.pre-phi.i.i.i.i.i.i
-  %scevgep.i.i.i.i.i.i = getelementptr i8, i8* %next.addr.1.i.i.i.i.i.i, i64 %136
+  %159 = sub i64 %end40.i.i.i.i.i.i, %next.addr.141.pre-phi.i.i.i.i.i.i
+  %scevgep.i.i.i.i.i.i = getelementptr i8, i8* %next.addr.1.i.i.i.i.i.i, i64 %159
   br label %for.body.i.i.i.i.i.i
 
 for.body.i.i.i.i.i.i:                             ; preds = %for.inc.i.i.i.i.i.i, %for.body.preheader.i.i.i.i.i.i
   %next.addr.239.i.i.i.i.i.i = phi i8* [ %incdec.ptr54.i.i.i.i.i.i, %for.inc.i.i.i.i.i.i ], [ %next.addr.1.i.i.i.i.i.i, %for.body.preheader.i.i.i.i.i.i ]
   %magnitude.038.i.i.i.i.i.i = phi i64 [ %add53.i.i.i.i.i.i, %for.inc.i.i.i.i.i.i ], [ 0, %for.body.preheader.i.i.i.i.i.i ]
-  %137 = load i8, i8* %next.addr.239.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !717
-  %conv.i.i.i55.i.i.i.i = sext i8 %137 to i32
-  %138 = add i8 %137, -48
-  %139 = icmp ult i8 %138, 10
-  br i1 %139, label %if.then.i.i.i56.i.i.i.i, label %if.end.i.i.i.i.i.i.i
+  %160 = load i8, i8* %next.addr.239.i.i.i.i.i.i, align 1, !tbaa !157, !noalias !718
+  %conv.i.i.i55.i.i.i.i = sext i8 %160 to i32
+  %161 = add i8 %160, -48
+  %162 = icmp ult i8 %161, 10
+  br i1 %162, label %if.then.i.i.i56.i.i.i.i, label %if.end.i.i.i.i.i.i.i
 
 if.then.i.i.i56.i.i.i.i:                          ; preds = %for.body.i.i.i.i.i.i
   %sub.i.i.i.i.i.i.i = add nsw i32 %conv.i.i.i55.i.i.i.i, -48
-  %140 = zext i32 %sub.i.i.i.i.i.i.i to i64
+  %163 = zext i32 %sub.i.i.i.i.i.i.i to i64
   br label %digit_value.exit.i.i.i.i.i.i
 
 if.end.i.i.i.i.i.i.i:                             ; preds = %for.body.i.i.i.i.i.i
   %or.i.i.i.i.i.i.i = or i32 %conv.i.i.i55.i.i.i.i, 32
-  %141 = add nsw i32 %or.i.i.i.i.i.i.i, -97
-  %142 = icmp ult i32 %141, 6
+  %164 = add nsw i32 %or.i.i.i.i.i.i.i, -97
+  %165 = icmp ult i32 %164, 6
   %add.i.i.i.i.i.i.i = add nsw i32 %or.i.i.i.i.i.i.i, -87
-  %143 = zext i32 %add.i.i.i.i.i.i.i to i64
-  %cond.i.i.i.i.i.i.i = select i1 %142, i64 %143, i64 -1
+  %166 = zext i32 %add.i.i.i.i.i.i.i to i64
+  %cond.i.i.i.i.i.i.i = select i1 %165, i64 %166, i64 -1
   br label %digit_value.exit.i.i.i.i.i.i
 
 digit_value.exit.i.i.i.i.i.i:                     ; preds = %if.end.i.i.i.i.i.i.i, %if.then.i.i.i56.i.i.i.i
-  %retval.0.i.i.i.i.i.i.i = phi i64 [ %140, %if.then.i.i.i56.i.i.i.i ], [ %cond.i.i.i.i.i.i.i, %if.end.i.i.i.i.i.i.i ]
+  %retval.0.i.i.i.i.i.i.i = phi i64 [ %163, %if.then.i.i.i56.i.i.i.i ], [ %cond.i.i.i.i.i.i.i, %if.end.i.i.i.i.i.i.i ]
   %cmp46.not.i.i.i.i.i.i = icmp ult i64 %retval.0.i.i.i.i.i.i.i, %base.0.i.i.i.i.i.i
   br i1 %cmp46.not.i.i.i.i.i.i, label %lor.lhs.false48.i.i.i.i.i.i, label %if.end.i.i.i.i
 
@@ -16309,27 +16453,27 @@ for.inc.i.i.i.i.i.i:                              ; preds = %lor.lhs.false48.i.i
   %add53.i.i.i.i.i.i = add i64 %retval.0.i.i.i.i.i.i.i, %mul.i.i.i.i.i.i
   %incdec.ptr54.i.i.i.i.i.i = getelementptr inbounds i8, i8* %next.addr.239.i.i.i.i.i.i, i64 1
   %exitcond.not.i.i.i.i.i.i = icmp eq i8* %incdec.ptr54.i.i.i.i.i.i, %scevgep.i.i.i.i.i.i
-  br i1 %exitcond.not.i.i.i.i.i.i, label %for.end.i.i.i.i.i.i, label %for.body.i.i.i.i.i.i, !llvm.loop !729
+  br i1 %exitcond.not.i.i.i.i.i.i, label %for.end.i.i.i.i.i.i, label %for.body.i.i.i.i.i.i, !llvm.loop !730
 
 for.end.i.i.i.i.i.i:                              ; preds = %for.inc.i.i.i.i.i.i, %for.cond.preheader.i.i.i.i.i.i
   %magnitude.0.lcssa.i.i.i.i.i.i = phi i64 [ 0, %for.cond.preheader.i.i.i.i.i.i ], [ %add53.i.i.i.i.i.i, %for.inc.i.i.i.i.i.i ]
   %sub58.i.i.i.i.i.i = sub i64 0, %magnitude.0.lcssa.i.i.i.i.i.i
-  %cond61.i.i.i.i.i.i = select i1 %131, i64 %sub58.i.i.i.i.i.i, i64 %magnitude.0.lcssa.i.i.i.i.i.i
+  %cond61.i.i.i.i.i.i = select i1 %154, i64 %sub58.i.i.i.i.i.i, i64 %magnitude.0.lcssa.i.i.i.i.i.i
   br label %if.end.i.sink.split.i.i.i
 
 sw.bb15.i.i.i.i:                                  ; preds = %for.body.i.i.i.i
-  %144 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %cmp1.not.i.i.i.i.i = icmp eq i64 %144, 0
+  %167 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %cmp1.not.i.i.i.i.i = icmp eq i64 %167, 0
   %or.cond.i.i.i.i.i = or i1 %cmp.i57.i.i.i.i, %cmp1.not.i.i.i.i.i
   br i1 %or.cond.i.i.i.i.i, label %if.end.i.i.i.i.i, label %land.lhs.true2.i.i.i.i.i
 
 land.lhs.true2.i.i.i.i.i:                         ; preds = %sw.bb15.i.i.i.i
-  %145 = load i64, i64* %given_symbols.i.i.i.i.i, align 8, !tbaa !730, !noalias !717
-  %cmp3.i.i.i.i.i = icmp ugt i64 %145, %144
+  %168 = load i64, i64* %given_symbols.i.i.i.i.i, align 8, !tbaa !731, !noalias !718
+  %cmp3.i.i.i.i.i = icmp ugt i64 %168, %167
   br i1 %cmp3.i.i.i.i.i, label %if.then.i58.i.i.i.i, label %cond.false.i60.i.i.i.i
 
 if.then.i58.i.i.i.i:                              ; preds = %land.lhs.true2.i.i.i.i.i
-  %sub.i.i.i.i53.i = add i64 %144, -1
+  %sub.i.i.i.i53.i = add i64 %167, -1
   br label %if.end.i.sink.split.i.i.i
 
 if.end.i.i.i.i.i:                                 ; preds = %sw.bb15.i.i.i.i
@@ -16337,32 +16481,32 @@ if.end.i.i.i.i.i:                                 ; preds = %sw.bb15.i.i.i.i
   br i1 %or.cond8.i.i.i.i.i, label %if.end.i.sink.split.i.i.i, label %cond.false.i60.i.i.i.i
 
 cond.false.i60.i.i.i.i:                           ; preds = %if.end.i.i.i.i.i, %land.lhs.true2.i.i.i.i.i
-  %call.i59.i.i.i.i = call fastcc i64 @mix_value(%struct.values* noundef nonnull %values.i.i, i64 noundef 0, i64 noundef %given.i.sroa.6.0.copyload.i.i.i, i64 noundef %144) #33, !noalias !717
+  %call.i59.i.i.i.i = call fastcc i64 @mix_value(%struct.values* noundef nonnull %values.i.i, i64 noundef 0, i64 noundef %given.i.sroa.6.0.copyload.i.i.i, i64 noundef %167) #33, !noalias !718
   %shr.i.i.i.i54.i = lshr i64 %call.i59.i.i.i.i, 2
   %or.i.i.i.i55.i = or i64 %shr.i.i.i.i54.i, 4611686018427387904
   br label %if.end.i.sink.split.i.i.i
 
 sw.bb19.i.i.i.i:                                  ; preds = %for.body.i.i.i.i
-  %146 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %147 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !717
-  %conv.i.i.i62.i.i.i.i = zext i32 %147 to i64
-  %cmp.not.i.i.i63.i.i.i.i = icmp ult i64 %146, %conv.i.i.i62.i.i.i.i
+  %169 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %170 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !718
+  %conv.i.i.i62.i.i.i.i = zext i32 %170 to i64
+  %cmp.not.i.i.i63.i.i.i.i = icmp ult i64 %169, %conv.i.i.i62.i.i.i.i
   br i1 %cmp.not.i.i.i63.i.i.i.i, label %intern_lookup.exit.i.i71.i.i.i.i, label %if.then.i.i.i72.i.i.i.i
 
 intern_lookup.exit.i.i71.i.i.i.i:                 ; preds = %sw.bb19.i.i.i.i
-  %conv2.i.i.i64.i.i.i.i = trunc i64 %146 to i32
+  %conv2.i.i.i64.i.i.i.i = trunc i64 %169 to i32
   %div.i.i.i.i65.i.i.i.i = lshr i32 %conv2.i.i.i64.i.i.i.i, 6
   %add.i.i.i.i66.i.i.i.i = add nuw nsw i32 %div.i.i.i.i65.i.i.i.i, 1
-  %148 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i66.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i67.i.i.i.i = xor i32 %148, 31
+  %171 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i66.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i67.i.i.i.i = xor i32 %171, 31
   %idxprom.i.i.i.i68.i.i.i.i = zext i32 %sub.i.i.i.i67.i.i.i.i to i64
-  %arrayidx.i.i.i.i69.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i68.i.i.i.i
-  %149 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i69.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp.not.i.i70.i.i.i.i = icmp eq %struct.intern_entry* %149, null
+  %arrayidx.i.i.i.i69.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i68.i.i.i.i
+  %172 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i69.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp.not.i.i70.i.i.i.i = icmp eq %struct.intern_entry* %172, null
   br i1 %cmp.not.i.i70.i.i.i.i, label %if.then.i.i.i72.i.i.i.i, label %values_text.exit79.i.i.i.i
 
 if.then.i.i.i72.i.i.i.i:                          ; preds = %intern_lookup.exit.i.i71.i.i.i.i, %sw.bb19.i.i.i.i
-  call void @abort() #34, !noalias !717
+  call void @abort() #34, !noalias !718
   unreachable
 
 values_text.exit79.i.i.i.i:                       ; preds = %intern_lookup.exit.i.i71.i.i.i.i
@@ -16370,30 +16514,30 @@ values_text.exit79.i.i.i.i:                       ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i74.i.i.i.i = shl i32 -64, %sub.i.i.i.i67.i.i.i.i
   %sub2.i.i.i.i75.i.i.i.i = add i32 %mul.neg.i.i.i.i73.i.i.i.i, %sub1.neg.i.i.i.i74.i.i.i.i
   %idxprom3.i.i.i.i76.i.i.i.i = zext i32 %sub2.i.i.i.i75.i.i.i.i to i64
-  %length2.i77.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %149, i64 %idxprom3.i.i.i.i76.i.i.i.i, i32 1
-  %150 = load i64, i64* %length2.i77.i.i.i.i, align 8, !tbaa !126, !noalias !717
-  %text.i78.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %149, i64 %idxprom3.i.i.i.i76.i.i.i.i, i32 0
-  %151 = load i8*, i8** %text.i78.i.i.i.i, align 8, !tbaa !128, !noalias !717
-  %152 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %153 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !717
-  %conv.i.i.i81.i.i.i.i = zext i32 %153 to i64
-  %cmp.not.i.i.i82.i.i.i.i = icmp ult i64 %152, %conv.i.i.i81.i.i.i.i
+  %length2.i77.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %172, i64 %idxprom3.i.i.i.i76.i.i.i.i, i32 1
+  %173 = load i64, i64* %length2.i77.i.i.i.i, align 8, !tbaa !126, !noalias !718
+  %text.i78.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %172, i64 %idxprom3.i.i.i.i76.i.i.i.i, i32 0
+  %174 = load i8*, i8** %text.i78.i.i.i.i, align 8, !tbaa !128, !noalias !718
+  %175 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %176 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !718
+  %conv.i.i.i81.i.i.i.i = zext i32 %176 to i64
+  %cmp.not.i.i.i82.i.i.i.i = icmp ult i64 %175, %conv.i.i.i81.i.i.i.i
   br i1 %cmp.not.i.i.i82.i.i.i.i, label %intern_lookup.exit.i.i90.i.i.i.i, label %if.then.i.i.i91.i.i.i.i
 
 intern_lookup.exit.i.i90.i.i.i.i:                 ; preds = %values_text.exit79.i.i.i.i
-  %conv2.i.i.i83.i.i.i.i = trunc i64 %152 to i32
+  %conv2.i.i.i83.i.i.i.i = trunc i64 %175 to i32
   %div.i.i.i.i84.i.i.i.i = lshr i32 %conv2.i.i.i83.i.i.i.i, 6
   %add.i.i.i.i85.i.i.i.i = add nuw nsw i32 %div.i.i.i.i84.i.i.i.i, 1
-  %154 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i85.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i86.i.i.i.i = xor i32 %154, 31
+  %177 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i85.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i86.i.i.i.i = xor i32 %177, 31
   %idxprom.i.i.i.i87.i.i.i.i = zext i32 %sub.i.i.i.i86.i.i.i.i to i64
-  %arrayidx.i.i.i.i88.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i87.i.i.i.i
-  %155 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i88.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp.not.i.i89.i.i.i.i = icmp eq %struct.intern_entry* %155, null
+  %arrayidx.i.i.i.i88.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i87.i.i.i.i
+  %178 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i88.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp.not.i.i89.i.i.i.i = icmp eq %struct.intern_entry* %178, null
   br i1 %cmp.not.i.i89.i.i.i.i, label %if.then.i.i.i91.i.i.i.i, label %values_text.exit98.i.i.i.i
 
 if.then.i.i.i91.i.i.i.i:                          ; preds = %intern_lookup.exit.i.i90.i.i.i.i, %values_text.exit79.i.i.i.i
-  call void @abort() #34, !noalias !717
+  call void @abort() #34, !noalias !718
   unreachable
 
 values_text.exit98.i.i.i.i:                       ; preds = %intern_lookup.exit.i.i90.i.i.i.i
@@ -16401,59 +16545,59 @@ values_text.exit98.i.i.i.i:                       ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i93.i.i.i.i = shl i32 -64, %sub.i.i.i.i86.i.i.i.i
   %sub2.i.i.i.i94.i.i.i.i = add i32 %mul.neg.i.i.i.i92.i.i.i.i, %sub1.neg.i.i.i.i93.i.i.i.i
   %idxprom3.i.i.i.i95.i.i.i.i = zext i32 %sub2.i.i.i.i94.i.i.i.i to i64
-  %cmp.i.i.i56.i = icmp eq i64 %150, 0
+  %cmp.i.i.i56.i = icmp eq i64 %173, 0
   br i1 %cmp.i.i.i56.i, label %if.end.i.sink.split.i.i.i, label %lor.rhs.i.i.i.i
 
 lor.rhs.i.i.i.i:                                  ; preds = %values_text.exit98.i.i.i.i
-  %text.i97.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %155, i64 %idxprom3.i.i.i.i95.i.i.i.i, i32 0
-  %156 = load i8*, i8** %text.i97.i.i.i.i, align 8, !tbaa !128, !noalias !717
-  %length2.i96.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %155, i64 %idxprom3.i.i.i.i95.i.i.i.i, i32 1
-  %157 = load i64, i64* %length2.i96.i.i.i.i, align 8, !tbaa !126, !noalias !717
-  %call25.i.i.i.i = call i8* @memmem(i8* noundef %156, i64 noundef %157, i8* noundef %151, i64 noundef %150) #36, !noalias !717
+  %text.i97.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %178, i64 %idxprom3.i.i.i.i95.i.i.i.i, i32 0
+  %179 = load i8*, i8** %text.i97.i.i.i.i, align 8, !tbaa !128, !noalias !718
+  %length2.i96.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %178, i64 %idxprom3.i.i.i.i95.i.i.i.i, i32 1
+  %180 = load i64, i64* %length2.i96.i.i.i.i, align 8, !tbaa !126, !noalias !718
+  %call25.i.i.i.i = call i8* @memmem(i8* noundef %179, i64 noundef %180, i8* noundef %174, i64 noundef %173) #36, !noalias !718
   %cmp26.i.i.i.i = icmp ne i8* %call25.i.i.i.i, null
   %phi.cast33.i.i.i.i = zext i1 %cmp26.i.i.i.i to i64
   br label %if.end.i.sink.split.i.i.i
 
 sw.bb29.i.i.i.i:                                  ; preds = %for.body.i.i.i.i
-  %158 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %159 = load i64, i64* %pattern_capacity.i.i.i.i.i, align 8, !tbaa !368, !noalias !717
-  %cmp.i99.i.i.i.i = icmp ult i64 %158, %159
+  %181 = load i64, i64* %row.015.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %182 = load i64, i64* %pattern_capacity.i.i.i.i.i, align 8, !tbaa !368, !noalias !718
+  %cmp.i99.i.i.i.i = icmp ult i64 %181, %182
   br i1 %cmp.i99.i.i.i.i, label %cond.end.i.i.i.i.i, label %serve_host_row.exit.thread30.i.i.i
 
 cond.end.i.i.i.i.i:                               ; preds = %sw.bb29.i.i.i.i
-  %160 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i.i.i, align 8, !tbaa !369, !noalias !717
-  %arrayidx2.i.i.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %160, i64 %158
-  %161 = load %struct.pattern*, %struct.pattern** %arrayidx2.i.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp3.i100.i.i.i.i = icmp eq %struct.pattern* %161, null
+  %183 = load %struct.pattern**, %struct.pattern*** %patterns.i.i.i.i.i, align 8, !tbaa !369, !noalias !718
+  %arrayidx2.i.i.i.i.i = getelementptr inbounds %struct.pattern*, %struct.pattern** %183, i64 %181
+  %184 = load %struct.pattern*, %struct.pattern** %arrayidx2.i.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp3.i100.i.i.i.i = icmp eq %struct.pattern* %184, null
   br i1 %cmp3.i100.i.i.i.i, label %serve_host_row.exit.thread30.i.i.i, label %if.end.i105.i.i.i.i
 
 serve_host_row.exit.thread30.i.i.i:               ; preds = %cond.end.i.i.i.i.i, %sw.bb29.i.i.i.i
-  %add.i.i.i.i.i = add i64 %158, 1
-  %wanted_pattern.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 10, i64 %given.i.sroa.0.0.copyload.i.i.i, i32 3
-  store i64 %add.i.i.i.i.i, i64* %wanted_pattern.i.i.i.i.i, align 8, !tbaa !697, !noalias !717
+  %add.i.i.i.i.i = add i64 %181, 1
+  %wanted_pattern.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 10, i64 %given.i.sroa.0.0.copyload.i.i.i, i32 3
+  store i64 %add.i.i.i.i.i, i64* %wanted_pattern.i.i.i.i.i, align 8, !tbaa !697, !noalias !718
   br label %serve_rows.exit.i.i.i
 
 if.end.i105.i.i.i.i:                              ; preds = %cond.end.i.i.i.i.i
-  %162 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %163 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !717
-  %conv.i.i.i103.i.i.i.i = zext i32 %163 to i64
-  %cmp.not.i.i.i104.i.i.i.i = icmp ult i64 %162, %conv.i.i.i103.i.i.i.i
+  %185 = load i64, i64* %add.ptr.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %186 = load atomic i32, i32* %count.i.i.i102.i.i.i.i acquire, align 4, !noalias !718
+  %conv.i.i.i103.i.i.i.i = zext i32 %186 to i64
+  %cmp.not.i.i.i104.i.i.i.i = icmp ult i64 %185, %conv.i.i.i103.i.i.i.i
   br i1 %cmp.not.i.i.i104.i.i.i.i, label %intern_lookup.exit.i.i113.i.i.i.i, label %if.then.i.i.i114.i.i.i.i
 
 intern_lookup.exit.i.i113.i.i.i.i:                ; preds = %if.end.i105.i.i.i.i
-  %conv2.i.i.i106.i.i.i.i = trunc i64 %162 to i32
+  %conv2.i.i.i106.i.i.i.i = trunc i64 %185 to i32
   %div.i.i.i.i107.i.i.i.i = lshr i32 %conv2.i.i.i106.i.i.i.i, 6
   %add.i.i.i.i108.i.i.i.i = add nuw nsw i32 %div.i.i.i.i107.i.i.i.i, 1
-  %164 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i108.i.i.i.i, i1 true) #33, !range !125
-  %sub.i.i.i.i109.i.i.i.i = xor i32 %164, 31
+  %187 = call i32 @llvm.ctlz.i32(i32 %add.i.i.i.i108.i.i.i.i, i1 true) #33, !range !125
+  %sub.i.i.i.i109.i.i.i.i = xor i32 %187, 31
   %idxprom.i.i.i.i110.i.i.i.i = zext i32 %sub.i.i.i.i109.i.i.i.i to i64
-  %arrayidx.i.i.i.i111.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %111, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i110.i.i.i.i
-  %165 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i111.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %cmp.not.i.i112.i.i.i.i = icmp eq %struct.intern_entry* %165, null
+  %arrayidx.i.i.i.i111.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %135, i64 0, i32 37, i32 3, i32 0, i32 4, i64 %idxprom.i.i.i.i110.i.i.i.i
+  %188 = load %struct.intern_entry*, %struct.intern_entry** %arrayidx.i.i.i.i111.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %cmp.not.i.i112.i.i.i.i = icmp eq %struct.intern_entry* %188, null
   br i1 %cmp.not.i.i112.i.i.i.i, label %if.then.i.i.i114.i.i.i.i, label %symbol_entry.exit.i.i.i.i.i
 
 if.then.i.i.i114.i.i.i.i:                         ; preds = %intern_lookup.exit.i.i113.i.i.i.i, %if.end.i105.i.i.i.i
-  call void @abort() #34, !noalias !717
+  call void @abort() #34, !noalias !718
   unreachable
 
 symbol_entry.exit.i.i.i.i.i:                      ; preds = %intern_lookup.exit.i.i113.i.i.i.i
@@ -16461,25 +16605,25 @@ symbol_entry.exit.i.i.i.i.i:                      ; preds = %intern_lookup.exit.
   %sub1.neg.i.i.i.i116.i.i.i.i = shl i32 -64, %sub.i.i.i.i109.i.i.i.i
   %sub2.i.i.i.i117.i.i.i.i = add i32 %mul.neg.i.i.i.i115.i.i.i.i, %sub1.neg.i.i.i.i116.i.i.i.i
   %idxprom3.i.i.i.i118.i.i.i.i = zext i32 %sub2.i.i.i.i117.i.i.i.i to i64
-  %count.i.i.i.i.i = getelementptr inbounds %struct.pattern, %struct.pattern* %161, i64 0, i32 0
-  %166 = load i64, i64* %count.i.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %cmp7.not.i.i.i.i.i = icmp eq i64 %166, 0
+  %count.i.i.i.i.i = getelementptr inbounds %struct.pattern, %struct.pattern* %184, i64 0, i32 0
+  %189 = load i64, i64* %count.i.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %cmp7.not.i.i.i.i.i = icmp eq i64 %189, 0
   br i1 %cmp7.not.i.i.i.i.i, label %land.end.i.i.i.i.i, label %land.rhs.i.i.i.i.i
 
 land.rhs.i.i.i.i.i:                               ; preds = %symbol_entry.exit.i.i.i.i.i
-  %text.i119.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %165, i64 %idxprom3.i.i.i.i118.i.i.i.i, i32 0
-  %167 = load i8*, i8** %text.i119.i.i.i.i, align 8, !tbaa !128, !noalias !717
-  %length.i.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %165, i64 %idxprom3.i.i.i.i118.i.i.i.i, i32 1
-  %168 = load i64, i64* %length.i.i.i.i.i, align 8, !tbaa !126, !noalias !717
-  %call8.i120.i.i.i.i = call fastcc zeroext i1 @pattern_matches(%struct.pattern* noundef nonnull %161, i8* noundef %167, i64 noundef %168) #33, !noalias !717
+  %text.i119.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %188, i64 %idxprom3.i.i.i.i118.i.i.i.i, i32 0
+  %190 = load i8*, i8** %text.i119.i.i.i.i, align 8, !tbaa !128, !noalias !718
+  %length.i.i.i.i.i = getelementptr inbounds %struct.intern_entry, %struct.intern_entry* %188, i64 %idxprom3.i.i.i.i118.i.i.i.i, i32 1
+  %191 = load i64, i64* %length.i.i.i.i.i, align 8, !tbaa !126, !noalias !718
+  %call8.i120.i.i.i.i = call fastcc zeroext i1 @pattern_matches(%struct.pattern* noundef nonnull %184, i8* noundef %190, i64 noundef %191) #33, !noalias !718
   %phi.cast13.i.i.i.i.i = zext i1 %call8.i120.i.i.i.i to i64
   br label %land.end.i.i.i.i.i
 
 land.end.i.i.i.i.i:                               ; preds = %land.rhs.i.i.i.i.i, %symbol_entry.exit.i.i.i.i.i
-  %169 = phi i64 [ 0, %symbol_entry.exit.i.i.i.i.i ], [ %phi.cast13.i.i.i.i.i, %land.rhs.i.i.i.i.i ]
-  store i64 %169, i64* %add.ptr1.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %170 = load i64, i64* %count.i.i.i.i.i, align 8, !tbaa !9, !noalias !717
-  %cmp10.not.i.i.i.i.i = icmp eq i64 %170, 0
+  %192 = phi i64 [ 0, %symbol_entry.exit.i.i.i.i.i ], [ %phi.cast13.i.i.i.i.i, %land.rhs.i.i.i.i.i ]
+  store i64 %192, i64* %add.ptr1.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %193 = load i64, i64* %count.i.i.i.i.i, align 8, !tbaa !9, !noalias !718
+  %cmp10.not.i.i.i.i.i = icmp eq i64 %193, 0
   %cond12.i.i.i.i.i = zext i1 %cmp10.not.i.i.i.i.i to i32
   br label %serve_host_row.exit.i.i.i
 
@@ -16487,27 +16631,27 @@ sw.default.i.i.i.i:                               ; preds = %for.body.i.i.i.i
   br i1 %cmp.i122.i.i.i.i, label %if.then.i123.i.i.i.i, label %if.end.i125.i.i.i.i
 
 if.then.i123.i.i.i.i:                             ; preds = %sw.default.i.i.i.i
-  %171 = load double (double)*, double (double)** %arrayidx.i.i.i.i50.i, align 8, !tbaa !75, !noalias !717
-  %172 = bitcast i64* %row.015.i.i.i.i to double*
-  %173 = load double, double* %172, align 8, !tbaa !9, !noalias !717
-  %call2.i.i.i.i.i = call double %171(double noundef %173) #33, !noalias !717
+  %194 = load double (double)*, double (double)** %arrayidx.i.i.i.i50.i, align 8, !tbaa !75, !noalias !718
+  %195 = bitcast i64* %row.015.i.i.i.i to double*
+  %196 = load double, double* %195, align 8, !tbaa !9, !noalias !718
+  %call2.i.i.i.i.i = call double %194(double noundef %196) #33, !noalias !718
   br label %apply_function.exit.i.i.i.i
 
 if.end.i125.i.i.i.i:                              ; preds = %sw.default.i.i.i.i
-  %174 = load double (double, double)*, double (double, double)** %arrayidx4.i.i.i.i.i, align 8, !tbaa !75, !noalias !717
-  %175 = bitcast i64* %row.015.i.i.i.i to double*
-  %176 = load double, double* %175, align 8, !tbaa !9, !noalias !717
-  %177 = bitcast i64* %add.ptr.i.i.i.i to double*
-  %178 = load double, double* %177, align 8, !tbaa !9, !noalias !717
-  %call9.i.i.i.i.i = call double %174(double noundef %176, double noundef %178) #33, !noalias !717
+  %197 = load double (double, double)*, double (double, double)** %arrayidx4.i.i.i.i.i, align 8, !tbaa !75, !noalias !718
+  %198 = bitcast i64* %row.015.i.i.i.i to double*
+  %199 = load double, double* %198, align 8, !tbaa !9, !noalias !718
+  %200 = bitcast i64* %add.ptr.i.i.i.i to double*
+  %201 = load double, double* %200, align 8, !tbaa !9, !noalias !718
+  %call9.i.i.i.i.i = call double %197(double noundef %199, double noundef %201) #33, !noalias !718
   br label %apply_function.exit.i.i.i.i
 
 apply_function.exit.i.i.i.i:                      ; preds = %if.end.i125.i.i.i.i, %if.then.i123.i.i.i.i
   %call9.sink12.i.i.i.i.i = phi double [ %call9.i.i.i.i.i, %if.end.i125.i.i.i.i ], [ %call2.i.i.i.i.i, %if.then.i123.i.i.i.i ]
   %cmp.i7.i.i.i.i.i = fcmp uno double %call9.sink12.i.i.i.i.i, 0.000000e+00
   %cmp1.i8.i.i.i.i.i = fcmp oeq double %call9.sink12.i.i.i.i.i, 0.000000e+00
-  %179 = bitcast double %call9.sink12.i.i.i.i.i to i64
-  %cond.i9.i.i.i.i.i = select i1 %cmp1.i8.i.i.i.i.i, i64 0, i64 %179
+  %202 = bitcast double %call9.sink12.i.i.i.i.i to i64
+  %cond.i9.i.i.i.i.i = select i1 %cmp1.i8.i.i.i.i.i, i64 0, i64 %202
   %retval.0.i10.i.i.i.i.i = select i1 %cmp.i7.i.i.i.i.i, i64 9221120237041090560, i64 %cond.i9.i.i.i.i.i
   br label %if.end.i.sink.split.i.i.i
 
@@ -16519,16 +16663,16 @@ serve_host_row.exit.i.i.i:                        ; preds = %land.end.i.i.i.i.i,
   ]
 
 if.end.i.sink.split.i.i.i:                        ; preds = %apply_function.exit.i.i.i.i, %lor.rhs.i.i.i.i, %values_text.exit98.i.i.i.i, %cond.false.i60.i.i.i.i, %if.end.i.i.i.i.i, %if.then.i58.i.i.i.i, %for.end.i.i.i.i.i.i, %values_text.exit.i.i.i.i, %sw.bb.i.i.i.i
-  %cond61.i.i.i.sink.i.i.i = phi i64 [ %cond61.i.i.i.i.i.i, %for.end.i.i.i.i.i.i ], [ %conv.i.i.i.i, %sw.bb.i.i.i.i ], [ %119, %values_text.exit.i.i.i.i ], [ %retval.0.i10.i.i.i.i.i, %apply_function.exit.i.i.i.i ], [ %sub.i.i.i.i53.i, %if.then.i58.i.i.i.i ], [ %or.i.i.i.i55.i, %cond.false.i60.i.i.i.i ], [ 0, %if.end.i.i.i.i.i ], [ 1, %values_text.exit98.i.i.i.i ], [ %phi.cast33.i.i.i.i, %lor.rhs.i.i.i.i ]
-  store i64 %cond61.i.i.i.sink.i.i.i, i64* %add.ptr1.i.i.i.i, align 8, !tbaa !9, !noalias !717
+  %cond61.i.i.i.sink.i.i.i = phi i64 [ %cond61.i.i.i.i.i.i, %for.end.i.i.i.i.i.i ], [ %conv.i.i.i.i, %sw.bb.i.i.i.i ], [ %142, %values_text.exit.i.i.i.i ], [ %retval.0.i10.i.i.i.i.i, %apply_function.exit.i.i.i.i ], [ %sub.i.i.i.i53.i, %if.then.i58.i.i.i.i ], [ %or.i.i.i.i55.i, %cond.false.i60.i.i.i.i ], [ 0, %if.end.i.i.i.i.i ], [ 1, %values_text.exit98.i.i.i.i ], [ %phi.cast33.i.i.i.i, %lor.rhs.i.i.i.i ]
+  store i64 %cond61.i.i.i.sink.i.i.i, i64* %add.ptr1.i.i.i.i, align 8, !tbaa !9, !noalias !718
   br label %if.end.i.i.i.i
 
 if.end.i.i.i.i:                                   ; preds = %lor.lhs.false48.i.i.i.i.i.i, %digit_value.exit.i.i.i.i.i.i, %if.end.i.sink.split.i.i.i, %serve_host_row.exit.i.i.i, %if.end39.i.i.i.i.i.i
   %retval.0.i29.i.i.i = phi i32 [ %retval.0.i.i.i.i, %serve_host_row.exit.i.i.i ], [ 1, %if.end39.i.i.i.i.i.i ], [ 0, %if.end.i.sink.split.i.i.i ], [ 1, %digit_value.exit.i.i.i.i.i.i ], [ 1, %lor.lhs.false48.i.i.i.i.i.i ]
   %cmp5.i.i.i.i = icmp eq i32 %retval.0.i29.i.i.i, 0
-  %180 = zext i1 %cmp5.i.i.i.i to i64
+  %203 = zext i1 %cmp5.i.i.i.i to i64
   %arrayidx.i.i.i.i = getelementptr inbounds i64, i64* %row.015.i.i.i.i, i64 %given.i.sroa.10.0.copyload.i.i.i
-  store i64 %180, i64* %arrayidx.i.i.i.i, align 8, !tbaa !9, !noalias !717
+  store i64 %203, i64* %arrayidx.i.i.i.i, align 8, !tbaa !9, !noalias !718
   %add.ptr8.i.i.i.i = getelementptr inbounds i64, i64* %row.015.i.i.i.i, i64 %given.i.sroa.12.0.copyload.i.i.i
   %cmp.not.i.i.i.i = icmp eq i64* %add.ptr8.i.i.i.i, %given.i.sroa.14.0.copyload.i.i.i
   br i1 %cmp.not.i.i.i.i, label %serve_rows.exit.i.i.i.loopexit, label %for.body.i.i.i.i, !llvm.loop !102
@@ -16541,7 +16685,7 @@ serve_rows.exit.i.i.i.loopexit:                   ; preds = %serve_host_row.exit
 serve_rows.exit.i.i.i:                            ; preds = %serve_host_row.exit.i.i.i, %serve_rows.exit.i.i.i.loopexit, %serve_host_row.exit.thread30.i.i.i, %sw.default.i.i.i
   %row.013.i.i.i.i = phi i64* [ %given.i.sroa.13.0.copyload.i.i.i, %sw.default.i.i.i ], [ %row.015.i.i.i.i, %serve_host_row.exit.thread30.i.i.i ], [ %row.013.i.i.i.i.ph, %serve_rows.exit.i.i.i.loopexit ], [ %row.015.i.i.i.i, %serve_host_row.exit.i.i.i ]
   %status.1.i.i.i.i = phi i32 [ 0, %sw.default.i.i.i ], [ 2, %serve_host_row.exit.thread30.i.i.i ], [ %status.1.i.i.i.i.ph, %serve_rows.exit.i.i.i.loopexit ], [ 3, %serve_host_row.exit.i.i.i ]
-  store i64* %row.013.i.i.i.i, i64** %next.i44.i, align 8, !tbaa !103, !noalias !717
+  store i64* %row.013.i.i.i.i, i64** %next.i44.i, align 8, !tbaa !103, !noalias !718
   br label %run_service_call.exit.i.i
 
 run_service_call.exit.i.i:                        ; preds = %serve_rows.exit.i.i.i, %sw.bb4.i.i.i, %sw.bb2.i.i.i, %sw.bb.i.i.i
@@ -16550,147 +16694,147 @@ run_service_call.exit.i.i:                        ; preds = %serve_rows.exit.i.i
   br i1 %cmp.i57.i, label %while.body.i.i, label %while.end.i.i
 
 while.body.i.i:                                   ; preds = %run_service_call.exit.i.i
-  %call10.i.i = call i32 @sched_yield() #33, !noalias !717
-  %.pre.i.i = load i64, i64* %op.i.i, align 8, !tbaa !723, !noalias !717
-  %.pre87 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !717
-  br label %while.cond.i.i, !llvm.loop !731
+  %call10.i.i = call i32 @sched_yield() #33, !noalias !718
+  %.pre.i58.i = load i64, i64* %op.i.i, align 8, !tbaa !724, !noalias !718
+  br label %while.cond.i.i, !llvm.loop !732
 
 while.end.i.i:                                    ; preds = %run_service_call.exit.i.i
-  %181 = load i64*, i64** %next.i44.i, align 8, !tbaa !103, !noalias !717
-  %sub.ptr.lhs.cast.i.i = ptrtoint i64* %181 to i64
-  %sub.ptr.rhs.cast.i.i = ptrtoint i64* %105 to i64
+  %204 = load i64*, i64** %next.i44.i, align 8, !tbaa !103, !noalias !718
+  %sub.ptr.lhs.cast.i.i = ptrtoint i64* %204 to i64
+  %sub.ptr.rhs.cast.i.i = ptrtoint i64* %128 to i64
   %sub.ptr.sub.i.i = sub i64 %sub.ptr.lhs.cast.i.i, %sub.ptr.rhs.cast.i.i
   %sub.ptr.div.i.i = ashr exact i64 %sub.ptr.sub.i.i, 3
-  %div.i.i = udiv i64 %sub.ptr.div.i.i, %106
-  store i64 %div.i.i, i64* %next, align 8, !tbaa !711, !noalias !717
+  %div.i.i = udiv i64 %sub.ptr.div.i.i, %129
+  store i64 %div.i.i, i64* %next, align 8, !tbaa !711, !noalias !718
   %cmp13.i.i = icmp eq i32 %retval.0.i.i.i, 2
   %frombool.i.i = zext i1 %cmp13.i.i to i8
-  store i8 %frombool.i.i, i8* %needs_room.i, align 8, !tbaa !695, !noalias !717
+  store i8 %frombool.i.i, i8* %needs_room.i, align 8, !tbaa !695, !noalias !718
   br i1 %cmp13.i.i, label %run_service.exit.thread.i, label %run_service.exit.i
 
 run_service.exit.thread.i:                        ; preds = %while.end.i.i
-  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %24) #33, !noalias !717
+  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %24) #33, !noalias !718
   br label %run_step.exit
 
 run_service.exit.i:                               ; preds = %while.end.i.i
   %agg.tmp4.sroa.0.0.copyload.i = load i64*, i64** %words.i.i, align 8, !tbaa.struct !74
   %agg.tmp4.sroa.3.0.copyload.i = load i64, i64* %count, align 8, !tbaa.struct !58
   %agg.tmp4.sroa.4.0.copyload.i = load i64, i64* %stride2.i.i, align 8, !tbaa.struct !59
-  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %24) #33, !noalias !717
+  call void @llvm.lifetime.end.p0i8(i64 56, i8* nonnull %24) #33, !noalias !718
   %cmp.i61.i = icmp eq i64 %agg.tmp4.sroa.3.0.copyload.i, 0
   br i1 %cmp.i61.i, label %run_step.exit, label %if.end.i66.i
 
 if.end.i66.i:                                     ; preds = %run_service.exit.i
-  %182 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  store i64 %104, i64* %step15, align 8, !tbaa !710
-  %agg.tmp459.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %182, i64 %104, i32 0, i32 0
+  %205 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  store i64 %127, i64* %step15, align 8, !tbaa !710
+  %agg.tmp459.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %205, i64 %127, i32 0, i32 0
   store i64* %agg.tmp4.sroa.0.0.copyload.i, i64** %agg.tmp459.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
-  %agg.tmp459.sroa.4.0..sroa_idx267.i = getelementptr inbounds %struct.stage, %struct.stage* %182, i64 %104, i32 0, i32 1
+  %agg.tmp459.sroa.4.0..sroa_idx267.i = getelementptr inbounds %struct.stage, %struct.stage* %205, i64 %127, i32 0, i32 1
   store i64 %agg.tmp4.sroa.3.0.copyload.i, i64* %agg.tmp459.sroa.4.0..sroa_idx267.i, align 8, !tbaa.struct !58
-  %agg.tmp459.sroa.5.0..sroa_idx271.i = getelementptr inbounds %struct.stage, %struct.stage* %182, i64 %104, i32 0, i32 2
+  %agg.tmp459.sroa.5.0..sroa_idx271.i = getelementptr inbounds %struct.stage, %struct.stage* %205, i64 %127, i32 0, i32 2
   store i64 %agg.tmp4.sroa.4.0.copyload.i, i64* %agg.tmp459.sroa.5.0..sroa_idx271.i, align 8, !tbaa.struct !59
-  %next.i65.i = getelementptr inbounds %struct.stage, %struct.stage* %182, i64 %104, i32 1
-  %183 = bitcast i64* %next.i65.i to i8*
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %183, i8 0, i64 16, i1 false) #33
+  %next.i65.i = getelementptr inbounds %struct.stage, %struct.stage* %205, i64 %127, i32 1
+  %206 = bitcast i64* %next.i65.i to i8*
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %206, i8 0, i64 16, i1 false) #33
   br label %run_step.exit
 
 sw.bb5.i:                                         ; preds = %if.then21
-  %next6.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 1
-  %184 = load i64, i64* %next6.i, align 8, !tbaa !714
-  %stride1.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 0, i32 2
-  %185 = load i64, i64* %stride1.i.i, align 8, !tbaa !720, !noalias !732
-  %batch_rows.i.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 18
-  %186 = load i64, i64* %batch_rows.i.i, align 8, !tbaa !151, !noalias !732
-  %output.i69.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4
-  %mul.i70.i = mul i64 %186, %185
-  %capacity.i.i71.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4, i32 1
-  %187 = load i64, i64* %capacity.i.i71.i, align 8, !tbaa !237, !noalias !732
-  %cmp.i.i72.i = icmp ugt i64 %187, %mul.i70.i
+  %next6.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 1
+  %207 = load i64, i64* %next6.i, align 8, !tbaa !714
+  %stride1.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 0, i32 2
+  %208 = load i64, i64* %stride1.i.i, align 8, !tbaa !721, !noalias !733
+  %209 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !733
+  %batch_rows.i.i = getelementptr inbounds %struct.engine, %struct.engine* %209, i64 0, i32 18
+  %210 = load i64, i64* %batch_rows.i.i, align 8, !tbaa !151, !noalias !733
+  %output.i69.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4
+  %mul.i70.i = mul i64 %210, %208
+  %capacity.i.i71.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4, i32 1
+  %211 = load i64, i64* %capacity.i.i71.i, align 8, !tbaa !237, !noalias !733
+  %cmp.i.i72.i = icmp ugt i64 %211, %mul.i70.i
   br i1 %cmp.i.i72.i, label %if.end.i84.i, label %buffer_reserve.exit.i76.i
 
 buffer_reserve.exit.i76.i:                        ; preds = %sw.bb5.i
-  %account.i73.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 0
-  %188 = bitcast %struct.buffer* %output.i69.i to i8*
+  %account.i73.i = getelementptr inbounds %struct.engine, %struct.engine* %209, i64 0, i32 0
+  %212 = bitcast %struct.buffer* %output.i69.i to i8*
   %add.i.i74.i = add i64 %mul.i70.i, 1
-  %call.i.i75.i = call fastcc zeroext i1 @grow(%struct.account* noundef nonnull %account.i73.i, i32 noundef 2, i8* noundef nonnull %188, i64* noundef nonnull %capacity.i.i71.i, i64 noundef %add.i.i74.i, i64 noundef 8) #33, !noalias !732
+  %call.i.i75.i = call fastcc zeroext i1 @grow(%struct.account* noundef nonnull %account.i73.i, i32 noundef 2, i8* noundef nonnull %212, i64* noundef nonnull %capacity.i.i71.i, i64 noundef %add.i.i74.i, i64 noundef 8) #33, !noalias !733
   br i1 %call.i.i75.i, label %if.end.i84.i, label %run_range.exit.thread.i
 
 run_range.exit.thread.i:                          ; preds = %buffer_reserve.exit.i76.i
-  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58, !noalias !732
-  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59, !noalias !732
-  %189 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !732
-  %cancellation.i.i.i79.i = getelementptr inbounds %struct.engine, %struct.engine* %189, i64 0, i32 31
-  %190 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i79.i, align 8, !tbaa !163, !noalias !732
-  %raised.i.i.i.i80.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %190, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i.i80.i monotonic, align 4, !noalias !732
+  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58, !noalias !733
+  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59, !noalias !733
+  %213 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !733
+  %cancellation.i.i.i79.i = getelementptr inbounds %struct.engine, %struct.engine* %213, i64 0, i32 31
+  %214 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i79.i, align 8, !tbaa !163, !noalias !733
+  %raised.i.i.i.i80.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %214, i64 0, i32 0
+  store atomic i32 1, i32* %raised.i.i.i.i80.i monotonic, align 4, !noalias !733
   br label %run_step.exit
 
 if.end.i84.i:                                     ; preds = %buffer_reserve.exit.i76.i, %sw.bb5.i
-  %detail.i82.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 9
-  %191 = load i64, i64* %detail.i82.i, align 8, !tbaa !646, !noalias !732
-  %and.i.i = and i64 %191, 2
+  %detail.i82.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 9
+  %215 = load i64, i64* %detail.i82.i, align 8, !tbaa !646, !noalias !733
+  %and.i.i = and i64 %215, 2
   %tobool.not.i83.i = icmp eq i64 %and.i.i, 0
-  br i1 %tobool.not.i83.i, label %land.end.i.i, label %land.rhs.i.i51
+  br i1 %tobool.not.i83.i, label %land.end.i.i, label %land.rhs.i.i52
 
-land.rhs.i.i51:                                   ; preds = %if.end.i84.i
-  %type.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 12
-  %192 = load i64, i64* %type.i.i, align 8, !tbaa !735, !noalias !732
-  %cmp.i85.i = icmp ne i64 %192, 2
+land.rhs.i.i52:                                   ; preds = %if.end.i84.i
+  %type.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 12
+  %216 = load i64, i64* %type.i.i, align 8, !tbaa !736, !noalias !733
+  %cmp.i85.i = icmp ne i64 %216, 2
   br label %land.end.i.i
 
-land.end.i.i:                                     ; preds = %land.rhs.i.i51, %if.end.i84.i
-  %193 = phi i1 [ false, %if.end.i84.i ], [ %cmp.i85.i, %land.rhs.i.i51 ]
-  %194 = load i64, i64* %next, align 8, !tbaa !711, !noalias !732
-  %195 = load i64, i64* %count, align 8, !tbaa !712, !noalias !732
-  %cmp8179.i.i = icmp ult i64 %194, %195
-  %cmp10180.i.i = icmp ne i64 %186, 0
+land.end.i.i:                                     ; preds = %land.rhs.i.i52, %if.end.i84.i
+  %217 = phi i1 [ false, %if.end.i84.i ], [ %cmp.i85.i, %land.rhs.i.i52 ]
+  %218 = load i64, i64* %next, align 8, !tbaa !711, !noalias !733
+  %219 = load i64, i64* %count, align 8, !tbaa !712, !noalias !733
+  %cmp8179.i.i = icmp ult i64 %218, %219
+  %cmp10180.i.i = icmp ne i64 %210, 0
   %or.cond181.i.i = select i1 %cmp8179.i.i, i1 %cmp10180.i.i, i1 false
   br i1 %or.cond181.i.i, label %while.body.lr.ph.i.i, label %run_step.exit
 
 while.body.lr.ph.i.i:                             ; preds = %land.end.i.i
   %words.i87.i = getelementptr inbounds %struct.stage, %struct.stage* %arrayidx19, i64 0, i32 0, i32 0
-  %196 = load i64*, i64** %words.i87.i, align 8, !tbaa !709, !noalias !732
-  %type1.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 12
-  %skipped.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 2
-  %value.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 3
+  %220 = load i64*, i64** %words.i87.i, align 8, !tbaa !709, !noalias !733
+  %type1.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 12
+  %skipped.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 2
+  %value.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 3
   %words36.i.i = getelementptr inbounds %struct.buffer, %struct.buffer* %output.i69.i, i64 0, i32 0
-  %cmp5.not.i.i.i = icmp eq i64 %185, 0
+  %cmp5.not.i.i.i = icmp eq i64 %208, 0
   br label %while.body.i90.i
 
 while.body.i90.i:                                 ; preds = %for.end.while.body_crit_edge.i.i, %while.body.lr.ph.i.i
-  %197 = phi i64 [ %195, %while.body.lr.ph.i.i ], [ %227, %for.end.while.body_crit_edge.i.i ]
-  %198 = phi i64 [ %191, %while.body.lr.ph.i.i ], [ %.pre.i107.i, %for.end.while.body_crit_edge.i.i ]
-  %199 = phi i64 [ %194, %while.body.lr.ph.i.i ], [ %add.i106.i, %for.end.while.body_crit_edge.i.i ]
+  %221 = phi i64 [ %219, %while.body.lr.ph.i.i ], [ %251, %for.end.while.body_crit_edge.i.i ]
+  %222 = phi i64 [ %215, %while.body.lr.ph.i.i ], [ %.pre.i106.i, %for.end.while.body_crit_edge.i.i ]
+  %223 = phi i64 [ %218, %while.body.lr.ph.i.i ], [ %add.i105.i, %for.end.while.body_crit_edge.i.i ]
   %count.0182.i.i = phi i64 [ 0, %while.body.lr.ph.i.i ], [ %count.1.lcssa.i.i, %for.end.while.body_crit_edge.i.i ]
-  %mul14.i.i = mul i64 %199, %185
-  %add.ptr.i88.i = getelementptr inbounds i64, i64* %196, i64 %mul14.i.i
-  %and.i.i.i = and i64 %198, 1
+  %mul14.i.i = mul i64 %223, %208
+  %add.ptr.i88.i = getelementptr inbounds i64, i64* %220, i64 %mul14.i.i
+  %and.i.i.i = and i64 %222, 1
   %tobool.not.i.i89.i = icmp eq i64 %and.i.i.i, 0
-  %200 = load i64, i64* %type1.i.i.i, align 8, !tbaa !735, !noalias !732
-  %201 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 1
-  %202 = load i64, i64* %201, align 8, !tbaa !736, !noalias !732
+  %224 = load i64, i64* %type1.i.i.i, align 8, !tbaa !736, !noalias !733
+  %225 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 1
+  %226 = load i64, i64* %225, align 8, !tbaa !737, !noalias !733
   br i1 %tobool.not.i.i89.i, label %if.end.i.i.i, label %if.then.i.i91.i
 
 if.then.i.i91.i:                                  ; preds = %while.body.i90.i
-  %203 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 2
-  %204 = load i64, i64* %203, align 8, !tbaa !738, !noalias !739
-  switch i64 %200, label %rank_of.exit.i.i.i.i [
+  %227 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 2
+  %228 = load i64, i64* %227, align 8, !tbaa !739, !noalias !740
+  switch i64 %224, label %rank_of.exit.i.i.i.i [
     i64 1, label %compare_numbers.exit.i.i.i
     i64 2, label %land.lhs.true.i.i.i.i.i
   ]
 
 land.lhs.true.i.i.i.i.i:                          ; preds = %if.then.i.i91.i
-  %tobool.not.i18.inv.i.i.i.i = icmp sgt i64 %204, -1
+  %tobool.not.i18.inv.i.i.i.i = icmp sgt i64 %228, -1
   %retval.0.i14.v.i.i.i.i = select i1 %tobool.not.i18.inv.i.i.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i.i.i.i = xor i64 %retval.0.i14.v.i.i.i.i, %204
+  %retval.0.i14.i.i.i.i = xor i64 %retval.0.i14.v.i.i.i.i, %228
   br label %compare_numbers.exit.i.i.i
 
 rank_of.exit.i.i.i.i:                             ; preds = %if.then.i.i91.i
-  %xor.i.i.i.i.i = xor i64 %204, -9223372036854775808
+  %xor.i.i.i.i.i = xor i64 %228, -9223372036854775808
   br label %compare_numbers.exit.i.i.i
 
 compare_numbers.exit.i.i.i:                       ; preds = %rank_of.exit.i.i.i.i, %land.lhs.true.i.i.i.i.i, %if.then.i.i91.i
-  %retval.0.i11.i.i.i.i = phi i64 [ %204, %if.then.i.i91.i ], [ %retval.0.i14.i.i.i.i, %land.lhs.true.i.i.i.i.i ], [ %xor.i.i.i.i.i, %rank_of.exit.i.i.i.i ]
+  %retval.0.i11.i.i.i.i = phi i64 [ %228, %if.then.i.i91.i ], [ %retval.0.i14.i.i.i.i, %land.lhs.true.i.i.i.i.i ], [ %xor.i.i.i.i.i, %rank_of.exit.i.i.i.i ]
   %retval.0.i8.i.i.i.i = phi i64 [ 0, %if.then.i.i91.i ], [ -9223372036854775808, %land.lhs.true.i.i.i.i.i ], [ -9223372036854775808, %rank_of.exit.i.i.i.i ]
   %cmp.i.i.i.i92.i = icmp ugt i64 %retval.0.i11.i.i.i.i, %retval.0.i8.i.i.i.i
   %conv.i.i.i.i93.i = zext i1 %cmp.i.i.i.i92.i to i32
@@ -16700,96 +16844,96 @@ compare_numbers.exit.i.i.i:                       ; preds = %rank_of.exit.i.i.i.
   br label %range_of.exit.i.i
 
 if.end.i.i.i:                                     ; preds = %while.body.i90.i
-  %205 = load i64, i64* %add.ptr.i88.i, align 8, !tbaa !742, !noalias !739
-  switch i64 %200, label %rank_of.exit.i18.i.i.i [
+  %229 = load i64, i64* %add.ptr.i88.i, align 8, !tbaa !743, !noalias !740
+  switch i64 %224, label %rank_of.exit.i18.i.i.i [
     i64 1, label %compare_numbers.exit28.i.i.i
     i64 2, label %land.lhs.true.i.i16.i.i.i
   ]
 
 land.lhs.true.i.i16.i.i.i:                        ; preds = %if.end.i.i.i
-  %tobool.not.i18.inv.i13.i.i.i = icmp sgt i64 %202, -1
+  %tobool.not.i18.inv.i13.i.i.i = icmp sgt i64 %226, -1
   %retval.0.i14.v.i14.i.i.i = select i1 %tobool.not.i18.inv.i13.i.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i15.i.i.i = xor i64 %retval.0.i14.v.i14.i.i.i, %202
-  %tobool.not.i2.i.i.i.i = icmp sgt i64 %205, -1
+  %retval.0.i14.i15.i.i.i = xor i64 %retval.0.i14.v.i14.i.i.i, %226
+  %tobool.not.i2.i.i.i.i = icmp sgt i64 %229, -1
   br i1 %tobool.not.i2.i.i.i.i, label %cond.false.i7.i20.i.i.i, label %cond.true.i5.i.i.i.i
 
 rank_of.exit.i18.i.i.i:                           ; preds = %if.end.i.i.i
-  %xor.i.i17.i.i.i = xor i64 %202, -9223372036854775808
+  %xor.i.i17.i.i.i = xor i64 %226, -9223372036854775808
   br label %cond.false.i7.i20.i.i.i
 
 cond.true.i5.i.i.i.i:                             ; preds = %land.lhs.true.i.i16.i.i.i
-  %neg.i4.i.i.i.i = xor i64 %205, -1
+  %neg.i4.i.i.i.i = xor i64 %229, -1
   br label %compare_numbers.exit28.i.i.i
 
 cond.false.i7.i20.i.i.i:                          ; preds = %rank_of.exit.i18.i.i.i, %land.lhs.true.i.i16.i.i.i
   %retval.0.i15.i19.i.i.i = phi i64 [ %retval.0.i14.i15.i.i.i, %land.lhs.true.i.i16.i.i.i ], [ %xor.i.i17.i.i.i, %rank_of.exit.i18.i.i.i ]
-  %xor.i6.i.i.i.i = xor i64 %205, -9223372036854775808
+  %xor.i6.i.i.i.i = xor i64 %229, -9223372036854775808
   br label %compare_numbers.exit28.i.i.i
 
 compare_numbers.exit28.i.i.i:                     ; preds = %cond.false.i7.i20.i.i.i, %cond.true.i5.i.i.i.i, %if.end.i.i.i
-  %retval.0.i11.i21.i.i.i = phi i64 [ %retval.0.i14.i15.i.i.i, %cond.true.i5.i.i.i.i ], [ %retval.0.i15.i19.i.i.i, %cond.false.i7.i20.i.i.i ], [ %202, %if.end.i.i.i ]
-  %retval.0.i8.i22.i.i.i = phi i64 [ %neg.i4.i.i.i.i, %cond.true.i5.i.i.i.i ], [ %xor.i6.i.i.i.i, %cond.false.i7.i20.i.i.i ], [ %205, %if.end.i.i.i ]
+  %retval.0.i11.i21.i.i.i = phi i64 [ %retval.0.i14.i15.i.i.i, %cond.true.i5.i.i.i.i ], [ %retval.0.i15.i19.i.i.i, %cond.false.i7.i20.i.i.i ], [ %226, %if.end.i.i.i ]
+  %retval.0.i8.i22.i.i.i = phi i64 [ %neg.i4.i.i.i.i, %cond.true.i5.i.i.i.i ], [ %xor.i6.i.i.i.i, %cond.false.i7.i20.i.i.i ], [ %229, %if.end.i.i.i ]
   %cmp.i.i23.i.i.i = icmp ugt i64 %retval.0.i11.i21.i.i.i, %retval.0.i8.i22.i.i.i
   %conv.i.i24.i.i.i = zext i1 %cmp.i.i23.i.i.i to i32
   %cmp1.i.i25.i.i.i = icmp ult i64 %retval.0.i11.i21.i.i.i, %retval.0.i8.i22.i.i.i
   %conv2.neg.i.i26.i.i.i = sext i1 %cmp1.i.i25.i.i.i to i32
   %sub.i.i27.i.i.i = add nsw i32 %conv2.neg.i.i26.i.i.i, %conv.i.i24.i.i.i
-  %cmp.i47.i.i = icmp eq i64 %200, 2
+  %cmp.i47.i.i = icmp eq i64 %224, 2
   %spec.select.i.i.i = select i1 %cmp.i47.i.i, i64 4607182418800017408, i64 1
   %call10.lobit.i.i.i = lshr i32 %sub.i.i27.i.i.i, 31
-  %206 = trunc i32 %call10.lobit.i.i.i to i8
+  %230 = trunc i32 %call10.lobit.i.i.i to i8
   br label %range_of.exit.i.i
 
 range_of.exit.i.i:                                ; preds = %compare_numbers.exit28.i.i.i, %compare_numbers.exit.i.i.i
-  %r.sroa.25.0.i.i = phi i8 [ %206, %compare_numbers.exit28.i.i.i ], [ 0, %compare_numbers.exit.i.i.i ]
+  %r.sroa.25.0.i.i = phi i8 [ %230, %compare_numbers.exit28.i.i.i ], [ 0, %compare_numbers.exit.i.i.i ]
   %r.sroa.20.0.i.i = phi i32 [ %sub.i.i27.i.i.i, %compare_numbers.exit28.i.i.i ], [ %sub.i.i.i.i95.i, %compare_numbers.exit.i.i.i ]
-  %r.sroa.14.0.i.i = phi i64 [ %spec.select.i.i.i, %compare_numbers.exit28.i.i.i ], [ %204, %compare_numbers.exit.i.i.i ]
-  %207 = load i64, i64* %skipped.i.i, align 8, !tbaa !743, !noalias !732
-  %tobool15.not.i.i = icmp eq i64 %207, 0
+  %r.sroa.14.0.i.i = phi i64 [ %spec.select.i.i.i, %compare_numbers.exit28.i.i.i ], [ %228, %compare_numbers.exit.i.i.i ]
+  %231 = load i64, i64* %skipped.i.i, align 8, !tbaa !744, !noalias !733
+  %tobool15.not.i.i = icmp eq i64 %231, 0
   br i1 %tobool15.not.i.i, label %if.then16.i.i, label %if.end27.i.i
 
 if.then16.i.i:                                    ; preds = %range_of.exit.i.i
-  %208 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 3
-  %cond.in.i.i = select i1 %193, i64* %208, i64* %add.ptr.i88.i
-  %cond.i.i = load i64, i64* %cond.in.i.i, align 8, !tbaa !9, !noalias !732
-  store i64 %cond.i.i, i64* %value.i.i, align 8, !tbaa !744, !noalias !732
-  %209 = load i64, i64* %add.ptr.i88.i, align 8, !tbaa !742, !noalias !732
+  %232 = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 3
+  %cond.in.i.i = select i1 %217, i64* %232, i64* %add.ptr.i88.i
+  %cond.i.i = load i64, i64* %cond.in.i.i, align 8, !tbaa !9, !noalias !733
+  store i64 %cond.i.i, i64* %value.i.i, align 8, !tbaa !745, !noalias !733
+  %233 = load i64, i64* %add.ptr.i88.i, align 8, !tbaa !743, !noalias !733
   %cmp.i49.i.i = icmp eq i32 %r.sroa.20.0.i.i, 0
   br i1 %cmp.i49.i.i, label %cond.true.i.i.i, label %cond.false.i.i.i
 
 cond.true.i.i.i:                                  ; preds = %if.then16.i.i
-  %cmp1.i.i.i = icmp ne i64 %202, %209
+  %cmp1.i.i.i = icmp ne i64 %226, %233
   br label %is_before_end.exit.i.i
 
 cond.false.i.i.i:                                 ; preds = %if.then16.i.i
-  switch i64 %200, label %rank_of.exit.i.i59.i.i [
+  switch i64 %224, label %rank_of.exit.i.i59.i.i [
     i64 1, label %compare_numbers.exit.i70.i.i
     i64 2, label %land.lhs.true.i.i.i57.i.i
   ]
 
 land.lhs.true.i.i.i57.i.i:                        ; preds = %cond.false.i.i.i
-  %tobool.not.i18.inv.i.i53.i.i = icmp sgt i64 %202, -1
+  %tobool.not.i18.inv.i.i53.i.i = icmp sgt i64 %226, -1
   %retval.0.i14.v.i.i54.i.i = select i1 %tobool.not.i18.inv.i.i53.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i.i55.i.i = xor i64 %retval.0.i14.v.i.i54.i.i, %202
-  %tobool.not.i2.i.i56.i.i = icmp sgt i64 %209, -1
+  %retval.0.i14.i.i55.i.i = xor i64 %retval.0.i14.v.i.i54.i.i, %226
+  %tobool.not.i2.i.i56.i.i = icmp sgt i64 %233, -1
   br i1 %tobool.not.i2.i.i56.i.i, label %cond.false.i7.i.i.i.i, label %cond.true.i5.i.i61.i.i
 
 rank_of.exit.i.i59.i.i:                           ; preds = %cond.false.i.i.i
-  %xor.i.i.i58.i.i = xor i64 %202, -9223372036854775808
+  %xor.i.i.i58.i.i = xor i64 %226, -9223372036854775808
   br label %cond.false.i7.i.i.i.i
 
 cond.true.i5.i.i61.i.i:                           ; preds = %land.lhs.true.i.i.i57.i.i
-  %neg.i4.i.i60.i.i = xor i64 %209, -1
+  %neg.i4.i.i60.i.i = xor i64 %233, -1
   br label %compare_numbers.exit.i70.i.i
 
 cond.false.i7.i.i.i.i:                            ; preds = %rank_of.exit.i.i59.i.i, %land.lhs.true.i.i.i57.i.i
   %retval.0.i15.i.i.i.i = phi i64 [ %retval.0.i14.i.i55.i.i, %land.lhs.true.i.i.i57.i.i ], [ %xor.i.i.i58.i.i, %rank_of.exit.i.i59.i.i ]
-  %xor.i6.i.i62.i.i = xor i64 %209, -9223372036854775808
+  %xor.i6.i.i62.i.i = xor i64 %233, -9223372036854775808
   br label %compare_numbers.exit.i70.i.i
 
 compare_numbers.exit.i70.i.i:                     ; preds = %cond.false.i7.i.i.i.i, %cond.true.i5.i.i61.i.i, %cond.false.i.i.i
-  %retval.0.i11.i.i63.i.i = phi i64 [ %retval.0.i14.i.i55.i.i, %cond.true.i5.i.i61.i.i ], [ %retval.0.i15.i.i.i.i, %cond.false.i7.i.i.i.i ], [ %202, %cond.false.i.i.i ]
-  %retval.0.i8.i.i64.i.i = phi i64 [ %neg.i4.i.i60.i.i, %cond.true.i5.i.i61.i.i ], [ %xor.i6.i.i62.i.i, %cond.false.i7.i.i.i.i ], [ %209, %cond.false.i.i.i ]
+  %retval.0.i11.i.i63.i.i = phi i64 [ %retval.0.i14.i.i55.i.i, %cond.true.i5.i.i61.i.i ], [ %retval.0.i15.i.i.i.i, %cond.false.i7.i.i.i.i ], [ %226, %cond.false.i.i.i ]
+  %retval.0.i8.i.i64.i.i = phi i64 [ %neg.i4.i.i60.i.i, %cond.true.i5.i.i61.i.i ], [ %xor.i6.i.i62.i.i, %cond.false.i7.i.i.i.i ], [ %233, %cond.false.i.i.i ]
   %cmp.i.i.i65.i.i = icmp ugt i64 %retval.0.i11.i.i63.i.i, %retval.0.i8.i.i64.i.i
   %conv.i.i.i66.i.i = zext i1 %cmp.i.i.i65.i.i to i32
   %cmp1.i.i.i67.i.i = icmp ult i64 %retval.0.i11.i.i63.i.i, %retval.0.i8.i.i64.i.i
@@ -16800,52 +16944,52 @@ compare_numbers.exit.i70.i.i:                     ; preds = %cond.false.i7.i.i.i
 
 is_before_end.exit.i.i:                           ; preds = %compare_numbers.exit.i70.i.i, %cond.true.i.i.i
   %cond.in.i.i.i = phi i1 [ %cmp1.i.i.i, %cond.true.i.i.i ], [ %cmp4.i.i.i, %compare_numbers.exit.i70.i.i ]
-  %210 = select i1 %cond.in.i.i.i, i1 %193, i1 false
-  br i1 %210, label %lor.rhs.i.i, label %land.end25.i.i
+  %234 = select i1 %cond.in.i.i.i, i1 %217, i1 false
+  br i1 %234, label %lor.rhs.i.i, label %land.end25.i.i
 
 lor.rhs.i.i:                                      ; preds = %is_before_end.exit.i.i
-  %211 = load i64, i64* %208, align 8, !tbaa !745, !noalias !732
-  %cmp.i71.i.i = icmp eq i64 %211, %209
+  %235 = load i64, i64* %232, align 8, !tbaa !746, !noalias !733
+  %cmp.i71.i.i = icmp eq i64 %235, %233
   br i1 %cmp.i71.i.i, label %land.end25.i.i, label %if.end.i74.i.i
 
 if.end.i74.i.i:                                   ; preds = %lor.rhs.i.i
   %cmp1.i73.i.i = icmp sgt i32 %r.sroa.20.0.i.i, 0
-  %sub.i.i96.i = sub i64 %211, %209
-  %sub2.i.i.i = sub i64 %209, %211
+  %sub.i.i96.i = sub i64 %235, %233
+  %sub2.i.i.i = sub i64 %233, %235
   %cond.i.i.i = select i1 %cmp1.i73.i.i, i64 %sub.i.i96.i, i64 %sub2.i.i.i
   %cmp1.i73.not.i.i = xor i1 %cmp1.i73.i.i, true
   %tobool.not.i76.i.i = icmp eq i8 %r.sroa.25.0.i.i, 0
   %or.cond173.i.i = select i1 %cmp1.i73.not.i.i, i1 %tobool.not.i76.i.i, i1 false
   %sub8.i.i.i = sub i64 0, %r.sroa.14.0.i.i
   %cond10.i.i.i = select i1 %or.cond173.i.i, i64 %sub8.i.i.i, i64 %r.sroa.14.0.i.i
-  switch i64 %200, label %rank_of.exit.i.i84.i.i [
+  switch i64 %224, label %rank_of.exit.i.i84.i.i [
     i64 1, label %compare_numbers.exit.i97.i.i
     i64 2, label %land.lhs.true.i.i.i82.i.i
   ]
 
 land.lhs.true.i.i.i82.i.i:                        ; preds = %if.end.i74.i.i
-  %tobool.not.i18.inv.i.i78.i.i = icmp sgt i64 %211, -1
+  %tobool.not.i18.inv.i.i78.i.i = icmp sgt i64 %235, -1
   %retval.0.i14.v.i.i79.i.i = select i1 %tobool.not.i18.inv.i.i78.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i.i80.i.i = xor i64 %retval.0.i14.v.i.i79.i.i, %211
-  %tobool.not.i2.i.i81.i.i = icmp sgt i64 %209, -1
+  %retval.0.i14.i.i80.i.i = xor i64 %retval.0.i14.v.i.i79.i.i, %235
+  %tobool.not.i2.i.i81.i.i = icmp sgt i64 %233, -1
   br i1 %tobool.not.i2.i.i81.i.i, label %cond.false.i7.i.i89.i.i, label %cond.true.i5.i.i86.i.i
 
 rank_of.exit.i.i84.i.i:                           ; preds = %if.end.i74.i.i
-  %xor.i.i.i83.i.i = xor i64 %211, -9223372036854775808
+  %xor.i.i.i83.i.i = xor i64 %235, -9223372036854775808
   br label %cond.false.i7.i.i89.i.i
 
 cond.true.i5.i.i86.i.i:                           ; preds = %land.lhs.true.i.i.i82.i.i
-  %neg.i4.i.i85.i.i = xor i64 %209, -1
+  %neg.i4.i.i85.i.i = xor i64 %233, -1
   br label %compare_numbers.exit.i97.i.i
 
 cond.false.i7.i.i89.i.i:                          ; preds = %rank_of.exit.i.i84.i.i, %land.lhs.true.i.i.i82.i.i
   %retval.0.i15.i.i87.i.i = phi i64 [ %retval.0.i14.i.i80.i.i, %land.lhs.true.i.i.i82.i.i ], [ %xor.i.i.i83.i.i, %rank_of.exit.i.i84.i.i ]
-  %xor.i6.i.i88.i.i = xor i64 %209, -9223372036854775808
+  %xor.i6.i.i88.i.i = xor i64 %233, -9223372036854775808
   br label %compare_numbers.exit.i97.i.i
 
 compare_numbers.exit.i97.i.i:                     ; preds = %cond.false.i7.i.i89.i.i, %cond.true.i5.i.i86.i.i, %if.end.i74.i.i
-  %retval.0.i11.i.i90.i.i = phi i64 [ %retval.0.i14.i.i80.i.i, %cond.true.i5.i.i86.i.i ], [ %retval.0.i15.i.i87.i.i, %cond.false.i7.i.i89.i.i ], [ %211, %if.end.i74.i.i ]
-  %retval.0.i8.i.i91.i.i = phi i64 [ %neg.i4.i.i85.i.i, %cond.true.i5.i.i86.i.i ], [ %xor.i6.i.i88.i.i, %cond.false.i7.i.i89.i.i ], [ %209, %if.end.i74.i.i ]
+  %retval.0.i11.i.i90.i.i = phi i64 [ %retval.0.i14.i.i80.i.i, %cond.true.i5.i.i86.i.i ], [ %retval.0.i15.i.i87.i.i, %cond.false.i7.i.i89.i.i ], [ %235, %if.end.i74.i.i ]
+  %retval.0.i8.i.i91.i.i = phi i64 [ %neg.i4.i.i85.i.i, %cond.true.i5.i.i86.i.i ], [ %xor.i6.i.i88.i.i, %cond.false.i7.i.i89.i.i ], [ %233, %if.end.i74.i.i ]
   %cmp.i.i.i92.i.i = icmp ugt i64 %retval.0.i11.i.i90.i.i, %retval.0.i8.i.i91.i.i
   %conv.i.i.i93.i.i = zext i1 %cmp.i.i.i92.i.i to i32
   %cmp1.i.i.i94.i.i = icmp ult i64 %retval.0.i11.i.i90.i.i, %retval.0.i8.i.i91.i.i
@@ -16858,38 +17002,38 @@ land.lhs.true.i.i97.i:                            ; preds = %compare_numbers.exi
   br i1 %cmp.i49.i.i, label %cond.true.i.i.i.i, label %cond.false.i.i.i.i
 
 cond.true.i.i.i.i:                                ; preds = %land.lhs.true.i.i97.i
-  %cmp1.i.not.i.i.i = icmp eq i64 %202, %211
+  %cmp1.i.not.i.i.i = icmp eq i64 %226, %235
   br i1 %cmp1.i.not.i.i.i, label %land.end25.i.i, label %land.rhs.i.i.i
 
 cond.false.i.i.i.i:                               ; preds = %land.lhs.true.i.i97.i
-  switch i64 %200, label %rank_of.exit.i.i.i.i.i [
+  switch i64 %224, label %rank_of.exit.i.i.i.i.i [
     i64 1, label %is_before_end.exit.i.i.i
     i64 2, label %land.lhs.true.i.i.i.i.i.i
   ]
 
 land.lhs.true.i.i.i.i.i.i:                        ; preds = %cond.false.i.i.i.i
-  %tobool.not.i18.inv.i.i.i.i.i = icmp sgt i64 %202, -1
+  %tobool.not.i18.inv.i.i.i.i.i = icmp sgt i64 %226, -1
   %retval.0.i14.v.i.i.i.i.i = select i1 %tobool.not.i18.inv.i.i.i.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i.i.i.i.i = xor i64 %retval.0.i14.v.i.i.i.i.i, %202
-  %tobool.not.i2.i.i.i.i.i = icmp sgt i64 %211, -1
+  %retval.0.i14.i.i.i.i.i = xor i64 %retval.0.i14.v.i.i.i.i.i, %226
+  %tobool.not.i2.i.i.i.i.i = icmp sgt i64 %235, -1
   br i1 %tobool.not.i2.i.i.i.i.i, label %cond.false.i7.i.i.i.i.i, label %cond.true.i5.i.i.i.i.i
 
 rank_of.exit.i.i.i.i.i:                           ; preds = %cond.false.i.i.i.i
-  %xor.i.i.i.i.i.i = xor i64 %202, -9223372036854775808
+  %xor.i.i.i.i.i.i = xor i64 %226, -9223372036854775808
   br label %cond.false.i7.i.i.i.i.i
 
 cond.true.i5.i.i.i.i.i:                           ; preds = %land.lhs.true.i.i.i.i.i.i
-  %neg.i4.i.i.i.i.i = xor i64 %211, -1
+  %neg.i4.i.i.i.i.i = xor i64 %235, -1
   br label %is_before_end.exit.i.i.i
 
 cond.false.i7.i.i.i.i.i:                          ; preds = %rank_of.exit.i.i.i.i.i, %land.lhs.true.i.i.i.i.i.i
   %retval.0.i15.i.i.i.i.i = phi i64 [ %retval.0.i14.i.i.i.i.i, %land.lhs.true.i.i.i.i.i.i ], [ %xor.i.i.i.i.i.i, %rank_of.exit.i.i.i.i.i ]
-  %xor.i6.i.i.i.i.i = xor i64 %211, -9223372036854775808
+  %xor.i6.i.i.i.i.i = xor i64 %235, -9223372036854775808
   br label %is_before_end.exit.i.i.i
 
 is_before_end.exit.i.i.i:                         ; preds = %cond.false.i7.i.i.i.i.i, %cond.true.i5.i.i.i.i.i, %cond.false.i.i.i.i
-  %retval.0.i11.i.i.i.i.i = phi i64 [ %retval.0.i14.i.i.i.i.i, %cond.true.i5.i.i.i.i.i ], [ %retval.0.i15.i.i.i.i.i, %cond.false.i7.i.i.i.i.i ], [ %202, %cond.false.i.i.i.i ]
-  %retval.0.i8.i.i.i.i.i = phi i64 [ %neg.i4.i.i.i.i.i, %cond.true.i5.i.i.i.i.i ], [ %xor.i6.i.i.i.i.i, %cond.false.i7.i.i.i.i.i ], [ %211, %cond.false.i.i.i.i ]
+  %retval.0.i11.i.i.i.i.i = phi i64 [ %retval.0.i14.i.i.i.i.i, %cond.true.i5.i.i.i.i.i ], [ %retval.0.i15.i.i.i.i.i, %cond.false.i7.i.i.i.i.i ], [ %226, %cond.false.i.i.i.i ]
+  %retval.0.i8.i.i.i.i.i = phi i64 [ %neg.i4.i.i.i.i.i, %cond.true.i5.i.i.i.i.i ], [ %xor.i6.i.i.i.i.i, %cond.false.i7.i.i.i.i.i ], [ %235, %cond.false.i.i.i.i ]
   %cmp.i.i.i.i.i98.i = icmp ugt i64 %retval.0.i11.i.i.i.i.i, %retval.0.i8.i.i.i.i.i
   %conv.i.i.i.i.i.i = zext i1 %cmp.i.i.i.i.i98.i to i32
   %cmp1.i.i.i.i.i99.i = icmp ult i64 %retval.0.i11.i.i.i.i.i, %retval.0.i8.i.i.i.i.i
@@ -16904,89 +17048,89 @@ land.rhs.i.i.i:                                   ; preds = %is_before_end.exit.
   br label %land.end25.i.i
 
 land.end25.i.i:                                   ; preds = %land.rhs.i.i.i, %is_before_end.exit.i.i.i, %cond.true.i.i.i.i, %compare_numbers.exit.i97.i.i, %lor.rhs.i.i, %is_before_end.exit.i.i
-  %212 = phi i1 [ %cond.in.i.i.i, %is_before_end.exit.i.i ], [ true, %lor.rhs.i.i ], [ false, %is_before_end.exit.i.i.i ], [ false, %compare_numbers.exit.i97.i.i ], [ %cmp14.i.i.i, %land.rhs.i.i.i ], [ false, %cond.true.i.i.i.i ]
-  %213 = zext i1 %212 to i64
-  store i64 %213, i64* %skipped.i.i, align 8, !tbaa !743, !noalias !732
+  %236 = phi i1 [ %cond.in.i.i.i, %is_before_end.exit.i.i ], [ true, %lor.rhs.i.i ], [ false, %is_before_end.exit.i.i.i ], [ false, %compare_numbers.exit.i97.i.i ], [ %cmp14.i.i.i, %land.rhs.i.i.i ], [ false, %cond.true.i.i.i.i ]
+  %237 = zext i1 %236 to i64
+  store i64 %237, i64* %skipped.i.i, align 8, !tbaa !744, !noalias !733
   br label %if.end27.i.i
 
 if.end27.i.i:                                     ; preds = %land.end25.i.i, %range_of.exit.i.i
-  %214 = phi i64 [ %213, %land.end25.i.i ], [ %207, %range_of.exit.i.i ]
-  %tobool29.not174.i.i = icmp ne i64 %214, 0
-  %cmp31175.i.i = icmp ult i64 %count.0182.i.i, %186
+  %238 = phi i64 [ %237, %land.end25.i.i ], [ %231, %range_of.exit.i.i ]
+  %tobool29.not174.i.i = icmp ne i64 %238, 0
+  %cmp31175.i.i = icmp ult i64 %count.0182.i.i, %210
   %or.cond45176.i.i = select i1 %tobool29.not174.i.i, i1 %cmp31175.i.i, i1 false
   br i1 %or.cond45176.i.i, label %for.body.lr.ph.i.i, label %for.end.i.i
 
 for.body.lr.ph.i.i:                               ; preds = %if.end27.i.i
-  %215 = load i64*, i64** %words36.i.i, align 8, !tbaa !350, !noalias !732
-  %cmp.i99.i.i = icmp eq i64 %200, 2
+  %239 = load i64*, i64** %words36.i.i, align 8, !tbaa !350, !noalias !733
+  %cmp.i99.i.i = icmp eq i64 %224, 2
   %tobool4.not.i.i.i = icmp eq i8 %r.sroa.25.0.i.i, 0
-  %216 = bitcast i64 %r.sroa.14.0.i.i to double
-  %217 = fneg double %216
-  %218 = select i1 %tobool4.not.i.i.i, double %216, double %217
+  %240 = bitcast i64 %r.sroa.14.0.i.i to double
+  %241 = fneg double %240
+  %242 = select i1 %tobool4.not.i.i.i, double %240, double %241
   %cmp10.not.i.i.i = icmp eq i32 %r.sroa.20.0.i.i, 0
-  %tobool.not.i18.inv.i.i.i134.i.i = icmp sgt i64 %202, -1
+  %tobool.not.i18.inv.i.i.i134.i.i = icmp sgt i64 %226, -1
   %retval.0.i14.v.i.i.i135.i.i = select i1 %tobool.not.i18.inv.i.i.i134.i.i, i64 -9223372036854775808, i64 -1
-  %retval.0.i14.i.i.i136.i.i = xor i64 %retval.0.i14.v.i.i.i135.i.i, %202
-  %xor.i.i.i.i139.i.i = xor i64 %202, -9223372036854775808
+  %retval.0.i14.i.i.i136.i.i = xor i64 %retval.0.i14.v.i.i.i135.i.i, %226
+  %xor.i.i.i.i139.i.i = xor i64 %226, -9223372036854775808
   br label %for.body.i.i
 
 for.body.i.i:                                     ; preds = %land.end46.i.i, %for.body.lr.ph.i.i
   %count.1177.i.i = phi i64 [ %count.0182.i.i, %for.body.lr.ph.i.i ], [ %inc.i.i, %land.end46.i.i ]
   %inc.i.i = add nuw i64 %count.1177.i.i, 1
-  %mul37.i101.i = mul i64 %count.1177.i.i, %185
-  %add.ptr38.i.i = getelementptr inbounds i64, i64* %215, i64 %mul37.i101.i
-  call void @llvm.experimental.noalias.scope.decl(metadata !746) #33
-  call void @llvm.experimental.noalias.scope.decl(metadata !749) #33
-  br i1 %cmp5.not.i.i.i, label %copy_row.exit.i.i, label %for.body.i.i104.i
+  %mul37.i.i = mul i64 %count.1177.i.i, %208
+  %add.ptr38.i.i = getelementptr inbounds i64, i64* %239, i64 %mul37.i.i
+  call void @llvm.experimental.noalias.scope.decl(metadata !747) #33
+  call void @llvm.experimental.noalias.scope.decl(metadata !750) #33
+  br i1 %cmp5.not.i.i.i, label %copy_row.exit.i.i, label %for.body.i.i103.i
 
-for.body.i.i104.i:                                ; preds = %for.body.i.i, %for.body.i.i104.i
-  %word.06.i.i.i = phi i64 [ %inc.i.i.i, %for.body.i.i104.i ], [ 0, %for.body.i.i ]
-  %arrayidx.i.i102.i = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 %word.06.i.i.i
-  %219 = load i64, i64* %arrayidx.i.i102.i, align 8, !tbaa !9, !alias.scope !749, !noalias !751
+for.body.i.i103.i:                                ; preds = %for.body.i.i, %for.body.i.i103.i
+  %word.06.i.i.i = phi i64 [ %inc.i.i.i, %for.body.i.i103.i ], [ 0, %for.body.i.i ]
+  %arrayidx.i.i101.i = getelementptr inbounds i64, i64* %add.ptr.i88.i, i64 %word.06.i.i.i
+  %243 = load i64, i64* %arrayidx.i.i101.i, align 8, !tbaa !9, !alias.scope !750, !noalias !752
   %arrayidx1.i.i.i = getelementptr inbounds i64, i64* %add.ptr38.i.i, i64 %word.06.i.i.i
-  store i64 %219, i64* %arrayidx1.i.i.i, align 8, !tbaa !9, !alias.scope !746, !noalias !752
+  store i64 %243, i64* %arrayidx1.i.i.i, align 8, !tbaa !9, !alias.scope !747, !noalias !753
   %inc.i.i.i = add nuw i64 %word.06.i.i.i, 1
-  %exitcond.not.i.i103.i = icmp eq i64 %inc.i.i.i, %185
-  br i1 %exitcond.not.i.i103.i, label %copy_row.exit.i.i, label %for.body.i.i104.i, !llvm.loop !23
+  %exitcond.not.i.i102.i = icmp eq i64 %inc.i.i.i, %208
+  br i1 %exitcond.not.i.i102.i, label %copy_row.exit.i.i, label %for.body.i.i103.i, !llvm.loop !23
 
-copy_row.exit.i.i:                                ; preds = %for.body.i.i104.i, %for.body.i.i
-  %220 = load i64, i64* %value.i.i, align 8, !tbaa !744, !noalias !732
-  %221 = getelementptr inbounds i64, i64* %add.ptr38.i.i, i64 4
-  store i64 %220, i64* %221, align 8, !tbaa !753, !noalias !732
-  br i1 %193, label %land.end46.thread.i.i, label %land.rhs42.i.i
+copy_row.exit.i.i:                                ; preds = %for.body.i.i103.i, %for.body.i.i
+  %244 = load i64, i64* %value.i.i, align 8, !tbaa !745, !noalias !733
+  %245 = getelementptr inbounds i64, i64* %add.ptr38.i.i, i64 4
+  store i64 %244, i64* %245, align 8, !tbaa !754, !noalias !733
+  br i1 %217, label %land.end46.thread.i.i, label %land.rhs42.i.i
 
 land.rhs42.i.i:                                   ; preds = %copy_row.exit.i.i
-  %222 = load i64, i64* %value.i.i, align 8, !tbaa !9, !noalias !732
+  %246 = load i64, i64* %value.i.i, align 8, !tbaa !9, !noalias !733
   br i1 %cmp.i99.i.i, label %if.then.i105.i.i, label %if.else.i.i.i
 
 if.then.i105.i.i:                                 ; preds = %land.rhs42.i.i
-  %223 = bitcast i64 %222 to double
-  %add.i103.i.i = fadd double %218, %223
+  %247 = bitcast i64 %246 to double
+  %add.i103.i.i = fadd double %242, %247
   %cmp.i.i104.i.i = fcmp uno double %add.i103.i.i, 0.000000e+00
   %cmp1.i.i.i.i = fcmp oeq double %add.i103.i.i, 0.000000e+00
-  %224 = bitcast double %add.i103.i.i to i64
-  %cond.i.i.i.i = select i1 %cmp1.i.i.i.i, i64 0, i64 %224
-  %retval.0.i.i.i105.i = select i1 %cmp.i.i104.i.i, i64 9221120237041090560, i64 %cond.i.i.i.i
+  %248 = bitcast double %add.i103.i.i to i64
+  %cond.i.i.i.i = select i1 %cmp1.i.i.i.i, i64 0, i64 %248
+  %retval.0.i.i.i104.i = select i1 %cmp.i.i104.i.i, i64 9221120237041090560, i64 %cond.i.i.i.i
   br label %if.end.i111.i.i
 
 if.else.i.i.i:                                    ; preds = %land.rhs42.i.i
   br i1 %tobool4.not.i.i.i, label %cond.false.i109.i.i, label %cond.true.i108.i.i
 
 cond.true.i108.i.i:                               ; preds = %if.else.i.i.i
-  %sub.i107.i.i = sub i64 %222, %r.sroa.14.0.i.i
+  %sub.i107.i.i = sub i64 %246, %r.sroa.14.0.i.i
   br label %if.end.i111.i.i
 
 cond.false.i109.i.i:                              ; preds = %if.else.i.i.i
-  %add8.i.i.i = add i64 %222, %r.sroa.14.0.i.i
+  %add8.i.i.i = add i64 %246, %r.sroa.14.0.i.i
   br label %if.end.i111.i.i
 
 if.end.i111.i.i:                                  ; preds = %cond.false.i109.i.i, %cond.true.i108.i.i, %if.then.i105.i.i
-  %storemerge.i.i.i = phi i64 [ %retval.0.i.i.i105.i, %if.then.i105.i.i ], [ %sub.i107.i.i, %cond.true.i108.i.i ], [ %add8.i.i.i, %cond.false.i109.i.i ]
-  store i64 %storemerge.i.i.i, i64* %value.i.i, align 8, !tbaa !9, !noalias !732
+  %storemerge.i.i.i = phi i64 [ %retval.0.i.i.i104.i, %if.then.i105.i.i ], [ %sub.i107.i.i, %cond.true.i108.i.i ], [ %add8.i.i.i, %cond.false.i109.i.i ]
+  store i64 %storemerge.i.i.i, i64* %value.i.i, align 8, !tbaa !9, !noalias !733
   br i1 %cmp10.not.i.i.i, label %land.end46.thread.i.i, label %land.lhs.true.i112.i.i
 
 land.lhs.true.i112.i.i:                           ; preds = %if.end.i111.i.i
-  switch i64 %200, label %rank_of.exit.i.i119.i.i [
+  switch i64 %224, label %rank_of.exit.i.i119.i.i [
     i64 1, label %compare_numbers.exit.i132.i.i
     i64 2, label %land.lhs.true.i.i.i117.i.i
   ]
@@ -16995,7 +17139,7 @@ land.lhs.true.i.i.i117.i.i:                       ; preds = %land.lhs.true.i112.
   %tobool.not.i18.inv.i.i113.i.i = icmp sgt i64 %storemerge.i.i.i, -1
   %retval.0.i14.v.i.i114.i.i = select i1 %tobool.not.i18.inv.i.i113.i.i, i64 -9223372036854775808, i64 -1
   %retval.0.i14.i.i115.i.i = xor i64 %retval.0.i14.v.i.i114.i.i, %storemerge.i.i.i
-  %tobool.not.i2.i.i116.i.i = icmp sgt i64 %222, -1
+  %tobool.not.i2.i.i116.i.i = icmp sgt i64 %246, -1
   br i1 %tobool.not.i2.i.i116.i.i, label %cond.false.i7.i.i124.i.i, label %cond.true.i5.i.i121.i.i
 
 rank_of.exit.i.i119.i.i:                          ; preds = %land.lhs.true.i112.i.i
@@ -17003,17 +17147,17 @@ rank_of.exit.i.i119.i.i:                          ; preds = %land.lhs.true.i112.
   br label %cond.false.i7.i.i124.i.i
 
 cond.true.i5.i.i121.i.i:                          ; preds = %land.lhs.true.i.i.i117.i.i
-  %neg.i4.i.i120.i.i = xor i64 %222, -1
+  %neg.i4.i.i120.i.i = xor i64 %246, -1
   br label %compare_numbers.exit.i132.i.i
 
 cond.false.i7.i.i124.i.i:                         ; preds = %rank_of.exit.i.i119.i.i, %land.lhs.true.i.i.i117.i.i
   %retval.0.i15.i.i122.i.i = phi i64 [ %retval.0.i14.i.i115.i.i, %land.lhs.true.i.i.i117.i.i ], [ %xor.i.i.i118.i.i, %rank_of.exit.i.i119.i.i ]
-  %xor.i6.i.i123.i.i = xor i64 %222, -9223372036854775808
+  %xor.i6.i.i123.i.i = xor i64 %246, -9223372036854775808
   br label %compare_numbers.exit.i132.i.i
 
 compare_numbers.exit.i132.i.i:                    ; preds = %cond.false.i7.i.i124.i.i, %cond.true.i5.i.i121.i.i, %land.lhs.true.i112.i.i
   %retval.0.i11.i.i125.i.i = phi i64 [ %retval.0.i14.i.i115.i.i, %cond.true.i5.i.i121.i.i ], [ %retval.0.i15.i.i122.i.i, %cond.false.i7.i.i124.i.i ], [ %storemerge.i.i.i, %land.lhs.true.i112.i.i ]
-  %retval.0.i8.i.i126.i.i = phi i64 [ %neg.i4.i.i120.i.i, %cond.true.i5.i.i121.i.i ], [ %xor.i6.i.i123.i.i, %cond.false.i7.i.i124.i.i ], [ %222, %land.lhs.true.i112.i.i ]
+  %retval.0.i8.i.i126.i.i = phi i64 [ %neg.i4.i.i120.i.i, %cond.true.i5.i.i121.i.i ], [ %xor.i6.i.i123.i.i, %cond.false.i7.i.i124.i.i ], [ %246, %land.lhs.true.i112.i.i ]
   %cmp.i.i.i127.i.i = icmp ugt i64 %retval.0.i11.i.i125.i.i, %retval.0.i8.i.i126.i.i
   %conv.i.i.i128.i.i = zext i1 %cmp.i.i.i127.i.i to i32
   %cmp1.i.i.i129.i.i = icmp ult i64 %retval.0.i11.i.i125.i.i, %retval.0.i8.i.i126.i.i
@@ -17023,7 +17167,7 @@ compare_numbers.exit.i132.i.i:                    ; preds = %cond.false.i7.i.i12
   br i1 %cmp15.i.i.i, label %cond.false.i.i133.i.i, label %land.end46.thread.i.i
 
 cond.false.i.i133.i.i:                            ; preds = %compare_numbers.exit.i132.i.i
-  switch i64 %200, label %cond.false.i7.i.i.i145.i.i [
+  switch i64 %224, label %cond.false.i7.i.i.i145.i.i [
     i64 1, label %land.end46.i.i
     i64 2, label %land.lhs.true.i.i.i.i138.i.i
   ]
@@ -17042,11 +17186,11 @@ cond.false.i7.i.i.i145.i.i:                       ; preds = %land.lhs.true.i.i.i
   br label %land.end46.i.i
 
 land.end46.thread.i.i:                            ; preds = %compare_numbers.exit.i132.i.i, %if.end.i111.i.i, %copy_row.exit.i.i
-  store i64 0, i64* %skipped.i.i, align 8, !tbaa !743, !noalias !732
+  store i64 0, i64* %skipped.i.i, align 8, !tbaa !744, !noalias !733
   br label %for.end.loopexit.i.i
 
 land.end46.i.i:                                   ; preds = %cond.false.i7.i.i.i145.i.i, %cond.true.i5.i.i.i142.i.i, %cond.false.i.i133.i.i
-  %retval.0.i11.i.i.i146.i.i = phi i64 [ %retval.0.i14.i.i.i136.i.i, %cond.true.i5.i.i.i142.i.i ], [ %retval.0.i15.i.i.i143.i.i, %cond.false.i7.i.i.i145.i.i ], [ %202, %cond.false.i.i133.i.i ]
+  %retval.0.i11.i.i.i146.i.i = phi i64 [ %retval.0.i14.i.i.i136.i.i, %cond.true.i5.i.i.i142.i.i ], [ %retval.0.i15.i.i.i143.i.i, %cond.false.i7.i.i.i145.i.i ], [ %226, %cond.false.i.i133.i.i ]
   %retval.0.i8.i.i.i147.i.i = phi i64 [ %neg.i4.i.i.i141.i.i, %cond.true.i5.i.i.i142.i.i ], [ %xor.i6.i.i.i144.i.i, %cond.false.i7.i.i.i145.i.i ], [ %storemerge.i.i.i, %cond.false.i.i133.i.i ]
   %cmp.i.i.i.i148.i.i = icmp ugt i64 %retval.0.i11.i.i.i146.i.i, %retval.0.i8.i.i.i147.i.i
   %conv.i.i.i.i149.i.i = zext i1 %cmp.i.i.i.i148.i.i to i32
@@ -17054,453 +17198,455 @@ land.end46.i.i:                                   ; preds = %cond.false.i7.i.i.i
   %conv2.neg.i.i.i.i151.i.i = sext i1 %cmp1.i.i.i.i150.i.i to i32
   %sub.i.i.i.i152.i.i = add nsw i32 %conv2.neg.i.i.i.i151.i.i, %conv.i.i.i.i149.i.i
   %cmp4.i.i153.i.i = icmp eq i32 %sub.i.i.i.i152.i.i, %r.sroa.20.0.i.i
-  %225 = zext i1 %cmp4.i.i153.i.i to i64
-  store i64 %225, i64* %skipped.i.i, align 8, !tbaa !743, !noalias !732
-  %cmp31.i.i = icmp ult i64 %inc.i.i, %186
+  %249 = zext i1 %cmp4.i.i153.i.i to i64
+  store i64 %249, i64* %skipped.i.i, align 8, !tbaa !744, !noalias !733
+  %cmp31.i.i = icmp ult i64 %inc.i.i, %210
   %or.cond45.i.i = select i1 %cmp4.i.i153.i.i, i1 %cmp31.i.i, i1 false
-  br i1 %or.cond45.i.i, label %for.body.i.i, label %for.end.loopexit.i.i, !llvm.loop !754
+  br i1 %or.cond45.i.i, label %for.body.i.i, label %for.end.loopexit.i.i, !llvm.loop !755
 
 for.end.loopexit.i.i:                             ; preds = %land.end46.i.i, %land.end46.thread.i.i
-  %226 = phi i64 [ 0, %land.end46.thread.i.i ], [ %225, %land.end46.i.i ]
-  %.pre185.i.i = load i64, i64* %next, align 8, !tbaa !711, !noalias !732
-  %.pre186.i.i = load i64, i64* %count, align 8, !tbaa !712, !noalias !732
+  %250 = phi i64 [ 0, %land.end46.thread.i.i ], [ %249, %land.end46.i.i ]
+  %.pre185.i.i = load i64, i64* %next, align 8, !tbaa !711, !noalias !733
+  %.pre186.i.i = load i64, i64* %count, align 8, !tbaa !712, !noalias !733
   br label %for.end.i.i
 
 for.end.i.i:                                      ; preds = %for.end.loopexit.i.i, %if.end27.i.i
-  %227 = phi i64 [ %197, %if.end27.i.i ], [ %.pre186.i.i, %for.end.loopexit.i.i ]
-  %228 = phi i64 [ %199, %if.end27.i.i ], [ %.pre185.i.i, %for.end.loopexit.i.i ]
+  %251 = phi i64 [ %221, %if.end27.i.i ], [ %.pre186.i.i, %for.end.loopexit.i.i ]
+  %252 = phi i64 [ %223, %if.end27.i.i ], [ %.pre185.i.i, %for.end.loopexit.i.i ]
   %count.1.lcssa.i.i = phi i64 [ %count.0182.i.i, %if.end27.i.i ], [ %inc.i.i, %for.end.loopexit.i.i ]
-  %.lcssa.i.i = phi i64 [ %214, %if.end27.i.i ], [ %226, %for.end.loopexit.i.i ]
+  %.lcssa.i.i = phi i64 [ %238, %if.end27.i.i ], [ %250, %for.end.loopexit.i.i ]
   %tobool51.not.i.i = icmp eq i64 %.lcssa.i.i, 0
-  %229 = zext i1 %tobool51.not.i.i to i64
-  %add.i106.i = add i64 %228, %229
-  store i64 %add.i106.i, i64* %next, align 8, !tbaa !711, !noalias !732
-  %cmp8.i.i = icmp ult i64 %add.i106.i, %227
-  %cmp10.i.i = icmp ult i64 %count.1.lcssa.i.i, %186
+  %253 = zext i1 %tobool51.not.i.i to i64
+  %add.i105.i = add i64 %252, %253
+  store i64 %add.i105.i, i64* %next, align 8, !tbaa !711, !noalias !733
+  %cmp8.i.i = icmp ult i64 %add.i105.i, %251
+  %cmp10.i.i = icmp ult i64 %count.1.lcssa.i.i, %210
   %or.cond.i.i = select i1 %cmp8.i.i, i1 %cmp10.i.i, i1 false
-  br i1 %or.cond.i.i, label %for.end.while.body_crit_edge.i.i, label %run_range.exit.i, !llvm.loop !755
+  br i1 %or.cond.i.i, label %for.end.while.body_crit_edge.i.i, label %run_range.exit.i, !llvm.loop !756
 
 for.end.while.body_crit_edge.i.i:                 ; preds = %for.end.i.i
-  %.pre.i107.i = load i64, i64* %detail.i82.i, align 8, !tbaa !646, !noalias !739
+  %.pre.i106.i = load i64, i64* %detail.i82.i, align 8, !tbaa !646, !noalias !740
   br label %while.body.i90.i
 
 run_range.exit.i:                                 ; preds = %for.end.i.i
-  %cmp.i112.i = icmp eq i64 %count.1.lcssa.i.i, 0
-  br i1 %cmp.i112.i, label %run_step.exit, label %if.end.i117.i
+  %cmp.i111.i = icmp eq i64 %count.1.lcssa.i.i, 0
+  br i1 %cmp.i111.i, label %run_step.exit, label %if.end.i116.i
 
-if.end.i117.i:                                    ; preds = %run_range.exit.i
-  %230 = load i64*, i64** %words36.i.i, align 8, !tbaa !350, !noalias !732
-  %231 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  store i64 %184, i64* %step15, align 8, !tbaa !710
-  %agg.tmp7110.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %231, i64 %184, i32 0, i32 0
-  store i64* %230, i64** %agg.tmp7110.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
-  %agg.tmp7110.sroa.4.0..sroa_idx278.i = getelementptr inbounds %struct.stage, %struct.stage* %231, i64 %184, i32 0, i32 1
-  store i64 %count.1.lcssa.i.i, i64* %agg.tmp7110.sroa.4.0..sroa_idx278.i, align 8, !tbaa.struct !58
-  %agg.tmp7110.sroa.6.0..sroa_idx280.i = getelementptr inbounds %struct.stage, %struct.stage* %231, i64 %184, i32 0, i32 2
-  store i64 %185, i64* %agg.tmp7110.sroa.6.0..sroa_idx280.i, align 8, !tbaa.struct !59
-  %next.i116.i = getelementptr inbounds %struct.stage, %struct.stage* %231, i64 %184, i32 1
-  %232 = bitcast i64* %next.i116.i to i8*
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %232, i8 0, i64 16, i1 false) #33
+if.end.i116.i:                                    ; preds = %run_range.exit.i
+  %254 = load i64*, i64** %words36.i.i, align 8, !tbaa !350, !noalias !733
+  %255 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  store i64 %207, i64* %step15, align 8, !tbaa !710
+  %agg.tmp7109.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %255, i64 %207, i32 0, i32 0
+  store i64* %254, i64** %agg.tmp7109.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
+  %agg.tmp7109.sroa.4.0..sroa_idx278.i = getelementptr inbounds %struct.stage, %struct.stage* %255, i64 %207, i32 0, i32 1
+  store i64 %count.1.lcssa.i.i, i64* %agg.tmp7109.sroa.4.0..sroa_idx278.i, align 8, !tbaa.struct !58
+  %agg.tmp7109.sroa.6.0..sroa_idx280.i = getelementptr inbounds %struct.stage, %struct.stage* %255, i64 %207, i32 0, i32 2
+  store i64 %208, i64* %agg.tmp7109.sroa.6.0..sroa_idx280.i, align 8, !tbaa.struct !59
+  %next.i115.i = getelementptr inbounds %struct.stage, %struct.stage* %255, i64 %207, i32 1
+  %256 = bitcast i64* %next.i115.i to i8*
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %256, i8 0, i64 16, i1 false) #33
   br label %run_step.exit
 
 sw.bb8.i:                                         ; preds = %if.then21
-  %233 = bitcast %struct.stage* %arrayidx19 to %struct.contribution**
-  %234 = load %struct.contribution*, %struct.contribution** %233, align 8, !tbaa !709
-  %type.i119.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 12
-  %235 = load i64, i64* %type.i119.i, align 8, !tbaa !735
-  %cmp.i120.i = icmp eq i64 %235, 2
-  br i1 %cmp.i120.i, label %land.lhs.true.i121.i, label %if.else.i.i
+  %257 = bitcast %struct.stage* %arrayidx19 to %struct.contribution**
+  %258 = load %struct.contribution*, %struct.contribution** %257, align 8, !tbaa !709
+  %type.i118.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 12
+  %259 = load i64, i64* %type.i118.i, align 8, !tbaa !736
+  %cmp.i119.i = icmp eq i64 %259, 2
+  br i1 %cmp.i119.i, label %land.lhs.true.i120.i, label %if.else.i142.i
 
-land.lhs.true.i121.i:                             ; preds = %sw.bb8.i
-  %fold.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 11
-  %236 = load i64, i64* %fold.i.i, align 8, !tbaa !756
-  %cmp1.i.i = icmp eq i64 %236, 0
-  br i1 %cmp1.i.i, label %if.then.i130.i, label %if.then18.i.i
+land.lhs.true.i120.i:                             ; preds = %sw.bb8.i
+  %fold.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 11
+  %260 = load i64, i64* %fold.i.i, align 8, !tbaa !757
+  %cmp1.i.i = icmp eq i64 %260, 0
+  br i1 %cmp1.i.i, label %if.then.i129.i, label %if.then18.i.i
 
-if.then.i130.i:                                   ; preds = %land.lhs.true.i121.i
-  %output.i122.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4
-  %rows.i124.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4, i32 2
-  %237 = load i64, i64* %rows.i124.i, align 8, !tbaa !516
-  %add.i126.i = add i64 %48, %237
-  %mul.i127.i = mul i64 %add.i126.i, 3
-  %capacity.i.i128.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 4, i32 1
-  %238 = load i64, i64* %capacity.i.i128.i, align 8, !tbaa !237
-  %cmp.i.i129.i = icmp ugt i64 %238, %mul.i127.i
-  br i1 %cmp.i.i129.i, label %if.end.i142.i, label %buffer_reserve.exit.i134.i
+if.then.i129.i:                                   ; preds = %land.lhs.true.i120.i
+  %output.i121.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4
+  %rows.i123.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4, i32 2
+  %261 = load i64, i64* %rows.i123.i, align 8, !tbaa !516
+  %add.i125.i = add i64 %52, %261
+  %mul.i126.i = mul i64 %add.i125.i, 3
+  %capacity.i.i127.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 4, i32 1
+  %262 = load i64, i64* %capacity.i.i127.i, align 8, !tbaa !237
+  %cmp.i.i128.i = icmp ugt i64 %262, %mul.i126.i
+  br i1 %cmp.i.i128.i, label %if.end.i141.i, label %buffer_reserve.exit.i133.i
 
-buffer_reserve.exit.i134.i:                       ; preds = %if.then.i130.i
-  %account.i131.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 0
-  %239 = bitcast %struct.buffer* %output.i122.i to i8*
-  %add.i.i132.i = add i64 %mul.i127.i, 1
-  %call.i.i133.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i131.i, i32 noundef 2, i8* noundef nonnull %239, i64* noundef nonnull %capacity.i.i128.i, i64 noundef %add.i.i132.i, i64 noundef 8) #33
-  br i1 %call.i.i133.i, label %buffer_reserve.exit.if.end_crit_edge.i.i, label %has_memory.exit.i140.i
+buffer_reserve.exit.i133.i:                       ; preds = %if.then.i129.i
+  %263 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %account.i130.i = getelementptr inbounds %struct.engine, %struct.engine* %263, i64 0, i32 0
+  %264 = bitcast %struct.buffer* %output.i121.i to i8*
+  %add.i.i131.i = add i64 %mul.i126.i, 1
+  %call.i.i132.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i130.i, i32 noundef 2, i8* noundef nonnull %264, i64* noundef nonnull %capacity.i.i127.i, i64 noundef %add.i.i131.i, i64 noundef 8) #33
+  br i1 %call.i.i132.i, label %buffer_reserve.exit.if.end_crit_edge.i.i, label %has_memory.exit.i139.i
 
-buffer_reserve.exit.if.end_crit_edge.i.i:         ; preds = %buffer_reserve.exit.i134.i
-  %.pre.i135.i = load i64, i64* %rows.i124.i, align 8, !tbaa !516
+buffer_reserve.exit.if.end_crit_edge.i.i:         ; preds = %buffer_reserve.exit.i133.i
+  %.pre.i134.i = load i64, i64* %rows.i123.i, align 8, !tbaa !516
   %.pre6.i.i = load i64, i64* %count, align 8, !tbaa !712
-  br label %if.end.i142.i
+  br label %if.end.i141.i
 
-has_memory.exit.i140.i:                           ; preds = %buffer_reserve.exit.i134.i
+has_memory.exit.i139.i:                           ; preds = %buffer_reserve.exit.i133.i
   store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58
   store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59
-  %240 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
-  %cancellation.i.i.i138.i = getelementptr inbounds %struct.engine, %struct.engine* %240, i64 0, i32 31
-  %241 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i138.i, align 8, !tbaa !163
-  %raised.i.i.i.i139.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %241, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i.i139.i monotonic, align 4
+  %265 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %cancellation.i.i.i137.i = getelementptr inbounds %struct.engine, %struct.engine* %265, i64 0, i32 31
+  %266 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i137.i, align 8, !tbaa !163
+  %raised.i.i.i.i138.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %266, i64 0, i32 0
+  store atomic i32 1, i32* %raised.i.i.i.i138.i monotonic, align 4
   br label %run_fold.exit.i
 
-if.end.i142.i:                                    ; preds = %buffer_reserve.exit.if.end_crit_edge.i.i, %if.then.i130.i
-  %242 = phi i64 [ %.pre6.i.i, %buffer_reserve.exit.if.end_crit_edge.i.i ], [ %48, %if.then.i130.i ]
-  %243 = phi i64 [ %.pre.i135.i, %buffer_reserve.exit.if.end_crit_edge.i.i ], [ %237, %if.then.i130.i ]
-  %244 = bitcast %struct.buffer* %output.i122.i to %struct.contribution**
-  %245 = load %struct.contribution*, %struct.contribution** %244, align 8, !tbaa !520
-  %add.ptr.i141.i = getelementptr inbounds %struct.contribution, %struct.contribution* %245, i64 %243
-  %246 = bitcast %struct.contribution* %add.ptr.i141.i to i8*
-  %247 = bitcast %struct.contribution* %234 to i8*
-  %mul9.i.i = mul i64 %242, 24
-  call void @llvm.memcpy.p0i8.p0i8.i64(i8* align 8 %246, i8* align 8 %247, i64 %mul9.i.i, i1 false) #33
-  %248 = load i64, i64* %count, align 8, !tbaa !712
-  %249 = load i64, i64* %rows.i124.i, align 8, !tbaa !516
-  %add13.i.i = add i64 %249, %248
-  store i64 %add13.i.i, i64* %rows.i124.i, align 8, !tbaa !516
+if.end.i141.i:                                    ; preds = %buffer_reserve.exit.if.end_crit_edge.i.i, %if.then.i129.i
+  %267 = phi i64 [ %.pre6.i.i, %buffer_reserve.exit.if.end_crit_edge.i.i ], [ %52, %if.then.i129.i ]
+  %268 = phi i64 [ %.pre.i134.i, %buffer_reserve.exit.if.end_crit_edge.i.i ], [ %261, %if.then.i129.i ]
+  %269 = bitcast %struct.buffer* %output.i121.i to %struct.contribution**
+  %270 = load %struct.contribution*, %struct.contribution** %269, align 8, !tbaa !520
+  %add.ptr.i140.i = getelementptr inbounds %struct.contribution, %struct.contribution* %270, i64 %268
+  %271 = bitcast %struct.contribution* %add.ptr.i140.i to i8*
+  %272 = bitcast %struct.contribution* %258 to i8*
+  %mul9.i.i = mul i64 %267, 24
+  call void @llvm.memcpy.p0i8.p0i8.i64(i8* align 8 %271, i8* align 8 %272, i64 %mul9.i.i, i1 false) #33
+  %273 = load i64, i64* %count, align 8, !tbaa !712
+  %274 = load i64, i64* %rows.i123.i, align 8, !tbaa !516
+  %add13.i.i = add i64 %274, %273
+  store i64 %add13.i.i, i64* %rows.i123.i, align 8, !tbaa !516
   br label %run_fold.exit.i
 
-if.else.i.i:                                      ; preds = %sw.bb8.i
-  %250 = and i64 %235, -2
-  %switch.i.i = icmp eq i64 %250, 2
+if.else.i142.i:                                   ; preds = %sw.bb8.i
+  %275 = and i64 %259, -2
+  %switch.i.i = icmp eq i64 %275, 2
   br i1 %switch.i.i, label %if.then18.i.i, label %if.else21.i.i
 
-if.then18.i.i:                                    ; preds = %if.else.i.i, %land.lhs.true.i121.i
-  %add.ptr.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %234, i64 %48
-  %cmp20.i.i.i = icmp sgt i64 %48, 0
+if.then18.i.i:                                    ; preds = %if.else.i142.i, %land.lhs.true.i120.i
+  %add.ptr.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %258, i64 %52
+  %cmp20.i.i.i = icmp sgt i64 %52, 0
   br i1 %cmp20.i.i.i, label %for.body.lr.ph.i.i.i, label %run_fold.exit.i
 
 for.body.lr.ph.i.i.i:                             ; preds = %if.then18.i.i
-  %arguments.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %fold.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 11
-  %.pre.i.i.i = load i64, i64* %fold.i.i.i, align 8, !tbaa !756
+  %arguments.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %fold.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 11
+  %.pre.i.i.i = load i64, i64* %fold.i.i.i, align 8, !tbaa !757
   br label %for.body.i.i143.i
 
 for.body.i.i143.i:                                ; preds = %if.end25.i.i.i, %for.body.lr.ph.i.i.i
-  %251 = phi i64 [ %.pre.i.i.i, %for.body.lr.ph.i.i.i ], [ %268, %if.end25.i.i.i ]
-  %c.021.i.i.i = phi %struct.contribution* [ %234, %for.body.lr.ph.i.i.i ], [ %incdec.ptr.i.i.i, %if.end25.i.i.i ]
+  %276 = phi i64 [ %.pre.i.i.i, %for.body.lr.ph.i.i.i ], [ %293, %if.end25.i.i.i ]
+  %c.021.i.i.i = phi %struct.contribution* [ %258, %for.body.lr.ph.i.i.i ], [ %incdec.ptr.i.i.i, %if.end25.i.i.i ]
   %group.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 0, i32 0
-  %252 = load i64*, i64** %group.i.i.i, align 8, !tbaa !452
-  %253 = load i64, i64* %arguments.i.i.i, align 8, !tbaa !725
-  %add.ptr1.i.i.i = getelementptr inbounds i64, i64* %252, i64 %253
-  %cmp2.i.i.i = icmp eq i64 %251, 0
+  %277 = load i64*, i64** %group.i.i.i, align 8, !tbaa !452
+  %278 = load i64, i64* %arguments.i.i.i, align 8, !tbaa !726
+  %add.ptr1.i.i.i = getelementptr inbounds i64, i64* %277, i64 %278
+  %cmp2.i.i.i = icmp eq i64 %276, 0
   br i1 %cmp2.i.i.i, label %if.then.i.i148.i, label %if.else.i.i150.i
 
 if.then.i.i148.i:                                 ; preds = %for.body.i.i143.i
-  %254 = bitcast i64* %add.ptr1.i.i.i to double*
-  %255 = load double, double* %254, align 8, !tbaa !77
+  %279 = bitcast i64* %add.ptr1.i.i.i to double*
+  %280 = load double, double* %279, align 8, !tbaa !77
   %value3.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 0, i32 1
-  %256 = bitcast i64* %value3.i.i.i to double*
-  %257 = load double, double* %256, align 8, !tbaa !500
-  %add.i2.i.i = fadd double %255, %257
+  %281 = bitcast i64* %value3.i.i.i to double*
+  %282 = load double, double* %281, align 8, !tbaa !500
+  %add.i2.i.i = fadd double %280, %282
   %cmp.i.i.i144.i = fcmp uno double %add.i2.i.i, 0.000000e+00
   %cmp1.i.i.i145.i = fcmp oeq double %add.i2.i.i, 0.000000e+00
-  %258 = bitcast double %add.i2.i.i to i64
-  %cond.i.i.i146.i = select i1 %cmp1.i.i.i145.i, i64 0, i64 %258
+  %283 = bitcast double %add.i2.i.i to i64
+  %cond.i.i.i146.i = select i1 %cmp1.i.i.i145.i, i64 0, i64 %283
   %retval.0.i.i.i147.i = select i1 %cmp.i.i.i144.i, i64 9221120237041090560, i64 %cond.i.i.i146.i
   br label %if.end19.sink.split.i.i.i
 
 if.else.i.i150.i:                                 ; preds = %for.body.i.i143.i
-  %259 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 1
-  %260 = load i64, i64* %259, align 8, !tbaa !79
-  %tobool.not.i.i149.i = icmp eq i64 %260, 0
+  %284 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 1
+  %285 = load i64, i64* %284, align 8, !tbaa !79
+  %tobool.not.i.i149.i = icmp eq i64 %285, 0
   br i1 %tobool.not.i.i149.i, label %if.then16.i.i.i, label %lor.lhs.false.i.i.i
 
 lor.lhs.false.i.i.i:                              ; preds = %if.else.i.i150.i
-  %261 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
-  %values.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %261, i64 0, i32 37
-  %262 = load i64, i64* %type.i119.i, align 8, !tbaa !735
+  %286 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %values.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %286, i64 0, i32 37
+  %287 = load i64, i64* %type.i118.i, align 8, !tbaa !736
   %value7.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 0, i32 1
-  %263 = load i64, i64* %value7.i.i.i, align 8, !tbaa !500
-  %264 = load i64, i64* %add.ptr1.i.i.i, align 8, !tbaa !77
-  %call9.i.i.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i.i, i64 noundef %262, i64 noundef %263, i64 noundef %264) #33
+  %288 = load i64, i64* %value7.i.i.i, align 8, !tbaa !500
+  %289 = load i64, i64* %add.ptr1.i.i.i, align 8, !tbaa !77
+  %call9.i.i.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i.i, i64 noundef %287, i64 noundef %288, i64 noundef %289) #33
   %call9.lobit.i.i.i = lshr i32 %call9.i.i.i, 31
-  %265 = load i64, i64* %fold.i.i.i, align 8, !tbaa !756
-  %cmp12.i.i151.i = icmp eq i64 %265, 1
+  %290 = load i64, i64* %fold.i.i.i, align 8, !tbaa !757
+  %cmp12.i.i151.i = icmp eq i64 %290, 1
   %conv13.i.i.i = zext i1 %cmp12.i.i151.i to i32
   %cmp14.i.i152.i = icmp eq i32 %call9.lobit.i.i.i, %conv13.i.i.i
   br i1 %cmp14.i.i152.i, label %if.then16.i.i.i, label %if.end19.i.i.i
 
 if.then16.i.i.i:                                  ; preds = %lor.lhs.false.i.i.i, %if.else.i.i150.i
-  %266 = phi i64 [ %265, %lor.lhs.false.i.i.i ], [ %251, %if.else.i.i150.i ]
+  %291 = phi i64 [ %290, %lor.lhs.false.i.i.i ], [ %276, %if.else.i.i150.i ]
   %value17.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 0, i32 1
-  %267 = load i64, i64* %value17.i.i.i, align 8, !tbaa !500
+  %292 = load i64, i64* %value17.i.i.i, align 8, !tbaa !500
   br label %if.end19.sink.split.i.i.i
 
 if.end19.sink.split.i.i.i:                        ; preds = %if.then16.i.i.i, %if.then.i.i148.i
-  %.sink.i.i.i = phi i64 [ %267, %if.then16.i.i.i ], [ %retval.0.i.i.i147.i, %if.then.i.i148.i ]
-  %.ph.i.i.i = phi i64 [ %266, %if.then16.i.i.i ], [ 0, %if.then.i.i148.i ]
+  %.sink.i.i.i = phi i64 [ %292, %if.then16.i.i.i ], [ %retval.0.i.i.i147.i, %if.then.i.i148.i ]
+  %.ph.i.i.i = phi i64 [ %291, %if.then16.i.i.i ], [ 0, %if.then.i.i148.i ]
   store i64 %.sink.i.i.i, i64* %add.ptr1.i.i.i, align 8, !tbaa !77
   br label %if.end19.i.i.i
 
 if.end19.i.i.i:                                   ; preds = %if.end19.sink.split.i.i.i, %lor.lhs.false.i.i.i
-  %268 = phi i64 [ %265, %lor.lhs.false.i.i.i ], [ %.ph.i.i.i, %if.end19.sink.split.i.i.i ]
-  %269 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 1
-  store i64 1, i64* %269, align 8, !tbaa !79
+  %293 = phi i64 [ %290, %lor.lhs.false.i.i.i ], [ %.ph.i.i.i, %if.end19.sink.split.i.i.i ]
+  %294 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 1
+  store i64 1, i64* %294, align 8, !tbaa !79
   %fault.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 0, i32 2
-  %270 = load i64, i64* %fault.i.i.i, align 8, !tbaa !501
-  %tobool21.not.i.i.i = icmp eq i64 %270, 0
+  %295 = load i64, i64* %fault.i.i.i, align 8, !tbaa !501
+  %tobool21.not.i.i.i = icmp eq i64 %295, 0
   br i1 %tobool21.not.i.i.i, label %if.end25.i.i.i, label %if.then22.i.i.i
 
 if.then22.i.i.i:                                  ; preds = %if.end19.i.i.i
-  %271 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 2
-  store i64 %270, i64* %271, align 8, !tbaa !80
+  %296 = getelementptr inbounds i64, i64* %add.ptr1.i.i.i, i64 2
+  store i64 %295, i64* %296, align 8, !tbaa !80
   br label %if.end25.i.i.i
 
 if.end25.i.i.i:                                   ; preds = %if.then22.i.i.i, %if.end19.i.i.i
   %incdec.ptr.i.i.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i.i, i64 1
   %cmp.i3.i.i = icmp ult %struct.contribution* %incdec.ptr.i.i.i, %add.ptr.i.i.i
-  br i1 %cmp.i3.i.i, label %for.body.i.i143.i, label %run_fold.exit.i, !llvm.loop !757
+  br i1 %cmp.i3.i.i, label %for.body.i.i143.i, label %run_fold.exit.i, !llvm.loop !758
 
-if.else21.i.i:                                    ; preds = %if.else.i.i
-  %cmp23.i.i = icmp eq i64 %235, 0
+if.else21.i.i:                                    ; preds = %if.else.i142.i
+  %cmp23.i.i = icmp eq i64 %259, 0
   %cond.i153.i = select i1 %cmp23.i.i, i64 -9223372036854775808, i64 0
-  %arguments.i154.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %272 = load i64, i64* %arguments.i154.i, align 8, !tbaa !725
-  %fold26.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 11
-  %273 = load i64, i64* %fold26.i.i, align 8, !tbaa !756
-  %cmp27.i.i = icmp eq i64 %273, 0
-  %cmp29.i.i = icmp eq i64 %273, 2
+  %arguments.i154.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %297 = load i64, i64* %arguments.i154.i, align 8, !tbaa !726
+  %fold26.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 11
+  %298 = load i64, i64* %fold26.i.i, align 8, !tbaa !757
+  %cmp27.i.i = icmp eq i64 %298, 0
+  %cmp29.i.i = icmp eq i64 %298, 2
   %neg.i.i = sext i1 %cmp29.i.i to i64
   %cond30.i.i = xor i64 %cond.i153.i, %neg.i.i
-  call void @fold(%struct.contribution* noundef %234, i64 noundef %48, i64 noundef %272, i1 noundef zeroext %cmp27.i.i, i64 noundef %cond30.i.i) #33
+  call void @fold(%struct.contribution* noundef %258, i64 noundef %52, i64 noundef %297, i1 noundef zeroext %cmp27.i.i, i64 noundef %cond30.i.i) #33
   br label %run_fold.exit.i
 
-run_fold.exit.i:                                  ; preds = %if.end25.i.i.i, %if.else21.i.i, %if.then18.i.i, %if.end.i142.i, %has_memory.exit.i140.i
-  %274 = load i64, i64* %count, align 8, !tbaa !712
-  store i64 %274, i64* %next, align 8, !tbaa !711
+run_fold.exit.i:                                  ; preds = %if.end25.i.i.i, %if.else21.i.i, %if.then18.i.i, %if.end.i141.i, %has_memory.exit.i139.i
+  %299 = load i64, i64* %count, align 8, !tbaa !712
+  store i64 %299, i64* %next, align 8, !tbaa !711
   br label %run_step.exit
 
 sw.bb10.i:                                        ; preds = %if.then21
-  %skipped.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 2
-  %275 = load i64, i64* %skipped.i, align 8, !tbaa !743
-  %tobool.not.i53 = icmp eq i64 %275, 0
-  br i1 %tobool.not.i53, label %if.then11.i, label %if.end15.i
+  %skipped.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 2
+  %300 = load i64, i64* %skipped.i, align 8, !tbaa !744
+  %tobool.not.i54 = icmp eq i64 %300, 0
+  br i1 %tobool.not.i54, label %if.then11.i, label %if.end15.i
 
 if.then11.i:                                      ; preds = %sw.bb10.i
-  store i64 1, i64* %skipped.i, align 8, !tbaa !743
-  %add.i54 = add i64 %45, 1
-  %account.i156.i = getelementptr inbounds %struct.engine, %struct.engine* %29, i64 0, i32 0
-  %276 = load %struct.memo*, %struct.memo** %memos.i236.i, align 8, !tbaa !414, !noalias !758
-  %detail.i157.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 9
-  %277 = load i64, i64* %detail.i157.i, align 8, !tbaa !646, !noalias !758
-  %arrayidx.i158.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277
-  %is_listed.i.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277, i32 2
-  %278 = load i8, i8* %is_listed.i.i, align 8, !tbaa !281, !range !113, !noalias !758
-  %tobool.not.i159.i = icmp eq i8 %278, 0
+  store i64 1, i64* %skipped.i, align 8, !tbaa !744
+  %add.i55 = add i64 %49, 1
+  %301 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !759
+  %account.i156.i = getelementptr inbounds %struct.engine, %struct.engine* %301, i64 0, i32 0
+  %302 = load %struct.memo*, %struct.memo** %memos.i236.i, align 8, !tbaa !414, !noalias !759
+  %detail.i157.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 9
+  %303 = load i64, i64* %detail.i157.i, align 8, !tbaa !646, !noalias !759
+  %arrayidx.i158.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303
+  %is_listed.i.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303, i32 2
+  %304 = load i8, i8* %is_listed.i.i, align 8, !tbaa !281, !range !113, !noalias !759
+  %tobool.not.i159.i = icmp eq i8 %304, 0
   br i1 %tobool.not.i159.i, label %if.end.i164.i, label %lor.lhs.false.i162.i
 
 lor.lhs.false.i162.i:                             ; preds = %if.then11.i
-  %count.i160.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277, i32 0, i32 6
-  %279 = load i64, i64* %count.i160.i, align 8, !tbaa !761, !noalias !758
-  %cmp.i161.i = icmp ugt i64 %279, 1048576
+  %count.i160.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303, i32 0, i32 6
+  %305 = load i64, i64* %count.i160.i, align 8, !tbaa !762, !noalias !759
+  %cmp.i161.i = icmp ugt i64 %305, 1048576
   br i1 %cmp.i161.i, label %if.end.i164.i, label %if.end7.i.i
 
 if.end.i164.i:                                    ; preds = %lor.lhs.false.i162.i, %if.then11.i
   %groups1.i.i = getelementptr inbounds %struct.memo, %struct.memo* %arrayidx.i158.i, i64 0, i32 0
-  call fastcc void @table_clear(%struct.table* noundef %groups1.i.i, %struct.account* noundef %account.i156.i) #33, !noalias !758
-  %.pre.i163.i = load i8, i8* %is_listed.i.i, align 8, !tbaa !281, !range !113, !noalias !758
+  call fastcc void @table_clear(%struct.table* noundef %groups1.i.i, %struct.account* noundef %account.i156.i) #33, !noalias !759
+  %.pre.i163.i = load i8, i8* %is_listed.i.i, align 8, !tbaa !281, !range !113, !noalias !759
   %phi.cmp.i.i = icmp eq i8 %.pre.i163.i, 0
   br i1 %phi.cmp.i.i, label %if.then4.i.i, label %if.end7.i.i
 
 if.then4.i.i:                                     ; preds = %if.end.i164.i
-  %280 = load %struct.memo*, %struct.memo** %used_memos.i.i, align 8, !tbaa !279, !noalias !758
-  %next.i165.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277, i32 1
-  store %struct.memo* %280, %struct.memo** %next.i165.i, align 8, !tbaa !283, !noalias !758
-  store i8 1, i8* %is_listed.i.i, align 8, !tbaa !281, !noalias !758
-  store %struct.memo* %arrayidx.i158.i, %struct.memo** %used_memos.i.i, align 8, !tbaa !279, !noalias !758
+  %306 = load %struct.memo*, %struct.memo** %used_memos.i.i, align 8, !tbaa !279, !noalias !759
+  %next.i165.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303, i32 1
+  store %struct.memo* %306, %struct.memo** %next.i165.i, align 8, !tbaa !283, !noalias !759
+  store i8 1, i8* %is_listed.i.i, align 8, !tbaa !281, !noalias !759
+  store %struct.memo* %arrayidx.i158.i, %struct.memo** %used_memos.i.i, align 8, !tbaa !279, !noalias !759
   br label %if.end7.i.i
 
 if.end7.i.i:                                      ; preds = %if.then4.i.i, %if.end.i164.i, %lor.lhs.false.i162.i
-  call void @llvm.lifetime.start.p0i8(i64 32, i8* nonnull %22) #33, !noalias !758
-  %arguments.i166.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %281 = load i64, i64* %arguments.i166.i, align 8, !tbaa !725, !noalias !758
-  store i64 %281, i64* %keys.i.i, align 8, !tbaa !528, !noalias !758
-  %add.i168.i = add i64 %281, 3
-  store i64 %add.i168.i, i64* %width.i167.i, align 8, !tbaa !526, !noalias !758
-  store i32 2, i32* %part.i.i, align 8, !tbaa !527, !noalias !758
-  %282 = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 3
-  %place9.i.i = bitcast %union.anon* %282 to i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)**
-  %283 = load i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)*, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place9.i.i, align 8, !tbaa !157, !noalias !758
-  store i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)* %283, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place.i.i, align 8, !tbaa !529, !noalias !758
+  call void @llvm.lifetime.start.p0i8(i64 32, i8* nonnull %22) #33, !noalias !759
+  %arguments.i166.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %307 = load i64, i64* %arguments.i166.i, align 8, !tbaa !726, !noalias !759
+  store i64 %307, i64* %keys.i.i, align 8, !tbaa !528, !noalias !759
+  %add.i168.i = add i64 %307, 3
+  store i64 %add.i168.i, i64* %width.i167.i, align 8, !tbaa !526, !noalias !759
+  store i32 2, i32* %part.i.i, align 8, !tbaa !527, !noalias !759
+  %308 = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 3
+  %place9.i.i = bitcast %union.anon* %308 to i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)**
+  %309 = load i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)*, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place9.i.i, align 8, !tbaa !157, !noalias !759
+  store i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)* %309, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place.i.i, align 8, !tbaa !529, !noalias !759
   %groups10.i.i = getelementptr inbounds %struct.memo, %struct.memo* %arrayidx.i158.i, i64 0, i32 0
-  %count11.i.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277, i32 0, i32 6
-  %284 = load i64, i64* %count11.i.i, align 8, !tbaa !761, !noalias !758
-  %ids.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 5
-  call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %23) #33, !noalias !758
-  %285 = bitcast %struct.stage* %arrayidx19 to i8*
-  call void @llvm.memcpy.p0i8.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(24) %23, i8* noundef nonnull align 1 dereferenceable(24) %285, i64 24, i1 false) #33, !noalias !758
-  %286 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !758
-  %account.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %286, i64 0, i32 0
-  %287 = load i64, i64* %count.i.i.i, align 8, !tbaa !500, !noalias !758
-  %count.i.i.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 5, i32 1
-  %288 = load i64, i64* %count.i.i.i.i, align 8, !tbaa !500, !noalias !758
-  %add.i.i.i.i = add i64 %288, %287
-  %capacity.i.i.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 5, i32 2
-  %289 = load i64, i64* %capacity.i.i.i.i, align 8, !tbaa !501, !noalias !758
-  %cmp.i.i.i169.i = icmp ult i64 %add.i.i.i.i, %289
+  %count11.i.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303, i32 0, i32 6
+  %310 = load i64, i64* %count11.i.i, align 8, !tbaa !762, !noalias !759
+  %ids.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 5
+  call void @llvm.lifetime.start.p0i8(i64 24, i8* nonnull %23) #33, !noalias !759
+  %311 = bitcast %struct.stage* %arrayidx19 to i8*
+  call void @llvm.memcpy.p0i8.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(24) %23, i8* noundef nonnull align 1 dereferenceable(24) %311, i64 24, i1 false) #33, !noalias !759
+  %312 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !759
+  %account.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %312, i64 0, i32 0
+  %313 = load i64, i64* %count.i.i.i, align 8, !tbaa !500, !noalias !759
+  %count.i.i.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 5, i32 1
+  %314 = load i64, i64* %count.i.i.i.i, align 8, !tbaa !500, !noalias !759
+  %add.i.i.i.i = add i64 %314, %313
+  %capacity.i.i.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 5, i32 2
+  %315 = load i64, i64* %capacity.i.i.i.i, align 8, !tbaa !501, !noalias !759
+  %cmp.i.i.i169.i = icmp ult i64 %add.i.i.i.i, %315
   br i1 %cmp.i.i.i169.i, label %land.end.i.i.i, label %id_list_reserve.exit.i.i.i
 
 id_list_reserve.exit.i.i.i:                       ; preds = %if.end7.i.i
-  %290 = bitcast %struct.id_list* %ids.i.i to i8*
+  %316 = bitcast %struct.id_list* %ids.i.i to i8*
   %add4.i.i.i.i = add i64 %add.i.i.i.i, 1
-  %call.i.i.i.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i.i, i32 noundef 2, i8* noundef nonnull %290, i64* noundef nonnull %capacity.i.i.i.i, i64 noundef %add4.i.i.i.i, i64 noundef 4) #33, !noalias !758
+  %call.i.i.i.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i.i, i32 noundef 2, i8* noundef nonnull %316, i64* noundef nonnull %capacity.i.i.i.i, i64 noundef %add4.i.i.i.i, i64 noundef 4) #33, !noalias !759
   br i1 %call.i.i.i.i, label %land.end.i.i.i, label %open_groups.exit.thread.i
 
 land.end.i.i.i:                                   ; preds = %id_list_reserve.exit.i.i.i, %if.end7.i.i
   %at.i.i.i = getelementptr inbounds %struct.id_list, %struct.id_list* %ids.i.i, i64 0, i32 0
-  %291 = load i32*, i32** %at.i.i.i, align 8, !tbaa !452, !noalias !758
-  %call1.i.i170.i = call fastcc zeroext i1 @table_place(%struct.table* noundef nonnull %groups10.i.i, %struct.account* noundef %account.i.i.i, %struct.table_form* noundef nonnull %form.i.i, %struct.batch* noundef nonnull byval(%struct.batch) align 8 %input23.i.i, i1 noundef zeroext true, i32* noundef %291) #33, !noalias !758
+  %317 = load i32*, i32** %at.i.i.i, align 8, !tbaa !452, !noalias !759
+  %call1.i.i170.i = call fastcc zeroext i1 @table_place(%struct.table* noundef nonnull %groups10.i.i, %struct.account* noundef %account.i.i.i, %struct.table_form* noundef nonnull %form.i.i, %struct.batch* noundef nonnull byval(%struct.batch) align 8 %input23.i.i, i1 noundef zeroext true, i32* noundef %317) #33, !noalias !759
   br i1 %call1.i.i170.i, label %open_groups.exit.i, label %open_groups.exit.thread.i
 
 open_groups.exit.thread.i:                        ; preds = %land.end.i.i.i, %id_list_reserve.exit.i.i.i
-  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58, !noalias !758
-  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59, !noalias !758
-  %292 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !758
-  %cancellation.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %292, i64 0, i32 31
-  %293 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i.i, align 8, !tbaa !163, !noalias !758
-  %raised.i.i.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %293, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i.i.i.i monotonic, align 4, !noalias !758
-  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %23) #33, !noalias !758
-  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %22) #33, !noalias !758
+  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i.i, align 8, !tbaa.struct !58, !noalias !759
+  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i.i, align 8, !tbaa.struct !59, !noalias !759
+  %318 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !759
+  %cancellation.i.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %318, i64 0, i32 31
+  %319 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i.i, align 8, !tbaa !163, !noalias !759
+  %raised.i.i.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %319, i64 0, i32 0
+  store atomic i32 1, i32* %raised.i.i.i.i.i.i monotonic, align 4, !noalias !759
+  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %23) #33, !noalias !759
+  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %22) #33, !noalias !759
   br label %run_step.exit
 
 open_groups.exit.i:                               ; preds = %land.end.i.i.i
-  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %23) #33, !noalias !758
-  %rows.i.i.i = getelementptr inbounds %struct.memo, %struct.memo* %276, i64 %277, i32 0, i32 2
-  %294 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307, !noalias !758
-  %295 = load i64, i64* %count11.i.i, align 8, !tbaa !761, !noalias !758
-  %sub.i.i = sub i64 %295, %284
-  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %22) #33, !noalias !758
+  call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %23) #33, !noalias !759
+  %rows.i.i.i = getelementptr inbounds %struct.memo, %struct.memo* %302, i64 %303, i32 0, i32 2
+  %320 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307, !noalias !759
+  %321 = load i64, i64* %count11.i.i, align 8, !tbaa !762, !noalias !759
+  %sub.i.i = sub i64 %321, %310
+  call void @llvm.lifetime.end.p0i8(i64 32, i8* nonnull %22) #33, !noalias !759
   %cmp.i180.i = icmp eq i64 %sub.i.i, 0
   br i1 %cmp.i180.i, label %run_step.exit, label %if.end.i185.i
 
 if.end.i185.i:                                    ; preds = %open_groups.exit.i
-  %add18.i172.i = add i64 %284, 1
+  %add18.i172.i = add i64 %310, 1
   %mul.i.i173.i = mul i64 %add18.i172.i, %add.i168.i
-  %add.ptr.i.i174.i = getelementptr inbounds i64, i64* %294, i64 %mul.i.i173.i
-  %296 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  store i64 %add.i54, i64* %step15, align 8, !tbaa !710
-  %agg.tmp14178.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %296, i64 %add.i54, i32 0, i32 0
+  %add.ptr.i.i174.i = getelementptr inbounds i64, i64* %320, i64 %mul.i.i173.i
+  %322 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  store i64 %add.i55, i64* %step15, align 8, !tbaa !710
+  %agg.tmp14178.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %322, i64 %add.i55, i32 0, i32 0
   store i64* %add.ptr.i.i174.i, i64** %agg.tmp14178.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
-  %agg.tmp14178.sroa.4.0..sroa_idx283.i = getelementptr inbounds %struct.stage, %struct.stage* %296, i64 %add.i54, i32 0, i32 1
+  %agg.tmp14178.sroa.4.0..sroa_idx283.i = getelementptr inbounds %struct.stage, %struct.stage* %322, i64 %add.i55, i32 0, i32 1
   store i64 %sub.i.i, i64* %agg.tmp14178.sroa.4.0..sroa_idx283.i, align 8, !tbaa.struct !58
-  %agg.tmp14178.sroa.6.0..sroa_idx285.i = getelementptr inbounds %struct.stage, %struct.stage* %296, i64 %add.i54, i32 0, i32 2
+  %agg.tmp14178.sroa.6.0..sroa_idx285.i = getelementptr inbounds %struct.stage, %struct.stage* %322, i64 %add.i55, i32 0, i32 2
   store i64 %add.i168.i, i64* %agg.tmp14178.sroa.6.0..sroa_idx285.i, align 8, !tbaa.struct !59
-  %next.i184.i = getelementptr inbounds %struct.stage, %struct.stage* %296, i64 %add.i54, i32 1
-  %297 = bitcast i64* %next.i184.i to i8*
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %297, i8 0, i64 16, i1 false) #33
+  %next.i184.i = getelementptr inbounds %struct.stage, %struct.stage* %322, i64 %add.i55, i32 1
+  %323 = bitcast i64* %next.i184.i to i8*
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %323, i8 0, i64 16, i1 false) #33
   br label %run_step.exit
 
 if.end15.i:                                       ; preds = %sw.bb10.i
-  %next.i188.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 1
-  %298 = load i64, i64* %next.i188.i, align 8, !tbaa !714
-  %sub.i189.i = add i64 %298, -1
-  %rows.i190.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %sub.i189.i, i32 4, i32 2
-  %299 = load i64, i64* %rows.i190.i, align 8, !tbaa !516
-  %cmp.not.i.i55 = icmp eq i64 %299, 0
-  br i1 %cmp.not.i.i55, label %sw.default.i, label %if.then.i194.i
+  %next.i188.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 1
+  %324 = load i64, i64* %next.i188.i, align 8, !tbaa !714
+  %sub.i189.i = add i64 %324, -1
+  %rows.i190.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %sub.i189.i, i32 4, i32 2
+  %325 = load i64, i64* %rows.i190.i, align 8, !tbaa !516
+  %cmp.not.i.i56 = icmp eq i64 %325, 0
+  br i1 %cmp.not.i.i56, label %sw.default.i, label %if.then.i194.i
 
 if.then.i194.i:                                   ; preds = %if.end15.i
-  %words.i191.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %sub.i189.i, i32 4, i32 0
-  %300 = bitcast i64** %words.i191.i to i8**
-  %301 = load i8*, i8** %300, align 8, !tbaa !520
-  call void @qsort(i8* noundef %301, i64 noundef %299, i64 noundef 24, i32 (i8*, i8*)* noundef nonnull @compare_contributions) #33
-  %302 = bitcast i64** %words.i191.i to %struct.contribution**
-  %303 = load %struct.contribution*, %struct.contribution** %302, align 8, !tbaa !520
-  %304 = load i64, i64* %rows.i190.i, align 8, !tbaa !516
-  %add.ptr.i.i192.i = getelementptr inbounds %struct.contribution, %struct.contribution* %303, i64 %304
-  %cmp20.i.i193.i = icmp sgt i64 %304, 0
+  %words.i191.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %sub.i189.i, i32 4, i32 0
+  %326 = bitcast i64** %words.i191.i to i8**
+  %327 = load i8*, i8** %326, align 8, !tbaa !520
+  call void @qsort(i8* noundef %327, i64 noundef %325, i64 noundef 24, i32 (i8*, i8*)* noundef nonnull @compare_contributions) #33
+  %328 = bitcast i64** %words.i191.i to %struct.contribution**
+  %329 = load %struct.contribution*, %struct.contribution** %328, align 8, !tbaa !520
+  %330 = load i64, i64* %rows.i190.i, align 8, !tbaa !516
+  %add.ptr.i.i192.i = getelementptr inbounds %struct.contribution, %struct.contribution* %329, i64 %330
+  %cmp20.i.i193.i = icmp sgt i64 %330, 0
   br i1 %cmp20.i.i193.i, label %for.body.lr.ph.i.i199.i, label %fold_on_host.exit.i.i
 
 for.body.lr.ph.i.i199.i:                          ; preds = %if.then.i194.i
-  %arguments.i.i195.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %fold.i.i196.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 11
-  %type.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 12
-  %.pre.i.i198.i = load i64, i64* %fold.i.i196.i, align 8, !tbaa !756
+  %arguments.i.i195.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %fold.i.i196.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 11
+  %type.i.i.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 12
+  %.pre.i.i198.i = load i64, i64* %fold.i.i196.i, align 8, !tbaa !757
   br label %for.body.i.i204.i
 
 for.body.i.i204.i:                                ; preds = %if.end25.i.i233.i, %for.body.lr.ph.i.i199.i
-  %305 = phi i64 [ %.pre.i.i198.i, %for.body.lr.ph.i.i199.i ], [ %322, %if.end25.i.i233.i ]
-  %c.021.i.i200.i = phi %struct.contribution* [ %303, %for.body.lr.ph.i.i199.i ], [ %incdec.ptr.i.i231.i, %if.end25.i.i233.i ]
+  %331 = phi i64 [ %.pre.i.i198.i, %for.body.lr.ph.i.i199.i ], [ %348, %if.end25.i.i233.i ]
+  %c.021.i.i200.i = phi %struct.contribution* [ %329, %for.body.lr.ph.i.i199.i ], [ %incdec.ptr.i.i231.i, %if.end25.i.i233.i ]
   %group.i.i201.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 0, i32 0
-  %306 = load i64*, i64** %group.i.i201.i, align 8, !tbaa !452
-  %307 = load i64, i64* %arguments.i.i195.i, align 8, !tbaa !725
-  %add.ptr1.i.i202.i = getelementptr inbounds i64, i64* %306, i64 %307
-  %cmp2.i.i203.i = icmp eq i64 %305, 0
+  %332 = load i64*, i64** %group.i.i201.i, align 8, !tbaa !452
+  %333 = load i64, i64* %arguments.i.i195.i, align 8, !tbaa !726
+  %add.ptr1.i.i202.i = getelementptr inbounds i64, i64* %332, i64 %333
+  %cmp2.i.i203.i = icmp eq i64 %331, 0
   br i1 %cmp2.i.i203.i, label %if.then.i.i211.i, label %if.else.i.i213.i
 
 if.then.i.i211.i:                                 ; preds = %for.body.i.i204.i
-  %308 = bitcast i64* %add.ptr1.i.i202.i to double*
-  %309 = load double, double* %308, align 8, !tbaa !77
+  %334 = bitcast i64* %add.ptr1.i.i202.i to double*
+  %335 = load double, double* %334, align 8, !tbaa !77
   %value3.i.i205.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 0, i32 1
-  %310 = bitcast i64* %value3.i.i205.i to double*
-  %311 = load double, double* %310, align 8, !tbaa !500
-  %add.i.i206.i = fadd double %309, %311
+  %336 = bitcast i64* %value3.i.i205.i to double*
+  %337 = load double, double* %336, align 8, !tbaa !500
+  %add.i.i206.i = fadd double %335, %337
   %cmp.i.i.i207.i = fcmp uno double %add.i.i206.i, 0.000000e+00
   %cmp1.i.i.i208.i = fcmp oeq double %add.i.i206.i, 0.000000e+00
-  %312 = bitcast double %add.i.i206.i to i64
-  %cond.i.i.i209.i = select i1 %cmp1.i.i.i208.i, i64 0, i64 %312
+  %338 = bitcast double %add.i.i206.i to i64
+  %cond.i.i.i209.i = select i1 %cmp1.i.i.i208.i, i64 0, i64 %338
   %retval.0.i.i.i210.i = select i1 %cmp.i.i.i207.i, i64 9221120237041090560, i64 %cond.i.i.i209.i
   br label %if.end19.sink.split.i.i226.i
 
 if.else.i.i213.i:                                 ; preds = %for.body.i.i204.i
-  %313 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 1
-  %314 = load i64, i64* %313, align 8, !tbaa !79
-  %tobool.not.i.i212.i = icmp eq i64 %314, 0
+  %339 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 1
+  %340 = load i64, i64* %339, align 8, !tbaa !79
+  %tobool.not.i.i212.i = icmp eq i64 %340, 0
   br i1 %tobool.not.i.i212.i, label %if.then16.i.i223.i, label %lor.lhs.false.i.i221.i
 
 lor.lhs.false.i.i221.i:                           ; preds = %if.else.i.i213.i
-  %315 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
-  %values.i.i214.i = getelementptr inbounds %struct.engine, %struct.engine* %315, i64 0, i32 37
-  %316 = load i64, i64* %type.i.i.i, align 8, !tbaa !735
+  %341 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
+  %values.i.i214.i = getelementptr inbounds %struct.engine, %struct.engine* %341, i64 0, i32 37
+  %342 = load i64, i64* %type.i.i.i, align 8, !tbaa !736
   %value7.i.i215.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 0, i32 1
-  %317 = load i64, i64* %value7.i.i215.i, align 8, !tbaa !500
-  %318 = load i64, i64* %add.ptr1.i.i202.i, align 8, !tbaa !77
-  %call9.i.i216.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i214.i, i64 noundef %316, i64 noundef %317, i64 noundef %318) #33
+  %343 = load i64, i64* %value7.i.i215.i, align 8, !tbaa !500
+  %344 = load i64, i64* %add.ptr1.i.i202.i, align 8, !tbaa !77
+  %call9.i.i216.i = call fastcc i32 @values_compare(%struct.values* noundef nonnull %values.i.i214.i, i64 noundef %342, i64 noundef %343, i64 noundef %344) #33
   %call9.lobit.i.i217.i = lshr i32 %call9.i.i216.i, 31
-  %319 = load i64, i64* %fold.i.i196.i, align 8, !tbaa !756
-  %cmp12.i.i218.i = icmp eq i64 %319, 1
+  %345 = load i64, i64* %fold.i.i196.i, align 8, !tbaa !757
+  %cmp12.i.i218.i = icmp eq i64 %345, 1
   %conv13.i.i219.i = zext i1 %cmp12.i.i218.i to i32
   %cmp14.i.i220.i = icmp eq i32 %call9.lobit.i.i217.i, %conv13.i.i219.i
   br i1 %cmp14.i.i220.i, label %if.then16.i.i223.i, label %if.end19.i.i229.i
 
 if.then16.i.i223.i:                               ; preds = %lor.lhs.false.i.i221.i, %if.else.i.i213.i
-  %320 = phi i64 [ %319, %lor.lhs.false.i.i221.i ], [ %305, %if.else.i.i213.i ]
+  %346 = phi i64 [ %345, %lor.lhs.false.i.i221.i ], [ %331, %if.else.i.i213.i ]
   %value17.i.i222.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 0, i32 1
-  %321 = load i64, i64* %value17.i.i222.i, align 8, !tbaa !500
+  %347 = load i64, i64* %value17.i.i222.i, align 8, !tbaa !500
   br label %if.end19.sink.split.i.i226.i
 
 if.end19.sink.split.i.i226.i:                     ; preds = %if.then16.i.i223.i, %if.then.i.i211.i
-  %.sink.i.i224.i = phi i64 [ %321, %if.then16.i.i223.i ], [ %retval.0.i.i.i210.i, %if.then.i.i211.i ]
-  %.ph.i.i225.i = phi i64 [ %320, %if.then16.i.i223.i ], [ 0, %if.then.i.i211.i ]
+  %.sink.i.i224.i = phi i64 [ %347, %if.then16.i.i223.i ], [ %retval.0.i.i.i210.i, %if.then.i.i211.i ]
+  %.ph.i.i225.i = phi i64 [ %346, %if.then16.i.i223.i ], [ 0, %if.then.i.i211.i ]
   store i64 %.sink.i.i224.i, i64* %add.ptr1.i.i202.i, align 8, !tbaa !77
   br label %if.end19.i.i229.i
 
 if.end19.i.i229.i:                                ; preds = %if.end19.sink.split.i.i226.i, %lor.lhs.false.i.i221.i
-  %322 = phi i64 [ %319, %lor.lhs.false.i.i221.i ], [ %.ph.i.i225.i, %if.end19.sink.split.i.i226.i ]
-  %323 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 1
-  store i64 1, i64* %323, align 8, !tbaa !79
+  %348 = phi i64 [ %345, %lor.lhs.false.i.i221.i ], [ %.ph.i.i225.i, %if.end19.sink.split.i.i226.i ]
+  %349 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 1
+  store i64 1, i64* %349, align 8, !tbaa !79
   %fault.i.i227.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 0, i32 2
-  %324 = load i64, i64* %fault.i.i227.i, align 8, !tbaa !501
-  %tobool21.not.i.i228.i = icmp eq i64 %324, 0
+  %350 = load i64, i64* %fault.i.i227.i, align 8, !tbaa !501
+  %tobool21.not.i.i228.i = icmp eq i64 %350, 0
   br i1 %tobool21.not.i.i228.i, label %if.end25.i.i233.i, label %if.then22.i.i230.i
 
 if.then22.i.i230.i:                               ; preds = %if.end19.i.i229.i
-  %325 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 2
-  store i64 %324, i64* %325, align 8, !tbaa !80
+  %351 = getelementptr inbounds i64, i64* %add.ptr1.i.i202.i, i64 2
+  store i64 %350, i64* %351, align 8, !tbaa !80
   br label %if.end25.i.i233.i
 
 if.end25.i.i233.i:                                ; preds = %if.then22.i.i230.i, %if.end19.i.i229.i
   %incdec.ptr.i.i231.i = getelementptr inbounds %struct.contribution, %struct.contribution* %c.021.i.i200.i, i64 1
   %cmp.i.i232.i = icmp ult %struct.contribution* %incdec.ptr.i.i231.i, %add.ptr.i.i192.i
-  br i1 %cmp.i.i232.i, label %for.body.i.i204.i, label %fold_on_host.exit.i.i, !llvm.loop !757
+  br i1 %cmp.i.i232.i, label %for.body.i.i204.i, label %fold_on_host.exit.i.i, !llvm.loop !758
 
 fold_on_host.exit.i.i:                            ; preds = %if.end25.i.i233.i, %if.then.i194.i
   store i64 0, i64* %rows.i190.i, align 8, !tbaa !516
@@ -17508,61 +17654,61 @@ fold_on_host.exit.i.i:                            ; preds = %if.end25.i.i233.i, 
   br label %sw.default.i
 
 sw.default.i:                                     ; preds = %if.end15.i, %fold_on_host.exit.i.i
-  %326 = phi i64 [ %.pre, %fold_on_host.exit.i.i ], [ %48, %if.end15.i ]
+  %352 = phi i64 [ %.pre, %fold_on_host.exit.i.i ], [ %52, %if.end15.i ]
   %words5.i.i = getelementptr inbounds %struct.stage, %struct.stage* %arrayidx19, i64 0, i32 0, i32 0
-  %327 = load i64*, i64** %words5.i.i, align 8, !tbaa !709
-  %at.i.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 5, i32 0
-  %328 = load i32*, i32** %at.i.i, align 8, !tbaa !352
-  %stride.i235.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 0, i32 2
-  %329 = load i64, i64* %stride.i235.i, align 8, !tbaa !720
-  %330 = load %struct.memo*, %struct.memo** %memos.i236.i, align 8, !tbaa !414
-  %detail.i237.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 9
-  %331 = load i64, i64* %detail.i237.i, align 8, !tbaa !646
-  %rows9.i.i = getelementptr inbounds %struct.memo, %struct.memo* %330, i64 %331, i32 0, i32 2
-  %332 = load i64*, i64** %rows9.i.i, align 8, !tbaa !762
-  %arguments.i238.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 10
-  %333 = load i64, i64* %arguments.i238.i, align 8, !tbaa !725
-  call void @recall(i64* noundef %327, i32* noundef %328, i64 noundef %326, i64 noundef %329, i64* noundef %332, i64 noundef %333) #33
-  %.pre88 = load i64, i64* %count, align 8, !tbaa !712
-  store i64 %.pre88, i64* %next, align 8, !tbaa !711
-  %cmp.i242.i = icmp eq i64 %.pre88, 0
+  %353 = load i64*, i64** %words5.i.i, align 8, !tbaa !709
+  %at.i.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 5, i32 0
+  %354 = load i32*, i32** %at.i.i, align 8, !tbaa !352
+  %stride.i235.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 0, i32 2
+  %355 = load i64, i64* %stride.i235.i, align 8, !tbaa !721
+  %356 = load %struct.memo*, %struct.memo** %memos.i236.i, align 8, !tbaa !414
+  %detail.i237.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 9
+  %357 = load i64, i64* %detail.i237.i, align 8, !tbaa !646
+  %rows9.i.i = getelementptr inbounds %struct.memo, %struct.memo* %356, i64 %357, i32 0, i32 2
+  %358 = load i64*, i64** %rows9.i.i, align 8, !tbaa !763
+  %arguments.i238.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 10
+  %359 = load i64, i64* %arguments.i238.i, align 8, !tbaa !726
+  call void @recall(i64* noundef %353, i32* noundef %354, i64 noundef %352, i64 noundef %355, i64* noundef %358, i64 noundef %359) #33
+  %.pre90 = load i64, i64* %count, align 8, !tbaa !712
+  store i64 %.pre90, i64* %next, align 8, !tbaa !711
+  %cmp.i242.i = icmp eq i64 %.pre90, 0
   br i1 %cmp.i242.i, label %run_step.exit, label %if.end.i247.i
 
 if.end.i247.i:                                    ; preds = %sw.default.i.thread, %sw.default.i
-  %334 = phi i64 [ %48, %sw.default.i.thread ], [ %.pre88, %sw.default.i ]
-  %.in = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 1
-  %335 = load i64, i64* %.in, align 8, !tbaa !714
-  %input16240.sroa.5.0..sroa_idx295.i = getelementptr inbounds %struct.stage, %struct.stage* %46, i64 %45, i32 0, i32 2
+  %360 = phi i64 [ %52, %sw.default.i.thread ], [ %.pre90, %sw.default.i ]
+  %.in = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 1
+  %361 = load i64, i64* %.in, align 8, !tbaa !714
+  %input16240.sroa.5.0..sroa_idx295.i = getelementptr inbounds %struct.stage, %struct.stage* %50, i64 %49, i32 0, i32 2
   %input16240.sroa.5.0.copyload296.i = load i64, i64* %input16240.sroa.5.0..sroa_idx295.i, align 1
   %input16240.sroa.0.0..sroa_idx287.i = getelementptr inbounds %struct.stage, %struct.stage* %arrayidx19, i64 0, i32 0, i32 0
   %input16240.sroa.0.0.copyload288.i = load i64*, i64** %input16240.sroa.0.0..sroa_idx287.i, align 1
-  %336 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
-  store i64 %335, i64* %step15, align 8, !tbaa !710
-  %input16240.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %336, i64 %335, i32 0, i32 0
+  %362 = load %struct.stage*, %struct.stage** %stages17, align 8, !tbaa !345
+  store i64 %361, i64* %step15, align 8, !tbaa !710
+  %input16240.sroa.0.0..sroa_idx.i = getelementptr inbounds %struct.stage, %struct.stage* %362, i64 %361, i32 0, i32 0
   store i64* %input16240.sroa.0.0.copyload288.i, i64** %input16240.sroa.0.0..sroa_idx.i, align 8, !tbaa.struct !74
-  %input16240.sroa.4.0..sroa_idx290.i = getelementptr inbounds %struct.stage, %struct.stage* %336, i64 %335, i32 0, i32 1
-  store i64 %334, i64* %input16240.sroa.4.0..sroa_idx290.i, align 8, !tbaa.struct !58
-  %input16240.sroa.5.0..sroa_idx294.i = getelementptr inbounds %struct.stage, %struct.stage* %336, i64 %335, i32 0, i32 2
+  %input16240.sroa.4.0..sroa_idx290.i = getelementptr inbounds %struct.stage, %struct.stage* %362, i64 %361, i32 0, i32 1
+  store i64 %360, i64* %input16240.sroa.4.0..sroa_idx290.i, align 8, !tbaa.struct !58
+  %input16240.sroa.5.0..sroa_idx294.i = getelementptr inbounds %struct.stage, %struct.stage* %362, i64 %361, i32 0, i32 2
   store i64 %input16240.sroa.5.0.copyload296.i, i64* %input16240.sroa.5.0..sroa_idx294.i, align 8, !tbaa.struct !59
-  %next.i246.i = getelementptr inbounds %struct.stage, %struct.stage* %336, i64 %335, i32 1
-  %337 = bitcast i64* %next.i246.i to i8*
-  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %337, i8 0, i64 16, i1 false) #33
+  %next.i246.i = getelementptr inbounds %struct.stage, %struct.stage* %362, i64 %361, i32 1
+  %363 = bitcast i64* %next.i246.i to i8*
+  call void @llvm.memset.p0i8.i64(i8* noundef nonnull align 8 dereferenceable(16) %363, i8 0, i64 16, i1 false) #33
   br label %run_step.exit
 
-run_step.exit:                                    ; preds = %if.end.i.i, %cleanup.i.i, %if.else.i, %if.end.i42.i, %run_service.exit.thread.i, %run_service.exit.i, %if.end.i66.i, %run_range.exit.thread.i, %land.end.i.i, %run_range.exit.i, %if.end.i117.i, %run_fold.exit.i, %open_groups.exit.thread.i, %open_groups.exit.i, %if.end.i185.i, %sw.default.i, %if.end.i247.i
+run_step.exit:                                    ; preds = %if.end.i.i, %cleanup.i.i, %if.else.i, %if.end.i42.i, %run_service.exit.thread.i, %run_service.exit.i, %if.end.i66.i, %run_range.exit.thread.i, %land.end.i.i, %run_range.exit.i, %if.end.i116.i, %run_fold.exit.i, %open_groups.exit.thread.i, %open_groups.exit.i, %if.end.i185.i, %sw.default.i, %if.end.i247.i
   call void @llvm.lifetime.end.p0i8(i64 24, i8* nonnull %21)
   br label %if.end33
 
 if.else:                                          ; preds = %for.body
-  %first_step25 = getelementptr inbounds %struct.segment, %struct.segment* %42, i64 0, i32 1
-  %338 = load i64, i64* %first_step25, align 8, !tbaa !653
-  %cmp26 = icmp ugt i64 %45, %338
+  %first_step25 = getelementptr inbounds %struct.segment, %struct.segment* %46, i64 0, i32 1
+  %364 = load i64, i64* %first_step25, align 8, !tbaa !653
+  %cmp26 = icmp ugt i64 %49, %364
   br i1 %cmp26, label %if.then27, label %if.else29
 
 if.then27:                                        ; preds = %if.else
-  %back = getelementptr inbounds %struct.step_plan, %struct.step_plan* %44, i64 %45, i32 2
-  %339 = load i64, i64* %back, align 8, !tbaa !763
-  store i64 %339, i64* %step15, align 8, !tbaa !710
+  %back = getelementptr inbounds %struct.step_plan, %struct.step_plan* %48, i64 %49, i32 2
+  %365 = load i64, i64* %back, align 8, !tbaa !764
+  store i64 %365, i64* %step15, align 8, !tbaa !710
   br label %if.end33
 
 if.else29:                                        ; preds = %if.else
@@ -17571,10 +17717,10 @@ if.else29:                                        ; preds = %if.else
   br label %if.end33
 
 if.end33:                                         ; preds = %if.then27, %if.else29, %run_step.exit
-  %has_work.1 = phi i8 [ %has_work.071, %run_step.exit ], [ %has_work.071, %if.then27 ], [ %frombool31, %if.else29 ]
-  %340 = and i8 %has_work.1, 1
-  %tobool11.not = icmp eq i8 %340, 0
-  br i1 %tobool11.not, label %for.cond.cleanup, label %land.rhs, !llvm.loop !764
+  %has_work.1 = phi i8 [ %has_work.073, %run_step.exit ], [ %has_work.073, %if.then27 ], [ %frombool31, %if.else29 ]
+  %366 = and i8 %has_work.1, 1
+  %tobool11.not = icmp eq i8 %366, 0
+  br i1 %tobool11.not, label %for.cond.cleanup, label %land.rhs, !llvm.loop !765
 }
 
 ; Function Attrs: nounwind sanitize_thread uwtable
@@ -17587,7 +17733,7 @@ entry:
   %relation.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %1, i64 0, i32 0
   %2 = load i64, i64* %relation.i, align 8, !tbaa !216
   %valid = getelementptr inbounds %struct.relation_index, %struct.relation_index* %index, i64 0, i32 4, i32 3
-  %3 = load i8, i8* %valid, align 4, !tbaa !765, !range !113
+  %3 = load i8, i8* %valid, align 4, !tbaa !766, !range !113
   %tobool.not = icmp eq i8 %3, 0
   br i1 %tobool.not, label %lor.lhs.false, label %cleanup
 
@@ -17664,11 +17810,11 @@ if.end:                                           ; preds = %new_tables.exit.if.
   %13 = bitcast %struct.index_shard** %shards to %struct.table**
   store %struct.table* %add.ptr, %struct.table** %13, align 8, !tbaa !485
   %index8 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 2
-  store %struct.relation_index* %index, %struct.relation_index** %index8, align 8, !tbaa !766
+  store %struct.relation_index* %index, %struct.relation_index** %index8, align 8, !tbaa !767
   %size = getelementptr inbounds %struct.relation_index, %struct.relation_index* %index, i64 0, i32 3
   %14 = load i64, i64* %size, align 8, !tbaa !484
   %form = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %10, i64 0, i32 1
-  %15 = load i64, i64* %form, align 8, !tbaa !767
+  %15 = load i64, i64* %form, align 8, !tbaa !768
   %cmp9 = icmp eq i64 %15, 0
   br i1 %cmp9, label %if.then10, label %if.end11
 
@@ -17680,7 +17826,7 @@ if.end11:                                         ; preds = %if.then10, %if.end
   tail call fastcc void @add_entries(%struct.engine* noundef nonnull %e, %struct.relation_index* noundef nonnull %index, i1 noundef zeroext false)
   %16 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i, align 8, !tbaa !212
   %form13 = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %16, i64 0, i32 1
-  %17 = load i64, i64* %form13, align 8, !tbaa !767
+  %17 = load i64, i64* %form13, align 8, !tbaa !768
   %cmp14 = icmp eq i64 %17, 1
   br i1 %cmp14, label %if.then15, label %if.end18
 
@@ -17692,7 +17838,7 @@ if.then15:                                        ; preds = %if.end11
   br label %if.end18
 
 if.end18:                                         ; preds = %if.then15, %if.end11
-  store i8 1, i8* %valid, align 4, !tbaa !765
+  store i8 1, i8* %valid, align 4, !tbaa !766
   br label %cleanup
 
 cleanup:                                          ; preds = %new_tables.exit.thread, %entry, %new_tables.exit, %if.end18
@@ -17710,7 +17856,7 @@ entry:
   %relation.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %1, i64 0, i32 0
   %2 = load i64, i64* %relation.i, align 8, !tbaa !216
   %sends_earlier = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 10
-  store i8 %frombool, i8* %sends_earlier, align 1, !tbaa !768
+  store i8 %frombool, i8* %sends_earlier, align 1, !tbaa !769
   br i1 %only_earlier, label %cond.end, label %cond.false
 
 cond.false:                                       ; preds = %entry
@@ -17721,7 +17867,7 @@ cond.false:                                       ; preds = %entry
 cond.end:                                         ; preds = %entry, %cond.false
   %cond = phi i64 [ %3, %cond.false ], [ 0, %entry ]
   %epoch4 = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 25, i32 11
-  store i64 %cond, i64* %epoch4, align 8, !tbaa !769
+  store i64 %cond, i64* %epoch4, align 8, !tbaa !770
   %kind.i = getelementptr inbounds %struct.engine, %struct.engine* %e, i64 0, i32 2, i32 0
   %4 = load i64, i64* %kind.i, align 8, !tbaa !129
   %cmp.i33 = icmp eq i64 %4, 0
@@ -17747,7 +17893,7 @@ for.cond.preheader:                               ; preds = %for.cond.preheader.
   br i1 %cmp29.not, label %cleanup14, label %for.body.lr.ph
 
 for.body.lr.ph:                                   ; preds = %for.cond.preheader
-  %6 = load %struct.relation_index*, %struct.relation_index** %index.i, align 8, !tbaa !766
+  %6 = load %struct.relation_index*, %struct.relation_index** %index.i, align 8, !tbaa !767
   %7 = load %struct.relation*, %struct.relation** %relations.i, align 8, !tbaa !184
   %plan.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %6, i64 0, i32 0
   %8 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i.i, align 8, !tbaa !212
@@ -17757,7 +17903,7 @@ for.body.lr.ph:                                   ; preds = %for.cond.preheader
   %10 = load %struct.table*, %struct.table** %tables.i, align 8, !tbaa !200
   %shards.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %6, i64 0, i32 7
   %11 = load %struct.index_shard*, %struct.index_shard** %shards.i, align 8, !tbaa !485
-  %12 = load i8, i8* %sends_earlier, align 1, !tbaa !768, !range !113
+  %12 = load i8, i8* %sends_earlier, align 1, !tbaa !769, !range !113
   %tobool.not.i = icmp eq i8 %12, 0
   br label %for.body
 
@@ -17769,7 +17915,7 @@ for.body:                                         ; preds = %for.body.lr.ph, %fo
   %unsent.031 = phi i64 [ 0, %for.body.lr.ph ], [ %add, %for.body ]
   %part.030 = phi i64 [ 0, %for.body.lr.ph ], [ %inc, %for.body ]
   %sent4.i = getelementptr inbounds %struct.index_shard, %struct.index_shard* %11, i64 %part.030, i32 0
-  %13 = load i64, i64* %sent4.i, align 8, !tbaa !770
+  %13 = load i64, i64* %sent4.i, align 8, !tbaa !771
   %earlier.i = getelementptr inbounds %struct.table, %struct.table* %10, i64 %part.030, i32 3
   %current.i = getelementptr inbounds %struct.table, %struct.table* %10, i64 %part.030, i32 4
   %cond.in.i = select i1 %tobool.not.i, i64* %current.i, i64* %earlier.i
@@ -17778,7 +17924,7 @@ for.body:                                         ; preds = %for.body.lr.ph, %fo
   %add = add i64 %14, %unsent.031
   %inc = add nuw i64 %part.030, 1
   %exitcond.not = icmp eq i64 %inc, %5
-  br i1 %exitcond.not, label %for.cond.cleanup, label %for.body, !llvm.loop !771
+  br i1 %exitcond.not, label %for.cond.cleanup, label %for.body, !llvm.loop !772
 
 if.end:                                           ; preds = %for.cond.cleanup
   %cmp.i25 = icmp ugt i64 %5, 1
@@ -17842,7 +17988,7 @@ sending_sub_pass.exit:                            ; preds = %for.body.i, %choose
   store i64 %add13, i64* %size, align 8, !tbaa !484
   %27 = load i64, i64* %kind.i, align 8, !tbaa !129
   %cmp.i = icmp eq i64 %27, 0
-  br i1 %cmp.i, label %for.cond.preheader, label %cleanup14, !llvm.loop !772
+  br i1 %cmp.i, label %for.cond.preheader, label %cleanup14, !llvm.loop !773
 
 cleanup14:                                        ; preds = %for.cond.preheader, %sending_sub_pass.exit, %for.cond.cleanup, %cond.end
   ret void
@@ -17855,7 +18001,7 @@ entry:
   %engine = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 0
   %0 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
   %index1 = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 25, i32 2
-  %1 = load %struct.relation_index*, %struct.relation_index** %index1, align 8, !tbaa !766
+  %1 = load %struct.relation_index*, %struct.relation_index** %index1, align 8, !tbaa !767
   %plan2 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %1, i64 0, i32 0
   %2 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan2, align 8, !tbaa !212
   %3 = bitcast i64* %type to i8*
@@ -17869,9 +18015,9 @@ entry:
   %at = getelementptr inbounds %struct.relation_plan, %struct.relation_plan* %6, i64 0, i32 0, i32 1
   %7 = load i64*, i64** %at, align 8, !tbaa !436
   %at5 = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %2, i64 0, i32 3, i32 1
-  %8 = load i64*, i64** %at5, align 8, !tbaa !773
+  %8 = load i64*, i64** %at5, align 8, !tbaa !774
   %keys = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %2, i64 0, i32 2
-  %9 = load i64, i64* %keys, align 8, !tbaa !774
+  %9 = load i64, i64* %keys, align 8, !tbaa !775
   %arrayidx = getelementptr inbounds i64, i64* %8, i64 %9
   %10 = load i64, i64* %arrayidx, align 8, !tbaa !9
   %arrayidx6 = getelementptr inbounds i64, i64* %7, i64 %10
@@ -17919,7 +18065,7 @@ for.body:                                         ; preds = %if.end.for.body_cri
   %begin = bitcast i64* %add.ptr.i to i32*
   %24 = load i32, i32* %begin, align 4, !tbaa !62
   %conv17 = zext i32 %24 to i64
-  %25 = load i64, i64* %entry_words, align 8, !tbaa !775
+  %25 = load i64, i64* %entry_words, align 8, !tbaa !776
   %mul = mul i64 %25, %conv17
   %add.ptr = getelementptr inbounds i64, i64* %23, i64 %mul
   %count18 = getelementptr inbounds %struct.group, %struct.group* %22, i64 0, i32 1
@@ -17953,29 +18099,29 @@ for.body34.preheader:                             ; preds = %if.else
   %31 = load i32, i32* %count18, align 4, !tbaa !60
   %conv3038 = zext i32 %31 to i64
   %cmp3139 = icmp ult i64 %inc37, %conv3038
-  br i1 %cmp3139, label %for.body34.for.body34_crit_edge, label %if.end, !llvm.loop !776
+  br i1 %cmp3139, label %for.body34.for.body34_crit_edge, label %if.end, !llvm.loop !777
 
 for.body34.for.body34_crit_edge:                  ; preds = %for.body34.preheader, %for.body34.for.body34_crit_edge
   %inc40 = phi i64 [ %inc, %for.body34.for.body34_crit_edge ], [ %inc37, %for.body34.preheader ]
-  %.pre36 = load i64, i64* %entry_words, align 8, !tbaa !775
+  %.pre36 = load i64, i64* %entry_words, align 8, !tbaa !776
   %32 = load i64, i64* %type, align 8, !tbaa !9
   call fastcc void @insert_entry(i64* noundef %add.ptr, i64 noundef %inc40, i64 noundef %.pre36, i64 noundef %32)
   %inc = add nuw nsw i64 %inc40, 1
   %33 = load i32, i32* %count18, align 4, !tbaa !60
   %conv30 = zext i32 %33 to i64
   %cmp31 = icmp ult i64 %inc, %conv30
-  br i1 %cmp31, label %for.body34.for.body34_crit_edge, label %if.end, !llvm.loop !776
+  br i1 %cmp31, label %for.body34.for.body34_crit_edge, label %if.end, !llvm.loop !777
 
 if.end:                                           ; preds = %for.body34.for.body34_crit_edge, %for.body34.preheader, %if.else, %if.then
   %34 = load i64, i64* %count, align 8, !tbaa !500
   %cmp.not = icmp eq i64 %34, 0
-  br i1 %cmp.not, label %for.cond.cleanup, label %if.end.for.body_crit_edge, !llvm.loop !777
+  br i1 %cmp.not, label %for.cond.cleanup, label %if.end.for.body_crit_edge, !llvm.loop !778
 
 if.end.for.body_crit_edge:                        ; preds = %if.end
   %.pre = load i64, i64* %id, align 8, !tbaa !416
   %.pre34 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan2, align 8, !tbaa !212
   %keys.i.phi.trans.insert = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %.pre34, i64 0, i32 2
-  %.pre35 = load i64, i64* %keys.i.phi.trans.insert, align 8, !tbaa !774
+  %.pre35 = load i64, i64* %keys.i.phi.trans.insert, align 8, !tbaa !775
   br label %for.body
 }
 
@@ -17985,7 +18131,7 @@ entry:
   %engine = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 0
   %0 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415
   %index = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 25, i32 2
-  %1 = load %struct.relation_index*, %struct.relation_index** %index, align 8, !tbaa !766
+  %1 = load %struct.relation_index*, %struct.relation_index** %index, align 8, !tbaa !767
   %plan1 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %1, i64 0, i32 0
   %2 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan1, align 8, !tbaa !212
   %relations.i = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 3
@@ -17999,9 +18145,9 @@ entry:
   %shards.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %1, i64 0, i32 7
   %7 = load %struct.index_shard*, %struct.index_shard** %shards.i, align 8, !tbaa !485
   %sent4.i = getelementptr inbounds %struct.index_shard, %struct.index_shard* %7, i64 %5, i32 0
-  %8 = load i64, i64* %sent4.i, align 8, !tbaa !770
+  %8 = load i64, i64* %sent4.i, align 8, !tbaa !771
   %sends_earlier.i = getelementptr inbounds %struct.engine, %struct.engine* %0, i64 0, i32 25, i32 10
-  %9 = load i8, i8* %sends_earlier.i, align 1, !tbaa !768, !range !113
+  %9 = load i8, i8* %sends_earlier.i, align 1, !tbaa !769, !range !113
   %tobool.not.i = icmp eq i8 %9, 0
   %earlier.i = getelementptr inbounds %struct.table, %struct.table* %6, i64 %5, i32 3
   %current.i = getelementptr inbounds %struct.table, %struct.table* %6, i64 %5, i32 4
@@ -18060,11 +18206,11 @@ if.end:                                           ; preds = %reserve_candidates.
   %mul.i28 = mul i64 %add16, %19
   %add.ptr.i = getelementptr inbounds i64, i64* %21, i64 %mul.i28
   %at = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %2, i64 0, i32 3, i32 1
-  %22 = load i64*, i64** %at, align 8, !tbaa !773
+  %22 = load i64*, i64** %at, align 8, !tbaa !774
   %count21 = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %2, i64 0, i32 3, i32 0
-  %23 = load i64, i64* %count21, align 8, !tbaa !778
+  %23 = load i64, i64* %count21, align 8, !tbaa !779
   %keys = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %2, i64 0, i32 2
-  %24 = load i64, i64* %keys, align 8, !tbaa !774
+  %24 = load i64, i64* %keys, align 8, !tbaa !775
   %shl.i = shl i64 %18, 32
   %or.i = or i64 %add16, %shl.i
   %words = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 15, i32 0
@@ -18127,47 +18273,47 @@ for.body.i:                                       ; preds = %for.inc8.i, %for.bo
   %7 = load %struct.worker*, %struct.worker** %arrayidx.i, align 8, !tbaa !75
   %8 = load i64, i64* %id.i, align 8, !tbaa !416
   %rows.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 15, i32 2
-  %9 = load i64, i64* %rows.i.i, align 8, !tbaa !516, !noalias !779
+  %9 = load i64, i64* %rows.i.i, align 8, !tbaa !516, !noalias !780
   %cmp.i.i = icmp eq i64 %9, 0
   br i1 %cmp.i.i, label %if.then.i.i, label %lor.lhs.false.i.i
 
 lor.lhs.false.i.i:                                ; preds = %for.body.i
   %engine.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 0
-  %10 = load %struct.engine*, %struct.engine** %engine.i.i, align 8, !tbaa !415, !noalias !779
+  %10 = load %struct.engine*, %struct.engine** %engine.i.i, align 8, !tbaa !415, !noalias !780
   %parts.i.i = getelementptr inbounds %struct.engine, %struct.engine* %10, i64 0, i32 25, i32 6
-  %11 = load i64, i64* %parts.i.i, align 8, !tbaa !459, !noalias !779
+  %11 = load i64, i64* %parts.i.i, align 8, !tbaa !459, !noalias !780
   %cmp1.i.i = icmp eq i64 %11, 1
   br i1 %cmp1.i.i, label %if.then.i.i, label %if.end.i.i
 
 if.then.i.i:                                      ; preds = %lor.lhs.false.i.i, %for.body.i
   %words2.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 15, i32 0
-  %12 = load i64*, i64** %words2.i.i, align 8, !tbaa !520, !noalias !779
+  %12 = load i64*, i64** %words2.i.i, align 8, !tbaa !520, !noalias !780
   %width.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 15, i32 3
-  %13 = load i64, i64* %width.i.i, align 8, !tbaa !521, !noalias !779
+  %13 = load i64, i64* %width.i.i, align 8, !tbaa !521, !noalias !780
   br label %mail_from.exit.i
 
 if.end.i.i:                                       ; preds = %lor.lhs.false.i.i
   %words4.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 17, i32 0
-  %14 = load i64*, i64** %words4.i.i, align 8, !tbaa !349, !noalias !779
+  %14 = load i64*, i64** %words4.i.i, align 8, !tbaa !349, !noalias !780
   %cmp5.i.i = icmp eq i64 %8, 0
   br i1 %cmp5.i.i, label %cond.end.i.i, label %cond.false.i.i
 
 cond.false.i.i:                                   ; preds = %if.end.i.i
   %sub.i.i = add i64 %8, -1
   %arrayidx.i.i = getelementptr inbounds i64, i64* %14, i64 %sub.i.i
-  %15 = load i64, i64* %arrayidx.i.i, align 8, !tbaa !9, !noalias !779
+  %15 = load i64, i64* %arrayidx.i.i, align 8, !tbaa !9, !noalias !780
   br label %cond.end.i.i
 
 cond.end.i.i:                                     ; preds = %cond.false.i.i, %if.end.i.i
   %cond.i.i = phi i64 [ %15, %cond.false.i.i ], [ 0, %if.end.i.i ]
   %words7.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 16, i32 0
-  %16 = load i64*, i64** %words7.i.i, align 8, !tbaa !348, !noalias !779
+  %16 = load i64*, i64** %words7.i.i, align 8, !tbaa !348, !noalias !780
   %width8.i.i = getelementptr inbounds %struct.worker, %struct.worker* %7, i64 0, i32 15, i32 3
-  %17 = load i64, i64* %width8.i.i, align 8, !tbaa !521, !noalias !779
+  %17 = load i64, i64* %width8.i.i, align 8, !tbaa !521, !noalias !780
   %mul.i.i = mul i64 %17, %cond.i.i
   %add.ptr.i.i = getelementptr inbounds i64, i64* %16, i64 %mul.i.i
   %arrayidx10.i.i = getelementptr inbounds i64, i64* %14, i64 %8
-  %18 = load i64, i64* %arrayidx10.i.i, align 8, !tbaa !9, !noalias !779
+  %18 = load i64, i64* %arrayidx10.i.i, align 8, !tbaa !9, !noalias !780
   %sub11.i.i = sub i64 %18, %cond.i.i
   br label %mail_from.exit.i
 
@@ -18197,7 +18343,7 @@ for.body4.i:                                      ; preds = %for.inc.i.for.body4
   store i64 %mail.sroa.9.0.i, i64* %agg.tmp.i.sroa.5.0..sroa_idx13, align 8
   %21 = load %struct.engine*, %struct.engine** %engine.i, align 8, !tbaa !415
   %index.i = getelementptr inbounds %struct.engine, %struct.engine* %21, i64 0, i32 25, i32 2
-  %22 = load %struct.relation_index*, %struct.relation_index** %index.i, align 8, !tbaa !766
+  %22 = load %struct.relation_index*, %struct.relation_index** %index.i, align 8, !tbaa !767
   %plan1.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %22, i64 0, i32 0
   %23 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan1.i, align 8, !tbaa !212
   %tables.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %22, i64 0, i32 6
@@ -18205,13 +18351,13 @@ for.body4.i:                                      ; preds = %for.inc.i.for.body4
   %arrayidx.i4 = getelementptr inbounds %struct.table, %struct.table* %24, i64 %19
   call void @llvm.lifetime.start.p0i8(i64 32, i8* nonnull %3) #33
   %keys4.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %23, i64 0, i32 2
-  %25 = load i64, i64* %keys4.i, align 8, !tbaa !774
+  %25 = load i64, i64* %keys4.i, align 8, !tbaa !775
   store i64 %25, i64* %keys.i, align 8, !tbaa !528
   %add.i5 = add i64 %25, 2
   store i64 %add.i5, i64* %width.i, align 8, !tbaa !526
   store i32 3, i32* %part.i, align 8, !tbaa !527
   %place6.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %23, i64 0, i32 5
-  %26 = load i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)*, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place6.i, align 8, !tbaa !782
+  %26 = load i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)*, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place6.i, align 8, !tbaa !783
   store i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)* %26, i64 (i64*, i64, i64, %struct.table*, i32*, i64*, i64, i32*)** %place.i, align 8, !tbaa !529
   %account.i.i = getelementptr inbounds %struct.engine, %struct.engine* %21, i64 0, i32 0
   %27 = load i64, i64* %count.i.i.i, align 8, !tbaa !500
@@ -18232,14 +18378,14 @@ land.end.i.i:                                     ; preds = %id_list_reserve.exi
 
 lor.lhs.false.i:                                  ; preds = %land.end.i.i
   %form7.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %23, i64 0, i32 1
-  %30 = load i64, i64* %form7.i, align 8, !tbaa !767
+  %30 = load i64, i64* %form7.i, align 8, !tbaa !768
   %cmp.i7 = icmp eq i64 %30, 1
   br i1 %cmp.i7, label %land.lhs.true.i, label %if.end.i
 
 land.lhs.true.i:                                  ; preds = %lor.lhs.false.i
   %31 = load %struct.engine*, %struct.engine** %engine.i, align 8, !tbaa !415
   %index.i.i = getelementptr inbounds %struct.engine, %struct.engine* %31, i64 0, i32 25, i32 2
-  %32 = load %struct.relation_index*, %struct.relation_index** %index.i.i, align 8, !tbaa !766
+  %32 = load %struct.relation_index*, %struct.relation_index** %index.i.i, align 8, !tbaa !767
   %shards.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %32, i64 0, i32 7
   %33 = load %struct.index_shard*, %struct.index_shard** %shards.i.i, align 8, !tbaa !485
   %34 = load i64, i64* %id.i, align 8, !tbaa !416
@@ -18272,7 +18418,7 @@ for.body.lr.ph.i.i:                               ; preds = %has_memory.exit.i.i
 for.body.i.i:                                     ; preds = %cleanup.i.i, %for.body.lr.ph.i.i
   %38 = phi i32* [ %.pre.i.i, %for.body.lr.ph.i.i ], [ %55, %cleanup.i.i ]
   %i.030.i.i = phi i64 [ 0, %for.body.lr.ph.i.i ], [ %inc29.i.i, %cleanup.i.i ]
-  %39 = load %struct.relation_index*, %struct.relation_index** %index.i.i, align 8, !tbaa !766
+  %39 = load %struct.relation_index*, %struct.relation_index** %index.i.i, align 8, !tbaa !767
   %40 = load i64, i64* %id.i, align 8, !tbaa !416
   %arrayidx6.i.i = getelementptr inbounds i32, i32* %38, i64 %i.030.i.i
   %41 = load i32, i32* %arrayidx6.i.i, align 4, !tbaa !16
@@ -18282,7 +18428,7 @@ for.body.i.i:                                     ; preds = %cleanup.i.i, %for.b
   %plan.i.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %39, i64 0, i32 0
   %43 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i.i.i, align 8, !tbaa !212
   %keys.i.i.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %43, i64 0, i32 2
-  %44 = load i64, i64* %keys.i.i.i, align 8, !tbaa !774
+  %44 = load i64, i64* %keys.i.i.i, align 8, !tbaa !775
   %add.i28.i.i = add i64 %44, 2
   %rows.i.i.i.i = getelementptr inbounds %struct.table, %struct.table* %42, i64 %40, i32 2
   %45 = load i64*, i64** %rows.i.i.i.i, align 8, !tbaa !307
@@ -18293,7 +18439,7 @@ for.body.i.i:                                     ; preds = %cleanup.i.i, %for.b
   %epoch.i.i = getelementptr inbounds %struct.group, %struct.group* %46, i64 0, i32 3
   %47 = load i32, i32* %epoch.i.i, align 4, !tbaa !69
   %conv8.i.i = zext i32 %47 to i64
-  %48 = load i64, i64* %epoch10.i.i, align 8, !tbaa !769
+  %48 = load i64, i64* %epoch10.i.i, align 8, !tbaa !770
   %cmp11.i.i = icmp eq i64 %48, %conv8.i.i
   br i1 %cmp11.i.i, label %cleanup.i.i, label %if.end14.i.i
 
@@ -18320,12 +18466,12 @@ cleanup.i.i:                                      ; preds = %if.end14.i.i, %for.
   %55 = phi i32* [ %38, %for.body.i.i ], [ %51, %if.end14.i.i ]
   %inc29.i.i = add nuw i64 %i.030.i.i, 1
   %exitcond.not.i.i = icmp eq i64 %inc29.i.i, %a.b.i.i.i
-  br i1 %exitcond.not.i.i, label %if.end.i, label %for.body.i.i, !llvm.loop !783
+  br i1 %exitcond.not.i.i, label %if.end.i, label %for.body.i.i, !llvm.loop !784
 
 if.end.i:                                         ; preds = %cleanup.i.i, %has_memory.exit.i.i, %lor.lhs.false.i
   %56 = phi i64 [ 0, %has_memory.exit.i.i ], [ %a.b.i.i.i, %lor.lhs.false.i ], [ %a.b.i.i.i, %cleanup.i.i ]
   %entry_count.i = getelementptr inbounds %struct.table, %struct.table* %24, i64 %19, i32 9
-  %57 = load i64, i64* %entry_count.i, align 8, !tbaa !784
+  %57 = load i64, i64* %entry_count.i, align 8, !tbaa !785
   %add10.i = add i64 %57, %56
   %cmp1153.i = icmp ult i64 %add10.i, 2147483647
   br i1 %cmp1153.i, label %land.rhs.lr.ph.i, label %enlist_batch.exit.thread
@@ -18348,7 +18494,7 @@ land.rhs.i:                                       ; preds = %for.inc.i8, %land.r
   br i1 %cmp12.not.i, label %land.end.i, label %if.end17.i
 
 land.end.i:                                       ; preds = %land.rhs.i
-  %60 = load i64, i64* %entry_words.i, align 8, !tbaa !775
+  %60 = load i64, i64* %entry_words.i, align 8, !tbaa !776
   %mul.i = shl i64 %60, 3
   %call14.i = call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i, i32 noundef 3, i8* noundef nonnull %58, i64* noundef nonnull %entry_capacity.i, i64 noundef %wanted.055.i, i64 noundef %mul.i) #33
   br i1 %call14.i, label %land.end.if.end17_crit_edge.i, label %enlist_batch.exit.thread
@@ -18360,16 +18506,16 @@ land.end.if.end17_crit_edge.i:                    ; preds = %land.end.i
 if.end17.i:                                       ; preds = %land.end.if.end17_crit_edge.i, %land.rhs.i
   %61 = phi i64 [ %.pre57.i, %land.end.if.end17_crit_edge.i ], [ %59, %land.rhs.i ]
   call void @llvm.lifetime.start.p0i8(i64 48, i8* nonnull %5) #33
-  store i64 %mail.sroa.9.0.i, i64* %stride.i, align 8, !tbaa !785
-  %62 = load i64, i64* %keys4.i, align 8, !tbaa !774
-  store i64 %62, i64* %keys20.i, align 8, !tbaa !786
-  %63 = load i64, i64* %entry_words.i, align 8, !tbaa !775
-  store i64 %63, i64* %entry_words22.i, align 8, !tbaa !787
-  %64 = load i64, i64* %epoch25.i, align 8, !tbaa !769
-  store i64 %64, i64* %epoch.i, align 8, !tbaa !788
-  %65 = load i64, i64* %entry_count.i, align 8, !tbaa !784
+  store i64 %mail.sroa.9.0.i, i64* %stride.i, align 8, !tbaa !786
+  %62 = load i64, i64* %keys4.i, align 8, !tbaa !775
+  store i64 %62, i64* %keys20.i, align 8, !tbaa !787
+  %63 = load i64, i64* %entry_words.i, align 8, !tbaa !776
+  store i64 %63, i64* %entry_words22.i, align 8, !tbaa !788
+  %64 = load i64, i64* %epoch25.i, align 8, !tbaa !770
+  store i64 %64, i64* %epoch.i, align 8, !tbaa !789
+  %65 = load i64, i64* %entry_count.i, align 8, !tbaa !785
   store i64 %65, i64* %entry_count26.i, align 8, !tbaa !72
-  store i64 %61, i64* %entry_capacity28.i, align 8, !tbaa !789
+  store i64 %61, i64* %entry_capacity28.i, align 8, !tbaa !790
   %mul31.i = mul i64 %done.054.i, %mail.sroa.9.0.i
   %add.ptr.i = getelementptr inbounds i64, i64* %add.ptr.i22.i, i64 %mul31.i
   %66 = load i32*, i32** %at.i.i, align 8, !tbaa !346
@@ -18380,7 +18526,7 @@ if.end17.i:                                       ; preds = %land.end.if.end17_c
   %call36.i = call i64 @enlist(i64* noundef %add.ptr.i, i32* noundef %add.ptr33.i, i64 noundef %sub.i, i64* noundef %67, i64* noundef %68, %struct.enlistment* noundef nonnull %call18.i) #33
   %add37.i = add i64 %call36.i, %done.054.i
   %69 = load i64, i64* %entry_count26.i, align 8, !tbaa !72
-  store i64 %69, i64* %entry_count.i, align 8, !tbaa !784
+  store i64 %69, i64* %entry_count.i, align 8, !tbaa !785
   %cmp41.i = icmp eq i64 %add37.i, %56
   call void @llvm.lifetime.end.p0i8(i64 48, i8* nonnull %5) #33
   br i1 %cmp41.i, label %for.inc.i, label %for.inc.i8
@@ -18565,7 +18711,7 @@ compare_entries.exit:                             ; preds = %rank_of.exit.thread
   %high.1 = select i1 %cmp3, i64 %high.024, i64 %div
   %low.1 = select i1 %cmp3, i64 %add4, i64 %low.025
   %cmp = icmp ult i64 %low.1, %high.1
-  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !790
+  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !791
 }
 
 ; Function Attrs: argmemonly mustprogress nofree nounwind willreturn
@@ -18630,7 +18776,7 @@ if.then:                                          ; preds = %for.body
   %call5.i = tail call fastcc i8* @account_resize(%struct.account* noundef %account.i, i8* noundef null, i32 noundef 2, i64 noundef %mul.i) #33
   %17 = bitcast i8* %call5.i to %struct.sorted_entry*
   %count.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %8, i64 0, i32 11
-  store i64 0, i64* %count.i, align 8, !tbaa !791
+  store i64 0, i64* %count.i, align 8, !tbaa !792
   %18 = load i64, i64* %size.i, align 8, !tbaa !275
   %size7.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %8, i64 0, i32 3
   store i64 %18, i64* %size7.i, align 8, !tbaa !484
@@ -18689,21 +18835,21 @@ for.body.i:                                       ; preds = %for.body.for.body_c
   %29 = load i64, i64* %count14.i, align 8, !tbaa !247
   %30 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i.i, align 8, !tbaa !212
   %at.i = getelementptr inbounds %struct.arrangement_plan, %struct.arrangement_plan* %30, i64 0, i32 3, i32 1
-  %31 = load i64*, i64** %at.i, align 8, !tbaa !773
+  %31 = load i64*, i64** %at.i, align 8, !tbaa !774
   %32 = load i64, i64* %31, align 8, !tbaa !9
   %33 = load i64, i64* %keys.i.i, align 8, !tbaa !229
   %cmp.i.i = icmp ugt i64 %27, %33
   %add.ptr20.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %26, i64 %25
   %call21.i = tail call i64 @collect(i64* noundef %add.ptr.i.i, i64 noundef %29, i64 noundef %27, i64 noundef %32, i1 noundef zeroext %cmp.i.i, %struct.view* noundef nonnull byval(%struct.view) align 8 %visible.i, %struct.sorted_entry* noundef %add.ptr20.i) #33
-  %34 = load i64, i64* %count.i, align 8, !tbaa !791
+  %34 = load i64, i64* %count.i, align 8, !tbaa !792
   %add23.i = add i64 %34, %call21.i
-  store i64 %add23.i, i64* %count.i, align 8, !tbaa !791
+  store i64 %add23.i, i64* %count.i, align 8, !tbaa !792
   %incdec.ptr.i = getelementptr inbounds %struct.table, %struct.table* %t.046.i, i64 1
   %35 = load %struct.table*, %struct.table** %tables.i, align 8, !tbaa !200
   %36 = load i64, i64* %parts.i, align 8, !tbaa !203
   %add.ptr.i = getelementptr inbounds %struct.table, %struct.table* %35, i64 %36
   %cmp.i = icmp ult %struct.table* %incdec.ptr.i, %add.ptr.i
-  br i1 %cmp.i, label %for.body.for.body_crit_edge.i, label %for.cond24.preheader.i, !llvm.loop !792
+  br i1 %cmp.i, label %for.body.for.body_crit_edge.i, label %for.cond24.preheader.i, !llvm.loop !793
 
 for.body.for.body_crit_edge.i:                    ; preds = %for.body.i
   %.pre.i = load %struct.sorted_entry*, %struct.sorted_entry** %entries.i, align 8, !tbaa !483
@@ -18723,9 +18869,9 @@ for.body28.i:                                     ; preds = %for.body28.i, %for.
   %39 = load %struct.sorted_entry*, %struct.sorted_entry** %entries.i, align 8, !tbaa !483
   store %struct.sorted_entry* %spare.049.i, %struct.sorted_entry** %entries.i, align 8, !tbaa !483
   %mul34.i = shl i64 %run.048.i, 1
-  %40 = load i64, i64* %count.i, align 8, !tbaa !791
+  %40 = load i64, i64* %count.i, align 8, !tbaa !792
   %cmp26.i = icmp ult i64 %mul34.i, %40
-  br i1 %cmp26.i, label %for.body28.i, label %for.cond.cleanup27.i, !llvm.loop !793
+  br i1 %cmp26.i, label %for.body28.i, label %for.cond.cleanup27.i, !llvm.loop !794
 
 sort_index.exit:                                  ; preds = %has_memory.exit.i, %for.cond.cleanup27.i
   %spare.1.i = phi %struct.sorted_entry* [ %spare.0.lcssa.i, %for.cond.cleanup27.i ], [ %17, %has_memory.exit.i ]
@@ -18739,7 +18885,7 @@ for.inc:                                          ; preds = %for.body, %sort_ind
   %43 = load i64, i64* %parts, align 8, !tbaa !459
   %add = add i64 %43, %i.012
   %cmp = icmp ult i64 %add, %42
-  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !794
+  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !795
 }
 
 ; Function Attrs: nounwind sanitize_thread uwtable
@@ -18815,28 +18961,28 @@ for.cond.cleanup:                                 ; preds = %for.body, %if.end
   %cmp.i32 = icmp ult i64 %sub18, %8
   %a.b.i = select i1 %cmp.i32, i64 %sub18, i64 %8
   %driver.i = getelementptr inbounds %struct.segment, %struct.segment* %10, i64 0, i32 3
-  %14 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585, !noalias !795
+  %14 = load %struct.relation*, %struct.relation** %driver.i, align 8, !tbaa !585, !noalias !796
   %cmp.i.i = icmp eq i64 %11, 0
   br i1 %cmp.i.i, label %leaps.exit.i, label %if.end.i
 
 leaps.exit.i:                                     ; preds = %for.cond.cleanup
   %pipeline.i.i = getelementptr inbounds %struct.segment, %struct.segment* %10, i64 0, i32 0
-  %15 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i.i, align 8, !tbaa !582, !noalias !795
+  %15 = load %struct.pipeline_plan*, %struct.pipeline_plan** %pipeline.i.i, align 8, !tbaa !582, !noalias !796
   %count.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %15, i64 0, i32 2, i32 0
-  %16 = load i64, i64* %count.i.i, align 8, !tbaa !654, !noalias !795
+  %16 = load i64, i64* %count.i.i, align 8, !tbaa !654, !noalias !796
   %cmp1.i.not.i = icmp eq i64 %16, 0
   br i1 %cmp1.i.not.i, label %if.end.i, label %if.then.i
 
 if.then.i:                                        ; preds = %leaps.exit.i
   %add.i = add i64 %a.b.i, %add8
-  %17 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !798
+  %17 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !799
   %indexes.i.i = getelementptr inbounds %struct.engine, %struct.engine* %17, i64 0, i32 4
-  %18 = load %struct.relation_index*, %struct.relation_index** %indexes.i.i, align 8, !tbaa !208, !noalias !798
+  %18 = load %struct.relation_index*, %struct.relation_index** %indexes.i.i, align 8, !tbaa !208, !noalias !799
   %at.i.i = getelementptr inbounds %struct.pipeline_plan, %struct.pipeline_plan* %15, i64 0, i32 2, i32 1
-  %19 = load i64*, i64** %at.i.i, align 8, !tbaa !676, !noalias !798
-  %20 = load i64, i64* %19, align 8, !tbaa !9, !noalias !798
+  %19 = load i64*, i64** %at.i.i, align 8, !tbaa !676, !noalias !799
+  %20 = load i64, i64* %19, align 8, !tbaa !9, !noalias !799
   %count.i27.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %20, i32 11
-  %21 = load i64, i64* %count.i27.i, align 8, !tbaa !791, !noalias !798
+  %21 = load i64, i64* %count.i27.i, align 8, !tbaa !792, !noalias !799
   %cmp.i.i.i = icmp ugt i64 %21, %add.i
   %a.b.i.i.i = select i1 %cmp.i.i.i, i64 %add.i, i64 %21
   %cmp.not.i.i = icmp ugt i64 %a.b.i.i.i, %add8
@@ -18851,54 +18997,54 @@ lor.lhs.false.i.i:                                ; preds = %if.then.i
 land.lhs.true.i.i:                                ; preds = %lor.lhs.false.i.i
   %sub.i.i = add i64 %add8, -1
   %key.i.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %.pre84, i64 %sub.i.i, i32 0
-  %22 = load i64, i64* %key.i.i, align 8, !tbaa !83, !noalias !798
+  %22 = load i64, i64* %key.i.i, align 8, !tbaa !83, !noalias !799
   %sub5.i.i = add i64 %a.b.i.i.i, -1
   %key7.i.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %.pre84, i64 %sub5.i.i, i32 0
-  %23 = load i64, i64* %key7.i.i, align 8, !tbaa !83, !noalias !798
+  %23 = load i64, i64* %key7.i.i, align 8, !tbaa !83, !noalias !799
   %cmp8.i.i = icmp eq i64 %22, %23
   br i1 %cmp8.i.i, label %cleanup, label %for.body.i.preheader.i
 
 for.body.i.preheader.i:                           ; preds = %lor.lhs.false.i.i, %land.lhs.true.i.i
   %24 = bitcast [64 x %struct.sorted_range]* %ways.i.i to i8*
-  call void @llvm.lifetime.start.p0i8(i64 1024, i8* nonnull %24) #33, !noalias !798
+  call void @llvm.lifetime.start.p0i8(i64 1024, i8* nonnull %24) #33, !noalias !799
   %entries20.i32.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %20, i32 10
   %add.ptr.i33.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %.pre84, i64 %21
   %.compoundliteral.sroa.0.0..sroa_idx.i34.i = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 0, i32 0
-  store %struct.sorted_entry* %.pre84, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i34.i, align 16, !tbaa.struct !100, !noalias !798
+  store %struct.sorted_entry* %.pre84, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i34.i, align 16, !tbaa.struct !100, !noalias !799
   %.compoundliteral.sroa.2.0..sroa_idx4.i35.i = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 0, i32 1
-  store %struct.sorted_entry* %add.ptr.i33.i, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i35.i, align 8, !tbaa.struct !101, !noalias !798
+  store %struct.sorted_entry* %add.ptr.i33.i, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i35.i, align 8, !tbaa.struct !101, !noalias !799
   %exitcond.not.i36.i = icmp eq i64 %16, 1
-  br i1 %exitcond.not.i36.i, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.i.preheader, !llvm.loop !801
+  br i1 %exitcond.not.i36.i, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.i.preheader, !llvm.loop !802
 
 for.body.for.body_crit_edge.i.i.preheader:        ; preds = %for.body.i.preheader.i
   %arrayidx16.phi.trans.insert.i.i71 = getelementptr inbounds i64, i64* %19, i64 1
-  %.pre41.i.i72 = load i64, i64* %arrayidx16.phi.trans.insert.i.i71, align 8, !tbaa !9, !noalias !798
+  %.pre41.i.i72 = load i64, i64* %arrayidx16.phi.trans.insert.i.i71, align 8, !tbaa !9, !noalias !799
   %count23.phi.trans.insert.i.i73 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %.pre41.i.i72, i32 11
-  %.pre42.i.i74 = load i64, i64* %count23.phi.trans.insert.i.i73, align 8, !tbaa !791, !noalias !798
+  %.pre42.i.i74 = load i64, i64* %count23.phi.trans.insert.i.i73, align 8, !tbaa !792, !noalias !799
   %entries20.i.i75 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %.pre41.i.i72, i32 10
-  %25 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i75, align 8, !tbaa !483, !noalias !798
+  %25 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i75, align 8, !tbaa !483, !noalias !799
   %add.ptr.i.i76 = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %25, i64 %.pre42.i.i74
   %.compoundliteral.sroa.0.0..sroa_idx.i.i77 = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 1, i32 0
-  store %struct.sorted_entry* %25, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i77, align 16, !tbaa.struct !100, !noalias !798
+  store %struct.sorted_entry* %25, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i77, align 16, !tbaa.struct !100, !noalias !799
   %.compoundliteral.sroa.2.0..sroa_idx4.i.i78 = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 1, i32 1
-  store %struct.sorted_entry* %add.ptr.i.i76, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i78, align 8, !tbaa.struct !101, !noalias !798
+  store %struct.sorted_entry* %add.ptr.i.i76, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i78, align 8, !tbaa.struct !101, !noalias !799
   %exitcond.not.i.i79 = icmp eq i64 %16, 2
-  br i1 %exitcond.not.i.i79, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader, !llvm.loop !801
+  br i1 %exitcond.not.i.i79, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader, !llvm.loop !802
 
 for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader: ; preds = %for.body.for.body_crit_edge.i.i.preheader
   %arrayidx16.phi.trans.insert.i.i87 = getelementptr inbounds i64, i64* %19, i64 2
-  %.pre41.i.i88 = load i64, i64* %arrayidx16.phi.trans.insert.i.i87, align 8, !tbaa !9, !noalias !798
+  %.pre41.i.i88 = load i64, i64* %arrayidx16.phi.trans.insert.i.i87, align 8, !tbaa !9, !noalias !799
   %count23.phi.trans.insert.i.i89 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %.pre41.i.i88, i32 11
-  %.pre42.i.i90 = load i64, i64* %count23.phi.trans.insert.i.i89, align 8, !tbaa !791, !noalias !798
+  %.pre42.i.i90 = load i64, i64* %count23.phi.trans.insert.i.i89, align 8, !tbaa !792, !noalias !799
   %entries20.i.i91 = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %.pre41.i.i88, i32 10
-  %26 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i91, align 8, !tbaa !483, !noalias !798
+  %26 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i91, align 8, !tbaa !483, !noalias !799
   %add.ptr.i.i92 = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %26, i64 %.pre42.i.i90
   %.compoundliteral.sroa.0.0..sroa_idx.i.i93 = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 2, i32 0
-  store %struct.sorted_entry* %26, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i93, align 16, !tbaa.struct !100, !noalias !798
+  store %struct.sorted_entry* %26, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i93, align 16, !tbaa.struct !100, !noalias !799
   %.compoundliteral.sroa.2.0..sroa_idx4.i.i94 = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 2, i32 1
-  store %struct.sorted_entry* %add.ptr.i.i92, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i94, align 8, !tbaa.struct !101, !noalias !798
+  store %struct.sorted_entry* %add.ptr.i.i92, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i94, align 8, !tbaa.struct !101, !noalias !799
   %exitcond.not.i.i95 = icmp eq i64 %16, 3
-  br i1 %exitcond.not.i.i95, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge, !llvm.loop !801
+  br i1 %exitcond.not.i.i95, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge, !llvm.loop !802
 
 for.cond.cleanup.i.i:                             ; preds = %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge, %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader, %for.body.for.body_crit_edge.i.i.preheader, %for.body.i.preheader.i
   %mul.i.i = shl i64 %16, 1
@@ -18907,27 +19053,27 @@ for.cond.cleanup.i.i:                             ; preds = %for.body.for.body_c
 
 for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge: ; preds = %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader, %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge
   %inc.i.i96 = phi i64 [ %inc.i.i, %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge ], [ 3, %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.preheader ]
-  %.pre.i.pre.i.pre = load %struct.relation_index*, %struct.relation_index** %indexes.i.i, align 8, !tbaa !208, !noalias !798
+  %.pre.i.pre.i.pre = load %struct.relation_index*, %struct.relation_index** %indexes.i.i, align 8, !tbaa !208, !noalias !799
   %arrayidx16.phi.trans.insert.i.i = getelementptr inbounds i64, i64* %19, i64 %inc.i.i96
-  %.pre41.i.i = load i64, i64* %arrayidx16.phi.trans.insert.i.i, align 8, !tbaa !9, !noalias !798
+  %.pre41.i.i = load i64, i64* %arrayidx16.phi.trans.insert.i.i, align 8, !tbaa !9, !noalias !799
   %count23.phi.trans.insert.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %.pre.i.pre.i.pre, i64 %.pre41.i.i, i32 11
-  %.pre42.i.i = load i64, i64* %count23.phi.trans.insert.i.i, align 8, !tbaa !791, !noalias !798
+  %.pre42.i.i = load i64, i64* %count23.phi.trans.insert.i.i, align 8, !tbaa !792, !noalias !799
   %entries20.i.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %.pre.i.pre.i.pre, i64 %.pre41.i.i, i32 10
-  %27 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i, align 8, !tbaa !483, !noalias !798
+  %27 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i.i, align 8, !tbaa !483, !noalias !799
   %add.ptr.i.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %27, i64 %.pre42.i.i
   %.compoundliteral.sroa.0.0..sroa_idx.i.i = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 %inc.i.i96, i32 0
-  store %struct.sorted_entry* %27, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i, align 16, !tbaa.struct !100, !noalias !798
+  store %struct.sorted_entry* %27, %struct.sorted_entry** %.compoundliteral.sroa.0.0..sroa_idx.i.i, align 16, !tbaa.struct !100, !noalias !799
   %.compoundliteral.sroa.2.0..sroa_idx4.i.i = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 %inc.i.i96, i32 1
-  store %struct.sorted_entry* %add.ptr.i.i, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i, align 8, !tbaa.struct !101, !noalias !798
+  store %struct.sorted_entry* %add.ptr.i.i, %struct.sorted_entry** %.compoundliteral.sroa.2.0..sroa_idx4.i.i, align 8, !tbaa.struct !101, !noalias !799
   %inc.i.i = add nuw i64 %inc.i.i96, 1
   %exitcond.not.i.i = icmp eq i64 %inc.i.i, %16
-  br i1 %exitcond.not.i.i, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge, !llvm.loop !801
+  br i1 %exitcond.not.i.i, label %for.cond.cleanup.i.i, label %for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i.for.body.for.body_crit_edge.i.for.body.for.body_crit_edge.i_crit_edge.i_crit_edge, !llvm.loop !802
 
 cond.true.i.i:                                    ; preds = %for.cond.cleanup.i.i
-  %28 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i32.i, align 8, !tbaa !483, !noalias !798
+  %28 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i32.i, align 8, !tbaa !483, !noalias !799
   %sub28.i.i = add i64 %add8, -1
   %key30.i.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %28, i64 %sub28.i.i, i32 0
-  %29 = load i64, i64* %key30.i.i, align 8, !tbaa !83, !noalias !798
+  %29 = load i64, i64* %key30.i.i, align 8, !tbaa !83, !noalias !799
   %add31.i.i = add i64 %29, 1
   br label %cond.end.i.i
 
@@ -18937,7 +19083,7 @@ cond.end.i.i:                                     ; preds = %cond.true.i.i, %for
   %sub32.i.i = sub i64 %a.b.i.i.i, %add8
   %mul33.i.i = mul i64 %sub32.i.i, %add.i.i
   %capacity.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 13, i32 1
-  %30 = load i64, i64* %capacity.i.i.i, align 8, !tbaa !237, !noalias !798
+  %30 = load i64, i64* %capacity.i.i.i, align 8, !tbaa !237, !noalias !799
   %cmp.i37.i.i = icmp ugt i64 %30, %mul33.i.i
   br i1 %cmp.i37.i.i, label %if.end38.i.i, label %buffer_reserve.exit.i.i
 
@@ -18945,60 +19091,60 @@ buffer_reserve.exit.i.i:                          ; preds = %cond.end.i.i
   %account.i.i = getelementptr inbounds %struct.engine, %struct.engine* %17, i64 0, i32 0
   %31 = bitcast %struct.buffer* %tuples.i.i to i8*
   %add.i.i.i = add i64 %mul33.i.i, 1
-  %call.i.i.i = tail call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i, i32 noundef 2, i8* noundef nonnull %31, i64* noundef nonnull %capacity.i.i.i, i64 noundef %add.i.i.i, i64 noundef 8) #33, !noalias !798
+  %call.i.i.i = tail call fastcc zeroext i1 @grow(%struct.account* noundef %account.i.i, i32 noundef 2, i8* noundef nonnull %31, i64* noundef nonnull %capacity.i.i.i, i64 noundef %add.i.i.i, i64 noundef 8) #33, !noalias !799
   br i1 %call.i.i.i, label %buffer_reserve.exit.if.end38_crit_edge.i.i, label %if.then36.i.i
 
 buffer_reserve.exit.if.end38_crit_edge.i.i:       ; preds = %buffer_reserve.exit.i.i
-  %.pre43.i.i = load i64, i64* %count.i.i, align 8, !tbaa !654, !noalias !798
+  %.pre43.i.i = load i64, i64* %count.i.i, align 8, !tbaa !654, !noalias !799
   br label %if.end38.i.i
 
 if.then36.i.i:                                    ; preds = %buffer_reserve.exit.i.i
   %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 4, i32 0
-  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i, align 8, !tbaa.struct !58, !noalias !798
+  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i.i, align 8, !tbaa.struct !58, !noalias !799
   %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 4, i32 1
-  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i, align 8, !tbaa.struct !59, !noalias !798
-  %32 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !798
+  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i.i, align 8, !tbaa.struct !59, !noalias !799
+  %32 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !799
   %cancellation.i.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %32, i64 0, i32 31
-  %33 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i, align 8, !tbaa !163, !noalias !798
+  %33 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i.i, align 8, !tbaa !163, !noalias !799
   %raised.i.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %33, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i.i.i monotonic, align 4, !noalias !798
+  store atomic i32 1, i32* %raised.i.i.i.i.i monotonic, align 4, !noalias !799
   br label %cleanup.i.i
 
 if.end38.i.i:                                     ; preds = %buffer_reserve.exit.if.end38_crit_edge.i.i, %cond.end.i.i
   %34 = phi i64 [ %.pre43.i.i, %buffer_reserve.exit.if.end38_crit_edge.i.i ], [ %16, %cond.end.i.i ]
   %words40.i.i = getelementptr inbounds %struct.buffer, %struct.buffer* %tuples.i.i, i64 0, i32 0
-  %35 = load i64*, i64** %words40.i.i, align 8, !tbaa !238, !noalias !798
+  %35 = load i64*, i64** %words40.i.i, align 8, !tbaa !238, !noalias !799
   %arraydecay.i.i = getelementptr inbounds [64 x %struct.sorted_range], [64 x %struct.sorted_range]* %ways.i.i, i64 0, i64 0
-  %36 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i32.i, align 8, !tbaa !483, !noalias !798
+  %36 = load %struct.sorted_entry*, %struct.sorted_entry** %entries20.i32.i, align 8, !tbaa !483, !noalias !799
   %sub45.i.i = add i64 %a.b.i.i.i, -1
   %key47.i.i = getelementptr inbounds %struct.sorted_entry, %struct.sorted_entry* %36, i64 %sub45.i.i, i32 0
-  %37 = load i64, i64* %key47.i.i, align 8, !tbaa !83, !noalias !798
-  %call50.i.i = call i64 @leapfrog(%struct.sorted_range* noundef nonnull %arraydecay.i.i, i64 noundef %34, i64 noundef %cond.i.i, i64 noundef %37, i64* noundef %35) #33, !noalias !798
+  %37 = load i64, i64* %key47.i.i, align 8, !tbaa !83, !noalias !799
+  %call50.i.i = call i64 @leapfrog(%struct.sorted_range* noundef nonnull %arraydecay.i.i, i64 noundef %34, i64 noundef %cond.i.i, i64 noundef %37, i64* noundef %35) #33, !noalias !799
   br label %cleanup.i.i
 
 cleanup.i.i:                                      ; preds = %if.end38.i.i, %if.then36.i.i
   %agg.tmp.sroa.0.0 = phi i64* [ %35, %if.end38.i.i ], [ null, %if.then36.i.i ]
   %agg.tmp.sroa.7.0 = phi i64 [ %call50.i.i, %if.end38.i.i ], [ 0, %if.then36.i.i ]
   %agg.tmp.sroa.10.0 = phi i64 [ %add.i.i, %if.end38.i.i ], [ 0, %if.then36.i.i ]
-  call void @llvm.lifetime.end.p0i8(i64 1024, i8* nonnull %24) #33, !noalias !798
+  call void @llvm.lifetime.end.p0i8(i64 1024, i8* nonnull %24) #33, !noalias !799
   br label %driving_rows.exit
 
 if.end.i:                                         ; preds = %leaps.exit.i, %for.cond.cleanup
   %log.i = getelementptr inbounds %struct.piece, %struct.piece* %6, i64 %low.0.low.0..lcssa, i32 2
-  %38 = load %struct.id_list*, %struct.id_list** %log.i, align 8, !tbaa !450, !noalias !795
+  %38 = load %struct.id_list*, %struct.id_list** %log.i, align 8, !tbaa !450, !noalias !796
   %tobool.not.i = icmp eq %struct.id_list* %38, null
   br i1 %tobool.not.i, label %if.then4.i, label %if.end7.i
 
 if.then4.i:                                       ; preds = %if.end.i
   %tables.i.i = getelementptr inbounds %struct.relation, %struct.relation* %14, i64 0, i32 3
-  %39 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200, !noalias !795
+  %39 = load %struct.table*, %struct.table** %tables.i.i, align 8, !tbaa !200, !noalias !796
   %part.i.i = getelementptr inbounds %struct.piece, %struct.piece* %6, i64 %low.0.low.0..lcssa, i32 1
-  %40 = load i64, i64* %part.i.i, align 8, !tbaa !451, !noalias !795
+  %40 = load i64, i64* %part.i.i, align 8, !tbaa !451, !noalias !796
   %width.i.i = getelementptr inbounds %struct.relation, %struct.relation* %14, i64 0, i32 1, i32 1
-  %41 = load i64, i64* %width.i.i, align 8, !tbaa !286, !noalias !795
+  %41 = load i64, i64* %width.i.i, align 8, !tbaa !286, !noalias !796
   %add.i28.i = add i64 %add8, 1
   %rows.i.i.i = getelementptr inbounds %struct.table, %struct.table* %39, i64 %40, i32 2
-  %42 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307, !noalias !795
+  %42 = load i64*, i64** %rows.i.i.i, align 8, !tbaa !307, !noalias !796
   %mul.i.i.i = mul i64 %41, %add.i28.i
   %add.ptr.i.i.i = getelementptr inbounds i64, i64* %42, i64 %mul.i.i.i
   br label %driving_rows.exit
@@ -19006,37 +19152,37 @@ if.then4.i:                                       ; preds = %if.end.i
 if.end7.i:                                        ; preds = %if.end.i
   %tuples.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 13
   %width9.i = getelementptr inbounds %struct.relation, %struct.relation* %14, i64 0, i32 1, i32 1
-  %43 = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !795
+  %43 = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !796
   %mul.i = mul i64 %43, %a.b.i
   %capacity.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 13, i32 1
-  %44 = load i64, i64* %capacity.i.i, align 8, !tbaa !237, !noalias !795
+  %44 = load i64, i64* %capacity.i.i, align 8, !tbaa !237, !noalias !796
   %cmp.i29.i = icmp ugt i64 %44, %mul.i
   br i1 %cmp.i29.i, label %if.end16.i, label %buffer_reserve.exit.i
 
 buffer_reserve.exit.i:                            ; preds = %if.end7.i
-  %45 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !795
+  %45 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !796
   %account.i = getelementptr inbounds %struct.engine, %struct.engine* %45, i64 0, i32 0
   %46 = bitcast %struct.buffer* %tuples.i to i8*
   %add.i30.i = add i64 %mul.i, 1
-  %call.i.i = tail call fastcc zeroext i1 @grow(%struct.account* noundef %account.i, i32 noundef 2, i8* noundef nonnull %46, i64* noundef nonnull %capacity.i.i, i64 noundef %add.i30.i, i64 noundef 8) #33, !noalias !795
+  %call.i.i = tail call fastcc zeroext i1 @grow(%struct.account* noundef %account.i, i32 noundef 2, i8* noundef nonnull %46, i64* noundef nonnull %capacity.i.i, i64 noundef %add.i30.i, i64 noundef 8) #33, !noalias !796
   br i1 %call.i.i, label %buffer_reserve.exit.if.end16_crit_edge.i, label %if.then12.i
 
 buffer_reserve.exit.if.end16_crit_edge.i:         ; preds = %buffer_reserve.exit.i
-  %.pre.i = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !795
-  %.pre39.i = load %struct.id_list*, %struct.id_list** %log.i, align 8, !tbaa !450, !noalias !795
-  %.pre86 = load i64, i64* %first_row, align 8, !tbaa !708, !noalias !795
+  %.pre.i = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !796
+  %.pre39.i = load %struct.id_list*, %struct.id_list** %log.i, align 8, !tbaa !450, !noalias !796
+  %.pre86 = load i64, i64* %first_row, align 8, !tbaa !708, !noalias !796
   br label %if.end16.i
 
 if.then12.i:                                      ; preds = %buffer_reserve.exit.i
   %.compoundliteral.sroa.0.0..sroa_idx.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 4, i32 0
-  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i, align 8, !tbaa.struct !58, !noalias !795
+  store i64 1, i64* %.compoundliteral.sroa.0.0..sroa_idx.i.i.i, align 8, !tbaa.struct !58, !noalias !796
   %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i = getelementptr inbounds %struct.worker, %struct.worker* %w, i64 0, i32 4, i32 1
-  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59, !noalias !795
-  %47 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !795
+  store i64 0, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i.i, align 8, !tbaa.struct !59, !noalias !796
+  %47 = load %struct.engine*, %struct.engine** %engine, align 8, !tbaa !415, !noalias !796
   %cancellation.i.i.i = getelementptr inbounds %struct.engine, %struct.engine* %47, i64 0, i32 31
-  %48 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i, align 8, !tbaa !163, !noalias !795
+  %48 = load %struct.cancellation*, %struct.cancellation** %cancellation.i.i.i, align 8, !tbaa !163, !noalias !796
   %raised.i.i.i.i = getelementptr inbounds %struct.cancellation, %struct.cancellation* %48, i64 0, i32 0
-  store atomic i32 1, i32* %raised.i.i.i.i monotonic, align 4, !noalias !795
+  store atomic i32 1, i32* %raised.i.i.i.i monotonic, align 4, !noalias !796
   br label %cleanup
 
 if.end16.i:                                       ; preds = %buffer_reserve.exit.if.end16_crit_edge.i, %if.end7.i
@@ -19044,19 +19190,19 @@ if.end16.i:                                       ; preds = %buffer_reserve.exit
   %50 = phi %struct.id_list* [ %.pre39.i, %buffer_reserve.exit.if.end16_crit_edge.i ], [ %38, %if.end7.i ]
   %51 = phi i64 [ %.pre.i, %buffer_reserve.exit.if.end16_crit_edge.i ], [ %43, %if.end7.i ]
   %tables.i = getelementptr inbounds %struct.relation, %struct.relation* %14, i64 0, i32 3
-  %52 = load %struct.table*, %struct.table** %tables.i, align 8, !tbaa !200, !noalias !795
+  %52 = load %struct.table*, %struct.table** %tables.i, align 8, !tbaa !200, !noalias !796
   %part.i = getelementptr inbounds %struct.piece, %struct.piece* %6, i64 %low.0.low.0..lcssa, i32 1
-  %53 = load i64, i64* %part.i, align 8, !tbaa !451, !noalias !795
+  %53 = load i64, i64* %part.i, align 8, !tbaa !451, !noalias !796
   %rows.i = getelementptr inbounds %struct.table, %struct.table* %52, i64 %53, i32 2
-  %54 = load i64*, i64** %rows.i, align 8, !tbaa !307, !noalias !795
+  %54 = load i64*, i64** %rows.i, align 8, !tbaa !307, !noalias !796
   %at.i = getelementptr inbounds %struct.id_list, %struct.id_list* %50, i64 0, i32 0
-  %55 = load i32*, i32** %at.i, align 8, !tbaa !452, !noalias !795
+  %55 = load i32*, i32** %at.i, align 8, !tbaa !452, !noalias !796
   %add.ptr.i = getelementptr inbounds i32, i32* %55, i64 %49
   %words24.i = getelementptr inbounds %struct.buffer, %struct.buffer* %tuples.i, i64 0, i32 0
-  %56 = load i64*, i64** %words24.i, align 8, !tbaa !238, !noalias !795
-  tail call void @gather(i64* noundef %54, i64 noundef %51, i32* noundef %add.ptr.i, i64 noundef %a.b.i, i64 noundef %51, i64* noundef %56) #33, !noalias !795
-  %57 = load i64*, i64** %words24.i, align 8, !tbaa !238, !noalias !795
-  %58 = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !795
+  %56 = load i64*, i64** %words24.i, align 8, !tbaa !238, !noalias !796
+  tail call void @gather(i64* noundef %54, i64 noundef %51, i32* noundef %add.ptr.i, i64 noundef %a.b.i, i64 noundef %51, i64* noundef %56) #33, !noalias !796
+  %57 = load i64*, i64** %words24.i, align 8, !tbaa !238, !noalias !796
+  %58 = load i64, i64* %width9.i, align 8, !tbaa !286, !noalias !796
   br label %driving_rows.exit
 
 driving_rows.exit:                                ; preds = %cleanup.i.i, %if.then4.i, %if.end16.i
@@ -19094,7 +19240,7 @@ for.body:                                         ; preds = %if.end, %for.body
   %low.0.low.0.low.0. = load i64, i64* %low, align 8, !tbaa !9
   %sub = sub i64 %high.0.high.0.high.0., %low.0.low.0.low.0.
   %cmp = icmp ugt i64 %sub, 1
-  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !802
+  br i1 %cmp, label %for.body, label %for.cond.cleanup, !llvm.loop !803
 
 cleanup:                                          ; preds = %if.then.i, %land.lhs.true.i.i, %if.then12.i, %if.end.i37, %driving_rows.exit, %entry, %lor.lhs.false
   %retval.0 = phi i1 [ false, %lor.lhs.false ], [ false, %entry ], [ true, %driving_rows.exit ], [ true, %if.end.i37 ], [ true, %if.then12.i ], [ true, %land.lhs.true.i.i ], [ true, %if.then.i ]
@@ -19128,7 +19274,7 @@ entry:
   %cmp.i.i = icmp ult i64 %sub.i, %a.b.i
   %a.b.i.i = select i1 %cmp.i.i, i64 %sub.i, i64 %a.b.i
   %expands = getelementptr inbounds %struct.step_plan, %struct.step_plan* %step, i64 0, i32 4
-  %4 = load i64, i64* %expands, align 8, !tbaa !803
+  %4 = load i64, i64* %expands, align 8, !tbaa !804
   %tobool.not = icmp eq i64 %4, 0
   %spec.select = select i1 %tobool.not, i64 %a.b.i.i, i64 %a.b.i
   %add = add i64 %spec.select, %kept
@@ -19165,22 +19311,22 @@ if.end:                                           ; preds = %entry, %buffer_rese
   %11 = bitcast %struct.frame* %f to i8*
   call void @llvm.lifetime.start.p0i8(i64 296, i8* nonnull %11) #33
   %stride5 = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 0
-  store i64 %input125.sroa.5.0.copyload, i64* %stride5, align 8, !tbaa !804
+  store i64 %input125.sroa.5.0.copyload, i64* %stride5, align 8, !tbaa !805
   %at = getelementptr inbounds %struct.step_plan, %struct.step_plan* %step, i64 0, i32 6, i32 1
-  %12 = load i64*, i64** %at, align 8, !tbaa !806
+  %12 = load i64*, i64** %at, align 8, !tbaa !807
   %parameters6 = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 1
-  store i64* %12, i64** %parameters6, align 8, !tbaa !807
+  store i64* %12, i64** %parameters6, align 8, !tbaa !808
   %skipped = getelementptr inbounds %struct.stage, %struct.stage* %s, i64 0, i32 2
-  %13 = load i64, i64* %skipped, align 8, !tbaa !743
+  %13 = load i64, i64* %skipped, align 8, !tbaa !744
   %skipped7 = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 2
-  store i64 %13, i64* %skipped7, align 8, !tbaa !808
+  store i64 %13, i64* %skipped7, align 8, !tbaa !809
   %begun = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 3
-  store i64 %a.b.i.i, i64* %begun, align 8, !tbaa !809
+  store i64 %a.b.i.i, i64* %begun, align 8, !tbaa !810
   %at.i = getelementptr inbounds %struct.step_plan, %struct.step_plan* %step, i64 0, i32 7, i32 1
   %14 = bitcast i64** %at.i to %struct.access_plan**
-  %15 = load %struct.access_plan*, %struct.access_plan** %14, align 8, !tbaa !810
+  %15 = load %struct.access_plan*, %struct.access_plan** %14, align 8, !tbaa !811
   %count.i28 = getelementptr inbounds %struct.step_plan, %struct.step_plan* %step, i64 0, i32 7, i32 0
-  %16 = load i64, i64* %count.i28, align 8, !tbaa !811
+  %16 = load i64, i64* %count.i28, align 8, !tbaa !812
   %cmp40.not.i = icmp eq i64 %16, 0
   br i1 %cmp40.not.i, label %fill_frame.exit, label %for.body.lr.ph.i
 
@@ -19206,11 +19352,11 @@ if.then.i:                                        ; preds = %for.body.i
   %20 = bitcast %struct.table** %tables.i to i8**
   %21 = load i8*, i8** %20, align 8, !tbaa !482
   %tables8.i = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 5, i64 %i.041.i, i32 0
-  store i8* %21, i8** %tables8.i, align 8, !tbaa !812
+  store i8* %21, i8** %tables8.i, align 8, !tbaa !813
   %parts.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %19, i32 5
   %22 = load i64, i64* %parts.i, align 8, !tbaa !481
   %parts11.i = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 5, i64 %i.041.i, i32 1
-  store i64 %22, i64* %parts11.i, align 8, !tbaa !814
+  store i64 %22, i64* %parts11.i, align 8, !tbaa !815
   %23 = load %struct.relation*, %struct.relation** %relations16.i, align 8, !tbaa !184
   %plan.i = getelementptr inbounds %struct.relation_index, %struct.relation_index* %18, i64 %19, i32 0
   %24 = load %struct.arrangement_plan*, %struct.arrangement_plan** %plan.i, align 8, !tbaa !212
@@ -19220,7 +19366,7 @@ if.then.i:                                        ; preds = %for.body.i
   %26 = load i64, i64* %epoch.i, align 8, !tbaa !199
   %conv13.i = and i64 %26, 4294967295
   %first.i = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 5, i64 %i.041.i, i32 2, i32 0
-  store i64 %conv13.i, i64* %first.i, align 8, !tbaa !815
+  store i64 %conv13.i, i64* %first.i, align 8, !tbaa !816
   br label %for.inc.i
 
 if.end.i:                                         ; preds = %for.body.i
@@ -19235,13 +19381,13 @@ if.end.i:                                         ; preds = %for.body.i
   %cond.in.i = select i1 %cmp22.i, i8** %29, i8** %30
   %cond.i = load i8*, i8** %cond.in.i, align 8, !tbaa !75
   %tables27.i = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 5, i64 %i.041.i, i32 0
-  store i8* %cond.i, i8** %tables27.i, align 8, !tbaa !812
+  store i8* %cond.i, i8** %tables27.i, align 8, !tbaa !813
   %parts33.i = getelementptr inbounds %struct.relation, %struct.relation* %27, i64 %28, i32 2
   %span_count.i = getelementptr inbounds %struct.relation, %struct.relation* %27, i64 %28, i32 8
   %cond36.in.i = select i1 %cmp22.i, i64* %parts33.i, i64* %span_count.i
   %cond36.i = load i64, i64* %cond36.in.i, align 8, !tbaa !9
   %parts39.i = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 5, i64 %i.041.i, i32 1
-  store i64 %cond36.i, i64* %parts39.i, align 8, !tbaa !814
+  store i64 %cond36.i, i64* %parts39.i, align 8, !tbaa !815
   %view44.i = getelementptr inbounds %struct.access_plan, %struct.access_plan* %15, i64 %i.041.i, i32 2
   %31 = load i64, i64* %view44.i, align 8, !tbaa !80
   switch i64 %31, label %view_named.exit.i [
@@ -19297,7 +19443,7 @@ for.inc.i:                                        ; preds = %view_named.exit.i, 
   %inc.i = add i64 %i.041.i, 1
   %mul.i29 = mul i64 %inc.i, 3
   %cmp.i30 = icmp ult i64 %mul.i29, %16
-  br i1 %cmp.i30, label %for.body.i, label %fill_frame.exit, !llvm.loop !816
+  br i1 %cmp.i30, label %for.body.i, label %fill_frame.exit, !llvm.loop !817
 
 fill_frame.exit:                                  ; preds = %for.inc.i, %if.end
   %words = getelementptr inbounds %struct.buffer, %struct.buffer* %output, i64 0, i32 0
@@ -19308,9 +19454,9 @@ fill_frame.exit:                                  ; preds = %for.inc.i, %if.end
   %kernel = getelementptr inbounds %struct.step_plan, %struct.step_plan* %step, i64 0, i32 3, i32 0
   %41 = load void (i64*, i64, i64*, i64, %struct.frame*)*, void (i64*, i64, i64*, i64, %struct.frame*)** %kernel, align 8, !tbaa !157
   call void %41(i64* noundef %add.ptr.i, i64 noundef %a.b.i.i, i64* noundef %add.ptr, i64 noundef %spec.select, %struct.frame* noundef nonnull %f) #33
-  %42 = load i64, i64* %skipped7, align 8, !tbaa !808
-  store i64 %42, i64* %skipped, align 8, !tbaa !743
-  %43 = load i64, i64* %begun, align 8, !tbaa !809
+  %42 = load i64, i64* %skipped7, align 8, !tbaa !809
+  store i64 %42, i64* %skipped, align 8, !tbaa !744
+  %43 = load i64, i64* %begun, align 8, !tbaa !810
   %cmp = icmp ne i64 %42, 0
   %.neg = sext i1 %cmp to i64
   %sub = add i64 %43, %.neg
@@ -19321,7 +19467,7 @@ fill_frame.exit:                                  ; preds = %for.inc.i, %if.end
   store i64* %add.ptr, i64** %words20, align 8, !tbaa !452
   %count21 = getelementptr inbounds %struct.batch, %struct.batch* %agg.result, i64 0, i32 1
   %produced = getelementptr inbounds %struct.frame, %struct.frame* %f, i64 0, i32 4
-  %45 = load i64, i64* %produced, align 8, !tbaa !817
+  %45 = load i64, i64* %produced, align 8, !tbaa !818
   %46 = load i64, i64* %width, align 8, !tbaa !715
   %div = udiv i64 %45, %46
   store i64 %div, i64* %count21, align 8, !tbaa !500
@@ -19528,7 +19674,7 @@ for.body:                                         ; preds = %for.body.lr.ph, %fo
   %add = add nuw i64 %add83, 1
   %16 = load i64, i64* %arity, align 8, !tbaa !83
   %cmp7 = icmp ult i64 %add, %16
-  br i1 %cmp7, label %for.body, label %cleanup, !llvm.loop !818
+  br i1 %cmp7, label %for.body, label %cleanup, !llvm.loop !819
 
 cleanup:                                          ; preds = %for.body, %if.end
   %state.addr.1.lcssa = phi i64 [ %xor1.i.i, %if.end ], [ %call10, %for.body ]
@@ -19611,7 +19757,7 @@ for.body27:                                       ; preds = %for.body27.lr.ph, %
   %xor1.i.i49 = xor i64 %shr.i.i48, %mul.i.i47
   %inc31 = add nuw i64 %i23.087, 1
   %exitcond.not = icmp eq i64 %inc31, %24
-  br i1 %exitcond.not, label %for.cond.cleanup26, label %for.body27, !llvm.loop !819
+  br i1 %exitcond.not, label %for.cond.cleanup26, label %for.body27, !llvm.loop !820
 
 return:                                           ; preds = %cond.end, %lor.lhs.false, %cond.end.thread, %for.cond.cleanup26, %if.then19
   %retval.2 = phi i64 [ %xor1.i.i40, %if.then19 ], [ %xor1.i.i45, %for.cond.cleanup26 ], [ %xor1.i.i61, %cond.end.thread ], [ %xor1.i.i, %lor.lhs.false ], [ %xor1.i.i, %cond.end ]
@@ -19634,20 +19780,20 @@ entry:
   %pending = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 0, i32 0
   %4 = shl nsw i64 %0, 1
   %arrayidx2 = getelementptr inbounds i32, i32* %vla, i64 %4
-  store i32* %arrayidx2, i32** %pending, align 16, !tbaa !820
+  store i32* %arrayidx2, i32** %pending, align 16, !tbaa !821
   %listed_at = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 0, i32 1
-  store i32* %vla, i32** %listed_at, align 8, !tbaa !822
+  store i32* %vla, i32** %listed_at, align 8, !tbaa !823
   %count4 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 0, i32 2
-  store i64 0, i64* %count4, align 16, !tbaa !823
+  store i64 0, i64* %count4, align 16, !tbaa !824
   %pending5 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 1, i32 0
   %5 = mul nsw i64 %0, 3
   %arrayidx6 = getelementptr inbounds i32, i32* %vla, i64 %5
-  store i32* %arrayidx6, i32** %pending5, align 8, !tbaa !820
+  store i32* %arrayidx6, i32** %pending5, align 8, !tbaa !821
   %listed_at7 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 1, i32 1
   %arrayidx8 = getelementptr inbounds i32, i32* %vla, i64 %0
-  store i32* %arrayidx8, i32** %listed_at7, align 16, !tbaa !822
+  store i32* %arrayidx8, i32** %listed_at7, align 16, !tbaa !823
   %count9 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 1, i32 2
-  store i64 0, i64* %count9, align 8, !tbaa !823
+  store i64 0, i64* %count9, align 8, !tbaa !824
   %start = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 1
   %6 = load i64, i64* %start, align 8, !tbaa !9
   %arrayidx.i = getelementptr inbounds i32, i32* %vla, i64 %6
@@ -19658,7 +19804,7 @@ entry:
 if.end.i:                                         ; preds = %entry
   store i32 1, i32* %arrayidx.i, align 4, !tbaa !16
   %conv6.i = trunc i64 %6 to i32
-  store i64 1, i64* %count4, align 16, !tbaa !823
+  store i64 1, i64* %count4, align 16, !tbaa !824
   store i32 %conv6.i, i32* %arrayidx2, align 8, !tbaa !16
   br label %land.rhs.preheader
 
@@ -19669,7 +19815,7 @@ land.rhs:                                         ; preds = %land.rhs.preheader,
   %place.089 = phi i64 [ %add.i59, %for.inc ], [ 0, %land.rhs.preheader ]
   %rem = and i64 %place.089, 1
   %count12 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 %rem, i32 2
-  %8 = load i64, i64* %count12, align 8, !tbaa !823
+  %8 = load i64, i64* %count12, align 8, !tbaa !824
   %cmp13.not = icmp eq i64 %8, 0
   br i1 %cmp13.not, label %cleanup76, label %for.body
 
@@ -19687,7 +19833,7 @@ cond.true:                                        ; preds = %for.body
 while.body.lr.ph:                                 ; preds = %cond.true, %for.body
   %cond = phi i32 [ %conv, %cond.true ], [ -1, %for.body ]
   %pending23 = getelementptr inbounds [2 x %struct.frontier], [2 x %struct.frontier]* %sides, i64 0, i64 %rem, i32 0
-  %10 = load i32*, i32** %pending23, align 8, !tbaa !820
+  %10 = load i32*, i32** %pending23, align 8, !tbaa !821
   %cmp29 = icmp slt i32 %cond, 0
   %cmp35 = icmp sgt i32 %cond, -1
   %tobool57.not = icmp eq i64 %place.089, 0
@@ -19722,12 +19868,12 @@ while.body.lr.ph:                                 ; preds = %cond.true, %for.bod
 while.body:                                       ; preds = %while.body.lr.ph, %cleanup
   %17 = phi i64 [ %8, %while.body.lr.ph ], [ %43, %cleanup ]
   %dec = add i64 %17, -1
-  store i64 %dec, i64* %count12, align 8, !tbaa !823
+  store i64 %dec, i64* %count12, align 8, !tbaa !824
   %arrayidx25 = getelementptr inbounds i32, i32* %10, i64 %dec
   %18 = load i32, i32* %arrayidx25, align 4, !tbaa !16
   %idxprom = zext i32 %18 to i64
   %op = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 2, i64 %idxprom, i32 0
-  %19 = load i64, i64* %op, align 8, !tbaa !824
+  %19 = load i64, i64* %op, align 8, !tbaa !825
   %cmp27 = icmp eq i64 %19, 1
   %or.cond = select i1 %cmp27, i1 %cmp29, i1 false
   br i1 %or.cond, label %cleanup76, label %if.end
@@ -19746,8 +19892,8 @@ land.lhs.true37:                                  ; preds = %if.end
 
 if.then41:                                        ; preds = %land.lhs.true37
   %next42 = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 2, i64 %idxprom, i32 1
-  %22 = load i64, i64* %next42, align 8, !tbaa !826
-  %23 = load i32*, i32** %listed_at.i45, align 8, !tbaa !822
+  %22 = load i64, i64* %next42, align 8, !tbaa !827
+  %23 = load i32*, i32** %listed_at.i45, align 8, !tbaa !823
   %arrayidx.i46 = getelementptr inbounds i32, i32* %23, i64 %22
   %24 = load i32, i32* %arrayidx.i46, align 4, !tbaa !16
   %conv.i47 = zext i32 %24 to i64
@@ -19757,13 +19903,13 @@ if.then41:                                        ; preds = %land.lhs.true37
 if.end.i54:                                       ; preds = %if.then41
   store i32 %conv3.i, i32* %arrayidx.i46, align 4, !tbaa !16
   %conv6.i49 = trunc i64 %22 to i32
-  %25 = load i32*, i32** %pending.i50, align 8, !tbaa !820
-  %26 = load i64, i64* %count.i51, align 8, !tbaa !823
+  %25 = load i32*, i32** %pending.i50, align 8, !tbaa !821
+  %26 = load i64, i64* %count.i51, align 8, !tbaa !824
   %inc.i52 = add i64 %26, 1
-  store i64 %inc.i52, i64* %count.i51, align 8, !tbaa !823
+  store i64 %inc.i52, i64* %count.i51, align 8, !tbaa !824
   %arrayidx7.i53 = getelementptr inbounds i32, i32* %25, i64 %26
   store i32 %conv6.i49, i32* %arrayidx7.i53, align 4, !tbaa !16
-  %.pre92 = load i64, i64* %count12, align 8, !tbaa !823
+  %.pre92 = load i64, i64* %count12, align 8, !tbaa !824
   br label %cleanup
 
 if.end43:                                         ; preds = %if.end
@@ -19774,8 +19920,8 @@ if.end43:                                         ; preds = %if.end
 
 if.then47:                                        ; preds = %if.end43
   %other = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 2, i64 %idxprom, i32 2
-  %27 = load i64, i64* %other, align 8, !tbaa !827
-  %28 = load i32*, i32** %listed_at.i56, align 8, !tbaa !822
+  %27 = load i64, i64* %other, align 8, !tbaa !828
+  %28 = load i32*, i32** %listed_at.i56, align 8, !tbaa !823
   %arrayidx.i57 = getelementptr inbounds i32, i32* %28, i64 %27
   %29 = load i32, i32* %arrayidx.i57, align 4, !tbaa !16
   %conv.i58 = zext i32 %29 to i64
@@ -19785,13 +19931,13 @@ if.then47:                                        ; preds = %if.end43
 if.end.i67:                                       ; preds = %if.then47
   store i32 %conv3.i61, i32* %arrayidx.i57, align 4, !tbaa !16
   %conv6.i62 = trunc i64 %27 to i32
-  store i64 %17, i64* %count12, align 8, !tbaa !823
+  store i64 %17, i64* %count12, align 8, !tbaa !824
   store i32 %conv6.i62, i32* %arrayidx25, align 4, !tbaa !16
   br label %if.then68
 
 land.lhs.true55:                                  ; preds = %if.end43
   %other56 = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 2, i64 %idxprom, i32 2
-  %30 = load i64, i64* %other56, align 8, !tbaa !827
+  %30 = load i64, i64* %other56, align 8, !tbaa !828
   br i1 %tobool57.not, label %cond.end63, label %cond.true58
 
 cond.true58:                                      ; preds = %land.lhs.true55
@@ -19829,14 +19975,14 @@ is_word_byte.exit.i:                              ; preds = %lor.rhs.i.i, %cond.
   br i1 %cmp66, label %is_word_byte.exit.i.if.then68_crit_edge, label %cleanup
 
 is_word_byte.exit.i.if.then68_crit_edge:          ; preds = %is_word_byte.exit.i
-  %.pre = load i32*, i32** %listed_at.i56, align 8, !tbaa !822
+  %.pre = load i32*, i32** %listed_at.i56, align 8, !tbaa !823
   br label %if.then68
 
 if.then68:                                        ; preds = %is_word_byte.exit.i.if.then68_crit_edge, %if.then47, %if.end.i67
   %39 = phi i64 [ %dec, %is_word_byte.exit.i.if.then68_crit_edge ], [ %dec, %if.then47 ], [ %17, %if.end.i67 ]
   %40 = phi i32* [ %.pre, %is_word_byte.exit.i.if.then68_crit_edge ], [ %28, %if.then47 ], [ %28, %if.end.i67 ]
   %next69 = getelementptr inbounds %struct.pattern, %struct.pattern* %p, i64 0, i32 2, i64 %idxprom, i32 1
-  %41 = load i64, i64* %next69, align 8, !tbaa !826
+  %41 = load i64, i64* %next69, align 8, !tbaa !827
   %arrayidx.i70 = getelementptr inbounds i32, i32* %40, i64 %41
   %42 = load i32, i32* %arrayidx.i70, align 4, !tbaa !16
   %conv.i71 = zext i32 %42 to i64
@@ -19847,7 +19993,7 @@ if.end.i80:                                       ; preds = %if.then68
   store i32 %conv3.i61, i32* %arrayidx.i70, align 4, !tbaa !16
   %conv6.i75 = trunc i64 %41 to i32
   %inc.i78 = add i64 %39, 1
-  store i64 %inc.i78, i64* %count12, align 8, !tbaa !823
+  store i64 %inc.i78, i64* %count12, align 8, !tbaa !824
   %arrayidx7.i79 = getelementptr inbounds i32, i32* %10, i64 %39
   store i32 %conv6.i75, i32* %arrayidx7.i79, align 4, !tbaa !16
   br label %cleanup
@@ -19855,11 +20001,11 @@ if.end.i80:                                       ; preds = %if.then68
 cleanup:                                          ; preds = %if.end43, %if.end.i54, %if.then41, %land.lhs.true37, %if.end.i80, %if.then68, %is_word_byte.exit.i
   %43 = phi i64 [ %dec, %if.end43 ], [ %.pre92, %if.end.i54 ], [ %dec, %if.then41 ], [ %dec, %land.lhs.true37 ], [ %inc.i78, %if.end.i80 ], [ %39, %if.then68 ], [ %dec, %is_word_byte.exit.i ]
   %cmp21.not = icmp eq i64 %43, 0
-  br i1 %cmp21.not, label %for.inc, label %while.body, !llvm.loop !828
+  br i1 %cmp21.not, label %for.inc, label %while.body, !llvm.loop !829
 
 for.inc:                                          ; preds = %cleanup
   %cmp.not = icmp ugt i64 %add.i59, %length
-  br i1 %cmp.not, label %cleanup76, label %land.rhs, !llvm.loop !829
+  br i1 %cmp.not, label %cleanup76, label %land.rhs, !llvm.loop !830
 
 cleanup76:                                        ; preds = %land.rhs, %for.inc, %while.body
   %cond1 = phi i1 [ true, %while.body ], [ false, %for.inc ], [ false, %land.rhs ]
@@ -20052,17 +20198,17 @@ for.body.i:                                       ; preds = %for.inc.critedge.i,
   %cmp.i.i5 = icmp ugt i64 %12, %i.057.i
   %spec.select.i.i = select i1 %cmp.i.i5, i64 %i.057.i, i64 512
   %table_full1.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 1, i32 4
-  %13 = load i8, i8* %table_full1.i, align 8, !tbaa !830, !range !113
+  %13 = load i8, i8* %table_full1.i, align 8, !tbaa !831, !range !113
   %or19.i = or i8 %13, %table_full.056.i
-  store i8 0, i8* %table_full1.i, align 8, !tbaa !830
+  store i8 0, i8* %table_full1.i, align 8, !tbaa !831
   %wanted.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 1, i32 3
-  %14 = load i64, i64* %wanted.i, align 8, !tbaa !831
+  %14 = load i64, i64* %wanted.i, align 8, !tbaa !832
   %cmp8.not.i = icmp eq i64 %14, 0
   br i1 %cmp8.not.i, label %if.end.i, label %land.lhs.true.i
 
 land.lhs.true.i:                                  ; preds = %for.body.i
   %granted.i.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 1, i32 2
-  %15 = load i64, i64* %granted.i.i, align 8, !tbaa !832
+  %15 = load i64, i64* %granted.i.i, align 8, !tbaa !833
   %cmp.i20.i = icmp eq i64 %15, 0
   %mul.i.i = shl i64 %15, 1
   %spec.select.i21.i = select i1 %cmp.i20.i, i64 1024, i64 %mul.i.i
@@ -20072,7 +20218,7 @@ while.cond.i.i6:                                  ; preds = %while.cond.i.i6, %l
   %bytes.0.i.i = phi i64 [ %spec.select.i21.i, %land.lhs.true.i ], [ %mul3.i.i, %while.cond.i.i6 ]
   %cmp2.i.i = icmp ult i64 %bytes.0.i.i, %14
   %mul3.i.i = shl i64 %bytes.0.i.i, 1
-  br i1 %cmp2.i.i, label %while.cond.i.i6, label %while.end.i.i, !llvm.loop !833
+  br i1 %cmp2.i.i, label %while.cond.i.i6, label %while.end.i.i, !llvm.loop !834
 
 while.end.i.i:                                    ; preds = %while.cond.i.i6
   %call.i.i = tail call fastcc i8* @slab_allocate(%struct.slab* noundef nonnull %blocks.i.i, i64 noundef %bytes.0.i.i) #33
@@ -20081,24 +20227,24 @@ while.end.i.i:                                    ; preds = %while.cond.i.i6
 
 symbols_grant_text.exit.thread.i:                 ; preds = %while.end.i.i
   %.compoundliteral.sroa.0.0..sroa_idx.i.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 1, i32 0
-  store i8* %call.i.i, i8** %.compoundliteral.sroa.0.0..sroa_idx.i.i, align 8, !tbaa.struct !834
+  store i8* %call.i.i, i8** %.compoundliteral.sroa.0.0..sroa_idx.i.i, align 8, !tbaa.struct !835
   %.compoundliteral.sroa.2.0..sroa_idx1.i.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 1, i32 1
-  store i64 %bytes.0.i.i, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i, align 8, !tbaa.struct !835
-  store i64 %bytes.0.i.i, i64* %granted.i.i, align 8, !tbaa.struct !836
-  store i64 0, i64* %wanted.i, align 8, !tbaa.struct !837
+  store i64 %bytes.0.i.i, i64* %.compoundliteral.sroa.2.0..sroa_idx1.i.i, align 8, !tbaa.struct !836
+  store i64 %bytes.0.i.i, i64* %granted.i.i, align 8, !tbaa.struct !837
+  store i64 0, i64* %wanted.i, align 8, !tbaa.struct !838
   store i8 0, i8* %table_full1.i, align 8, !tbaa.struct !387
   br label %if.end.i
 
 if.end.i:                                         ; preds = %symbols_grant_text.exit.thread.i, %for.body.i
   %wanted12.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 2, i32 2
-  %16 = load i64, i64* %wanted12.i, align 8, !tbaa !838
+  %16 = load i64, i64* %wanted12.i, align 8, !tbaa !839
   %cmp13.not.i = icmp eq i64 %16, 0
   br i1 %cmp13.not.i, label %for.inc.critedge.i, label %land.lhs.true15.i
 
 land.lhs.true15.i:                                ; preds = %if.end.i
   %17 = load %struct.account*, %struct.account** %account.i, align 8, !tbaa !166
   %granted.i22.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 2, i32 1
-  %18 = load i64, i64* %granted.i22.i, align 8, !tbaa !839
+  %18 = load i64, i64* %granted.i22.i, align 8, !tbaa !840
   %cmp.i23.i = icmp eq i64 %18, 0
   %mul.i24.i = shl i64 %18, 1
   %spec.select.i25.i = select i1 %cmp.i23.i, i64 64, i64 %mul.i24.i
@@ -20108,7 +20254,7 @@ while.cond.i29.i:                                 ; preds = %while.cond.i29.i, %
   %cells.0.i.i = phi i64 [ %spec.select.i25.i, %land.lhs.true15.i ], [ %mul3.i28.i, %while.cond.i29.i ]
   %cmp2.i27.i = icmp ult i64 %cells.0.i.i, %16
   %mul3.i28.i = shl i64 %cells.0.i.i, 1
-  br i1 %cmp2.i27.i, label %while.cond.i29.i, label %while.end.i31.i, !llvm.loop !840
+  br i1 %cmp2.i27.i, label %while.cond.i29.i, label %while.end.i31.i, !llvm.loop !841
 
 while.end.i31.i:                                  ; preds = %while.cond.i29.i
   %records.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 10, i64 %spec.select.i.i, i32 2
@@ -20116,7 +20262,7 @@ while.end.i31.i:                                  ; preds = %while.cond.i29.i
   br i1 %cmp4.i30.i, label %values_grant_all.exit, label %lor.lhs.false.i.i
 
 lor.lhs.false.i.i:                                ; preds = %while.end.i31.i
-  %19 = load i8, i8* %frozen, align 4, !tbaa !841, !range !113
+  %19 = load i8, i8* %frozen, align 4, !tbaa !842, !range !113
   %tobool.not.i.i.i = icmp eq i8 %19, 0
   br i1 %tobool.not.i.i.i, label %arena_may_allocate.exit.i.i, label %values_grant_all.exit
 
@@ -20181,14 +20327,14 @@ if.end13.i.i.i:                                   ; preds = %if.then10.i.i.i, %w
   store i32 %21, i32* %first.i45.i.i.i, align 4, !tbaa !343
   %sub14.i.i.i = sub i32 %missing.058.i.i.i, %run.sroa.0.0.copyload.missing.0.i.i.i
   %cond.i.i.i = icmp eq i32 %sub14.i.i.i, 0
-  br i1 %cond.i.i.i, label %if.then21.i.i.i, label %land.rhs.i19.i.i, !llvm.loop !842
+  br i1 %cond.i.i.i, label %if.then21.i.i.i, label %land.rhs.i19.i.i, !llvm.loop !843
 
 lor.lhs.false.i.i.i:                              ; preds = %land.rhs.i19.i.i
   %27 = load i32, i32* %top.i.i.i, align 4, !tbaa !105
   %conv.i.i.i = zext i32 %27 to i64
   %conv16.i.i.i = zext i32 %missing.058.i.i.i to i64
   %add17.i.i.i = add nuw nsw i64 %conv.i.i.i, %conv16.i.i.i
-  %28 = load i32, i32* %capacity.i.i.i, align 8, !tbaa !843
+  %28 = load i32, i32* %capacity.i.i.i, align 8, !tbaa !844
   %conv18.i.i.i = zext i32 %28 to i64
   %cmp19.i.i.i = icmp ugt i64 %add17.i.i.i, %conv18.i.i.i
   br i1 %cmp19.i.i.i, label %if.then21.i.i.i, label %if.end23.i.i.i
@@ -20231,7 +20377,7 @@ while.cond.i.i.i9:                                ; preds = %while.cond.i.i.i9, 
   %capacity.0.i.i.i = phi i64 [ 64, %if.then10.i.i ], [ %mul.i.i.i, %while.cond.i.i.i9 ]
   %cmp.i23.i.i = icmp ult i64 %capacity.0.i.i.i, %add.i22.i.i
   %mul.i.i.i = shl i64 %capacity.0.i.i.i, 1
-  br i1 %cmp.i23.i.i, label %while.cond.i.i.i9, label %while.end.i.i.i, !llvm.loop !844
+  br i1 %cmp.i23.i.i, label %while.cond.i.i.i9, label %while.end.i.i.i, !llvm.loop !845
 
 while.end.i.i.i:                                  ; preds = %while.cond.i.i.i9
   %cmp2.i.i.i = icmp ugt i64 %capacity.0.i.i.i, 4294967295
@@ -20255,7 +20401,7 @@ if.end9.i.i.i:                                    ; preds = %if.end.i.i.i
 if.end18.i.i.i:                                   ; preds = %if.end9.i.i.i
   store i8* %call14.i.i.i, i8** %11, align 8, !tbaa !366
   %conv21.i.i.i = trunc i64 %capacity.0.i.i.i to i32
-  store i32 %conv21.i.i.i, i32* %capacity.i.i.i, align 8, !tbaa !845
+  store i32 %conv21.i.i.i, i32* %capacity.i.i.i, align 8, !tbaa !846
   store i64 %div.i.i.i, i64* %bucket_count24.i.i.i, align 8, !tbaa !373
   %36 = bitcast i8* %call14.i.i.i to %struct.arena_cell*
   %37 = load i8*, i8** %10, align 8, !tbaa !367
@@ -20333,7 +20479,7 @@ for.inc.i.i.i.i:                                  ; preds = %record_bucket.exit.
   br i1 %cmp.i.i27.i.i, label %for.body.i.i.i.i, label %if.end14.i.i, !llvm.loop !441
 
 if.end14.i.i:                                     ; preds = %for.inc.i.i.i.i, %if.end18.i.i.i
-  %55 = load i8, i8* %frozen, align 4, !tbaa !841, !range !113
+  %55 = load i8, i8* %frozen, align 4, !tbaa !842, !range !113
   %tobool.not.i.i29.i.i = icmp eq i8 %55, 0
   br i1 %tobool.not.i.i29.i.i, label %arena_may_allocate.exit.i32.i.i, label %records_grant.exit.i
 
@@ -20393,14 +20539,14 @@ if.end13.i64.i.i:                                 ; preds = %if.then10.i58.i.i, 
   store i32 %57, i32* %first.i45.i37.i.i, align 4, !tbaa !343
   %sub14.i62.i.i = sub i32 %missing.058.i39.i.i, %run.sroa.0.0.copyload.missing.0.i48.i.i
   %cond.i63.i.i = icmp eq i32 %sub14.i62.i.i, 0
-  br i1 %cond.i63.i.i, label %records_grant.exit.i, label %land.rhs.i41.i.i, !llvm.loop !842
+  br i1 %cond.i63.i.i, label %records_grant.exit.i, label %land.rhs.i41.i.i, !llvm.loop !843
 
 lor.lhs.false.i72.i.i:                            ; preds = %land.rhs.i41.i.i
   %63 = load i32, i32* %top.i.i.i, align 4, !tbaa !105
   %conv.i66.i.i = zext i32 %63 to i64
   %conv16.i67.i.i = zext i32 %missing.058.i39.i.i to i64
   %add17.i68.i.i = add nuw nsw i64 %conv.i66.i.i, %conv16.i67.i.i
-  %64 = load i32, i32* %capacity.i.i.i, align 8, !tbaa !843
+  %64 = load i32, i32* %capacity.i.i.i, align 8, !tbaa !844
   %conv18.i70.i.i = zext i32 %64 to i64
   %cmp19.i71.i.i = icmp ugt i64 %add17.i68.i.i, %conv18.i70.i.i
   br i1 %cmp19.i71.i.i, label %records_grant.exit.i, label %if.end23.i80.i.i
@@ -20422,7 +20568,7 @@ if.end23.i80.i.i:                                 ; preds = %lor.lhs.false.i72.i
   br label %records_grant.exit.i
 
 records_grant.exit.i:                             ; preds = %if.end13.i64.i.i, %if.end23.i80.i.i, %lor.lhs.false.i72.i.i, %arena_may_allocate.exit.i32.i.i, %if.end14.i.i, %arena_grant.exit.i.i
-  store i64 %cells.0.i.i, i64* %granted.i22.i, align 8, !tbaa !839
+  store i64 %cells.0.i.i, i64* %granted.i22.i, align 8, !tbaa !840
   store i64 0, i64* %wanted12.i, align 8, !tbaa !391
   br label %for.inc.critedge.i
 
@@ -20430,7 +20576,7 @@ for.inc.critedge.i:                               ; preds = %records_grant.exit.
   %inc.i = add i64 %i.057.i, 1
   %69 = load i64, i64* %hired.i, align 8, !tbaa !442
   %cmp.not.i = icmp ugt i64 %inc.i, %69
-  br i1 %cmp.not.i, label %for.end.i, label %for.body.i, !llvm.loop !846
+  br i1 %cmp.not.i, label %for.end.i, label %for.body.i, !llvm.loop !847
 
 for.end.i:                                        ; preds = %for.inc.critedge.i
   %70 = and i8 %or19.i, 1
@@ -20440,7 +20586,7 @@ for.end.i:                                        ; preds = %for.inc.critedge.i
 lor.rhs.i:                                        ; preds = %for.end.i
   %71 = load %struct.account*, %struct.account** %account.i, align 8, !tbaa !166
   %segment_count.i.i.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 3, i32 0, i32 3
-  %72 = load i32, i32* %segment_count.i.i.i, align 4, !tbaa !847
+  %72 = load i32, i32* %segment_count.i.i.i, align 4, !tbaa !848
   %cmp.i.i32.i = icmp eq i32 %72, 26
   %sh_prom.i.i.i = zext i32 %72 to i64
   %shl.i.i.i = shl i64 64, %sh_prom.i.i.i
@@ -20470,14 +20616,14 @@ if.end9.i.i:                                      ; preds = %if.end4.i.i
   %74 = bitcast i32** %buckets11.i.i to i8**
   %75 = load i8*, i8** %74, align 8, !tbaa !360
   tail call fastcc void @account_free(%struct.account* noundef %71, i8* noundef %75) #33
-  %76 = load i32, i32* %segment_count.i.i.i, align 4, !tbaa !847
+  %76 = load i32, i32* %segment_count.i.i.i, align 4, !tbaa !848
   %cmp.i.i.i.i = icmp eq i32 %76, 26
   %sh_prom.i.i.i.i = zext i32 %76 to i64
   %shl.i.i.i.i = shl i64 64, %sh_prom.i.i.i.i
   %77 = trunc i64 %shl.i.i.i.i to i32
   %conv.i.i39.i = select i1 %cmp.i.i.i.i, i32 0, i32 %77
   %inc.i.i.i = add i32 %76, 1
-  store i32 %inc.i.i.i, i32* %segment_count.i.i.i, align 4, !tbaa !847
+  store i32 %inc.i.i.i, i32* %segment_count.i.i.i, align 4, !tbaa !848
   %arrayidx.i.i.i = getelementptr inbounds %struct.values, %struct.values* %v, i64 0, i32 3, i32 0, i32 4, i64 %sh_prom.i.i.i.i
   %78 = bitcast %struct.intern_entry** %arrayidx.i.i.i to i8**
   store i8* %call6.i.i, i8** %78, align 8, !tbaa !75
@@ -20519,7 +20665,7 @@ for.body.i.i.i:                                   ; preds = %if.end9.i.i, %for.b
   %add.i.i.i47.i = add nuw i32 %id.015.i.i.i, 1
   store i32 %add.i.i.i47.i, i32* %arrayidx.i.i.i46.i, align 4, !tbaa !16
   %exitcond.not.i.i.i = icmp eq i32 %add.i.i.i47.i, %80
-  br i1 %exitcond.not.i.i.i, label %cleanup.i.i, label %for.body.for.body_crit_edge.i.i.i, !llvm.loop !848
+  br i1 %exitcond.not.i.i.i, label %cleanup.i.i, label %for.body.for.body_crit_edge.i.i.i, !llvm.loop !849
 
 for.body.for.body_crit_edge.i.i.i:                ; preds = %for.body.i.i.i
   %.pre.i.i48.i = load i32, i32* %bucket_mask.i.i.i, align 8, !tbaa !400
@@ -20778,12 +20924,12 @@ lor.lhs.false:                                    ; preds = %buffer_reserve.exit
   %16 = phi i64 [ %.pre34, %buffer_reserve.exit.lor.lhs.false_crit_edge ], [ %12, %for.body ]
   %mul.i = mul i64 %done.033, %7
   %add.ptr.i23 = getelementptr inbounds i64, i64* %add.ptr.i, i64 %mul.i
-  store i64* %add.ptr.i23, i64** %words.i, align 8, !tbaa !452, !alias.scope !849
+  store i64* %add.ptr.i23, i64** %words.i, align 8, !tbaa !452, !alias.scope !850
   %sub.i = sub i64 %9, %done.033
   %cmp.i.i = icmp ult i64 %sub.i, %16
   %a.b.i.i = select i1 %cmp.i.i, i64 %sub.i, i64 %16
-  store i64 %a.b.i.i, i64* %count.i, align 8, !tbaa !500, !alias.scope !849
-  store i64 %7, i64* %stride3.i, align 8, !tbaa !501, !alias.scope !849
+  store i64 %a.b.i.i, i64* %count.i, align 8, !tbaa !500, !alias.scope !850
+  store i64 %7, i64* %stride3.i, align 8, !tbaa !501, !alias.scope !850
   %17 = load i64*, i64** %words11, align 8, !tbaa !348
   %call12 = call fastcc zeroext i1 @mark_batch(%struct.worker* noundef nonnull %w, %struct.batch* noundef nonnull byval(%struct.batch) align 8 %agg.tmp, i64* noundef %17, i64* noundef nonnull %marked)
   br i1 %call12, label %for.inc, label %cleanup
@@ -20792,7 +20938,7 @@ for.inc:                                          ; preds = %lor.lhs.false
   %18 = load i64, i64* %batch_rows, align 8, !tbaa !151
   %add14 = add i64 %18, %done.033
   %cmp = icmp ugt i64 %9, %add14
-  br i1 %cmp, label %for.body, label %cleanup, !llvm.loop !852
+  br i1 %cmp, label %for.body, label %cleanup, !llvm.loop !853
 
 cleanup:                                          ; preds = %for.inc, %lor.lhs.false, %table_drop_slots.exit, %has_memory.exit
   call void @llvm.lifetime.end.p0i8(i64 8, i8* nonnull %10) #33
@@ -20866,7 +21012,7 @@ for.body:                                         ; preds = %cleanup.for.body_cr
 
 if.then:                                          ; preds = %for.body
   store i64 1, i64* %add.ptr.i, align 8, !tbaa !9
-  br label %cleanup, !llvm.loop !853
+  br label %cleanup, !llvm.loop !854
 
 if.end:                                           ; preds = %for.body
   %sub = add i64 %15, -4611686018427387904
@@ -20942,7 +21088,7 @@ cleanup40:                                        ; preds = %for.body24, %if.end
   %kept.1 = phi i64 [ %inc38, %if.end34 ], [ %kept.064, %for.body24 ]
   %inc43 = add nuw i64 %i18.065, 1
   %cmp21 = icmp ult i64 %inc43, %29
-  br i1 %cmp21, label %for.body24, label %for.cond.cleanup23, !llvm.loop !854
+  br i1 %cmp21, label %for.body24, label %for.cond.cleanup23, !llvm.loop !855
 
 for.body51:                                       ; preds = %for.body51.lr.ph, %for.body51
   %dec4869.in = phi i64 [ %kept.1, %for.body51.lr.ph ], [ %dec4869, %for.body51 ]
@@ -20962,7 +21108,7 @@ for.body51:                                       ; preds = %for.body51.lr.ph, %
   %and57 = and i64 %35, -2
   store i64 %and57, i64* %add.ptr.i59, align 8, !tbaa !9
   %cmp49.not = icmp eq i64 %dec4869, 0
-  br i1 %cmp49.not, label %for.end58, label %for.body51, !llvm.loop !855
+  br i1 %cmp49.not, label %for.end58, label %for.body51, !llvm.loop !856
 
 for.end58:                                        ; preds = %for.body51, %for.cond.cleanup23.thread, %for.cond.cleanup23
   ret void
@@ -20986,8 +21132,8 @@ land.end.thread1:                                 ; preds = %entry
   br label %5
 
 land.rhs:                                         ; preds = %entry
-  tail call void @llvm.experimental.noalias.scope.decl(metadata !856)
-  tail call void @llvm.experimental.noalias.scope.decl(metadata !859)
+  tail call void @llvm.experimental.noalias.scope.decl(metadata !857)
+  tail call void @llvm.experimental.noalias.scope.decl(metadata !860)
   %cmp11.not.i = icmp eq i64 %count, 0
   br i1 %cmp11.not.i, label %land.end.thread, label %for.body.i
 
@@ -20999,17 +21145,17 @@ for.body.i:                                       ; preds = %land.rhs, %for.body
   %i.013.i = phi i64 [ %inc.i, %for.body.i ], [ 0, %land.rhs ]
   %lost.012.i = phi i64 [ %or.i, %for.body.i ], [ 0, %land.rhs ]
   %arrayidx.i = getelementptr inbounds i64, i64* %words, i64 %i.013.i
-  %2 = load i64, i64* %arrayidx.i, align 8, !tbaa !9, !alias.scope !856, !noalias !859
+  %2 = load i64, i64* %arrayidx.i, align 8, !tbaa !9, !alias.scope !857, !noalias !860
   %conv.i = trunc i64 %2 to i32
   %arrayidx1.i = getelementptr inbounds i32, i32* %vla, i64 %i.013.i
-  store i32 %conv.i, i32* %arrayidx1.i, align 4, !tbaa !16, !alias.scope !859, !noalias !856
+  store i32 %conv.i, i32* %arrayidx1.i, align 4, !tbaa !16, !alias.scope !860, !noalias !857
   %sext.i = shl i64 %2, 32
   %conv4.i = ashr exact i64 %sext.i, 32
   %xor.i = xor i64 %conv4.i, %2
   %or.i = or i64 %xor.i, %lost.012.i
   %inc.i = add nuw i64 %i.013.i, 1
   %exitcond.not.i = icmp eq i64 %inc.i, %count
-  br i1 %exitcond.not.i, label %land.end, label %for.body.i, !llvm.loop !861
+  br i1 %exitcond.not.i, label %land.end, label %for.body.i, !llvm.loop !862
 
 land.end:                                         ; preds = %for.body.i
   %phi.cmp.i = icmp eq i64 %or.i, 0
@@ -21751,7 +21897,7 @@ attributes #37 = { readnone }
 !648 = distinct !{!648, !14}
 !649 = !{!130, !10, i64 240}
 !650 = !{!651, !76, i64 0}
-!651 = !{!"", !76, i64 0, !10, i64 8, !652, i64 16, !108, i64 32}
+!651 = !{!"", !76, i64 0, !10, i64 8, !652, i64 16, !108, i64 32, !11, i64 33}
 !652 = !{!"", !11, i64 0, !10, i64 8}
 !653 = !{!583, !10, i64 8}
 !654 = !{!324, !10, i64 16}
@@ -21817,149 +21963,150 @@ attributes #37 = { readnone }
 !714 = !{!647, !10, i64 8}
 !715 = !{!647, !10, i64 40}
 !716 = distinct !{!716, !14}
-!717 = !{!718}
-!718 = distinct !{!718, !719, !"run_service: %agg.result"}
-!719 = distinct !{!719, !"run_service"}
-!720 = !{!351, !10, i64 16}
-!721 = !{!104, !10, i64 0}
-!722 = !{!647, !10, i64 80}
-!723 = !{!104, !10, i64 8}
-!724 = !{!104, !10, i64 16}
-!725 = !{!647, !10, i64 96}
-!726 = !{!104, !10, i64 24}
-!727 = !{!104, !10, i64 32}
-!728 = !{!104, !76, i64 48}
-!729 = distinct !{!729, !14}
-!730 = !{!118, !10, i64 352}
-!731 = distinct !{!731, !14}
-!732 = !{!733}
-!733 = distinct !{!733, !734, !"run_range: %agg.result"}
-!734 = distinct !{!734, !"run_range"}
-!735 = !{!647, !10, i64 112}
-!736 = !{!737, !10, i64 8}
-!737 = !{!"", !10, i64 0, !10, i64 8, !10, i64 16, !10, i64 24, !10, i64 32}
-!738 = !{!737, !10, i64 16}
-!739 = !{!740, !733}
-!740 = distinct !{!740, !741, !"range_of: %agg.result"}
-!741 = distinct !{!741, !"range_of"}
-!742 = !{!737, !10, i64 0}
-!743 = !{!351, !10, i64 32}
-!744 = !{!351, !10, i64 40}
-!745 = !{!737, !10, i64 24}
-!746 = !{!747}
-!747 = distinct !{!747, !748, !"copy_row: %to"}
-!748 = distinct !{!748, !"copy_row"}
-!749 = !{!750}
-!750 = distinct !{!750, !748, !"copy_row: %from"}
-!751 = !{!747, !733}
-!752 = !{!750, !733}
-!753 = !{!737, !10, i64 32}
-!754 = distinct !{!754, !14}
+!717 = !{!193, !76, i64 72}
+!718 = !{!719}
+!719 = distinct !{!719, !720, !"run_service: %agg.result"}
+!720 = distinct !{!720, !"run_service"}
+!721 = !{!351, !10, i64 16}
+!722 = !{!104, !10, i64 0}
+!723 = !{!647, !10, i64 80}
+!724 = !{!104, !10, i64 8}
+!725 = !{!104, !10, i64 16}
+!726 = !{!647, !10, i64 96}
+!727 = !{!104, !10, i64 24}
+!728 = !{!104, !10, i64 32}
+!729 = !{!104, !76, i64 48}
+!730 = distinct !{!730, !14}
+!731 = !{!118, !10, i64 352}
+!732 = distinct !{!732, !14}
+!733 = !{!734}
+!734 = distinct !{!734, !735, !"run_range: %agg.result"}
+!735 = distinct !{!735, !"run_range"}
+!736 = !{!647, !10, i64 112}
+!737 = !{!738, !10, i64 8}
+!738 = !{!"", !10, i64 0, !10, i64 8, !10, i64 16, !10, i64 24, !10, i64 32}
+!739 = !{!738, !10, i64 16}
+!740 = !{!741, !734}
+!741 = distinct !{!741, !742, !"range_of: %agg.result"}
+!742 = distinct !{!742, !"range_of"}
+!743 = !{!738, !10, i64 0}
+!744 = !{!351, !10, i64 32}
+!745 = !{!351, !10, i64 40}
+!746 = !{!738, !10, i64 24}
+!747 = !{!748}
+!748 = distinct !{!748, !749, !"copy_row: %to"}
+!749 = distinct !{!749, !"copy_row"}
+!750 = !{!751}
+!751 = distinct !{!751, !749, !"copy_row: %from"}
+!752 = !{!748, !734}
+!753 = !{!751, !734}
+!754 = !{!738, !10, i64 32}
 !755 = distinct !{!755, !14}
-!756 = !{!647, !10, i64 104}
-!757 = distinct !{!757, !14}
-!758 = !{!759}
-!759 = distinct !{!759, !760, !"open_groups: %agg.result"}
-!760 = distinct !{!760, !"open_groups"}
-!761 = !{!282, !10, i64 48}
-!762 = !{!282, !76, i64 16}
-!763 = !{!647, !10, i64 16}
-!764 = distinct !{!764, !14}
-!765 = !{!213, !108, i64 52}
-!766 = !{!130, !76, i64 360}
-!767 = !{!217, !10, i64 8}
-!768 = !{!130, !108, i64 417}
-!769 = !{!130, !10, i64 424}
-!770 = !{!487, !10, i64 0}
-!771 = distinct !{!771, !14}
+!756 = distinct !{!756, !14}
+!757 = !{!647, !10, i64 104}
+!758 = distinct !{!758, !14}
+!759 = !{!760}
+!760 = distinct !{!760, !761, !"open_groups: %agg.result"}
+!761 = distinct !{!761, !"open_groups"}
+!762 = !{!282, !10, i64 48}
+!763 = !{!282, !76, i64 16}
+!764 = !{!647, !10, i64 16}
+!765 = distinct !{!765, !14}
+!766 = !{!213, !108, i64 52}
+!767 = !{!130, !76, i64 360}
+!768 = !{!217, !10, i64 8}
+!769 = !{!130, !108, i64 417}
+!770 = !{!130, !10, i64 424}
+!771 = !{!487, !10, i64 0}
 !772 = distinct !{!772, !14}
-!773 = !{!217, !76, i64 32}
-!774 = !{!217, !10, i64 16}
-!775 = !{!217, !10, i64 40}
-!776 = distinct !{!776, !14}
+!773 = distinct !{!773, !14}
+!774 = !{!217, !76, i64 32}
+!775 = !{!217, !10, i64 16}
+!776 = !{!217, !10, i64 40}
 !777 = distinct !{!777, !14}
-!778 = !{!217, !10, i64 24}
-!779 = !{!780}
-!780 = distinct !{!780, !781, !"mail_from: %agg.result"}
-!781 = distinct !{!781, !"mail_from"}
-!782 = !{!217, !76, i64 48}
-!783 = distinct !{!783, !14}
-!784 = !{!245, !10, i64 72}
-!785 = !{!73, !10, i64 0}
-!786 = !{!73, !10, i64 8}
-!787 = !{!73, !10, i64 16}
-!788 = !{!73, !10, i64 24}
-!789 = !{!73, !10, i64 40}
-!790 = distinct !{!790, !14}
-!791 = !{!213, !10, i64 120}
-!792 = distinct !{!792, !14}
+!778 = distinct !{!778, !14}
+!779 = !{!217, !10, i64 24}
+!780 = !{!781}
+!781 = distinct !{!781, !782, !"mail_from: %agg.result"}
+!782 = distinct !{!782, !"mail_from"}
+!783 = !{!217, !76, i64 48}
+!784 = distinct !{!784, !14}
+!785 = !{!245, !10, i64 72}
+!786 = !{!73, !10, i64 0}
+!787 = !{!73, !10, i64 8}
+!788 = !{!73, !10, i64 16}
+!789 = !{!73, !10, i64 24}
+!790 = !{!73, !10, i64 40}
+!791 = distinct !{!791, !14}
+!792 = !{!213, !10, i64 120}
 !793 = distinct !{!793, !14}
 !794 = distinct !{!794, !14}
-!795 = !{!796}
-!796 = distinct !{!796, !797, !"driving_rows: %agg.result"}
-!797 = distinct !{!797, !"driving_rows"}
-!798 = !{!799, !796}
-!799 = distinct !{!799, !800, !"leap: %agg.result"}
-!800 = distinct !{!800, !"leap"}
-!801 = distinct !{!801, !14}
+!795 = distinct !{!795, !14}
+!796 = !{!797}
+!797 = distinct !{!797, !798, !"driving_rows: %agg.result"}
+!798 = distinct !{!798, !"driving_rows"}
+!799 = !{!800, !797}
+!800 = distinct !{!800, !801, !"leap: %agg.result"}
+!801 = distinct !{!801, !"leap"}
 !802 = distinct !{!802, !14}
-!803 = !{!647, !10, i64 32}
-!804 = !{!805, !10, i64 0}
-!805 = !{!"", !10, i64 0, !76, i64 8, !10, i64 16, !10, i64 24, !10, i64 32, !11, i64 40}
-!806 = !{!647, !76, i64 56}
-!807 = !{!805, !76, i64 8}
-!808 = !{!805, !10, i64 16}
-!809 = !{!805, !10, i64 24}
-!810 = !{!647, !76, i64 72}
-!811 = !{!647, !10, i64 64}
-!812 = !{!813, !76, i64 0}
-!813 = !{!"", !76, i64 0, !10, i64 8, !49, i64 16}
-!814 = !{!813, !10, i64 8}
-!815 = !{!813, !10, i64 16}
-!816 = distinct !{!816, !14}
-!817 = !{!805, !10, i64 32}
-!818 = distinct !{!818, !14}
+!803 = distinct !{!803, !14}
+!804 = !{!647, !10, i64 32}
+!805 = !{!806, !10, i64 0}
+!806 = !{!"", !10, i64 0, !76, i64 8, !10, i64 16, !10, i64 24, !10, i64 32, !11, i64 40}
+!807 = !{!647, !76, i64 56}
+!808 = !{!806, !76, i64 8}
+!809 = !{!806, !10, i64 16}
+!810 = !{!806, !10, i64 24}
+!811 = !{!647, !76, i64 72}
+!812 = !{!647, !10, i64 64}
+!813 = !{!814, !76, i64 0}
+!814 = !{!"", !76, i64 0, !10, i64 8, !49, i64 16}
+!815 = !{!814, !10, i64 8}
+!816 = !{!814, !10, i64 16}
+!817 = distinct !{!817, !14}
+!818 = !{!806, !10, i64 32}
 !819 = distinct !{!819, !14}
-!820 = !{!821, !76, i64 0}
-!821 = !{!"", !76, i64 0, !76, i64 8, !10, i64 16}
-!822 = !{!821, !76, i64 8}
-!823 = !{!821, !10, i64 16}
-!824 = !{!825, !10, i64 0}
-!825 = !{!"", !10, i64 0, !10, i64 8, !10, i64 16, !11, i64 24}
-!826 = !{!825, !10, i64 8}
-!827 = !{!825, !10, i64 16}
-!828 = distinct !{!828, !14}
+!820 = distinct !{!820, !14}
+!821 = !{!822, !76, i64 0}
+!822 = !{!"", !76, i64 0, !76, i64 8, !10, i64 16}
+!823 = !{!822, !76, i64 8}
+!824 = !{!822, !10, i64 16}
+!825 = !{!826, !10, i64 0}
+!826 = !{!"", !10, i64 0, !10, i64 8, !10, i64 16, !11, i64 24}
+!827 = !{!826, !10, i64 8}
+!828 = !{!826, !10, i64 16}
 !829 = distinct !{!829, !14}
-!830 = !{!698, !108, i64 40}
-!831 = !{!698, !10, i64 32}
-!832 = !{!394, !10, i64 16}
-!833 = distinct !{!833, !14}
-!834 = !{i64 0, i64 8, !75, i64 8, i64 8, !9, i64 16, i64 8, !9, i64 24, i64 8, !9, i64 32, i64 1, !168}
-!835 = !{i64 0, i64 8, !9, i64 8, i64 8, !9, i64 16, i64 8, !9, i64 24, i64 1, !168}
-!836 = !{i64 0, i64 8, !9, i64 8, i64 8, !9, i64 16, i64 1, !168}
-!837 = !{i64 0, i64 8, !9, i64 8, i64 1, !168}
-!838 = !{!698, !10, i64 64}
-!839 = !{!392, !10, i64 8}
-!840 = distinct !{!840, !14}
-!841 = !{!106, !108, i64 28}
-!842 = distinct !{!842, !14}
-!843 = !{!106, !17, i64 8}
-!844 = distinct !{!844, !14}
-!845 = !{!122, !17, i64 8}
-!846 = distinct !{!846, !14}
-!847 = !{!121, !17, i64 12}
-!848 = distinct !{!848, !14}
-!849 = !{!850}
-!850 = distinct !{!850, !851, !"part_of: %agg.result"}
-!851 = distinct !{!851, !"part_of"}
-!852 = distinct !{!852, !14}
+!830 = distinct !{!830, !14}
+!831 = !{!698, !108, i64 40}
+!832 = !{!698, !10, i64 32}
+!833 = !{!394, !10, i64 16}
+!834 = distinct !{!834, !14}
+!835 = !{i64 0, i64 8, !75, i64 8, i64 8, !9, i64 16, i64 8, !9, i64 24, i64 8, !9, i64 32, i64 1, !168}
+!836 = !{i64 0, i64 8, !9, i64 8, i64 8, !9, i64 16, i64 8, !9, i64 24, i64 1, !168}
+!837 = !{i64 0, i64 8, !9, i64 8, i64 8, !9, i64 16, i64 1, !168}
+!838 = !{i64 0, i64 8, !9, i64 8, i64 1, !168}
+!839 = !{!698, !10, i64 64}
+!840 = !{!392, !10, i64 8}
+!841 = distinct !{!841, !14}
+!842 = !{!106, !108, i64 28}
+!843 = distinct !{!843, !14}
+!844 = !{!106, !17, i64 8}
+!845 = distinct !{!845, !14}
+!846 = !{!122, !17, i64 8}
+!847 = distinct !{!847, !14}
+!848 = !{!121, !17, i64 12}
+!849 = distinct !{!849, !14}
+!850 = !{!851}
+!851 = distinct !{!851, !852, !"part_of: %agg.result"}
+!852 = distinct !{!852, !"part_of"}
 !853 = distinct !{!853, !14}
 !854 = distinct !{!854, !14}
 !855 = distinct !{!855, !14}
-!856 = !{!857}
-!857 = distinct !{!857, !858, !"narrow: %words"}
-!858 = distinct !{!858, !"narrow"}
-!859 = !{!860}
-!860 = distinct !{!860, !858, !"narrow: %halves"}
-!861 = distinct !{!861, !14}
-; sources: sha256 948f5d6fda2a20c656476229ba4fa86541a23f367a23881cee8b6cf3e78ba6a2
+!856 = distinct !{!856, !14}
+!857 = !{!858}
+!858 = distinct !{!858, !859, !"narrow: %words"}
+!859 = distinct !{!859, !"narrow"}
+!860 = !{!861}
+!861 = distinct !{!861, !859, !"narrow: %halves"}
+!862 = distinct !{!862, !14}
+; sources: sha256 42a43cd108c4b53e86ba6b0a28c8b29fbc292df69ce80578db66e676cb880ba7

@@ -128,6 +128,8 @@ typedef struct {
     u64 count;
     ticket_queue tickets;
     bool is_closed; /* the workers only finish their chunks */
+    /* A real thread has a full slice. The others pause too, or it would wait for theirs. */
+    _Atomic bool is_pausing;
 } join_queue;
 
 /* The input of one step, and how far the step has come with it. */

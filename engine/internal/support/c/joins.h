@@ -7,12 +7,12 @@
 static bool fetch_patterns(engine *e); /* in protocol.h */
 
 /* Each worker should get so many chunks, as the work of a row varies, but none of less than a grain. */
-enum { CHUNKS_PER_WORKER = 8 };
+enum { CHUNKS_PER_WORKER = 8, CHUNKS_PER_THREAD = 64 };
 
 static bool fill_queue(engine *e, join_queue *queue, const segment *segments, u64 count, u64 crew, double work) {
-    u64 tickets = 0;
+    u64 tickets = 0, chunks = crew * (e->has_real_threads ? CHUNKS_PER_THREAD : CHUNKS_PER_WORKER);
     for (const segment *s = segments; s < segments + count; s++) {
-        double rows = count_rows(s->driver, s->rows) * fmax(work / (crew * CHUNKS_PER_WORKER), e->grain) / s->work;
+        double rows = count_rows(s->driver, s->rows) * fmax(work / chunks, e->grain) / s->work;
         u64 chunk = crew == 1 || rows >= e->batch_rows ? e->batch_rows : (u64)rows + 1;
         for (u64 part = 0; part < (leaps(s) ? 1 : s->driver->parts); part++) {
             piece p = leaps(s) ? (piece){.rows.count = s->driver->size} : rows_of(s->driver, part, s->rows);
@@ -55,12 +55,12 @@ static void read_drivers(engine *e, const segment *segments, u64 count, bool beg
     }
 }
 
-/* A crew sifts while most of what it derives is known. What is new gets through every sieve until it has been
- * merged, so a join that may be repetitive starts with one slice among them all, and doubles that. */
+/* A crew sifts while most of what it derives is known, and so does a real thread alone. What is new gets through every
+ * sieve until it has been merged, so a join that may be repetitive starts with one slice among them all, and doubles that. */
 static void choose_sifting(engine *e, u64 crew, bool may_sift, u64 passes) {
     const relation *target = e->orders.relation;
     choose_slice(e, crew);
-    may_sift = may_sift && crew > 1 && target->plan->sift;
+    may_sift = may_sift && (crew > 1 || e->has_real_threads) && target->plan->sift;
     e->orders.sifts = may_sift && target->is_repetitive && target->size > 0;
     if (may_sift && (target->is_repetitive || target->plan->is_scratch || target->size == 0) && passes < 64 && crew >> passes > 1)
         e->orders.slice = e->orders.slice / (crew >> passes) + 1;
@@ -113,6 +113,7 @@ static void run_segments(engine *e, const task_plan *task, const segment *segmen
         read_drivers(e, segments, count, true);
         e->orders.relation = target;
         e->orders.queue = &queue;
+        atomic_init(&queue.is_pausing, false);
         choose_sifting(e, crew, !(is_last && p->can_fail), passes);
         u64 before = target->size, sent = sending_sub_pass(e, crew, UINT64_MAX, target->parts, join);
         read_drivers(e, segments, count, false);

@@ -131,7 +131,7 @@ typedef u64 mark_kernel(const u64 *items, u64 count, u64 stride, table *marks, u
 
 enum { MARK_BITS = 6 };
 
-/* Copies the items that no owner has yet, and returns their number. */
+/* Copies the items that no owner has yet, and perhaps a few others, and returns their number. `kept` needs room for all. */
 typedef u64 sift_kernel(const u64 *items, u64 count, u64 stride, const table *tables, u64 parts, u64 *kept);
 
 #define SIGN_BIT (UINT64_C(1) << 63)

@@ -57,7 +57,7 @@ static void check_faults(worker *w, batch candidates) {
     }
 }
 
-/* Runs a segment's last kernel. In a crew, it may pay to drop the tuples that are known before they are sent. */
+/* Runs a segment's last kernel. It may pay to drop the tuples that are known before they are sent. */
 static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     engine *e = w->engine;
     const relation *r = e->orders.relation;
@@ -76,10 +76,15 @@ static void yield_candidates(worker *w, const step_plan *step, stage *s) {
     batch made = run_kernel(w, step, s, &s->output, 0);
     if (made.count == 0 || !has_memory(w, buffer_reserve(candidates, &e->account, (candidates->rows + made.count + 1) * made.stride)))
         return;
-    address(e, made);
-    sift_kernel *sift = r->marks ? r->plan->sift_marks : r->plan->sift;
-    u64 kept = sift(made.words, made.count, made.stride, r->marks ? r->marks : r->tables, r->parts, candidates->words + candidates->rows * made.stride);
-    candidates->rows += kept;
+    batch kept = {candidates->words + candidates->rows * made.stride, 0, made.stride};
+    if (r->marks) {
+        kept.count = r->plan->sift_marks(made.words, made.count, made.stride, r->marks, r->parts, (u64 *)kept.words);
+        address(e, kept);
+    } else {
+        address(e, made);
+        kept.count = r->plan->sift(made.words, made.count, made.stride, r->tables, r->parts, (u64 *)kept.words);
+    }
+    candidates->rows += kept.count;
     w->yielded += made.count;
 }
 
@@ -219,7 +224,14 @@ static bool claim(worker *w) {
 
 static bool may_go_on(const worker *w) {
     const engine *e = w->engine;
-    return w->candidates.rows < e->orders.slice && !w->needs_room && !cancel_requested(e->cancellation);
+    bool has_room = w->candidates.rows < e->orders.slice;
+    if (e->has_real_threads) {
+        _Atomic bool *is_pausing = &e->orders.queue->is_pausing;
+        if (!has_room)
+            atomic_store_explicit(is_pausing, true, memory_order_relaxed);
+        has_room = !atomic_load_explicit(is_pausing, memory_order_relaxed);
+    }
+    return has_room && !w->needs_room && !cancel_requested(e->cancellation);
 }
 
 /* Joins until the queue is empty or the worker must pause, and sends the candidates. */

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package machine
+
+import "os"
+
+func enlarge(*os.File) {}
