@@ -46,7 +46,7 @@ func (d *draft) time(s *scheduler) {
 		byScoreboard: map[blockAndKey]link{}, bySchedule: map[blockAndKey]*variant{},
 	}
 	entry := v.enter(0, nil)
-	for next := 0; next < len(v.all); next++ {
+	for next := 0; next < len(v.all); next++ { //nolint:intrange // the list grows
 		v.follow(v.all[next])
 	}
 	v.chooseLeads(entry)
