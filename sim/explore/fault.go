@@ -90,6 +90,9 @@ func (f *Fault) Summary() string {
 		heading := "data race on "
 		if f.Accesses[0].Atomic && f.Accesses[1].Atomic {
 			heading = "unordered atomic accesses of different sizes to "
+			if f.Accesses[0].Size == f.Accesses[1].Size {
+				heading = "unordered atomic accesses, from outside each other's scope or misaligned, to "
+			}
 		}
 		return fmt.Sprintf("%s%s\n  %s\n  %s", heading, f.Location, f.Accesses[0], f.Accesses[1])
 	case Deadlock:

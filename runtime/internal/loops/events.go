@@ -44,7 +44,7 @@ func (m *measurer) countEvents(loop *Loop) {
 			loop.Forwardings += m.byActor[id].Firing
 		case actor.Kind == ir.Lead && actor.Inputs[0].IsToken():
 			// Each token of the head start adds an iteration to a run.
-			loop.Wasted = min(m.byActor[actor.Inputs[0].Actor].Firing, loop.Iterations)
+			loop.Wasted = m.byActor[actor.Inputs[0].Actor].Firing
 		}
 	}
 }

@@ -45,6 +45,9 @@ func (m *measurer) achieved(loop *Loop, mapped *analysis.Loop, head sim.Usage) f
 			interval = min(interval, m.slowestAlone(loop, pacers))
 		}
 	}
+	if !loop.hasSiblings && loop.Collisions+loop.Forwardings > 0 && loop.Iterations < longRun*head.Loops {
+		interval = max(interval, m.collidingPace(loop, head.Loops))
+	}
 	interval = max(interval, m.fastestPossible(loop, mapped))
 	return min(interval, float64(m.Cycles)/float64(loop.Iterations))
 }
@@ -61,6 +64,19 @@ func (m *measurer) leastGap(loop *Loop, runs uint64) float64 {
 		}
 	}
 	return least
+}
+
+// collidingPace is the pace of the slots that wait for the iteration before. In a short run, the
+// loop's control can start every iteration before the first of those waits has ended.
+func (m *measurer) collidingPace(loop *Loop, runs uint64) (slowest float64) {
+	for _, id := range loop.actors {
+		slot := m.byActor[id]
+		if slot.Loops == runs && slot.Firing > runs {
+			slowest = max(slowest, meanGap(slot))
+		}
+		slowest = max(slowest, float64(slot.Firing+slot.OrderingWait)/float64(loop.Iterations))
+	}
+	return slowest
 }
 
 // slowestAlone is the interval if every conflict that some actors lost had held the whole loop up.

@@ -75,13 +75,14 @@ func measureGraph(p Profile) []Loop {
 	m.distributeUsage()
 	for i := range slices.Backward(m.loops) {
 		loop := &m.loops[i]
+		m.countEvents(loop)
 		switch {
 		case p.Mapped != nil:
 			m.measureMapped(loop, &p.Analysis.Loops[i])
 		case p.Usage != nil:
 			m.measureIdeal(loop)
 		}
-		m.countEvents(loop)
+		loop.Wasted = min(loop.Wasted, loop.Iterations)
 		m.apportion(loop)
 		if loop.Iterations > 0 {
 			loop.Diagnosis = m.diagnose(loop)
