@@ -3,6 +3,7 @@ package ir
 import (
 	"errors"
 	"fmt"
+	"strconv"
 )
 
 // Position is a place in a source file. Without debug information it is the
@@ -18,7 +19,7 @@ func (p Position) String() string {
 	case p.Line == 0:
 		return p.File
 	case p.Column == 0:
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
+		return p.File + ":" + strconv.Itoa(int(p.Line))
 	default:
 		return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 	}

@@ -4,13 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strconv"
 
+	"github.com/goccy/go-json"
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/sim/audit"
@@ -129,10 +130,11 @@ type listedEvent struct {
 }
 
 func (e listedEvent) String() string {
+	cycle := "@" + strconv.FormatUint(e.Cycle, 10)
 	if e.Kind == trace.MemoryFreed {
-		return fmt.Sprintf("%6d %10s  %s", e.TraceLine, "", e.Event)
+		cycle = ""
 	}
-	return fmt.Sprintf("%6d %10s  %s", e.TraceLine, fmt.Sprintf("@%d", e.Cycle), e.Event)
+	return fmt.Sprintf("%6d %10s  %s", e.TraceLine, cycle, e.Event.String())
 }
 
 func (c *traceCommand) list(ctx context.Context) error {
@@ -181,7 +183,8 @@ func (c *traceCommand) printEvent(event listedEvent, edges []audit.Edge) error {
 	for _, edge := range edges {
 		text += fmt.Sprintf("\n%21ssynchronizes with %s (line %d)", "", edge.Source, edge.From)
 	}
-	return c.printf("%s\n", text)
+	_, err := io.WriteString(c.out, text+"\n")
+	return err
 }
 
 func (c *traceCommand) explain(ctx context.Context) error {

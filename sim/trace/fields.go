@@ -1,10 +1,11 @@
 package trace
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/goccy/go-json"
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
@@ -22,15 +23,15 @@ type Occurrence struct {
 
 // String returns a name such as T1:kernel/load_12#3, T0:main#2 or, with a lane, T1:kernel/store_4#1.2.
 func (o Occurrence) String() string {
-	name := fmt.Sprintf("T%d", o.Thread)
+	name := "T" + strconv.FormatInt(int64(o.Thread), 10)
 	if o.Number == 0 {
 		return name
 	}
-	name += ":"
+	actor := o.Actor
 	if o.Kernel != "" {
-		name += o.Kernel + "/"
+		actor = o.Kernel + "/" + actor
 	}
-	name += fmt.Sprintf("%s#%d", o.Actor, o.Number)
+	name += ":" + actor + "#" + strconv.FormatUint(o.Number, 10)
 	if o.Lane != nil {
 		name += fmt.Sprintf(".%d", *o.Lane)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"reflect"
 	"testing"
 
 	"github.com/weft/weft/internal/sim/audit"
@@ -52,7 +53,12 @@ func eventsIn(t *testing.T, text []byte) (all []*trace.Event, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = reader.Each(t.Context(), func(event *trace.Event, _ ir.Position) error {
+	lines := bytes.Split(text, []byte("\n"))
+	err = reader.Each(t.Context(), func(event *trace.Event, place ir.Position) error {
+		var standard trace.Event
+		if err := json.Unmarshal(bytes.TrimSpace(lines[place.Line-1]), &standard); err != nil || !reflect.DeepEqual(event, &standard) {
+			t.Errorf("line %d reads as %+v, but encoding/json gives %+v and %v", place.Line, *event, standard, err)
+		}
 		if event.String() == "" {
 			t.Errorf("%+v prints as nothing", *event)
 		}

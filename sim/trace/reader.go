@@ -4,15 +4,23 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math"
+	"runtime"
+	"sync"
+
+	"github.com/goccy/go-json"
 
 	"github.com/weft/weft/ir"
 )
 
-const maxLineBytes = 1 << 20
+const (
+	maxLineBytes = 1 << 20
+	// batchBytes is about a millisecond of decoding, which repays starting a goroutine.
+	batchBytes = 256 << 10
+)
 
 // Reader streams the events of a trace. Its errors are *ir.Error, with the line.
 type Reader struct {
@@ -21,6 +29,8 @@ type Reader struct {
 	filename string
 	lines    *bufio.Scanner
 	line     int32
+	ahead    []*batch // read but not yet visited, oldest first
+	ended    bool     // the last batch has been read
 }
 
 // NewReader reads a trace's header. The file name is only for errors.
@@ -50,27 +60,84 @@ func NewReader(filename string, in io.Reader) (*Reader, error) {
 }
 
 // Each calls visit with each remaining event and its place in the file, until visit fails.
+// Meanwhile, other cores decode the lines that follow.
 func (r *Reader) Each(ctx context.Context, visit func(event *Event, place ir.Position) error) error {
 	for ctx.Err() == nil {
-		text, err := r.nextLine()
-		if text == nil {
-			return err
+		for !r.ended && len(r.ahead) <= runtime.GOMAXPROCS(0) {
+			r.ahead = append(r.ahead, r.startBatch())
 		}
-		event := new(Event)
-		if err := json.Unmarshal(text, event); err != nil {
-			return r.errorf("bad event: %w", err)
+		if len(r.ahead) == 0 {
+			return nil
 		}
-		if missing := event.missingField(); missing != "" {
-			return r.errorf("bad event: it has no %q", missing)
+		oldest := r.ahead[0]
+		oldest.decoding.Wait()
+		for len(oldest.lines) > 0 && ctx.Err() == nil {
+			next := oldest.lines[0]
+			oldest.lines = oldest.lines[1:]
+			place := ir.Position{File: r.filename, Line: next.number}
+			if next.err != nil {
+				return ir.Errorf(place, "bad event: %w", next.err)
+			}
+			if err := visit(next.event, place); err != nil {
+				return err
+			}
 		}
-		if err := event.checkVector(); err != nil {
-			return r.errorf("bad event: %w", err)
-		}
-		if err := visit(event, r.place()); err != nil {
-			return err
+		if len(oldest.lines) == 0 {
+			r.ahead = r.ahead[1:]
+			if oldest.readErr != nil {
+				return oldest.readErr
+			}
 		}
 	}
 	return ctx.Err()
+}
+
+// batch is a run of lines that one goroutine decodes.
+type batch struct {
+	lines    []eventLine
+	readErr  error // why no line follows these
+	decoding sync.WaitGroup
+}
+
+type eventLine struct {
+	number int32
+	length int
+	event  *Event
+	err    error
+}
+
+// startBatch reads the next lines, and begins to decode them.
+func (r *Reader) startBatch() *batch {
+	b := &batch{}
+	texts := make([]byte, 0, batchBytes+batchBytes/8)
+	for len(texts) < batchBytes {
+		text, err := r.nextLine()
+		if text == nil {
+			b.readErr, r.ended = err, true
+			break
+		}
+		texts = append(texts, text...)
+		b.lines = append(b.lines, eventLine{number: r.line, length: len(text)})
+	}
+	b.decoding.Go(func() {
+		for i := range b.lines {
+			line := &b.lines[i]
+			line.event, line.err = decodeEvent(texts[:line.length])
+			texts = texts[line.length:]
+		}
+	})
+	return b
+}
+
+func decodeEvent(text []byte) (*Event, error) {
+	event := new(Event)
+	if err := json.Unmarshal(text, event); err != nil {
+		return nil, err
+	}
+	if missing := event.missingField(); missing != "" {
+		return nil, fmt.Errorf("it has no %q", missing)
+	}
+	return event, event.checkVector()
 }
 
 // nextLine returns the next line that is not blank, or nil at the end.
@@ -95,10 +162,8 @@ func (r *Reader) nextLine() ([]byte, error) {
 	return nil, r.lines.Err()
 }
 
-func (r *Reader) place() ir.Position { return ir.Position{File: r.filename, Line: r.line} }
-
 func (r *Reader) errorf(format string, args ...any) *ir.Error {
-	return ir.Errorf(r.place(), format, args...)
+	return ir.Errorf(ir.Position{File: r.filename, Line: r.line}, format, args...)
 }
 
 // missingField names a field without which the event means nothing, if one is absent.

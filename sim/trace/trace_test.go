@@ -97,7 +97,7 @@ func readAll(ctx context.Context, text string) (events []*trace.Event, err error
 	return events, err
 }
 
-func sample(t *testing.T) string {
+func sample(t testing.TB) string {
 	text, err := os.ReadFile(samplePath)
 	if err != nil {
 		t.Fatal(err)
@@ -211,5 +211,53 @@ func TestReadingIsCancelled(t *testing.T) {
 	cancel()
 	if _, err := readAll(ctx, sample(t)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALongTraceIsReadInOrderUpToItsFirstBadLine(t *testing.T) {
+	const events = 40_000 // several MiB, which are decoded in many batches
+	var text strings.Builder
+	text.WriteString(`{"format":"weft-trace","version":1}` + "\n")
+	for number := 1; number <= events; number++ {
+		fmt.Fprintf(&text, `{"event":"ActorFired","thread":0,"actor":"add_1","occurrence":%d}`+"\n\n", number)
+	}
+	text.WriteString("{}\n" + `{"event":"Unknown"}` + "\n")
+	reader, err := trace.NewReader("t", strings.NewReader(text.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	errPause := errors.New("pause")
+	var visited uint64
+	visit := func(event *trace.Event, place ir.Position) error {
+		if visited++; event.Number != visited || uint64(place.Line) != 2*visited {
+			t.Fatalf("event %d is %v, at %v", visited, event, place)
+		}
+		if visited == events/3 {
+			return errPause
+		}
+		return nil
+	}
+	if err := reader.Each(t.Context(), visit); !errors.Is(err, errPause) || visited != events/3 {
+		t.Fatalf("got %v after %d events", err, visited)
+	}
+	err = reader.Each(t.Context(), visit)
+	if want := fmt.Sprintf(`t:%d: bad event: it has no "event"`, 2*events+2); err == nil || err.Error() != want || visited != events {
+		t.Errorf("got %v after %d events, want %s after %d", err, visited, want, events)
+	}
+}
+
+// BenchmarkRead reads the sample's events, which are of every kind, thousands of times over.
+func BenchmarkRead(b *testing.B) {
+	header, events, _ := strings.Cut(sample(b), "\n")
+	text := header + "\n" + strings.Repeat(events, 5000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		reader, err := trace.NewReader("t", strings.NewReader(text))
+		if err == nil {
+			err = reader.Each(b.Context(), func(*trace.Event, ir.Position) error { return nil })
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
 	}
 }

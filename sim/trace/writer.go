@@ -2,8 +2,9 @@ package trace
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
+
+	"github.com/goccy/go-json"
 
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/ir"

@@ -3,11 +3,12 @@ package export
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/trace"
