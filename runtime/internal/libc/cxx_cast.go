@@ -31,11 +31,15 @@ const (
 	publicBases
 )
 
-// dynamicCast takes an object, its static type and the wanted type. It casts down if it can, and
+// dynamicCast takes an object, its static type, the wanted type and a hint. It casts down if it can, and
 // otherwise across the whole object.
 func (c *call) dynamicCast() uint64 {
 	source, table := subobject{c.arg(1), c.arg(0)}, c.load(c.arg(0), wordSize)
 	whole := subobject{c.load(table-wordSize, wordSize), source.address + c.load(table-2*wordSize, wordSize)}
+	// The compiler's hint is the offset of the source's type in the wanted one, if that is its only public base of the type.
+	if hint := c.arg(3); whole.class == c.arg(2) && int64(hint) >= 0 && whole.address+hint == source.address {
+		return whole.address
+	}
 	var targets, derived []subobject
 	for _, part := range c.parts(whole, anyBases) {
 		if part.class != c.arg(2) {

@@ -67,6 +67,9 @@ func (c *call) bzero() uint64 {
 // memcmp returns the difference of the first bytes that differ, as glibc does.
 func (c *call) memcmp() uint64 {
 	left, right := c.read(c.arg(0), c.arg(2)), c.read(c.arg(1), c.arg(2))
+	if bytes.Equal(left, right) {
+		return 0
+	}
 	for i := range right {
 		if left[i] != right[i] {
 			return uint64(left[i]) - uint64(right[i])

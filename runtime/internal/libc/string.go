@@ -74,7 +74,10 @@ func sameCase(char int) int { return char }
 
 func (c *call) compare(limit uint64, fold func(int) int) uint64 {
 	leftStart, rightStart := c.arg(0), c.arg(1)
-	for i := range limit {
+	same := commonPrefix(c.space.Bytes(leftStart), c.space.Bytes(rightStart), limit, fold)
+	c.read(leftStart, same)
+	c.read(rightStart, same)
+	for i := same; i < limit; i++ {
 		left, right := fold(int(c.byteAt(leftStart+i))), fold(int(c.byteAt(rightStart+i)))
 		if left != right || left == 0 {
 			return uint64(left - right)
@@ -83,21 +86,50 @@ func (c *call) compare(limit uint64, fold func(int) int) uint64 {
 	return 0
 }
 
+// commonPrefix counts the characters that two strings share at their start, up to a limit.
+func commonPrefix(left, right []byte, limit uint64, fold func(int) int) uint64 {
+	left = left[:min(limit, uint64(len(left)), uint64(len(right)))]
+	for i, char := range left {
+		if char == 0 || char != right[i] && fold(int(char)) != fold(int(right[i])) {
+			return uint64(i)
+		}
+	}
+	return uint64(len(left))
+}
+
 // skipIn returns the address of the first character that is not in set.
 func (c *call) skipIn(address memory.Address, set []byte) memory.Address {
-	for bytes.IndexByte(set, c.byteAt(address)) >= 0 {
-		address++
+	var stays [256]bool
+	for _, char := range set {
+		stays[char] = true
 	}
-	return address
+	return c.skipWhile(address, func(char byte) bool { return stays[char] })
 }
 
 // skipUntil returns the address of the first character in set, or of the terminator.
 func (c *call) skipUntil(address memory.Address, set []byte) memory.Address {
-	for ; ; address++ {
-		if char := c.byteAt(address); char == 0 || bytes.IndexByte(set, char) >= 0 {
-			return address
-		}
+	stops := [256]bool{0: true}
+	for _, char := range set {
+		stops[char] = true
 	}
+	return c.skipWhile(address, func(char byte) bool { return !stops[char] })
+}
+
+// skipWhile returns the address of the first character that fails a test, as the terminator must.
+func (c *call) skipWhile(address memory.Address, passes func(char byte) bool) memory.Address {
+	// One read covers the characters that the space holds. A system simulator's come one by one.
+	var length uint64
+	for _, char := range c.space.Bytes(address) {
+		if !passes(char) {
+			break
+		}
+		length++
+	}
+	c.read(address, length)
+	for address += length; passes(c.byteAt(address)); {
+		address++
+	}
+	return address
 }
 
 func (c *call) strchrnul() uint64 { return c.skipUntil(c.arg(0), []byte{byte(c.arg(1))}) }
