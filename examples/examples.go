@@ -29,6 +29,7 @@ func All() []Example {
 		{"caches", "Tiling, DMA and the size of a cache", "weft run transpose.c --fabric cached8x8"},
 		{"tutorial", "A slow kernel and a missing release, for the tutorials", "weft run main.c dot1.c --report dot1.html"},
 		{"suite", "Two programs to sweep, or to design a fabric for", "weft sweep suite.yaml --set rows=2"},
+		{"project", "A library and two programs, to build with Make or CMake", "weft run main.c filter.c --kernel fir"},
 		{"cpp", "C++ with templates, std::vector, std::atomic and std::thread", "weft run totals.cpp"},
 		{"rust", "A no_std Rust kernel with atomics, called from C", "weft run main.c tally.ll"},
 		{"vector", "Vectorised -O3 code", "weft run blend.ll"},

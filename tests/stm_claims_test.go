@@ -15,7 +15,7 @@ import (
 	"github.com/weft/weft/runtime"
 )
 
-var stmClaims = flag.Bool("stm-claims", false, "measure the transactional memory, and write the tables in docs/guides/stm.md again")
+var stmClaims = flag.Bool("stm-claims", false, "measure the transactional memory, and write the tables in testdata/stm_claims.md again")
 
 // claimSchedules is how many seeds each experiment runs with.
 const claimSchedules = 3
@@ -211,8 +211,7 @@ func TestSTMClaims(t *testing.T) {
 	runExperiments(t, experiments)
 
 	claims := judge()
-	replaceTables(t, "../docs/guides/stm.md", verdictTable(claims))
-	replaceTables(t, "testdata/stm_claims.md", evidenceTables(claims, experiments))
+	replaceTables(t, "testdata/stm_claims.md", verdictTable(claims)+"\n"+evidenceTables(claims, experiments))
 }
 
 func replaceTables(t *testing.T, path, tables string) {

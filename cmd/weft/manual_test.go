@@ -22,6 +22,10 @@ var (
 	statusComment = regexp.MustCompile(`# status (\d+)`)
 	reportFlag    = regexp.MustCompile(`--report (\S+html)`)
 	summaryCycles = regexp.MustCompile(`weft: (\d+) cycles`)
+	// untestedCommand is a line of a block that runs weft, or hands it to a build tool.
+	untestedCommand = regexp.MustCompile(`(?m)^(\$ )?weft [a-z]+ |"weft cc"`)
+	// variables are set for one command.
+	variables = regexp.MustCompile(`^(\w+="[^"]*" )+`)
 	// figure matches the numbers that depend on the compiler and the mapper.
 	figure = regexp.MustCompile(`(?m)^ *\d+ +@\d+|[\d.]+(%| cycles)`)
 )
@@ -55,6 +59,8 @@ func (r *reader) read(whole, language, block string) {
 		r.expect(html.UnescapeString(textOf(r.t, r.report)), strings.ReplaceAll(whole, "> ", ""))
 	case language == "":
 		r.t.Errorf("this block names no language, so its commands would go untested:\n%s", whole)
+	case language == "text" && untestedCommand.MatchString(block):
+		r.t.Errorf("the commands in this block would go untested; mark it sh or console:\n%s", whole)
 	case language == "sh":
 		for command := range strings.Lines(block) {
 			r.run(strings.TrimSpace(command))
@@ -74,7 +80,7 @@ func (r *reader) run(command string) string {
 	}
 	// This test's own executable stands in for a build.
 	command = strings.Replace(command, "go run ./cmd/weft", "weft", 1)
-	program, arguments, _ := strings.Cut(command, " ")
+	program, arguments, _ := strings.Cut(variables.ReplaceAllString(command, ""), " ")
 	switch {
 	case command == "":
 		return ""
@@ -89,7 +95,11 @@ func (r *reader) run(command string) string {
 	if report := reportFlag.FindStringSubmatch(command); report != nil {
 		r.report = filepath.Join(r.dir, report[1])
 	}
-	output, err := shellCommand(r.t, r.dir, command).CombinedOutput()
+	process := shellCommand(r.t, r.dir, command)
+	if strings.Contains(command, " --slurm") {
+		process = onSlurm(r.t, r.t.TempDir(), process)
+	}
+	output, err := process.CombinedOutput()
 	status, want := 0, "0"
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status = exit.ExitCode()

@@ -11,25 +11,36 @@ import (
 	"github.com/weft/weft/tests/testenv"
 )
 
-func TestSweepsOnSlurm(t *testing.T) {
+// onSlurm returns a command that starts a cluster with its files in a folder, and runs inner beside it.
+func onSlurm(t *testing.T, cluster string, inner *exec.Cmd) *exec.Cmd {
 	for _, tool := range []string{"slurmctld", "slurmd", "sbatch", "munged", "mungekey", "ip", "unshare"} {
 		testenv.Tool(t, tool)
 	}
 	testenv.Root(t, "to start Slurm in namespaces of its own")
+	// The daemons end with the process namespace.
+	arguments := []string{"--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", scriptPath(t, "slurm.sh"), cluster}
+	outer := exec.CommandContext(t.Context(), "unshare", append(arguments, inner.Args...)...)
+	outer.Dir, outer.Env = inner.Dir, inner.Env
+	return outer
+}
+
+func scriptPath(t *testing.T, name string) string {
+	path, err := filepath.Abs(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestSweepsOnSlurm(t *testing.T) {
 	t.Parallel()
 	cluster, shared := t.TempDir(), filepath.Join(t.TempDir(), `it's "=%j" $HOME`)
 	if err := os.CopyFS(shared, os.DirFS("../../examples/fir")); err != nil {
 		t.Fatal(err)
 	}
-	scripts, err := filepath.Abs("testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The daemons end with the process namespace.
-	session := exec.CommandContext(t.Context(), "unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc",
-		"sh", filepath.Join(scripts, "slurm.sh"), cluster, "sh", "-e", filepath.Join(scripts, "slurm_session.sh"))
+	session := exec.CommandContext(t.Context(), "sh", "-e", scriptPath(t, "slurm_session.sh"))
 	session.Dir = shared
-	if output, err := session.CombinedOutput(); err != nil {
+	if output, err := onSlurm(t, cluster, session).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	textAt := func(name string) string { return textOf(t, filepath.Join(shared, name)) }
