@@ -13,7 +13,7 @@ import (
 // The first byte of the magic keeps an image from passing as text.
 const (
 	magic = "\x89WEFTCFG"
-	// firstVersion is written unless a slot does what it cannot say.
+	// firstVersion is written unless a slot needs a later version.
 	firstVersion  = 1
 	newestVersion = 2
 )

@@ -42,7 +42,7 @@ type Cache struct {
 	Write       WritePolicy
 	Misses      int // that may be outstanding
 	Prefetch    int // strides that the prefetcher runs ahead; 0 without one
-	// The first level has neither of these, as it is the banks.
+	// The first level has neither of these: the banks' own latency and bandwidth apply.
 	Latency, BytesPerCycle int
 }
 

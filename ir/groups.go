@@ -12,7 +12,7 @@ type Groups struct {
 	Scopes []GroupScope `json:"scopes"`
 }
 
-// GroupScope is a scope that parts the tiles into groups of so many neighbours.
+// GroupScope is a scope that divides the tiles into groups of Tiles neighbours.
 type GroupScope struct {
 	ScopeKey
 	Tiles int

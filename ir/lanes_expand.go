@@ -66,8 +66,8 @@ func (g *Graph) expand(chosen func(*Actor) bool, replace func(*expander) []Input
 	return &expanded
 }
 
-// replacement stands for Token while an edge from an actor's replacement must be told from one
-// from the actor, which has the same number.
+// replacement stands in for Token during expansion. It tells an edge from an actor's replacement apart
+// from an edge from the old actor, which has the same number.
 const replacement = Token + 1
 
 func isEdge(in Input) bool { return in.IsToken() || in.Kind == replacement }

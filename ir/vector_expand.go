@@ -222,7 +222,7 @@ func (e *expander) useQueue(kind Kind, queue int, inputs ...Input) Input {
 	return e.add(actor)
 }
 
-// paceFor returns the ctrl of an actor whose only other input is this one.
+// paceFor returns the ctrl for an actor whose only other input is in. It is a token only if in is static.
 func (e *expander) paceFor(in Input) Input {
 	if in.IsToken() {
 		return Word(0)

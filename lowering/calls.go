@@ -13,8 +13,8 @@ func MayReach(caller *ssa.Func, call ssa.Instr, callee *ssa.Func) bool {
 	return flatten.MayReach(caller, call, callee)
 }
 
-// TryDirectCalls returns f with each call through a pointer made by name if the pointer is
-// one of its callees. The result may share parts with f.
+// TryDirectCalls returns f with a test before each call through a pointer: if the pointer is one of
+// the call's callees, that function is called directly. The result may share parts with f.
 func TryDirectCalls(f *ssa.Func, callees func(call ssa.Instr) []ssa.FuncID) *ssa.Func {
 	return flatten.TryDirectCalls(f, callees)
 }

@@ -52,7 +52,8 @@ type Options struct {
 	// Survey, unless nil, says what a graph would come to on that fabric, or that it does
 	// not fit. It ranks the widenings that the optimiser's own model proposes.
 	Survey func(*ir.Graph) (Forecast, bool)
-	// Halvings is how often the room for widening is halved, after graphs have failed to map.
+	// Halvings is how many times to halve the slots that widening may fill. It is for trying again after
+	// graphs have failed to map.
 	Halvings int
 	// Unroll, unless 0, is how many iterations of each innermost counted loop run side
 	// by side, up to 64. No other loop is then widened.
@@ -130,7 +131,7 @@ func lowerFunctions(kernel *unit) (*ir.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The versions come first. Their passes may have dropped calls.
+	// The kernel's versions come first, and then only the functions that they still call.
 	var lowered []emit.Function
 	for _, u := range units {
 		lowered = append(lowered, u.function())

@@ -84,7 +84,7 @@ var front = []pass{
 	{"structure", func(u *unit) { u.tree, u.refusal = structure.Build(u.ctx, u.program, u.f) }},
 }
 
-// middle takes out of the loops all that ties their iterations together needlessly.
+// middle removes needless dependences between the iterations of loops.
 var middle = []pass{
 	normalise,
 	// Without the branches around inner loops, more loads are sure to run and more nests are perfect.
@@ -119,7 +119,8 @@ var middle = []pass{
 	normalise,
 	addresses,
 	analysed("promote", traffic.Promote),
-	// Only loops whose iterations pass nothing on can be copied. Widening ends by undoing this.
+	// Only loops without carried values can be copied, so load those values again. The pass carry-loads
+	// undoes this after widening.
 	{"reload", func(u *unit) {
 		if u.bold {
 			u.tree = traffic.Reload(u.dependences())
@@ -163,14 +164,15 @@ var widen = []pass{
 // share removes the accesses that lanes and neighbouring iterations have in common.
 var share = []pass{forward, analysed("carry-loads", traffic.CarryLoads)}
 
-// updates gives the banks the updates that they can make.
+// updates turns a load, an operation and a store into one access, where a bank can perform it.
 var updates = pass{"updates", func(u *unit) {
 	if u.Target != nil && ahead.Suits(u.tree) {
 		u.tree = traffic.MakeUpdates(u.dependences(), u.Target.Updates)
 	}
 }}
 
-// runAhead starts iterations where only the data can tell that they may. No pass may copy the tree after it.
+// runAhead overlaps iterations whose dependences or exit only the data decides. No pass may copy the
+// tree after it, as a copy loses [tree.Loop.Ahead] and [tree.Loop.Watched].
 var runAhead = []pass{
 	updates,
 	{"forward-in-flight", func(u *unit) {

@@ -124,7 +124,7 @@ func (u *unit) optimisedVersions(slim *unit) ([]*unit, error) {
 				continue
 			}
 			if len(wider.tests()) <= len(versions[0].tests()) && !wider.needsWork {
-				// A call that fails the one's tests would, as a rule, fail the other's too.
+				// The wider version has no more tests, so the narrower one would seldom run. Replace it.
 				wider.label, versions = wide, versions[1:]
 			}
 			versions = slices.Insert(versions, 0, wider)

@@ -76,7 +76,7 @@ func objectTo(actor *ir.Actor, f *fabric.Fabric) *objection {
 	return o
 }
 
-// objectToWidth meets only volatile and atomic accesses, as plain ones have been split.
+// objectToWidth objects to an access that a port cannot take whole. Plain ones have been split already.
 func objectToWidth(actor *ir.Actor, memory *fabric.Memory) *objection {
 	const key = "memory.port_width"
 	return cmp.Or(

@@ -12,7 +12,7 @@ import (
 
 const (
 	formatName = "weft-mapping"
-	// firstVersion is written unless the kernel has actors that it lacks.
+	// firstVersion is written unless the kernel has actors that only a later version knows.
 	firstVersion  = 1
 	newestVersion = 2
 	// quoteMark begins each line of an embedded file.

@@ -16,7 +16,7 @@ type command struct {
 }
 
 func parseCommand(args []string) command {
-	// A build that wants OpenMP says so.
+	// OpenMP is off unless the command line turns it on.
 	c := command{flags: []string{"-fno-openmp"}}
 	language := ""
 	for len(args) > 0 {

@@ -99,8 +99,8 @@ func (c compiler) optimise(ctx context.Context, plain []byte, threaded bool) ([]
 	}
 	shielded, linkages := shieldKernels(plain, names)
 	shielded = hideMoves(keepPragmas(shielded))
-	// Unrolling goes off only now, as the front end would mark each loop as a pragma does.
-	// Loop idioms would turn a kernel's loops into calls of memset and memcpy.
+	// Unrolling is turned off only here: given the flag, the front end would mark every loop as if it had
+	// a pragma. Loop idioms would turn a kernel's loops into calls of memset and memcpy.
 	flags := []string{"-fno-unroll-loops", "-mllvm", "-disable-loop-idiom-all"}
 	if threaded {
 		shielded = forbidSpeculation(shielded)

@@ -65,7 +65,7 @@ func (e databaseEntry) file(databaseFolder string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The compiler, and any wrapper before it, pass for inputs.
+	// parseCommand takes the compiler's name, and any wrapper's, for inputs. That does no harm.
 	c := parseCommand(e.Arguments)
 	f := &file{path: within(directory, e.File), directory: directory, flags: c.flags}
 	for _, input := range c.inputs {

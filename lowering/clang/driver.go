@@ -29,7 +29,7 @@ type Driver struct {
 	Stdout, Stderr io.Writer
 }
 
-// questions are the flags for which clang's own answer is the right one.
+// questions are the flags that compile no object, such as --version. They go straight to clang.
 var questions = flagRule{patterns: "-E -M -MM -fsyntax-only --version -dump* -print-* --print-*"}
 
 // Run obeys a compiler's command line.
@@ -147,7 +147,7 @@ func (d Driver) link(ctx context.Context, c command) error {
 }
 
 func (c command) write(ctx context.Context, output string, data []byte) error {
-	// A file that is missing is the same as no other.
+	// os.SameFile is false for a missing file, so the errors of Stat do not matter.
 	existing, _ := os.Stat(output)
 	for _, input := range c.inputs {
 		if info, _ := os.Stat(input.path); os.SameFile(info, existing) && info.Mode().IsRegular() {
@@ -179,7 +179,8 @@ func (c command) dependencyFlags(output string) (flags []string, rules string) {
 	return slices.Concat(c.dependencies, target, []string{"-MF", rules}), rules
 }
 
-// ownHeader matches a header of weft's in rules for make. It is gone by the time make looks.
+// ownHeader matches one of weft's headers in rules for make. Those are
+// temporary files, which make would not find.
 var ownHeader = regexp.MustCompile(`(?:\\ |\S)*/` + headersFolder + `\d+/\S+`)
 
 func tidyRules(ctx context.Context, path string) error {
@@ -200,8 +201,8 @@ var (
 	undefinedReference = regexp.MustCompile("undefined reference to [`'](.*)'")
 )
 
-// checkReferences fails as a native link would, on which configuration scripts rely. A function of the
-// system's that weft's library lacks passes, as it matters only if the program calls it.
+// checkReferences reports undefined symbols as a native link would, since configure scripts rely on
+// that. A system function that weft's library lacks passes, as it matters only if it is called.
 func checkReferences(ctx context.Context, program *ssa.Program) error {
 	if id, found := program.Func("main"); !found || !program.Funcs[id].Defined() {
 		return errors.New("undefined reference to main")

@@ -60,7 +60,7 @@ var flagsWithValue = strings.Fields(`-D -U -I -L -l -x -z -T -isystem -iquote -i
 	-target -Xclang -mllvm -Xlinker -Xassembler --param -o -MF -MT -MQ`)
 
 func (r flagRule) matches(flag string) bool {
-	// A slash would stop the star.
+	// In path.Match, * does not match a slash.
 	flag = strings.ReplaceAll(flag, "/", "_")
 	return slices.ContainsFunc(strings.Fields(r.patterns), func(pattern string) bool {
 		matched, _ := path.Match(pattern, flag) // the patterns are well formed

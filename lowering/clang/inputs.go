@@ -11,7 +11,8 @@ import (
 	"github.com/weft/weft/ir/llvm"
 )
 
-// UsesLibraries reports whether some of a program's files depend on which others there are.
+// UsesLibraries reports whether the inputs include a library or a compilation database, whose files
+// may be linked only on demand.
 func UsesLibraries(paths []string, options Options) bool {
 	s, _ := readFlags(options.Flags) // loading reports a bad flag
 	return len(s.libraries) > 0 || slices.ContainsFunc(paths, func(path string) bool {

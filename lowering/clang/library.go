@@ -71,8 +71,8 @@ func libraryParts() []libraryPart {
 	}
 }
 
-// reachesIntoStreams looks for the members that give a stream's parts away, or make it throw. The optimiser
-// inlines them, so this must come before it.
+// reachesIntoStreams reports whether text uses a stream's rdbuf, tie or exceptions. The text must not
+// be optimised yet, as the optimiser inlines those members.
 func reachesIntoStreams(text []byte) bool {
 	return slices.ContainsFunc([]string{"5rdbufEv", "10exceptionsE", "3tieEv"}, func(name string) bool {
 		return bytes.Contains(text, []byte("St9basic_iosIcSt11char_traitsIcEE"+name))
@@ -83,7 +83,7 @@ func isCXX(f *file) bool {
 	return bytes.Contains(f.text, []byte("@_Z")) || bytes.Contains(f.text, []byte("@__cxa_"))
 }
 
-// partsFor returns those that a program needs.
+// partsFor returns the parts of the library that a program needs.
 func partsFor(files []*file) (parts []libraryPart) {
 	if !slices.ContainsFunc(files, isCXX) {
 		return nil
@@ -159,7 +159,7 @@ func libraryFor(ctx context.Context, files []*file, options Options) ([]Text, er
 	return texts, nil
 }
 
-// withEachLibraryPartOnce is for texts from several calls of [Texts].
+// withEachLibraryPartOnce drops repeated parts of the library, which several calls of [Texts] may give.
 func withEachLibraryPartOnce(texts []Text) []Text {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Clone(texts), func(t Text) bool {
@@ -215,7 +215,7 @@ func (p libraryPart) source() ([]byte, error) {
 func (p libraryPart) flags() []string {
 	standard := "-std=gnu++17" // which compiles in half the time
 	if p.name == "string_streams" {
-		standard = "-std=gnu++20" // which adds members to them
+		standard = "-std=gnu++20" // C++20 adds members to the string streams
 	}
 	return []string{standard, "-O1", "-w", "-fno-access-control", "-fno-jump-tables", "-fno-math-errno", "-ffp-contract=off", "-x", "c++", "-"}
 }

@@ -78,7 +78,8 @@ func bestMatches(program *ssa.Program, name string) []*ssa.Func {
 	return matches[unqualified]
 }
 
-// distinctNames gives signatures, or else symbols, as for static functions of several files.
+// distinctNames returns the functions' signatures, or their symbols if two signatures are equal, as
+// for static functions of different files.
 func distinctNames(funcs []*ssa.Func) []string {
 	var signatures, symbols []string
 	for _, f := range funcs {

@@ -5,9 +5,9 @@ import (
 	"regexp"
 )
 
-// Clang 22's optimiser drops a memmove that follows a memset of its destination, even if the
-// source reaches past the bytes that were set. The releases from 20 on are suspected too, as 19
-// is the last that was tried and is right. So they see memmove under another name.
+// Clang 22's optimiser drops a memmove that follows a memset of its destination, even if the source
+// reaches past the bytes that were set. Clang 19 is the last release known to be right, so later ones
+// see memmove under another name.
 
 const (
 	intrinsicMove = "@llvm.memmove."

@@ -13,7 +13,7 @@ var openMPDirective = regexp.MustCompile(`#\s*pragma\s+omp\b|_Pragma\s*\(\s*"\s*
 
 const (
 	withOpenMP = "-fopenmp=libomp"
-	// warnOfOpenMP finds the pragmas that macros put together.
+	// warnOfOpenMP also finds the pragmas that macros build, which a search of the source misses.
 	warnOfOpenMP = "-Wsource-uses-openmp"
 )
 
@@ -42,7 +42,7 @@ func hasDirective(path string) bool {
 	return bytes.Contains(source, []byte("omp")) && openMPDirective.Match(source)
 }
 
-// listsDirective takes the list of the headers that are not the system's.
+// listsDirective reports whether any header named in the file list has an OpenMP directive.
 func listsDirective(list string) bool {
 	headers, _ := os.ReadFile(list) // there is none if clang stopped early
 	for header := range strings.Lines(string(headers)) {

@@ -71,7 +71,8 @@ func openMPLoopStarts(text []byte) map[string]string {
 	return starts
 }
 
-// widthsOf repeats the factors that LLVM's passes drop once they have applied them.
+// widthsOf returns weft's own copies of a loop's unroll and vector factors, as LLVM's passes drop the
+// originals once they have applied them.
 func widthsOf(items []string, properties map[string]string) []string {
 	var widths []string
 	for _, node := range items {

@@ -32,9 +32,9 @@ var (
 	pinnedLoad      = regexp.MustCompile(`(%weft\.pinned\.\S+ = load) volatile `)
 )
 
-// pinLoads stops that too. LLVM reads ahead only where it can prove the alignment that a load
-// claims, which weft itself ignores. It corrects the claim if one address is a local's, so
-// a load from a conditional expression is also volatile, until [unpinLoads].
+// pinLoads prevents the loads that [speculatedLoad] matches. LLVM speculates a load only if it can
+// prove its alignment, so each claims a huge one, which weft ignores. LLVM corrects that claim for a
+// local, so a load from a conditional expression is also made volatile, until [unpinLoads].
 func pinLoads(text []byte) []byte {
 	const hugeAlignment = "536870912"
 	edited := make([]byte, 0, len(text))

@@ -268,7 +268,8 @@ func (b *builder) pointer(o operand) value.Value {
 	return b.locationAt(func() value.Value { return b.operand(o) }, o.Pos)
 }
 
-// locationAt dereferences a handle. One that is known at once is no pointer that a state could show.
+// locationAt dereferences a handle. A constant one does not count as a use
+// of pointers, since no final state could show it.
 func (b *builder) locationAt(evaluate func() value.Value, pos lexer.Position) value.Value {
 	hadPointers := b.test.hasPointers
 	handle := evaluate()

@@ -1,5 +1,5 @@
-// Package ahead lets a loop start its next iterations where only the data can tell that it may:
-// past its exit, and past stores whose addresses it cannot know in advance.
+// Package ahead lets a loop start an iteration before it is known to be safe: ahead of the exit test,
+// or ahead of earlier stores whose addresses come from data.
 package ahead
 
 import (
@@ -12,7 +12,8 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// worstLoss bounds the ratio of cycles for a loop in which every access collides, or which ends in its first iteration.
+// worstLoss is the greatest slowdown allowed on the worst data: where every access collides, or the
+// loop ends in its first iteration.
 const worstLoss = 1.3
 
 // Suits reports whether t may run ahead at all. A simulator follows a kernel with a release
@@ -24,7 +25,7 @@ func Suits(t *tree.Tree) bool {
 	})
 }
 
-// isCandidate reports whether loop is innermost, is meant to run, and has only effects that may be reordered.
+// isCandidate reports whether loop is innermost, is not cold, and has only effects that may be reordered.
 func isCandidate(t *tree.Tree, loop *tree.Loop) bool {
 	pinned := func(n *tree.Node) bool { return !n.IsOrdinary() && n.Action.Kind != ir.Trap }
 	return !loop.Body.IsCold() && !loop.Body.HasLoops() && !slices.ContainsFunc(t.EffectsIn(loop.Body.Effects), pinned)

@@ -68,7 +68,7 @@ func (d *design) build() *alias.Watch {
 		IsLater: b.Op(arith.Ne, bounds.Index, bounds.First),
 	}
 	if c.granule > 1 {
-		// Only anyTag matches an empty window.
+		// An anyTag matches even the empty window of the first iteration, which must not hit.
 		watch.Hit = b.Op(arith.And, watch.Hit, watch.IsLater)
 	}
 	return watch

@@ -29,7 +29,7 @@ func PastExits(a *dependence.Analysis, target *parallel.Target) *tree.Tree {
 	if len(chosen) == 0 {
 		return a.Tree
 	}
-	// The rewritten loops are easier to time than to foresee, so the first copy is a trial.
+	// Timing a rewritten loop is easier than predicting it, so rewrite a trial copy first.
 	trial, copies := runAhead(a.Tree, chosen)
 	now := newCosts(trial, target)
 	leads := map[*tree.Loop]int{}
@@ -111,7 +111,7 @@ func sliceOf(loop *tree.Loop, values []*tree.Node) map[*tree.Node]bool {
 
 // chooseLead returns how many iterations a loop should run ahead, or 0 if it would not gain.
 func chooseLead(old, now costs, before, after *tree.Loop, ordered bool) int {
-	// The test's result passes a carry before, and also a lead and its route after.
+	// The test's result passes a carry in the old loop, and also a Lead and its route in the new.
 	const carry, leadPath, leadSlots = 1, 2, 4
 	waited, latency := 0.0, 0.0
 	for _, n := range old.uses.Carried(before) {
@@ -121,7 +121,8 @@ func chooseLead(old, now costs, before, after *tree.Loop, ordered bool) int {
 		latency = max(latency, now.Delay(after, n, after.Repeat, parallel.SlowestArms))
 	}
 	was := max(waited, old.recurrence(before, parallel.QuickestArms), old.demand(before, 0))
-	// Ordering tokens take this much longer into and out of a run, which the shortest must be able to afford.
+	// Running ahead delays the ordering tokens into and out of a run. Even
+	// the shortest run must stay within worstLoss.
 	const orderingDelay, leastOuterRing = 3, 4
 	if shortest := was + leastOuterRing; ordered && shortest+orderingDelay > worstLoss*shortest {
 		return 0
@@ -131,7 +132,7 @@ func chooseLead(old, now costs, before, after *tree.Loop, ordered bool) int {
 	// Routes lengthen the path, unless the lead covers them too.
 	const routing = 1.15
 	lead := min(roundUp(routing*(latency+leadPath)/interval), maxLead)
-	// Even the shortest run must start so many iterations, which matters if there are many runs.
+	// Even the shortest run starts lead+1 iterations, which matters in a loop that runs many times.
 	shortestRun := max(worstLoss*was, latency+leadPath+carry)
 	for before.Outer() != nil && lead > 1 && float64(lead+1)*interval > shortestRun {
 		lead--

@@ -12,7 +12,7 @@ import (
 type scout struct {
 	tree.Copier // in the new body
 	old         *tree.Loop
-	// exact gives values as they are, and hoping as they are if the loop goes on.
+	// exact computes values as the source does, and hoping assumes that the loop does not exit.
 	exact, hoping view
 	guesses       map[guessKey]*tree.Node
 }
@@ -119,7 +119,7 @@ func (v view) build(n *tree.Node) *tree.Node {
 	if n.CanFail() {
 		args[1] = safeDivisor(b, n.Operation.Op, args[0], args[1])
 	}
-	// The source promises nothing of an iteration that it does not make.
+	// Drop the flags: the source's promises do not cover an iteration that it never makes.
 	return b.Compute(n.Operation, tree.Flags{}, args...)
 }
 

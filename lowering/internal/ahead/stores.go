@@ -36,7 +36,7 @@ func PastStores(a *dependence.Analysis, static *alias.Plan, target *parallel.Tar
 	return alias.Analyze(a, watches)
 }
 
-// design is the comparisons of one loop.
+// design says which addresses one loop compares, and over how many iterations.
 type design struct {
 	*dependence.Analysis
 	loop    *tree.Loop
@@ -89,8 +89,8 @@ func (d *design) choose(c costs, carried []alias.Edge) bool {
 		return false
 	}
 
-	// Each run begins with the way through the comparisons and the gate, which grows with the window.
-	// A larger window must also pay for its slots.
+	// Each run first waits for the comparisons and the gate, which take longer with a larger window. Each
+	// further word must also gain enough to be worth its slots.
 	const start, startPerWord, perWord = 8, 4, 1.15
 	trips, best := tripsOf(d.loop), math.Inf(1)
 	for words := 1; words <= maxWords; words++ {
@@ -168,7 +168,8 @@ func (d *design) alwaysMeet(edge alias.Edge) bool {
 	return !d.Varies(stride, d.loop) && !d.Varies(fixed, d.loop)
 }
 
-// isKnownEarly reports whether an access's address, or that it has none, can be had without waiting for a ring.
+// isKnownEarly reports whether an access's address, and the conditions under which it has one, can be
+// computed without waiting for a write of the loop.
 func (d *design) isKnownEarly(access *tree.Node) bool {
 	address := access.Args[0]
 	if !d.isEarly(address) {

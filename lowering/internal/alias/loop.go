@@ -28,8 +28,8 @@ type Edge struct {
 // Watch is a loop's run-time test of some edges.
 type Watch struct {
 	Edges []Edge
-	// Hit is true if a sink may overlap what a source touched in the last Window iterations.
-	// The sinks then wait for the iteration before, and otherwise for the one before those.
+	// Hit is true if a sink may overlap what a source touched in the last Window iterations. The sinks
+	// then wait for the previous iteration, and otherwise for the one Window+1 back.
 	Hit    *tree.Node
 	Window int
 	// Elapsed and Remaining count the iterations before and after this one.
@@ -37,7 +37,7 @@ type Watch struct {
 	Elapsed, Remaining, IsLater *tree.Node
 }
 
-// Ring passes on, from each iteration to a later one, that some effects have finished.
+// Ring carries a token from each iteration to a later one, to say that some effects have finished.
 type Ring struct {
 	// ID stands for the ring among the waiters of those effects.
 	ID uint

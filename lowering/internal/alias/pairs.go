@@ -18,10 +18,10 @@ type pairing struct {
 	plan     *Plan
 	analysis *dependence.Analysis
 	accesses []*tree.Node
-	// waiters and operands are by position in accesses; see [Use.Waiters] and feeds.
+	// waiters is indexed like accesses; see [Use.Waiters]. operands caches [pairing.feeds].
 	waiters  []*bitset.BitSet
 	operands map[*tree.Node]*bitset.BitSet
-	// leaders link each access to another that it must share a channel with.
+	// leaders is a union-find forest over accesses. Each set becomes one channel.
 	leaders []int
 	carried map[*tree.Loop][]edge
 }
@@ -167,7 +167,8 @@ func (g *pairing) feeds(n *tree.Node) *bitset.BitSet {
 	return effects
 }
 
-// rings passes writes on by one ring, with the reads that they follow anyway, and other reads by a second.
+// rings assigns each edge to a ring: Watched if a watch tests it, Writes if its source is a write or a
+// read that a write waits for anyway, and otherwise Reads.
 func (g *pairing) rings(loop *tree.Loop, edges []edge) Rings {
 	var writes []int
 	for _, e := range edges {

@@ -1,7 +1,8 @@
 // Package alias decides which of a kernel's memory effects must keep their order.
 //
-// Every rule is a channel with a write frontier and a read frontier. The accesses of an
-// alias partition that conflicts link are one channel; the rules for atomics and volatiles are four more.
+// Each reason for order is a channel. It has a write frontier and a read frontier: the latest writes
+// and reads, which later effects wait for. Within an alias partition, each group of conflicting
+// accesses is one channel; the rules for atomics and volatiles are four more.
 package alias
 
 import (
@@ -20,7 +21,7 @@ type ChannelID int
 // Channel is one reason for effects to keep their order.
 type Channel struct {
 	Reason string
-	// paired says that the members have their waiters.
+	// paired says that the members were compared in pairs, so each lists its waiters.
 	paired bool
 	// overtakes says that a member's firings do not keep their order by themselves.
 	overtakes bool

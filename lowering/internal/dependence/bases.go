@@ -8,9 +8,9 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// compareBases follows two different bases back to pointers that a guard can test.
-// It prefers the host's test to the types' promise, which some programs break, and
-// that to a test that takes slots.
+// compareBases follows two different bases back to pointers that a guard can test. After the
+// declarations it tries the host's test, then strict aliasing, which some programs break, and last a
+// test on the fabric, which takes slots.
 func (p pair) compareBases(x, y *tree.Node) answer {
 	if found := p.trace(nil, x, y); found.apart {
 		return found

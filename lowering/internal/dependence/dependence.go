@@ -60,7 +60,7 @@ type question struct {
 	gaps          [maxNest]Gap
 }
 
-// answer says that two accesses never meet if apart, and what that rests on.
+// answer says whether two accesses are apart, and which assumptions that needs.
 type answer struct {
 	needs symbolic.Needs
 	apart bool
@@ -178,8 +178,8 @@ func (a *Analysis) answer(q question) answer {
 // isCarried reports whether the accesses are sure to lie in different iterations of the loop at p.level.
 func (p pair) isCarried() bool { return p.level < len(p.nest) && p.gaps[p.level].excludesSame() }
 
-// isDeniedByPragma reports whether the source says that the loop at p.level can run in vector lanes,
-// which this dependence would prevent. One that runs forwards in the text would not, and OpenMP keeps those.
+// isDeniedByPragma reports whether a SIMD pragma on the loop at p.level rules this dependence out. It
+// does so only for one that runs backwards in the text: OpenMP keeps those that run forwards.
 func (p pair) isDeniedByPragma() bool {
 	covered := func(n *tree.Node) bool { return n.IsOrdinary() && p.nest[p.level].Source.Covers(n.Action.Aliasing) }
 	if !covered(p.first) || !covered(p.second) {
@@ -237,8 +237,8 @@ func (a *Analysis) Serialises(loop *tree.Loop) (first, second *tree.Node) {
 	return nil, nil
 }
 
-// Settle asks all that ordering the accesses will ask, so that the guards have their tests.
-// It leaves out the cautious copies of loops.
+// Settle asks in advance each question that ordering the accesses will ask, so that the guards collect
+// all their tests. It skips the cautious copies of loops.
 func (a *Analysis) Settle() {
 	effects := slices.DeleteFunc(slices.Clone(a.Tree.Effects), func(n *tree.Node) bool { return n.Region.IsCold() })
 	for i, second := range effects {

@@ -37,7 +37,7 @@ func (p pair) compareInPlace(x, y symbolic.Address) (answer, bool) {
 	return found, true
 }
 
-// compareIfEqual takes two bases for one, and assumes nothing more.
+// compareIfEqual compares two addresses as if their bases were equal, and assumes nothing more.
 func (p pair) compareIfEqual(x, y symbolic.Address) answer {
 	difference := p.context.Second(y.Offset).Minus(x.Offset.Poly)
 	if !difference.Known() {

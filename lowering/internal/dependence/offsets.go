@@ -15,7 +15,7 @@ import (
 // the loops' bounds. Strides may be polynomials, and that a subscript stays in its row may
 // be assumed.
 
-// offsetQuestion is what pairs of accesses with equal answers share.
+// offsetQuestion is the key under which an answer is cached.
 type offsetQuestion struct {
 	difference string
 	regions    [2]*tree.Region

@@ -10,8 +10,8 @@ import (
 // trueLane is the last input of a Mux.
 const trueLane = 2
 
-// lead returns the phase of a loop that runs ahead of its exit, and the tests of its real iterations.
-// The phase is a head start, and then those tests.
+// lead returns the phase of a loop that runs ahead of its exit, and the exit tests of its real
+// iterations. The phase is loop.Ahead.Lead true tokens, followed by those tests.
 func (e *emitter) lead(loop *tree.Loop) (phase, tests value) {
 	body := loop.Body
 	bounds := e.withToken([]value{count(1), count(loop.Ahead.Lead), count(1)}, body.Parent, loop.Pos)

@@ -18,7 +18,7 @@ type strategy struct {
 // strategies begins with the one that saves the most loading.
 var strategies = []strategy{{hostComputes: true, packs: true}, {hostComputes: true}, {}}
 
-// hostLoop is a loop that the host runs. The first of a kernel's stands for the whole call.
+// hostLoop is a loop that the host runs. A kernel's hostLoops[0] stands for the whole call.
 type hostLoop struct {
 	parent     int
 	trips      float64

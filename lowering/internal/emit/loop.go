@@ -18,8 +18,8 @@ const (
 
 type loopState struct {
 	id ir.LoopID
-	// phase repeats the loop, and tests are those of its real iterations. They differ only
-	// if it runs ahead of its exit, and are set once its steps are emitted.
+	// phase repeats the loop, and tests are the exit tests of its real iterations. They differ only if it
+	// runs ahead of its exit, and are set once its steps are emitted.
 	phase, tests value
 	nextHit      value // see [emitter.nextHit]
 }
@@ -79,13 +79,13 @@ func (e *emitter) emitLoop(ctx context.Context, loop *tree.Loop) error {
 	return nil
 }
 
-// emitStream holds a loop back for the marks that several of its effects need. Those
-// then follow the index, and need no edges of their own.
+// emitStream emits a loop's Stream, which waits for the marks that several of the loop's effects need.
+// Effects that depend on the index then need no edges of their own for those marks.
 func (e *emitter) emitStream(loop *tree.Loop) {
 	counter, outside := loop.Counter, loop.Body.Parent
 	inputs := e.useAll(counter.Args, outside)
 	if needed := e.reduce(e.widelyAwaited(loop), inputs); len(needed) > 0 {
-		// Mapping does more with a start and a step that are static, so the limit waits.
+		// The limit is the input that waits, since mapping does better with a static start and step.
 		const limit = 1
 		after := ir.Actor{Kind: ir.After, Type: counter.Type, Pos: counter.Pos}
 		id, _ := e.share(outside, after, e.sync(needed, outside, counter.Pos), inputs[limit])
@@ -194,7 +194,8 @@ func awaitedByAnyOf(ring *alias.Ring) func(*mark) bool {
 	return func(m *mark) bool { return m.waiters.IntersectionCardinality(ring.Waiters) > 0 }
 }
 
-// enterWatched adds a watched ring's mark to the writes, which were as before ahead of the loop.
+// enterWatched adds a watched ring's mark to the write frontier. Before
+// is that frontier ahead of the loop.
 func (e *emitter) enterWatched(loop *tree.Loop, use alias.LoopUse, before frontier) threaded {
 	ring := use.Watched
 	writes, _ := frontierOf(use.Channel)

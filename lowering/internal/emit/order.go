@@ -84,7 +84,7 @@ func (e *emitter) advance(use alias.Use, effect int, done *mark) {
 	case use.Role.JoinsReads():
 		e.frontiers[reads] = e.extend(e.frontiers[reads], done)
 	case use.Role == alias.Write:
-		// The write replaces a mark that it waited for if all who need that need the write too.
+		// The write replaces a mark that it waited for, if the mark's remaining waiters all wait for it too.
 		isReplaced := func(m *mark) bool {
 			return m.waiters == nil || (m.isAwaitedBy(uint(effect)) && done.waiters.IsSuperSet(m.waiters.Intersection(e.toCome)))
 		}

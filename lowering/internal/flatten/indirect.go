@@ -55,7 +55,8 @@ func TryDirectCalls(source *ssa.Func, callees func(call ssa.Instr) []ssa.FuncID)
 	return chooseCallees(source, callees, true)
 }
 
-// chooseCallees traps at a pointer to any other function, unless it keeps the call for that.
+// chooseCallees turns each call through a pointer into a choice among direct calls. A pointer to any
+// other function traps, or with keepsCall takes the original call.
 func chooseCallees(source *ssa.Func, calleesOf func(call ssa.Instr) []ssa.FuncID, keepsCall bool) *ssa.Func {
 	callsIndirectly := func(block *ssa.Block) bool {
 		return slices.ContainsFunc(block.Instrs, func(instr ssa.Instr) bool { return isIndirect(source, instr) })

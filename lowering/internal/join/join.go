@@ -90,7 +90,8 @@ func (j *joiner) visit(region *tree.Region) {
 	}
 }
 
-// joinFamilies looks at the vectors of the source, or else at all accesses that are still single.
+// joinFamilies joins the lanes of the source's vectors if ofSource, and
+// otherwise any accesses that are not joined yet.
 func (j *joiner) joinFamilies(region *tree.Region, ofSource bool) {
 	var families []family
 	members := map[family][]candidate{}
@@ -130,7 +131,7 @@ func splitAddress(address *tree.Node) (base *tree.Node, offset int64) {
 	return address, offset
 }
 
-// firstAtEachOffset returns those in the order of their offsets, and the others as they were.
+// firstAtEachOffset returns the first candidate at each offset, sorted by offset, and the others.
 func firstAtEachOffset(all []candidate) (firsts, others []candidate) {
 	seen := map[int64]bool{}
 	for _, c := range all {

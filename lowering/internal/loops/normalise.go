@@ -113,13 +113,14 @@ func findProgression(a *symbolic.Analysis, n *tree.Node) (progression, bool) {
 	return p, true
 }
 
-// promisedSign returns a reading in which an induction variable does not overflow.
+// promisedSign returns whether the source rules out signed or else unsigned overflow of an induction
+// variable, and false if it rules out neither.
 func promisedSign(induction tree.Induction) (symbolic.Sign, bool) {
 	flags := induction.Next.Flags
 	return symbolic.Sign(!flags.NoSigned), flags.NoSigned || flags.NoUnsigned
 }
 
-// close replaces the carried value, and what leaves the loop of it.
+// close replaces the carried value, and the exits that give it out, with their closed forms.
 func (p progression) close(a *symbolic.Analysis, bounds tree.Range, exits []*tree.Node) bool {
 	first, last := a.Raw(bounds.First), a.Raw(bounds.Last)
 	at := func(index poly.Poly) poly.Poly { return p.start.Plus(p.step.Times(index.Minus(first.Poly))) }

@@ -52,8 +52,9 @@ func findRange(a *symbolic.Analysis, loop *tree.Loop, count counted) (first, las
 	return c.bound(from), c.bound(from.Plus(form.Poly)), true
 }
 
-// firstIndex lets the index equal the loop's own variable, if the last value is then no more
-// involved than the count. Subscripts keep their strides that way, and sparse loops their cost.
+// firstIndex returns where the index starts: where the loop's own variable does, if the last index
+// then has no more variables than the count, and otherwise at 0. The former keeps subscripts' strides
+// and adds no arithmetic to sparse loops.
 func (c counter) firstIndex(repeats poly.Poly) poly.Poly {
 	sign, promised := promisedSign(c.Induction)
 	if !promised || c.stride*c.direction != 1 || c.start.Kind == tree.Constant || (sign == symbolic.Unsigned && c.start.Type.Bits() == 64) {
@@ -183,7 +184,7 @@ func (c counter) staysInRange(sign symbolic.Sign, strict bool) (symbolic.Needs, 
 	case c.stride == 0:
 		return nil, false
 	case t.Bits() == 64:
-		// After it had wrapped around, no run would last until it came back.
+		// A 64-bit variable that wrapped around would not reach its limit within any real run.
 		return nil, true
 	}
 	limit := c.Exact(c.limit, sign, c.b.Region)

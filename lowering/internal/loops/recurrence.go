@@ -111,7 +111,7 @@ func (r recurrence) firstUpdate() *tree.Node {
 	return nil
 }
 
-// Counts of updates that say more.
+// What countUpdates gives for a value that is no chain of updates, and the most that it counts.
 const (
 	notAnUpdate = -1
 	maxUpdates  = 256
@@ -208,7 +208,7 @@ func (f factoring) findTerms(n *tree.Node) []*tree.Node {
 	b := f.tree.At(n)
 	switch {
 	case n.Kind == tree.Exit:
-		// The inner loop starts from nothing, and all who use its result get the rest added.
+		// Start the inner reduction from the identity, and combine its result with the old initial value.
 		inner := f.innerReduction(n)
 		initial, own := inner.Args[0], b.Exit(n.Loop, n.Args[0])
 		inner.Args[0], inner.Args[1].Flags = f.Identity(b), f.Flags

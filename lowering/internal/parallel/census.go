@@ -20,7 +20,7 @@ type item struct {
 	slots float64
 	// share is how often it fires in an iteration of its loop.
 	share float64
-	// own are the loops whose lanes each need one of their own.
+	// own are the loops in which each lane needs its own copy of the item.
 	own   levels
 	unit  arith.Unit
 	bytes int // of an access, and otherwise 0
@@ -31,7 +31,7 @@ type item struct {
 	adjacent levels
 }
 
-// census is what one loop holds, or the tree outside its loops.
+// census counts what takes slots and time in one loop, or in the tree outside its loops.
 type census struct {
 	items []item
 	// imports are the values that enter the loop from other loops, and its own start.
@@ -39,7 +39,7 @@ type census struct {
 	inner   []*census
 	*freedom
 	depth int // how many loops lie around the items
-	// apart are the outer loops whose lanes each need this loop for themselves.
+	// apart are the outer loops in which each lane needs its own copy of this loop.
 	apart levels
 	// latency is the cycles through the body, with one iteration of each inner loop.
 	latency float64
@@ -47,7 +47,8 @@ type census struct {
 	// it that each lane adds. A serial loop's iterations wait for the inner loops of the last.
 	recurrence, chain float64
 	serial            bool
-	// laneGap is the cycles between lanes, if they make an update that needs no ring without them.
+	// laneGap is the cycles that each lane adds if the loop makes an update in a bank. One lane needs no
+	// ring for that, but several must wait for each other.
 	laneGap float64
 }
 

@@ -30,7 +30,7 @@ func Interchange(a *dependence.Analysis, target *Target) *tree.Tree {
 	})
 }
 
-// canSwap takes a rectangular nest whose outer loop has only loads besides the inner one.
+// canSwap accepts only a rectangular nest whose outer loop has nothing but loads besides the inner one.
 func canSwap(a *dependence.Analysis, uses *tree.Uses, outer, inner *tree.Loop) bool {
 	_, outerRanged := outer.Range()
 	bounds, innerRanged := inner.Range()

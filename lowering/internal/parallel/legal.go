@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// freedom is what a loop's dependences allow.
+// freedom records the ways in which a loop's dependences let it be widened.
 type freedom struct {
 	loop *tree.Loop
 	// varying holds the nodes that can differ between lanes.
@@ -29,14 +29,14 @@ type freedom struct {
 	lag        int64
 }
 
-// Study is a tree with what its loops allow.
+// Study is a tree's dependences, with the freedom of each of its loops.
 type Study struct {
 	*dependence.Analysis
 	uses     *tree.Uses
 	freedoms []*freedom // by loop
 }
 
-// NewStudy also settles the tests that the tree needs, whatever plan is chosen.
+// NewStudy studies each loop. It also adds the guards' tests that the tree needs under any plan.
 func NewStudy(a *dependence.Analysis) *Study {
 	a.Settle()
 	s := &Study{Analysis: a, uses: tree.FindUses(a.Tree)}

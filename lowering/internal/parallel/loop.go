@@ -132,7 +132,8 @@ func (k loopWork) buildIf(runs *tree.Node, p piece, state []*tree.Node) []*tree.
 	return k.b.If(runs, state, func(arm *tree.Region) []*tree.Node { return k.build(k.b.In(arm), p, state) })
 }
 
-// withExits gives each exit that is a carried value's next that value, so that it needs no merge of its own.
+// withExits returns a copy of state. An exit that is a carried value's next value shares that
+// carried value's entry in it, so that the exit needs no merge of its own.
 func (k loopWork) withExits(state []*tree.Node) []*tree.Node {
 	state = slices.Clone(state)
 	for lane := range k.lanes {

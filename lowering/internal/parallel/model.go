@@ -17,7 +17,7 @@ type Model struct {
 	updates []traffic.Update
 }
 
-// The parts of their peak that PEs and banks reach when many slots compete for them.
+// The shares of their peak throughput that PEs and banks reach when many slots compete for them.
 const (
 	peEfficiency   = 0.6
 	bankEfficiency = 0.7
@@ -58,7 +58,7 @@ func (d *demand) add(other demand, times float64) {
 	}
 }
 
-// limit returns the cycles of work that needs this demand met and takes latency otherwise.
+// limit returns the cycles that work with this demand takes, given its latency on an idle fabric.
 func (d *demand) limit(latency float64) float64 {
 	busiest := d.pes
 	for _, unit := range d.units {
@@ -169,13 +169,13 @@ func (m *Model) banksFor(it item, nest []level) float64 {
 		case it.nextBank.has(depth):
 			spread *= side
 		case it.sameBank.has(depth) && it.own.has(depth) && l.Lanes > 1:
-			// The lanes start in one bank, and part only as far as their queues let them drift.
+			// The lanes start in one bank, and spread out only as far as their queues let them drift.
 			crowding = 1 / math.Sqrt(float64(l.Lanes))
 			if it.bytes < m.target.Interleave {
 				crowding *= crowding
 			}
 		case !it.sameBank.has(depth) && (side > 1 || depth == len(nest)-1):
-			// Rows of unknown length often are a multiple of some banks.
+			// An unknown row length is often a multiple of several banks, so assume little spread.
 			spread *= 2
 		}
 	}

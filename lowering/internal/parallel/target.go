@@ -22,7 +22,8 @@ type Target struct {
 	// Updates is nil if the kernel may yet be mapped on another fabric. Compares and Speculates are then false.
 	Updates       traffic.Banks
 	UpdateLatency int
-	// Compares says that the fabric has the operations that compare addresses, and Speculates that it has that feature.
+	// Compares says that the fabric has the operations that compare addresses,
+	// and Speculates that it has features.speculation.
 	Compares, Speculates bool
 }
 
@@ -50,10 +51,10 @@ func (t *Target) latency(n *tree.Node) float64 {
 	}
 }
 
-// Arms says which way through its branches an iteration is taken to go.
+// Arms says which arm of each branch an estimate assumes.
 type Arms bool
 
-// The ways.
+// The choices of arm.
 const (
 	SlowestArms  Arms = false
 	QuickestArms Arms = true

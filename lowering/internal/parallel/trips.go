@@ -48,7 +48,7 @@ func (s *Study) guessTrips(scale float64) []float64 {
 			trips[i] = s.guessCount(s.count(bounds), size)
 		}
 		if depth > 3 && loop.Outer() == nil {
-			// It counts batches, channels or time steps.
+			// The outermost loop of so deep a nest tends to be short: batches, channels or time steps.
 			trips[i] /= 3
 		}
 		if loop.Trips != 0 {
@@ -94,7 +94,7 @@ func (s *Study) guessValue(p poly.Poly, size float64) float64 {
 		case n.Kind == tree.Counter:
 			return s.guessValue(s.Raw(n.Args[0]).Plus(s.Raw(n.Args[1]).Poly), size) / 2
 		case n.Kind == tree.Carried:
-			// It is likely to double or halve, and so to be small for half the time.
+			// A carried bound tends to double or halve, so it is mostly small.
 			return size / 8
 		case n.Region.Innermost() != nil:
 			return size / 2
@@ -104,8 +104,8 @@ func (s *Study) guessValue(p poly.Poly, size float64) float64 {
 	})
 }
 
-// RequireWork has the host test that a call is about so many times as long as the model
-// took it to be, or longer. It reports whether any call can fail that test.
+// RequireWork has the host test that a call does at least about share times the work that the model
+// assumed. It reports whether any call can fail that test.
 func (m *Model) RequireWork(share float64) bool {
 	t := m.Tree
 	b := tree.Builder{Tree: t, Region: t.Top, Pos: t.Pos}

@@ -34,7 +34,7 @@ func (s *Study) Unrolling(lanes int) Plan {
 	return plan
 }
 
-// lane is one copy of the code in the making.
+// lane builds the code of one of the iterations that run side by side.
 type lane struct {
 	tree.Copier
 	places []tree.Place // for each old loop around
@@ -124,7 +124,7 @@ func (b bundle) split(differs func(*freedom) bool) []bundle {
 // number returns which of a jammed loop's lanes l is in.
 func (l lane) number(f *freedom) int64 { return l.places[len(f.loop.Body.Parent.Nest())].Offset }
 
-// region builds old for each lane. Chain, unless nil, runs around each lane's tail.
+// region copies old for each lane. Chain, unless nil, wraps the copying of each tail; see [head].
 func (w *widener) region(old *tree.Region, b bundle, chain func(lane int, tail func())) {
 	for i := range b.lanes {
 		if b.lanes[i].Origin == nil {

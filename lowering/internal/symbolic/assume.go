@@ -75,7 +75,7 @@ func (a *Analysis) Commit(needs Needs) bool {
 	return true
 }
 
-// Freeze ends the adding of tests, for when a copy of the tree has taken its place.
+// Freeze stops a from adding tests. It is for when a copy has replaced a's tree.
 func (a *Analysis) Freeze() { a.frozen = true }
 
 // Belief says which inequalities are worth assuming. A wrong guess costs no wrong
@@ -84,8 +84,8 @@ type Belief uint8
 
 // The beliefs. Only a bold analysis goes beyond Usual.
 const (
-	Proof Belief = iota // none
-	// Signs is what is usual and speaks of only one unknown number.
+	Proof Belief = iota // assumes nothing
+	// Signs is like Usual, but only for inequalities with one unknown number.
 	Signs
 	// Usual is what holds if all unknown numbers are equal and of middling size:
 	// that strides are positive, and that subscripts do not overflow.

@@ -109,7 +109,7 @@ func (r *valueRange) facts(v poly.Var) []Form {
 func (a *Analysis) rangeOf(v poly.Var) *valueRange {
 	v &^= second
 	if a.ranges[v] == nil {
-		// A question that leads back to v learns nothing.
+		// The empty range ends a recursion that leads back to v.
 		a.ranges[v] = &valueRange{}
 		a.ranges[v] = a.findRange(v)
 	}

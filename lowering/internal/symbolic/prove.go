@@ -45,7 +45,7 @@ func (c Context) Guards() []*tree.Guard {
 	return slices.DeleteFunc(guards, func(g *tree.Guard) bool { return !c.Shares(g.Ahead) })
 }
 
-// like returns a form about v's atom as one about v.
+// like returns f as seen at v's point: the second one if v belongs to it.
 func (c Context) like(v poly.Var, f Form) Form {
 	if v&second != 0 {
 		return c.Second(f)

@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// crossing is a load of one place that a store, on its way along an array, passes at this index.
+// crossing is a load of a fixed address, and the loop index at which a store reaches that address.
 type crossing struct {
 	load, index *tree.Node
 }
@@ -76,7 +76,7 @@ func (x crossing) split(c tree.Copier, old *tree.Loop) {
 	c.Tree.Fill(stretches.Body, func() {
 		c := c.In(stretches.Body)
 		c.Set(x.load, loadLike(c, x.load, c.Node(x.load.Args[0])))
-		// The maximum and the minimum change nothing, but keep the old bounds in sight.
+		// The maximum and the minimum change no value, but let later proofs see the old bounds.
 		second := c.Op(arith.Ne, number, c.Int(0))
 		from := c.Op(arith.SMax, first, c.Select(second, c.Op(arith.Add, middle, c.Int(1)), first))
 		to := c.Op(arith.SMin, last, c.Select(second, last, middle))

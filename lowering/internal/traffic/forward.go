@@ -1,7 +1,7 @@
-// Package traffic removes loads and stores whose values a circuit can keep to itself.
+// Package traffic removes loads and stores whose values can stay on the fabric.
 //
-// It touches only plain accesses, and moves none across any other effect. Every access
-// that it adds is to bytes that the same path reads or writes anyway.
+// It touches only plain accesses, and moves none across any other effect. Every access that it adds is
+// to bytes that the same path reads or writes anyway.
 package traffic
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// maxLookBack bounds the effects that a search for an access's twin passes.
+// maxLookBack bounds the effects that are searched for another access to the same place.
 const maxLookBack = 512
 
 // Forward gives a load the value of an earlier access to the same place, if nothing can

@@ -11,9 +11,9 @@ import (
 
 // HoistAheadOfGuards moves invariant loads of pointers and sizes ahead of the guard of their loop.
 //
-// Whether the loop's stores miss such a load can depend on the very values that it gives,
-// as when a byte is stored through a pointer in a struct. So the loads move first, and the
-// guard is then asked to show that nothing writes to them. A load for which it cannot stays.
+// Whether the loop's stores miss such a load can depend on the very values that it gives, as when a
+// byte is stored through a pointer in a struct. So the loads move first, and the guard must then show
+// that nothing writes to them. If it cannot, the load stays in the loop.
 func HoistAheadOfGuards(t *tree.Tree, bold bool) *tree.Tree {
 	const maxAttempts, maxRounds = 3, 4
 	h := hoister{bold: bold, refused: map[probe]bool{}}
@@ -51,7 +51,8 @@ type probe struct {
 	guard int
 }
 
-// early is how a load gets its value ahead of a guard: from source, or else by a load that runs if it would.
+// early says how a load gets its value ahead of a guard: from the access source, or if that is nil by
+// a new load under the condition runs.
 type early struct {
 	load, source, runs *tree.Node
 }
@@ -96,8 +97,9 @@ func (h hoister) hoist(t *tree.Tree, unchanged bool) *tree.Tree {
 	})
 }
 
-// findEarly makes sure that the program itself would load from the address. An address or
-// a condition that comes from loads which have moved is right only until the first store.
+// findEarly reports whether load can move ahead of guard, which needs the program itself to load from
+// that address. After the first round (unchanged is false) the address or a condition may come from
+// loads that have moved, and is then right only until the first store.
 func findEarly(a *dependence.Analysis, guard *tree.Guard, load *tree.Node, unchanged bool) (early, bool) {
 	inside := a.Tree.EffectsIn(guard.Trusting.Effects)
 	sameBase := func(n *tree.Node) bool {
@@ -127,7 +129,7 @@ func conflictsUnder(a *dependence.Analysis, guard *tree.Guard, x, y *tree.Node) 
 	return a.ConflictAt(x, y, make([]dependence.Gap, len(guard.Ahead.Nest())))
 }
 
-// confirm reports whether no store meets a probe, and remembers the probes that one may.
+// confirm reports whether no store can write what a probe reads. It adds those that fail to h.refused.
 func (h hoister) confirm(t *tree.Tree) bool {
 	a, confirmed := dependence.New(t, h.bold), true
 	for _, load := range t.Effects {

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/lowering/internal/tree"
 )
 
-// place is bytes whose address does not change in a loop, and that only its accesses touch there.
+// place is memory at an address that a loop does not change. Only the listed accesses touch it there.
 type place struct {
 	accesses []*tree.Node
 	// load, unless nil, is sure to run if runs holds, and no other access runs otherwise.

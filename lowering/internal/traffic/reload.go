@@ -15,7 +15,7 @@ type reload struct {
 	keepsFirst bool
 }
 
-// valueIn gives the copy of an iteration its value.
+// valueIn builds the load that replaces the carried value in a copy of the loop's body.
 func (r reload) valueIn(body tree.Copier) *tree.Node {
 	address := body.Node(r.address)
 	if !r.keepsFirst {
@@ -43,7 +43,7 @@ func Reload(a *dependence.Analysis) *tree.Tree {
 			unneeded[first] = uses.Count(first) == 1 && first.Region == loop.Body.Parent
 		}
 		if loop.Body.HasLoops() {
-			// An inner loop makes up for the test that each iteration then needs.
+			// Later reloads add a test to each iteration, which is cheap only beside an inner loop.
 			reloads = addLaterReloads(a, uses.Carried(loop), reloads)
 		}
 		if len(reloads) > 0 {
@@ -68,7 +68,8 @@ func Reload(a *dependence.Analysis) *tree.Tree {
 	})
 }
 
-// findReloads follows values that move down a line of carried ones, too.
+// findReloads returns the carried values that a load can replace, also where the loaded value reaches
+// them through a chain of other carried values.
 func findReloads(a *dependence.Analysis, carried []*tree.Node) []reload {
 	var reloads []reload
 	for _, n := range carried {
@@ -80,7 +81,7 @@ func findReloads(a *dependence.Analysis, carried []*tree.Node) []reload {
 			reloads = append(reloads, r)
 		}
 	}
-	// A value's first iterations come from all the others on its line.
+	// A value in a chain starts with the initial values of those ahead of it, so they must be reloads too.
 	for before := -1; before != len(reloads); {
 		before = len(reloads)
 		valid := slices.Clone(reloads)
@@ -118,7 +119,8 @@ func findReload(a *dependence.Analysis, carried, load *tree.Node, lag int64) (re
 	return reload{carried: carried, load: load, address: a.BuildAddress(a.Tree.At(load), address)}, true
 }
 
-// addLaterReloads finds the values that begin as anything, as when clang knows that the first row starts at 0.
+// addLaterReloads adds the values that are reloads only from the second iteration on, as when clang
+// knows that the first row starts at 0.
 func addLaterReloads(a *dependence.Analysis, carried []*tree.Node, reloads []reload) []reload {
 	for _, n := range carried {
 		if slices.ContainsFunc(reloads, func(r reload) bool { return r.carried == n }) {

@@ -25,7 +25,7 @@ var updateKinds = map[arith.Op]ir.RMWKind{
 	arith.MaxNum: ir.RMWFMax, arith.MinNum: ir.RMWFMin,
 }
 
-// FindUpdates returns those whose load would otherwise wait for the store of the iteration before.
+// FindUpdates returns the updates whose load would otherwise wait for the previous iteration's store.
 func FindUpdates(a *dependence.Analysis, banks Banks) []Update {
 	if banks == nil {
 		return nil
@@ -50,7 +50,7 @@ func FindUpdates(a *dependence.Analysis, banks Banks) []Update {
 	return updates
 }
 
-// canFuse reports whether load can wait until store, and is all that the stored value takes from its place.
+// canFuse reports whether load can move down to store, and the stored value is an update of it.
 func canFuse(a *dependence.Analysis, load, store *tree.Node) bool {
 	if load.Type != store.Type || !a.SamePlace(load, store) {
 		return false

@@ -32,8 +32,8 @@ func (b Builder) Guarded() *Branch {
 // MarkCautious sets Cautious. It must come before the arms are filled.
 func (branch *Branch) MarkCautious() { branch.Cautious, branch.Arms[0].cold = true, true }
 
-// If builds a branch with nothing in its false arm. Build fills the true arm, and
-// returns values to merge with otherwise, in which nil does not matter.
+// If builds a branch with an empty false arm. Build fills the true arm, and its results are merged
+// with otherwise, in which nil means that any value will do.
 func (b Builder) If(condition *Node, otherwise []*Node, build func(arm *Region) []*Node) []*Node {
 	switch {
 	case condition.IsWord(0):

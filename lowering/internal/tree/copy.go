@@ -14,7 +14,7 @@ type Copier struct {
 	// Variables are values of a pass's own, which branches merge and loops carry.
 	// A nil one is not in use.
 	Variables []*Node
-	// Origin, unless nil, gives the copies of effects theirs.
+	// Origin, unless nil, supplies the [Action.Origin] of each effect's copy.
 	Origin func(old *Node) *Origin
 	// copies holds, by old node, its latest copy.
 	copies *layer[*Node]

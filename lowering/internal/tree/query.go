@@ -190,8 +190,8 @@ func (g *Guard) Inspect(test TableTest) {
 	}
 }
 
-// PathTo returns whether the branches between outer and inner all lead to inner.
-// It passes over guards, and must be able to lift the other conditions.
+// PathTo builds the condition under which the branches between outer and inner all lead to inner. It
+// ignores guards. The other conditions must be ones that [Builder.Lift] can move.
 func (b Builder) PathTo(inner, outer *Region) *Node {
 	if inner == outer {
 		return b.Truth(true)

@@ -128,8 +128,8 @@ type Action struct {
 	Index       int    // in Tree.Effects
 	Aliasing    *ssa.Aliasing
 	Speculation ir.Speculation
-	// Probe, unless 0, marks a load that has moved ahead of its guard of this number, from 1.
-	// It stays only so that a pass can ask what it may meet.
+	// Probe, unless 0, marks a load that has been hoisted, and numbers the guard that it passed, from 1.
+	// The load stays in its loop only so that a pass can check it for conflicts.
 	Probe int
 	// Origin, unless nil, says which access of a narrower tree this one is a copy of.
 	Origin *Origin
@@ -141,10 +141,10 @@ type Origin struct {
 	Places []Place // for each loop around Effect, outermost first
 }
 
-// Place says which iterations of an earlier loop a copy of an access runs in.
+// Place says which iterations of a loop from before widening a copy of an access runs in.
 type Place struct {
-	// Family is shared by the loops that divide one run of the earlier loop among them,
-	// and Stamp is that of the one around the copy.
+	// Family is shared by the new loops that divide one run of the earlier loop among them. Stamp
+	// identifies the new loop that holds the copy.
 	Family, Stamp int
 	// In iteration n of that loop, the copy belongs to the earlier loop's iteration
 	// n×Stride + Offset, plus a number that is the same for all of Stamp's accesses.
@@ -194,7 +194,7 @@ type Branch struct {
 	Guard *Guard
 	// Cautious says that Arms[0] runs only if a guard's test fails.
 	Cautious bool
-	// Counts says what the statistics take each run of Arms[1] for.
+	// Counts is the event that the statistics count on each run of Arms[1].
 	Counts ir.Event
 	Arms   [2]*Region
 	Pos    ir.Position
@@ -217,7 +217,7 @@ type Loop struct {
 // Ahead says that a loop makes Lead more iterations after the one in which Repeat is first false.
 type Ahead struct {
 	Lead int
-	// Real is false in those. Values leave from the last real iteration.
+	// Real is false in those extra iterations. Values leave from the last real one.
 	Real *Node
 }
 

@@ -4,7 +4,7 @@ package tree
 type Uses struct {
 	counts  []int     // by node
 	readers [][]*Node // by node
-	// inRegion lists the needed nodes, less the products.
+	// inRegion lists the needed nodes, except for those in products; see [Uses.Products].
 	inRegion map[*Region][]*Node
 	products map[Step][]*Node
 	tests    bool // whether the guards' tests count

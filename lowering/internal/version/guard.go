@@ -110,7 +110,7 @@ func CloseGuards(t *tree.Tree) *tree.Tree {
 		for _, test := range old.Branch.Guard.Tests {
 			passed = c.Op(arith.And, passed, c.Node(test))
 		}
-		// Only the other tests show that a table's length stays as it is, and so that the source reads all of it.
+		// Read a table only if the other tests pass: they show that the source reads all of it too.
 		mayRead := passed
 		for _, table := range old.Branch.Guard.Tables {
 			passed = c.Op(arith.And, passed, inspect(c, table, mayRead))

@@ -27,8 +27,8 @@ func Rebalance(n *netlist.Netlist, catalog *netlist.Catalog, distances timing.Di
 	b.balance(0)
 }
 
-// margin is a share of each queue to leave free, as long as the loops and their Copies then
-// take at most the share fill of all the PEs' cycles.
+// margin is the share of each queue to leave free. It applies only if the loops and their Copies then
+// keep the PEs busy for at most the share fill of their cycles.
 type margin struct {
 	free, fill float64
 }

@@ -25,8 +25,8 @@ type coverer struct {
 	*netlist.Netlist
 	graph   *ir.Graph
 	catalog *netlist.Catalog
-	// slowRings says, by loop, that a multiply-add may slow an addend on a recurrence.
-	// Refused notes that some loop has kept a product and its sum apart for lack of that.
+	// slowRings says, by loop, whether a multiply-add may be formed even if it slows a recurrence. refused
+	// records that some multiply-add was not formed for that reason.
 	slowRings []bool
 	refused   bool
 }

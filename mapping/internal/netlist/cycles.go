@@ -1,6 +1,6 @@
 package netlist
 
-// Components numbers the nodes of a graph so that those on a common cycle are equal.
+// Components gives each node of a graph the number of its strongly connected component.
 type Components []int
 
 // Joined reports whether a and b are one node or reach each other.

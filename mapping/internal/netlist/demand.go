@@ -135,7 +135,7 @@ func (c *Catalog) CheckTotals(n *Netlist) error {
 		need[cell.Pool()]++
 		queues = max(queues, cell.Queue)
 	}
-	// Without wide ports, the proof of the contracts gives the better reason.
+	// A fabric without wide ports has no queues. The check of the contracts explains that better.
 	if supply, _ := c.Fabric.PayloadQueues(); queues > supply && supply > 0 {
 		return &Shortage{Resource: PayloadQueues, Need: queues, Supply: supply}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// bankShare is the cycles that two accesses, each in every cycle, lose if the wrong one wins their conflicts.
+	// bankShare is the cycles lost per cycle if the less urgent of two busy accesses wins their conflicts.
 	bankShare = 0.15
 	// maxRivals bounds the accesses of one loop that an access yields to.
 	maxRivals = 8

@@ -17,13 +17,13 @@ const (
 	// overrun scales the cost of a load above one. It is high because the busiest PE alone
 	// sets the pace, while the costs of many wires add up.
 	overrun = 6
-	// retries is the cycles for which an access holds even an early port, as a refusal wastes a turn.
+	// retries is the mean number of tries that an access needs, even at the port that wins most conflicts.
 	retries = 1.15
 	// refusals is the share of its requests that the last port loses while all banks are wanted.
 	refusals = 0.7
 	// mixing is the share of their meetings in which busy cells of different latencies lose a cycle.
 	mixing = 0.8
-	// starving is the like cost for busy cells of different loops. With fixed priorities one loop may hold
+	// starving is like mixing, for busy cells of different loops. With fixed priorities one loop may hold
 	// the other up until it ends, whereas a loop that shares a PE with itself only slows down.
 	starving = 4
 	// bunching is how much more often cells meet than if their firings were spread evenly.
@@ -44,11 +44,11 @@ type contention struct {
 	loads  []int32 // by site and then by phase
 	// periods holds the longest interval among the innermost loops of each phase, in units of cycleCost.
 	periods []float32
-	// yields holds, by site, the share of the ports that win a bank against it.
+	// yields holds, by site, the share of the ports that beat it in a conflict for a bank.
 	yields []float32
 }
 
-// habit is when a cell wants its PE.
+// habit says how often, and in which cycles, a cell needs its PE.
 type habit struct {
 	timing.Phases
 	load         int32
@@ -108,7 +108,7 @@ func newContention(n *netlist.Netlist, profile *timing.Profile, ports []bool) co
 	return c
 }
 
-// loadAt counts the cycles that an access wastes when it is refused, which are more at a later port.
+// loadAt returns a cell's load at a site. An access is refused more often at a later port, and retries.
 func (c *contention) loadAt(h *habit, site siteID) int32 {
 	if h.traffic == 0 {
 		return h.load

@@ -20,7 +20,7 @@ import (
 
 const (
 	temperatures = 50
-	// settling is how many of the coldest serve a placement that only gains a few cells.
+	// settling is how many of the coldest temperatures are used when Options.Start is given.
 	settling     = 20
 	movesPerCell = 6 // at each temperature, at an effort of 1
 	// movesPerTurn is how many a cell makes in a row. Taking cells in turn keeps what
@@ -49,7 +49,7 @@ type Placement struct {
 	state   *state
 }
 
-// Registers returns those on the shortest route between two cells.
+// Registers counts the registers on the shortest route between two cells.
 func (p *Placement) Registers(from, to netlist.CellID) int {
 	return int(p.state.registersBetween(p.state.cells[from].site, p.state.cells[to].site))
 }

@@ -19,7 +19,7 @@ const (
 // siteID indexes region.nodes.
 type siteID int32
 
-// noSite is that of a cell that is not seated.
+// noSite is the site of a cell that has no PE yet.
 const noSite siteID = -1
 
 // region is the PEs that a placement chooses among.

@@ -25,7 +25,8 @@ type wire struct {
 	other    netlist.CellID
 	leaves   bool
 	register cost // for each register on its route
-	// Each register beyond roomy costs cramped more, as too little of the queue is left for waiting.
+	// Each register beyond the first roomy costs an extra cramped, as too
+	// little of the queue is left for waiting.
 	roomy, cramped cost
 }
 

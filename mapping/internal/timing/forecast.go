@@ -11,8 +11,8 @@ import (
 const (
 	// longest caps a forecast's cycles, so that deep nests do not overflow.
 	longest = 1 << 40
-	// peWaste is the time that saturated PEs take over the least that they could. Buffers,
-	// uneven loads and results that want one cycle leave about 30% of a full fabric idle.
+	// peWaste is the ratio of saturated PEs' real time to their ideal time. Buffers, uneven loads and
+	// results that want one cycle leave about 30% of a full fabric idle.
 	peWaste = 1.45
 )
 
@@ -90,7 +90,7 @@ func (f *Forecaster) Cycles(trips func(ir.LoopID) float64) float64 {
 	return max(bound, math.Pow(contended, 1.0/norm))
 }
 
-// bankWaste returns the time that saturated banks take over the least that they could.
+// bankWaste returns the ratio of saturated banks' real time to their ideal time.
 func (f *Forecaster) bankWaste() float64 {
 	// With many banks, conflicts leave about a quarter of their cycles idle.
 	const ofManyBanks = 0.38

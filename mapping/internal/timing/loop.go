@@ -28,7 +28,7 @@ type Arc struct {
 	Tail, Head int // From and To, as indices into Loop.Cells
 	Latency    int // of From, and of the route
 	Registers  int // on the route
-	Lag        int // the iterations that it leads on by
+	Lag        int // how many iterations later the head takes the token
 	// Rare says that the head seldom waits for this arc. It then has the loop's longest lag in
 	// place of its own, so that it does not set the pace.
 	Rare bool
@@ -120,7 +120,7 @@ func (l *Loop) findCycles() {
 	l.Cycles = netlist.FindComponents(successors)
 }
 
-// findBounds takes the depth of the queues.
+// findBounds sets Recurrence, Bound and Interval, for queues of the given depth.
 func (l *Loop) findBounds(n *netlist.Netlist, catalog *netlist.Catalog, depth int) {
 	var waits []Wait
 	for i := range l.Arcs {

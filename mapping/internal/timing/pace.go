@@ -13,10 +13,10 @@ const (
 	// fewestTrips stands in for those where an outer loop's delays are weighed. It is
 	// low because a slow outer loop costs a short inner one dearly.
 	fewestTrips = 3
-	// doubt is the factor by which the compiler's guesses must differ before one loop counts
-	// as shorter than another, and maxEase is the most that they are believed.
+	// doubt is the factor by which the compiler's guesses must differ before one loop counts as shorter
+	// than another. maxEase caps the [Pace.Ease] that follows from them.
 	doubt, maxEase = 1.5, 8
-	// rarity is how much less a cold loop counts than another.
+	// rarity is the ease of a cold loop.
 	rarity = 64
 )
 
@@ -25,7 +25,7 @@ type Pace struct {
 	Phases
 	Interval  float64 // cycles between the firings of each of its own cells
 	Frequency float64 // of those firings; 1 in an innermost loop without ease
-	// Ease is how many times slower than it could a loop may run, as it has less to do than those beside it.
+	// Ease is the factor by which a loop may slow down at no cost, as those beside it have more to do.
 	Ease float64
 	// Crowding is the share of all PEs that the innermost loops of its busiest phase keep busy.
 	Crowding float64
@@ -55,7 +55,8 @@ func Paces(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) []Pace {
 			}
 		}
 	}
-	// Nobody knows how long inner loops run, so outer loops get the pace of short ones while there is room.
+	// Inner loops' trips are unknown. Assume few, and double them while the
+	// outer loops would load the fabric too much.
 	for trips := float64(shortTrips); ; trips *= 2 {
 		paceOuterLoops(n, loops, paces, trips)
 		if trips >= longTrips || hasRoom(loops, paces, work) {
@@ -64,7 +65,7 @@ func Paces(n *netlist.Netlist, catalog *netlist.Catalog, loops []Loop) []Pace {
 	}
 }
 
-// paceOuterLoops takes no loop to make more than so many iterations for each entry.
+// paceOuterLoops sets the outer loops' paces, assuming at most trips iterations for each entry of a loop.
 func paceOuterLoops(n *netlist.Netlist, loops []Loop, paces []Pace, mostTrips float64) {
 	paced := make([]bool, len(loops))
 	for id := len(loops) - 1; id > 0; id-- {

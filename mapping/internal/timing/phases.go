@@ -8,8 +8,8 @@ import (
 // MaxPhases bounds the phases of a launch. Beyond it, loops that take turns count as running at once.
 const MaxPhases = 16
 
-// Phases is a range of the stretches into which a launch falls, from First up to End.
-// Loops that take turns have different phases, and loops that may run at once share one.
+// Phases is a range of a launch's stretches of time, from First up to End. It is unrelated to a loop's
+// phase token. Loops that take turns have different phases, and loops that may run at once share one.
 type Phases struct {
 	First, End int
 }

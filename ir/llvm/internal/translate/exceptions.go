@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// UsesExceptions reports whether a module throws, or catches in code of its user's. In a program of other
-// modules, only a failed check in the library's headers could throw, and nothing would stop that.
+// UsesExceptions reports whether a module throws, or catches in the user's own code. If no module
+// does, only a failed check in the library's headers could throw, and nothing would catch it.
 func UsesExceptions(module *syntax.Module) bool {
 	if !mentions(module, "__cxa_begin_catch") {
 		return mentions(module, "__cxa_throw")
@@ -43,7 +43,7 @@ func hasOwnHandler(module *syntax.Module, f *syntax.Symbol) bool {
 	return false
 }
 
-// surveyUnwinding decides how much of exceptions the program pays for.
+// surveyUnwinding notes whether the user's code uses exceptions or exits threads, which both unwind.
 func (l *linker) surveyUnwinding() {
 	for _, u := range l.units {
 		if !u.isLibrary {

@@ -115,7 +115,7 @@ func (t *translator) pairAccess(instr *syntax.Instr) words.Value {
 	return t.wholeAccess(instr, ir.AtomicPair())
 }
 
-// maskedShape returns that of llvm.masked.load or llvm.masked.store, if it can be one access.
+// maskedShape returns the shape of llvm.masked.load or llvm.masked.store, if it can be one access.
 func (c *intrinsicCall) maskedShape(kind ir.Kind, of *syntax.Type, addressArg int) (shape ssa.Shape, ok bool) {
 	shape.Vector, ok = shapeOf(of)
 	shape.Kind, shape.Masked = kind, true
