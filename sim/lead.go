@@ -2,24 +2,24 @@ package sim
 
 import "github.com/weft/weft/internal/sim/memory"
 
-// Leader is a strand that lets an engine make plain accesses to the space itself, in cycles
-// that no other thread has a turn before. Every value and cycle is as it would have been.
+// Leader is a strand that lets an engine make plain accesses to the space itself,
+// until another thread's next turn. That changes no value and no cycle.
 type Leader interface {
-	// Lead holds from the cycle that has been reached, until any other method is called.
+	// Lead returns limits that hold from the cycle last reached until any other method is called.
 	Lead() Lead
-	// CheckEarly is as for a [Forerunner]. The engine also claims the banks that it has used in
-	// a cycle which it reaches.
+	// CheckEarly is as for a [Forerunner]. If the engine then reaches a cycle in which
+	// it has already used banks, it must claim them.
 	CheckEarly(accesses []EarlyAccess)
 }
 
 // Lead says how far an engine may go by itself.
 type Lead struct {
-	// Until is the first cycle that it must reach again, or 0 if it must perform every access.
+	// Until is the first cycle in which it must let other threads catch up, or 0 if it may not lead at all.
 	Until uint64
 	// Taken holds the banks that are claimed in this cycle.
 	Taken BankSet
-	// Awaited has the [AwaitedBit] of each address at which a thread waits. A store with
-	// one of those bits must be performed.
+	// Awaited has the [AwaitedBit] of each address at which a thread waits. A store
+	// with one of those bits must go through the strand.
 	Awaited uint64
 }
 

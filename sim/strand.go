@@ -95,7 +95,7 @@ type Forerunner interface {
 	// Owe makes the next Reach, or the end of the running [Step], first claim the accesses' banks in
 	// turn. Each stall delays all that follows it, the cycle that is asked for included.
 	Owe(accesses []EarlyAccess)
-	// Stalls returns how many there were among the accesses that were last owed.
+	// Stalls returns the stall cycles of the accesses that were last passed to Owe.
 	Stalls() uint64
 }
 

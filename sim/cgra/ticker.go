@@ -21,13 +21,13 @@ const (
 // ticker chooses between the wheel and the tick. The zero value chooses the wheel.
 type ticker struct {
 	tick *tick.Tick // nil until it is worth making
-	// plain keeps no trails, which makes it faster while tick learns none. It is nil until then.
+	// plain is a tick without trails, which is faster while tick is not learning any. It is nil until needed.
 	plain *tick.Tick
-	// dueAt is the count of firings at which to consider making it, or zero for never.
+	// dueAt is the count of firings at which to consider making the tick, or zero for never.
 	dueAt uint64
 	// handoverCost is how many firings a launch makes before the tick takes over in the middle of it.
 	handoverCost uint64
-	// What the two have run so far.
+	// What the wheel and the tick have run so far.
 	firings, cycles uint64
 }
 

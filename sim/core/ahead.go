@@ -16,8 +16,8 @@ type lead struct {
 	checked    int // how many of the accesses the race detector has seen
 }
 
-// choosePace decides whether to run ahead, at a time when the thread does not lead.
-// It never does with caches, which must see the accesses of all threads in order.
+// choosePace decides whether to run ahead. The log must be empty. A thread never
+// runs ahead with caches, which must see the accesses of all threads in order.
 func (t *Thread) choosePace() {
 	if t.forerunner == nil || t.machine.hierarchy != nil || t.forerunner.MayRunAhead() == t.runsAhead {
 		return
@@ -39,7 +39,8 @@ func (t *Thread) dateLog(entries []sim.EarlyAccess, began uint64) {
 	}
 }
 
-// accessEarly does what compiled code does by itself, if the thread may. An access that faults must wait for its turn.
+// accessEarly makes an access before its turn and logs it, as compiled code does,
+// if the thread may. An access that faults must wait for its turn.
 func (t *Thread) accessEarly(f frame, at *site) (made bool) {
 	logged := len(t.calls.Log)
 	if !t.runsAhead || at.place == nil || logged == maxLead {
@@ -59,7 +60,7 @@ func (t *Thread) accessEarly(f frame, at *site) (made bool) {
 	return made
 }
 
-// checkEarly must come before the race detector hears of anything later.
+// checkEarly shows the race detector the newly logged accesses. It must see them before any later action.
 func (t *Thread) checkEarly() {
 	if t.checked < len(t.calls.Log) {
 		t.forerunner.CheckEarly(t.calls.Log[t.checked:])
@@ -67,7 +68,8 @@ func (t *Thread) checkEarly() {
 	}
 }
 
-// endLead lets the other threads catch up, if this one leads. Until then its clock lacks its stalls.
+// endLead lets the other threads catch up, if this one has run ahead. Only then
+// does its clock include the bank stalls of its early accesses.
 func (t *Thread) endLead() error {
 	if len(t.calls.Log) == 0 {
 		return nil
@@ -86,7 +88,7 @@ func (t *Thread) reach(delay uint64) error {
 	return err
 }
 
-// handOverLog comes before the thread waits for a turn, and arrive after.
+// handOverLog passes the early accesses to the strand. Call it before waiting for a turn, and arrive after.
 func (t *Thread) handOverLog() {
 	if len(t.calls.Log) > 0 {
 		t.checkEarly()

@@ -61,7 +61,7 @@ func (l *layout) inlineBulk(in *instruction) bool {
 	for i, p := range pieces {
 		l.Store(p.of, code.Address{Base: to, Offset: p.offset}, words[i])
 	}
-	// It is no jump, so that the Exit's arguments are alive in all of the above.
+	// This branch is always taken. Unlike a jump, it keeps the Exit's arguments live in the code above.
 	done, cost := l.NewLabel(), charge{cycles: l.machine.costs.bulk(kind, size)}
 	l.appendPaying(cost, done, code.Instr{Kind: code.Branch, Operation: code.Word(arith.Eq), A: to, B: to})
 	l.markStop(l.Exit(args, nil), in.site)

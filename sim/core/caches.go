@@ -17,13 +17,13 @@ type Hierarchy interface {
 // Timer times the accesses of one instruction. Both methods make an access in a cycle, and return
 // by how many it is late. If the timer is a [caches.Site], compiled code makes the hits itself.
 type Timer interface {
-	// Delay is for an access as it issues, so that none of the thread's later ones has an earlier cycle.
+	// Delay times an access as it issues. No later access of the thread may have an earlier cycle.
 	Delay(cycle uint64, address memory.Address) uint64
-	// Move is for any other.
+	// Move times any other access, such as part of a copy, whose cycle may lie ahead of the core.
 	Move(cycle uint64, address memory.Address, bytes uint32) uint64
 }
 
-// timers holds those of a site, each of which is made when it is first needed.
+// timers holds the timers of a site, each of which is made when it is first needed.
 type timers struct {
 	own    Timer                    // of a load, a store or an atomic
 	movers [caches.Update + 1]Timer // by kind, for a bulk instruction or a builtin

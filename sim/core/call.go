@@ -56,7 +56,7 @@ func (t *Thread) enter(callee *function, builtin Builtin, args, results []uint64
 		err = builtin(t, args, results)
 	default:
 		err = t.run(callee, args, results)
-		// What the thread has done ahead of its time comes before its result or its fault.
+		// Accesses that the thread made early must have their turns before it returns or faults.
 		err = cmp.Or(t.endLead(), err)
 		t.drain(0)
 	}

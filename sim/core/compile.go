@@ -34,8 +34,8 @@ const (
 	freeLocals
 	leaveFunction
 	trap
-	// lookUp is for the guards that pause a thread once a check is due.
-	lookUp
+	// pauseForCheck is for the guards that stop a run once a check is due.
+	pauseForCheck
 )
 
 // site is what the core knows of an instruction that may end a run. The instructions before
@@ -65,8 +65,8 @@ type site struct {
 	timers
 }
 
-// describePlain gives a place to each access that is plain and bound to RAM. In a program without
-// races, it makes no difference to any value when one that is not volatile is made.
+// describePlain sets plain, and unless the access is volatile also place, for a plain
+// access to RAM. In a program without races, making such an access early changes no value.
 func (s *site) describePlain() {
 	if s.task != makeAccess || !overlaps(s.instr) {
 		return

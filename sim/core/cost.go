@@ -19,7 +19,7 @@ type Costs struct {
 	// Bubble is the cycles in which nothing issues after a taken branch.
 	Bubble      uint64
 	StoreBuffer int
-	// Threads contend for so many banks, which take turns every so many bytes. Zero means one bank.
+	// Threads contend for Banks banks, which alternate every Interleave bytes. Zero means one bank.
 	Banks, Interleave int
 }
 

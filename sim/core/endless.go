@@ -78,7 +78,7 @@ func (t *Thread) advanceIdly(outermost frame) (idle bool, err error) {
 		callee, _ := t.callee(f, at)
 		idle = callee != nil && callee.builtin == nil
 	default:
-		idle = at.task == lookUp || at.task == leaveFunction && f != outermost
+		idle = at.task == pauseForCheck || at.task == leaveFunction && f != outermost
 	}
 	if idle {
 		_, err = t.step(f, at)

@@ -8,14 +8,14 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// lateness is what memory has delayed. Whatever waits for it holds the whole pipeline, so
-// the schedule that was settled in translation stays true, and only moves to later cycles.
-// A thread's pipeline cycles are those of its clock, less those in which it was held.
+// lateness tracks the accesses that memory has delayed. Waiting for one holds the
+// whole pipeline, so the schedule from translation stays valid and only moves to later
+// cycles. A thread's pipeline cycle is its clock less the cycles in which it was held.
 type lateness struct {
 	held   uint64
 	loads  []lateLoad // in the order in which they are due
 	stores []bufferedStore
-	// movedUntil counts in bytes, at wordBytes to a cycle. It is when a copy or the library can ask for its next line.
+	// movedUntil is when a copy or the library can ask for its next line, in units of 1/wordBytes of a cycle.
 	movedUntil uint64
 }
 

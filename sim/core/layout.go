@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxSlotsPerCase is how thin a switch's cases may lie and still get a table.
+	// maxSlotsPerCase bounds the entries of a jump table for each case. A sparser switch gets no table.
 	maxSlotsPerCase = 16
 	// maxComparedCases is how many cases are tested one by one.
 	maxComparedCases = 2
@@ -125,7 +125,7 @@ func (l *layout) block(id ssa.BlockID) {
 	l.current = id
 	l.Place(l.labels[id])
 	if block.repeats {
-		l.markStop(l.GuardClock(), &site{task: lookUp, pos: block.pos()})
+		l.markStop(l.GuardClock(), &site{task: pauseForCheck, pos: block.pos()})
 	}
 	for i := range block.body {
 		l.instruction(&block.body[i])

@@ -2,8 +2,8 @@ package core
 
 import "github.com/weft/weft/ir/arith"
 
-// Pipeline issues instructions in order, by the rules in docs/host-core.md. Each method takes the
-// cycle from which all operands of an instruction are ready. The caller keeps that scoreboard.
+// Pipeline issues instructions in order, by the rules in docs/reference/host-core.md. Each method takes
+// the cycle from which all operands of an instruction are ready. The caller keeps that scoreboard.
 type Pipeline struct {
 	Costs *Costs
 

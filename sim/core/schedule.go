@@ -71,7 +71,7 @@ func (s *schedule) halfCycles(block *ssa.Block, load, later int) uint64 {
 type scheduler struct {
 	*selector
 	pipeline Pipeline
-	// The rest is by value, of which the scheduler sees only the first with the same bits.
+	// ready, born and travels are indexed by value. Values with the same bits share the first one's entry.
 	ready   []uint64 // zero but for those in pending
 	pending []ssa.ValueID
 	born    []ssa.BlockID
@@ -221,7 +221,7 @@ func (s *scheduler) along(edge ssa.Edge, cycle uint64) (board scoreboard) {
 	return board
 }
 
-// waiters returns, by instruction of a block, the index of the one that waits for it if it is a load that comes late.
+// waiters returns, for each load of a block, the index of the instruction that waits if the load is late.
 func (s *scheduler) waiters(block *ssa.Block) []int {
 	waiters, firstReaders := make([]int, len(block.Instrs)), map[ssa.ValueID]int{}
 	barrier := len(block.Instrs)

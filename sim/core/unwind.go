@@ -16,7 +16,7 @@ type Landing struct {
 	depth int
 }
 
-// Landings lists the thread's, innermost first.
+// Landings lists the thread's landings, innermost first.
 func (t *Thread) Landings() iter.Seq[Landing] {
 	return func(yield func(Landing) bool) {
 		for f := t.top(); f.Frame != nil; f = f.below() {
@@ -27,7 +27,7 @@ func (t *Thread) Landings() iter.Seq[Landing] {
 	}
 }
 
-// AddressOf returns that of a global, such as a type in a [Landing].
+// AddressOf returns the address of a global, such as a type in a [Landing].
 func (t *Thread) AddressOf(global ssa.Value) memory.Address {
 	return t.machine.resolve(global, t.globals)
 }

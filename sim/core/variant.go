@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 )
 
-// maxVariants bounds the copies of a block. docs/host-core.md says what a path past it costs.
+// maxVariants bounds the copies of a block. docs/reference/host-core.md says what happens past it.
 const maxVariants = 16
 
 // variant is a block with one schedule. A block gets a copy for each schedule that it can have, so
@@ -16,7 +16,7 @@ type variant struct {
 	schedule
 	block ssa.BlockID // in the function
 	links []link      // by edge
-	lead  uint64      // the part of each link to it that it pays itself
+	lead  uint64      // the cycles that all links to it share, which the block pays instead
 }
 
 // link leads to a variant.

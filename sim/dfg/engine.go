@@ -50,7 +50,7 @@ type Engine struct {
 	scheduler scheduler
 	stalled   []*actor // those that wait for room
 	touched   []*actor // at the end of a launch, at least those that have fired or been given a token
-	// What touched is one of.
+	// touched is one of these two lists.
 	everyActor, reached []*actor
 	grownBy             int // tokens added to queues since New
 	space               *memory.Space
@@ -59,7 +59,7 @@ type Engine struct {
 	window              window
 	watchers            []watcher // by actor; nil until a window needs them
 
-	// script, unless nil, runs as much of each launch as it can, which scripted counts.
+	// script, unless nil, runs as much of each launch as it can. scripted counts that part.
 	script     *script.Script
 	scripted   sim.Counts
 	paramWords []uint64

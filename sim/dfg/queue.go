@@ -7,7 +7,7 @@ const (
 	maxBatch = 256
 	// maxGrowth bounds the tokens that all queues together may grow by.
 	maxGrowth = 1 << 22
-	// maxEagerGrowth is the part of that which may go to producers that merely run ahead.
+	// maxEagerGrowth is the part of maxGrowth that may go to producers that merely run ahead.
 	maxEagerGrowth = maxGrowth / 4
 	// endless is the tail of a static input's queue.
 	endless = math.MaxUint64

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/sim/internal/native"
 )
 
-// A script may write down this many firings from the start, and so many for each actor.
+// A script may write code for scriptGrant firings at first, plus scriptGrantPerActor for each actor.
 const scriptGrant, scriptGrantPerActor = 20_000, 20
 
 // newScript returns nil for a graph that may wait for itself through memory. A script would

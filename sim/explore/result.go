@@ -20,11 +20,11 @@ const (
 	EventBound Bound = 1 << iota
 	ExecutionBound
 	ThreadBound
-	WorkBound // a thread returned [ErrTooLong]
+	WorkBound // a thread ran for too long
 	IterationBound
 	TimeBound
-	PollBound   // see hidesAnAttempt
-	MemoryBound // the threads have touched too much of it
+	PollBound   // a polling loop that was cut short held a lock that another thread tried
+	MemoryBound // the threads touched too much memory
 	SampleBound // only some of the values that a thread may choose were tried
 )
 

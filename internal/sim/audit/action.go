@@ -130,7 +130,7 @@ func (x *Execution) addRead(t *thread, e *event, line *trace.Event) (err error) 
 	return nil
 }
 
-// receive synchronizes e with those of some releases that it acquires, and keeps the others for a later fence.
+// receive synchronizes e with each of the releases that it acquires, and keeps the others for a later fence.
 func (t *thread) receive(e *event, releases []*event) {
 	var acquired []*event
 	for _, release := range releases {

@@ -49,11 +49,11 @@ type event struct {
 	thread sim.ThreadID
 	pos    ir.Position
 
-	// It is number index, from 1, of its chain. Its clock counts the events of every other
-	// chain that happen before it, and is shared and never changed.
+	// index is the event's place in its chain, from 1. clock counts, for every other chain, the
+	// events that happen before this one. Events share clocks, so a clock is never changed.
 	chain, index int32
 	clock        []int32
-	// synchronizers are the sources of those edges into it that order something new.
+	// synchronizers are the events that it synchronizes with, less those that already happen before it.
 	synchronizers []*event
 
 	address, size uint64
@@ -74,8 +74,8 @@ type ordered struct {
 	source *event // the write that it read
 	value  value  // that it wrote
 	next   *event // in the modification order
-	// releases holds the releases in whose sequences a write is, less those that
-	// happen before another of them.
+	// releases holds the heads of the release sequences that a write is in, less any
+	// that happens before another of them.
 	releases []*event
 	rank     int
 }

@@ -21,7 +21,7 @@ type thread struct {
 	chain int32
 	clock []int32
 	end   *event
-	// releaseFences holds the last of each reach, which heads a release sequence at each later write.
+	// releaseFences holds the latest release fence of each reach. Each applies to all later writes.
 	releaseFences []*event
 	// pending holds the releases that an acquire fence would synchronize with.
 	pending []*event

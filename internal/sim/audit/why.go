@@ -73,7 +73,7 @@ func whyNotNewer(load *event) Reason {
 	return because("The value is stale: there were newer writes, but they do not happen before the read", newer...)
 }
 
-// whyInMemory explains what the bytes of at held at that point, as load saw them.
+// whyInMemory explains what load found in memory. The event at gives the bytes and the moment to look at.
 func (x *Execution) whyInMemory(at, load *event) []Reason {
 	if x.header.Level < trace.Accesses {
 		return []Reason{because("The trace omits plain writes; record them with --trace-level accesses")}

@@ -42,8 +42,8 @@ func (h *Hierarchy) bringArrays(cycle uint64, params []uint64) {
 	h.loadTogether(arriving, cycle)
 }
 
-// patienceWith returns for how long an array keeps its room after a launch has named it. A cycle for
-// each byte is many times what moving it takes, so that short launches cannot keep DMA busy.
+// patienceWith returns for how many cycles an array stays in the scratchpad after a launch has named it.
+// One for each byte is far more than a move takes, so short launches cannot keep DMA busy swapping arrays.
 func (h *Hierarchy) patienceWith(tags span) uint64 { return uint64(tags.count) << h.LineShift }
 
 // admit returns the places that an array gets, which are none if there is no room.

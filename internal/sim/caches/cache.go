@@ -112,7 +112,7 @@ func (c *cache) serve(r request, now uint64) answer {
 	return served
 }
 
-// pass sends a request on, once it may be outstanding. It is accepted then.
+// pass sends a request to the next level. If too many misses are outstanding, it first waits for one to end.
 func (c *cache) pass(r request, now uint64) answer {
 	if c.turn++; c.turn == len(c.freeAt) {
 		c.turn = 0
@@ -182,8 +182,8 @@ func (c *cache) empty() {
 	c.occupied = c.occupied[:0]
 }
 
-// writeAround is for a write-back or DMA. It goes to the first write-back cache from a level on that
-// has the line, or else to DRAM, and changes nothing about replacement. It returns the cycle of its end.
+// writeAround times a write-back or a write by DMA, and returns the cycle of its end. From level on, it
+// goes to the first write-back cache that has the line, or else to DRAM. It leaves replacement order alone.
 func (h *Hierarchy) writeAround(level int, address, bytes uint32, now uint64) uint64 {
 	for _, c := range h.levels[min(level, len(h.levels)):] {
 		if line := c.find(c.tagOf(address)); line != nil {
@@ -196,7 +196,7 @@ func (h *Hierarchy) writeAround(level int, address, bytes uint32, now uint64) ui
 	return h.dram.serve(address, bytes, now).ready
 }
 
-// readAround is the same for a read by DMA.
+// readAround is writeAround for a read by DMA.
 func (h *Hierarchy) readAround(address, bytes uint32, now uint64) uint64 {
 	for _, c := range h.levels {
 		if line := c.find(c.tagOf(address)); line != nil {

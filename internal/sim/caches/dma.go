@@ -25,7 +25,7 @@ type Transfer struct {
 // Ticket stands for a transfer. It is the cycle in which that ends.
 type Ticket uint64
 
-// Wait returns for how many cycles a transfer goes on, or false if none has returned so late a ticket.
+// Wait returns how many cycles a transfer still takes, or false for a ticket later than any handed out.
 func (h *Hierarchy) Wait(cycle uint64, ticket Ticket) (cycles uint64, isKnown bool) {
 	if ticket > h.scratchpad.lastTicket {
 		return 0, false

@@ -9,16 +9,16 @@ import (
 	"github.com/weft/weft/internal/sim/memory"
 )
 
-// Front is what a hit needs. Its fields are exported for generated code, which does what
-// [Site.Access] does for a hit. They never move.
+// Front is the part of the hierarchy that a hit touches. Generated code handles hits
+// as [Site.Access] does, so the fields are exported and their addresses never change.
 type Front struct {
 	// Uses counts accesses, and so orders them.
 	Uses uint64
 	// Settled is a cycle that the running host core has reached. It need not wait for a line that was ready by then.
 	Settled uint64
-	// Lines holds those of the first cache, and then those of the scratchpad.
+	// Lines holds the lines of the first cache, and then those of the scratchpad.
 	Lines []Line
-	// Hints guesses which of them holds an address. A wrong guess costs only the simulator's time.
+	// Hints guesses which line holds an address. A wrong guess only slows the simulator.
 	Hints     []uint32
 	LineShift uint8
 	// HitsRefresh says that a hit changes the order of replacement.
@@ -27,7 +27,7 @@ type Front struct {
 
 // Line is the state of a line, without its bytes.
 type Line struct {
-	// ReadTag and WriteTag equal the tag only if such a hit leaves the rest of the hierarchy as it is.
+	// ReadTag and WriteTag equal the tag only if a read, or a write, can hit with no effect on other levels.
 	ReadTag, WriteTag uint32
 	Ready             uint64 // the cycle in which its bytes arrive
 	Used              uint64 // orders replacement; 0 if it is empty

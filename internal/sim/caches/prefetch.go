@@ -8,8 +8,8 @@ type stream struct {
 	ahead              int // how many strides beyond the last address it has asked for
 }
 
-// follow returns the stride in bytes, or 0 if the last two steps differ. A site that takes
-// less than a line at a time is heard of once in each, so steps also count as equal in lines.
+// follow returns the stride in bytes, or 0 if the last two steps differ. A site whose stride is
+// less than a line shows up only once per line, so steps of equally many lines also count as equal.
 func (s *stream) follow(address uint32, lineShift uint8) (stride uint32) {
 	byteStep, lineStep := address-s.last, address>>lineShift-s.last>>lineShift
 	switch {

@@ -5,7 +5,7 @@ func (h *Hierarchy) Reset() {
 	if h == nil {
 		return
 	}
-	h.chill()
+	h.makeCold()
 	for _, c := range h.levels {
 		clear(c.freeAt)
 		c.cacheState = cacheState{CacheTraffic: c.CacheTraffic, port: c.port.rewound(), freeAt: c.freeAt}
@@ -29,12 +29,12 @@ func (c *channel) rewound() channel { return channel{bytesPerCycle: c.bytesPerCy
 // BeginKernel comes before each call to a kernel. h may be nil.
 func (h *Hierarchy) BeginKernel() {
 	if h != nil && h.config.Cold {
-		h.chill()
+		h.makeCold()
 	}
 }
 
-// chill empties all but the program's own buffers, and writes nothing back.
-func (h *Hierarchy) chill() {
+// makeCold empties the caches and the scratchpad, except for the program's buffers. It writes nothing back.
+func (h *Hierarchy) makeCold() {
 	for _, c := range h.levels {
 		c.empty()
 	}

@@ -20,7 +20,7 @@ type scratchpad struct {
 // layout says what the scratchpad holds.
 type layout struct {
 	places map[uint32]uint32 // in the front's lines, by tag
-	// held counts the lines in each of some classes of tags, which spares most misses the map.
+	// held counts the lines by a hash of their tags, so that most misses need no lookup in places.
 	held   []uint32
 	vacant []uint32 // places
 	// buffers are the program's own, and arrays those that launches have moved in.

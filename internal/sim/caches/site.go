@@ -32,7 +32,7 @@ func KindOf(actor ir.Kind) Kind {
 
 // Site is one instruction that accesses memory. Its fields are exported for generated code.
 type Site struct {
-	// Origin is that of the array in which Tally counts, or none while the site is released.
+	// Origin names the array whose accesses Tally counts. It is noOrigin while the site is released.
 	Origin memory.Origin
 	Tally  *Tally
 	// Accesses have yet to be added to Tally.
@@ -59,7 +59,7 @@ const (
 	never    = math.MaxUint64
 )
 
-// SiteOf returns that of a slot's instruction, or nil if it does not reach the caches.
+// SiteOf returns the site of a slot's instruction, or nil if that does not reach the caches.
 func (c *Client) SiteOf(in *fabric.Instruction, pos ir.Position) *Site {
 	if !in.UsesBanks() || in.MMIO {
 		return nil
@@ -77,7 +77,7 @@ func (c *Client) NewSite(pos ir.Position, kind Kind, bytes int) *Site {
 	return s
 }
 
-// Front returns that of the site's hierarchy.
+// Front returns the [Front] of the site's hierarchy.
 func (s *Site) Front() *Front { return &s.hierarchy.Front }
 
 // Access makes the access of a slot in a cycle, and returns by how many cycles it is later than

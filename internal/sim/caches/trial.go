@@ -11,7 +11,7 @@ import (
 type trial struct {
 	isRunning bool
 	began     uint64
-	tally     Tally // that nobody reads
+	tally     Tally // takes the counts, which are discarded
 	front     []Line
 	sites     []savedSite
 	layout    *layout // nil until it changes

@@ -20,14 +20,15 @@ type block struct {
 	static     bool       // no thread allocated it
 	fresh      bool       // it began without a value
 	written    []byteMask // by word; nil if all of it has a value
-	bornIn     uint64     // the segment
+	bornIn     uint64     // the segment that allocated it
 
-	// The watcher of the thread that allocated it, and that one's count of changes then.
+	// owner is the allocating thread's watcher, and bornAt its count of changes at the time.
 	owner  *watcher
 	bornAt int
 }
 
-// signature is the contents of a block's life. It tells apart all blocks that differ while untouched.
+// signature returns the contents of the cell that stands for b's life (see [cellID]).
+// It is a hash of all that can differ between two blocks that nothing has written.
 func (b *block) signature() contents {
 	if !b.live {
 		return contents{}
@@ -37,7 +38,7 @@ func (b *block) signature() contents {
 	return contents{value: hash | 1}
 }
 
-// blank says that nothing has written b.
+// blank marks every byte of b as unwritten.
 func (b *block) blank() { b.fresh, b.written = true, b.newMasks() }
 
 func (b *block) newMasks() []byteMask { return make([]byteMask, b.Size/wordBytes+2) }

@@ -88,7 +88,7 @@ const cacheBytes = 96 << 20
 
 func (c *cache) isFull() bool { return c.bytes.Load() >= c.budget }
 
-// keep may lose a race for the place to another worker, which costs only time.
+// keep stores s for reuse. If another worker fills the place first, s is dropped, which costs only time.
 func (c *cache) keep(s *segment, place vacancy) {
 	const bytesOfASegment, bytesOfAnAccess = 512, 80
 	if s.opaque || c.isFull() {

@@ -56,7 +56,7 @@ type access struct {
 	frees    bool   // it ends that life
 	early    bool   // it counts as part of the step before it
 	harmless bool   // it cannot race
-	onBehalf manner // of the access that reads a life
+	onBehalf manner // if it reads a life, the kind of the program's access
 }
 
 type manner struct{ write, atomic bool }
@@ -72,7 +72,7 @@ type cell struct {
 	writes, reads, atomics recordID
 }
 
-// record is an access in an execution. It serves both to find races and to be undone.
+// record is an access that an execution has made. It is kept to find races, and to undo the access.
 type record struct {
 	*access
 	before cell

@@ -162,8 +162,8 @@ func (g *graph) waitsInVain(thread sim.ThreadID, w window) bool {
 	return read.spurious || slices.ContainsFunc(newer, func(id eventID) bool { return g.events[id].stamp < read.stamp })
 }
 
-// hidesAnAttempt reports whether an iteration that seemed to change nothing did: it held a lock
-// that another thread then failed to take. What follows from that was left out.
+// hidesAnAttempt reports whether an iteration that seemed to change nothing had an effect after all:
+// it held a lock that another thread failed to take. The search has left out what follows from that.
 func (g *graph) hidesAnAttempt(stuck []explore.Wait) bool {
 	for _, wait := range stuck {
 		for _, id := range g.eventsIn(wait.Thread, g.threads[wait.Thread].next.window) {

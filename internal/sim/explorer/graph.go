@@ -120,12 +120,12 @@ type graph struct {
 	width   int // of a clock
 	threads []thread
 	order   []sim.ThreadID // the threads that exist, in the order in which they get to run
-	// locations has room past its first objects.
+	// The first objects entries of locations are in use. The rest are spare.
 	locations  []location
 	objects    locationID
 	seqCst     []eventID
 	unfinished int // the updates that have only their read
-	// intact is the least number of events that the graph has had since it was last set.
+	// intact is the shortest that events has been since the runner last played it.
 	intact int
 }
 
@@ -352,9 +352,8 @@ func (g *graph) removeAccess(e *event) {
 
 func dropLast(ids *[]eventID) { *ids = (*ids)[:len(*ids)-1] }
 
-// addThread puts a thread after its parent and all that its parent has spawned so
-// far. That order of two threads is the same in every execution, as their numbers
-// need not be.
+// addThread puts a thread in g.order after its parent and all that its parent has spawned so
+// far. That orders two threads alike in every execution, although their numbers may differ.
 func (g *graph) addThread(id sim.ThreadID, added thread) {
 	for int(id) >= len(g.threads) {
 		g.threads = append(g.threads, thread{})

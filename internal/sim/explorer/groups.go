@@ -9,7 +9,8 @@ import (
 // This file is the model's part for scopes that hold groups of tiles. A release and an acquire
 // synchronize only if each lies in the scope of the other, and each group has a seq_cst order of its own.
 
-// acquireWithin is for an acquire, and for one read that is that event or comes before it.
+// acquireWithin joins into a clock the releases that acquire synchronizes with
+// through read. The read is the acquire itself, or precedes an acquire fence.
 func (g *graph) acquireWithin(into clock, acquire, read *event) {
 	if read.refused || !read.synchronizes() {
 		return

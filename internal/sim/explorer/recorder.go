@@ -10,7 +10,8 @@ import (
 // maxWords bounds the words that the threads of one execution may touch.
 const maxWords = 1 << 21
 
-// wordKey names a word of one allocation, or with lifeOf the life of any at a window.
+// wordKey names a word of one allocation. A key from lifeOf names instead the life
+// cell, which all allocations in one window share.
 type wordKey struct {
 	number     uint64
 	generation uint32
@@ -229,7 +230,7 @@ func (r *recorder) note(w *word, a access) {
 	w.lastEntry, r.entries = len(r.entries), append(r.entries, entry{a, w, w.block})
 }
 
-// settle tells of each block whose contents the plain writes since the last call have changed.
+// settle calls changed for each block that plain writes have changed since the last call.
 func (r *recorder) settle(changed func(*block)) {
 	for _, o := range r.unsettled {
 		if o.word.unsettled = false; !o.word.block.live || r.contentsOf(o.word) != o.old {

@@ -36,11 +36,11 @@ type search struct {
 
 // level is a graph that grows and shrinks at its end. Each revisit starts the next level.
 type level struct {
-	// The level before shares the first cut events, and goes on with the saved ones.
+	// The previous level's graph is the first cut events of this one, followed by saved.
 	cut   int
 	saved []event
-	// reader is the revisited read, which goes back once the graph has readerAt
-	// events, of which the last is the write that it reads.
+	// reader is the revisited read. It is added again once the graph has readerAt
+	// events, the last of which is the write that it reads.
 	reader   event
 	readerAt int
 }

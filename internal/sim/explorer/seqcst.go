@@ -126,7 +126,8 @@ func (f *cycleFinder) lowerRank(e *event, rank int32) {
 	}
 }
 
-// lowerEco follows lowerRank. The reads that it adds come later in the list than their writes.
+// lowerEco is called after lowerRank. It moves resumeAt back only for writes, as
+// the reads that it adds come later in the list than their writes.
 func (f *cycleFinder) lowerEco(e *event, place int32) {
 	if reach := &f.locations[e.location]; place < reach.eco {
 		for _, id := range f.graph.locations[e.location].writes[max(place-1, 0)/2:] {

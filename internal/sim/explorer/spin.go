@@ -27,8 +27,8 @@ type watcher struct {
 	places map[uint64]visit // by trail
 
 	steps int
-	// changes lists the blocks that have changed since the first of the places. Nil stands for
-	// anything else. dropped counts those before.
+	// changes lists the blocks that have changed since the oldest entry of places,
+	// with nil for any other change. dropped counts the changes before that.
 	changes []*block
 	dropped int
 	locks   []heldLock
@@ -53,16 +53,16 @@ type loop struct {
 	previous  iteration
 	current   iteration
 	polls     int // the iterations in a row that read the same
-	retries   int // the iterations in a row that ended for no reason
+	retries   int // the iterations in a row that ended spuriously
 	exhausted bool
-	futile    bool // the last iteration ended for no reason, and changed nothing
+	futile    bool // the last iteration ended spuriously, and changed nothing
 }
 
 type iteration struct {
 	steering, carried uint64 // hashes of the values that it began with
 	reads             uint64 // a hash of its atomic reads; 0 if it has none
 	changes           int    // the watcher's count when it began
-	spurious          bool   // its last attempt failed or woke for no reason
+	spurious          bool   // its last attempt failed or woke spuriously
 	counts            bool   // an update has changed a value
 }
 
@@ -79,7 +79,8 @@ func (w *watcher) noteChange(b *block) {
 	}
 }
 
-// hasChanged reports whether anything that outlasts them is among the changes from a count on.
+// hasChanged reports whether anything has changed since the count of changes was
+// since. It ignores blocks that the thread has both allocated and freed in that time.
 func (w *watcher) hasChanged(since int, onlyMemory bool) bool {
 	return since < w.dropped || slices.ContainsFunc(w.changes[since-w.dropped:], func(b *block) bool {
 		if b == nil {
@@ -129,12 +130,12 @@ func (w *watcher) noteSpurious(spurious bool) {
 	}
 }
 
-// allowsSpurious is false once more retries for no reason would show nothing new.
+// allowsSpurious is false once more spurious failures and wake-ups would show nothing new.
 func (w *watcher) allowsSpurious() bool {
 	return !slices.ContainsFunc(w.loops, func(l loop) bool { return l.exhausted })
 }
 
-// wokeInVain reports whether the thread has done nothing since it ended a wait for no reason.
+// wokeInVain reports whether the thread has done nothing since it woke spuriously.
 func (w *watcher) wokeInVain() bool {
 	if len(w.loops) == 0 {
 		return false

@@ -18,10 +18,11 @@ type Operation struct {
 	// Waits makes the thread wait until When holds. Each write to such an
 	// object must be an update, or happen after the write before it.
 	Waits bool
-	// Covered says that other executions show what follows if the wait ends by itself, so that it is never stuck.
+	// Covered marks a wait that can also end by itself, as on a timeout. Other
+	// executions explore that, so the waiting thread never counts as stuck.
 	Covered bool
-	// Parties, unless 0, makes it an arrival at a barrier for so many threads. If none minds
-	// who comes last, and there are no more than that, one order of arrivals is enough.
+	// Parties, unless 0, makes it an arrival at a barrier for that many threads. One order of
+	// arrivals is enough if no more threads use the barrier, and none depends on which comes last.
 	Parties int
 	Role    Role
 	// Wide makes it an access of 16 bytes, of which Action describes the first 8.

@@ -17,7 +17,8 @@ import (
 // All this fails once the program tells such threads apart. The exploration then starts again without it.
 var errAsymmetric = errors.New("the program tells identical threads apart")
 
-// leader returns the event that a thread's next step has to follow. It may be none so far.
+// leader returns the elder twin's event that a thread's next step must follow, if
+// one is needed. It is none while the elder has yet to take that step.
 func (g *graph) leader(id sim.ThreadID) (leader eventID, needed bool) {
 	younger := &g.threads[id]
 	if younger.twin == noThread || !hasOutcomes(younger.next) {

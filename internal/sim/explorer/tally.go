@@ -46,7 +46,7 @@ func (t *tally) add(other *tally) {
 }
 
 // finish picks the fault that stopped the exploration, else the first race, else the first
-// of any kind. Unless executions outlive their faults, some end early at one.
+// of any kind. If executions end at their faults, any fault makes the result incomplete.
 func (t *tally) finish(outlivesFaults bool) {
 	t.Complete = t.Bounds == 0 && !t.stopped && (outlivesFaults || len(t.Faults) == 0)
 	switch race := slices.IndexFunc(t.Faults, func(f *explore.Fault) bool { return f.Verdict == explore.Race }); {

@@ -68,7 +68,8 @@ func (w *worker) take(c *choice) error {
 	return w.extend()
 }
 
-// addKept is false if a plain read that raced would now get another value.
+// addKept adds the events that a revisit has kept. It fails if a racing plain read
+// would now get another value.
 func (w *worker) addKept() bool {
 	for i := range w.kept {
 		e := &w.kept[i]
@@ -183,7 +184,7 @@ func (w *worker) extend() error {
 	if waiter == noThread {
 		return w.conclude()
 	}
-	// It may have succeeded on an older write.
+	// No other thread can run. The waiter may still succeed by reading an older write.
 	w.offerStep(waiter, w.next(waiter))
 	return nil
 }

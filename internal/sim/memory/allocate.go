@@ -46,7 +46,7 @@ const (
 	objectOverhead = 128
 )
 
-// freedWindows is by kind, so that busy calls do not shorten the heap's quarantine.
+// freedWindows has a queue for each kind, so that freeing many locals does not shorten the heap's quarantine.
 type freedWindows [kindCount]windowQueue
 
 // Owner is the number of the thread that allocates or frees.

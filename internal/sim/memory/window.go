@@ -64,8 +64,8 @@ func (s *Space) windowOf(address Address) *Window {
 }
 
 func (s *Space) newWindow() uint32 {
-	// Small steps would leave several times the table's size to the collector. The part
-	// that is not used yet takes no real memory.
+	// Growing in small steps would leave garbage of several times the table's size.
+	// Spare capacity takes no physical memory until it is used.
 	const growth = 4
 	if count := len(s.windows); count == cap(s.windows) {
 		s.windows = append(make([]Window, 0, growth*max(count, 1)), s.windows...)
@@ -79,7 +79,7 @@ type origin struct {
 	kind Kind
 	name string
 	pos  ir.Position
-	// array counts from 1 the first large blocks that a place takes from the heap, and is 0 for the rest.
+	// array numbers, from 1, the first few large heap blocks that a place allocates. It is 0 for the rest.
 	array int
 }
 
@@ -94,7 +94,8 @@ type origins struct {
 	recent [256]Origin    // by a hash that is cheaper than the map's
 }
 
-// A program often gets all its arrays from one function. The caches count them apart.
+// A program often allocates all its arrays in one helper function. The first large blocks of
+// a place therefore get an origin each, so that the caches can count their accesses apart.
 const leastArrayBytes, mostArraysOfAPlace = 256, 16
 
 func (o *origins) idOf(a *Allocation) Origin {
@@ -133,7 +134,7 @@ func (s *Space) describe(w *Window) Allocation {
 	return Allocation{Kind: from.kind, Name: from.name, Pos: from.pos, Size: uint64(w.size)}
 }
 
-// OriginOf returns that of the allocation in whose window an address lies, or [Nowhere].
+// OriginOf returns the origin of the allocation in whose window an address lies, or [Nowhere].
 func (s *Space) OriginOf(address Address) Origin {
 	if w := s.windowOf(address); w != nil {
 		return w.Origin

@@ -20,7 +20,7 @@ func (e *Engine) access(t *thread, address memory.Address, size uint64, kind acc
 	}
 }
 
-// accessPlain is access for one that is seldom in more than a word.
+// accessPlain is [Engine.access] with a fast path for bytes that lie in one word.
 func (e *Engine) accessPlain(t *thread, address memory.Address, size uint64, kind accessKind, site *sim.Site) {
 	if address%wordSize+size <= wordSize {
 		e.accessWord(t, address, t.stamp.withAccess(kind, size)|byteSet(address, size), site)

@@ -24,11 +24,11 @@ type record struct {
 // shadow is what is known about memory, by allocation and then by page.
 type shadow struct {
 	space *memory.Space
-	// The windows, by number. Those that the space keeps for each thread lie far apart.
+	// The windows, by number. sparse has those of the threads' arenas, whose numbers lie far apart.
 	dense  []*window
 	sparse map[uint64]*window
-	// spare holds the windows of small freed allocations. An address is not used again for a
-	// long time, but its window can be, while the processor still has it in a cache.
+	// spare holds the windows of small freed allocations. Addresses are not reused for a long
+	// time, but these structs can be at once, while the processor still has them in its cache.
 	spare []*window
 }
 
@@ -79,7 +79,7 @@ func (s *shadow) find(address memory.Address) *window {
 	return s.sparse[address/windowSize]
 }
 
-// window returns that of a live allocation. A new one belongs to owner, which may be nil.
+// window returns the window of a live allocation. A new one belongs to owner, which may be nil.
 func (s *shadow) window(address memory.Address, owner *thread) *window {
 	w := s.find(address)
 	if w != nil {

@@ -81,7 +81,7 @@ const shapes = 1 << (slotShift - kindShift)
 
 func (s stamp) shape() int { return int(s>>kindShift) % shapes }
 
-// relation holds all bytes or none.
+// relation says how an access relates to an earlier one. Each field is a mask of all bytes or of none.
 type relation struct {
 	conflicts, supersedes uint8
 }

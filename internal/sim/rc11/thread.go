@@ -26,7 +26,7 @@ type thread struct {
 	view       view
 	released   view // at the last release fence
 	acquirable view // what the next acquire fence imports
-	// These two stand in for those if the target has groups.
+	// These replace released and acquirable if the target has groups.
 	scopedReleased, scopedAcquirable releases
 
 	last lastRead

@@ -9,9 +9,10 @@ import (
 // A provider takes one word at a time. So the engine performs every vector access itself, on the space.
 
 const (
-	// pairSize is that of an atomic object of two words.
+	// pairSize is the size of an atomic object of two words.
 	pairSize = 2 * wordSize
-	// stampedPairSize stands for it in a stamp, which has room only for the sizes of a word. No other object has it.
+	// stampedPairSize stands for pairSize in a stamp, whose sizes go up to a word. No
+	// real object has this size.
 	stampedPairSize = wordSize - 1
 )
 

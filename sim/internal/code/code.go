@@ -24,18 +24,18 @@ type Register uint32
 // Zero is the constant 0. It stands for an operand that is not used.
 const Zero Register = 0
 
-// Class says when a register's word is in the frame.
+// Class says when the frame holds a register's word, which may otherwise be in a machine register.
 type Class uint8
 
 // The classes.
 const (
 	// Constant: it must be in the frame before a run, and no instruction writes it.
 	Constant Class = iota
-	// Cell: always.
+	// Cell: it is always in the frame.
 	Cell
-	// Global: between runs. It gets a machine register before any variable does.
+	// Global: it is in the frame between runs. It gets a machine register before any variable does.
 	Global
-	// Variable: between runs, if the code that follows may read it or the exit names it.
+	// Variable: it is in the frame between runs if the code that follows may read it, or the exit names it.
 	Variable
 )
 
@@ -79,10 +79,10 @@ const (
 	Claim
 	// Switch goes to entry A of its table, or on if there is none.
 	Switch
-	// Aim sets Dst to a word that stands for Target. Interpreted and compiled code have different
-	// ones, so a program that keeps them must not be compiled lazily.
+	// Aim sets Dst to a word with which a Dispatch can go to Target. The word differs between
+	// interpreted and compiled code, so a program that keeps one must not be compiled lazily.
 	Aim
-	// Dispatch goes to what A stands for, which is in its table. Compiled code does not check.
+	// Dispatch goes to the target of the Aim in A, which must be in its table. Compiled code does not check.
 	Dispatch
 	// Exit ends the run. The caller reads its uses, writes its results and goes on from the next.
 	// A, B and C are uses too, and the other fields are the caller's.

@@ -52,7 +52,7 @@ func (r registers) charge(in *Instr) { *r.at(Clock) += in.Charged() }
 
 func (r registers) address(in *Instr) uint64 { return in.address(r.a(in), r.b(in)) }
 
-// setFloat32 and setFloat64 leave a NaN alone, as which one it is is for Eval to say.
+// setFloat32 and setFloat64 do not write a NaN, as Eval decides which NaN results.
 func (r registers) setFloat32(in *Instr, x float32) (isNumber bool) {
 	if isNumber = !math.IsNaN(float64(x)); isNumber {
 		r.set(in, uint64(math.Float32bits(x)))
@@ -69,7 +69,7 @@ func (r registers) setFloat64(in *Instr, x float64) (isNumber bool) {
 
 func (in *Instr) address(a, b uint64) uint64 { return a + b*uint64(in.Scale) + uint64(in.Offset) }
 
-// signAtTop moves a word's sign to where it compares as it should.
+// signAtTop shifts a word's sign to bit 63, so that narrow numbers compare correctly as int64.
 func (in *Instr) signAtTop(word uint64) int64 { return int64(word << (in.unused & 63)) }
 
 func (in *Instr) signRestored(atTop int64) uint64 { return uint64(atTop) >> (in.unused & 63) }

@@ -117,7 +117,7 @@ func (p *Program) Next() PC { return PC(len(p.instrs)) }
 // Table returns the targets of an instruction that has a table.
 func (p *Program) Table(in *Instr) []PC { return p.tables[in.list] }
 
-// Site returns that of a [Time].
+// Site returns the cache site of a [Time].
 func (p *Program) Site(in *Instr) *caches.Site { return p.sites[in.list] }
 
 // Exchanged returns what the caller reads and writes at an [Exit] or a [Return].

@@ -6,8 +6,8 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// Memory answers every request with a grant and a latency. Every [sim.Strand] is one. An address
-// queue would refuse in Claim, and a cache delays in Perform; neither ends an engine's fast paths.
+// Memory answers every request with a grant and a latency. Every [sim.Strand] is one. Contention shows
+// as a refusal in Claim, and a cache miss as a delay in Perform; neither ends an engine's fast paths.
 type Memory interface {
 	// Claim grants some banks for the running cycle, or refuses them.
 	Claim(banks sim.BankSet) bool

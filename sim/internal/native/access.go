@@ -50,7 +50,7 @@ func (t *translator) simulated(in *code.Instr, limitField int32) x86.Operand {
 	return x86.At(offset, 0)
 }
 
-// findWindow puts that of the address in RAX into RCX, or ends the run.
+// findWindow puts the window of the address in RAX into RCX, or ends the run.
 func (t *translator) findWindow() {
 	const window = x86.RCX
 	t.move(window, x86.RAX)

@@ -33,7 +33,8 @@ const (
 	homeField     = int32(unsafe.Offsetof(caches.Line{}.Home))
 )
 
-// The size of a line is a power of two, and the offset of a window in its table is the skew of a hint.
+// These fail to compile unless a Line's size is a power of two and a Window's is
+// 1<<HintSkewBits. A window's offset in its table then serves as the skew of a hint.
 var (
 	_ = [1]struct{}{}[lineSize&(lineSize-1)]
 	_ = [1]struct{}{}[windowSize-1<<caches.HintSkewBits]

@@ -82,7 +82,8 @@ func (t *translator) choose(in *code.Instr) {
 // canShareFlags reports whether only the previous instruction leads to this one.
 func (t *translator) canShareFlags() bool { return !t.isTarget[t.pc] && !t.resumes[t.pc] }
 
-// sizeFor returns the bytes of the instructions for a type whose upper bits depend on no lower ones.
+// sizeFor returns the operand size for an operation, such as Add, whose low bits
+// do not depend on higher ones.
 func sizeFor(of arith.Type) int {
 	if of.Bits() <= 32 {
 		return 4

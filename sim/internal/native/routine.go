@@ -51,15 +51,16 @@ type Routine struct {
 	program *code.Program
 	mode    Mode
 	role    role
-	// compiled is the program as it once was, and may be nil. What has been added since may be
-	// compiled in tails, between which a run goes through Go.
+	// compiled is the program as of its last whole compilation, and may be nil. Code added
+	// since may be compiled separately, as tails. A jump between these parts goes through Go.
 	compiled *executable
 	tails    []tail
 	// The leash's floor is the first instruction that is not compiled.
 	leash code.Leash
 	// allowance is how many instructions the interpreter was given when the leash was last set.
 	allowance int64
-	// wasted is the time, in interpreted instructions, that one compiled whole would have saved.
+	// wasted is the time, in interpreted instructions, that compiling the whole
+	// program again would have saved.
 	wasted int64
 }
 

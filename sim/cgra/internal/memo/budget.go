@@ -11,9 +11,8 @@ type Policy struct {
 	WarmUp uint64
 	// Grant is the opening balance, in the time that the wheel takes for a firing.
 	Grant int64
-	// Rest is how many firings the other engines get once the balance is spent, unless
-	// the launch ends first. Savings go further at the start of the next launch,
-	// where they extend code that is known to be reached.
+	// Rest is how many firings the other engines get once the balance is spent, unless the launch
+	// ends first. Recording pays best at the start of a launch, as every launch reaches that code.
 	Rest uint64
 }
 
@@ -25,8 +24,8 @@ func PolicyFor(ported bool) Policy {
 	return Policy{MaxBytes: 64 << 20, MaxVersions: 16, Grant: 1 << 17, Rest: 1 << 18}
 }
 
-// The memo pays its way out of a balance. All amounts are estimates from counts,
-// never from a clock, so that a run does the same work every time.
+// Recording is charged to a balance, and the time that replay saves is added to it. All amounts
+// are estimates from counts, never from a clock, so that a run does the same work every time.
 const (
 	leastShare, mostShare = 0.02, 0.15
 	// recentCost is how much recording it takes to forget how well earlier recording has paid.
@@ -53,8 +52,8 @@ type budget struct {
 // StartLaunch ends any rest.
 func (m *Memo) StartLaunch() { m.restUntil = 0 }
 
-// RestsUntil returns the count of firings up to which other engines should run. If it has been
-// reached, the memo wants to run, which it cannot do close to cycle limit.
+// RestsUntil returns the count of firings up to which other engines should run instead of
+// the memo. Close to the cycle limit that is [wheel.Never], as replay could overshoot.
 func (m *Memo) RestsUntil(limit uint64) uint64 {
 	w := m.wheel
 	switch {
@@ -68,7 +67,7 @@ func (m *Memo) RestsUntil(limit uint64) uint64 {
 	return m.restUntil
 }
 
-// Rested says that an engine has made some firings, so many times faster than the wheel would.
+// Rested credits the memo for firings that another engine has made, at speed times the wheel's rate.
 func (m *Memo) Rested(firings uint64, speed float64) {
 	m.rested, m.rivalSpeed = m.rested+firings, speed
 	m.balance += m.share() * float64(firings) / speed

@@ -25,8 +25,8 @@ type version struct {
 	counts             // since the start of its tree of traces
 	sibling   *version // the previous one with this key
 	siblings  int      // how many came before
-	// ends says that a launch ends cleanly here. Its registers are then those of the results,
-	// and the last of them retires after so many more cycles.
+	// ends says that a launch ends cleanly here. registers then holds the results, the
+	// last of which retires in retiresIn cycles.
 	ends      bool
 	retiresIn uint64
 
@@ -36,7 +36,7 @@ type version struct {
 	surplus uint64         // how much more often replay has left here than come in; wraps round
 }
 
-// counts are differences as often as totals, and wrap round.
+// counts holds totals or differences. A negative difference wraps round.
 type counts struct {
 	cycles, firings uint64
 }
@@ -55,8 +55,8 @@ type link struct {
 }
 
 const (
-	// instrsPerMove is how much work a loop is unrolled to for each move that closes it.
-	// The rest of a link counts as linkMoves.
+	// A loop is unrolled until it has instrsPerMove instructions for each move in the
+	// link that closes it. The link's other work counts as linkMoves moves.
 	instrsPerMove, linkMoves = 6, 4
 	// maxTreeCycles bounds the cycles between links, where replay can pause.
 	maxTreeCycles = 1 << 10

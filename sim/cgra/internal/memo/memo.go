@@ -89,7 +89,8 @@ func (m *Memo) goOn(v *version, err error) error {
 		case m.why == paused:
 			return nil
 		case m.why == faulted || !m.canRecord():
-			// Replay has broken off within this cycle. Only the wheel knows which of its updates are made.
+			// Replay stopped within this cycle. The wheel must finish it, as it remembers
+			// which updates were made.
 			return m.wheel.StepAlone(nil)
 		}
 		m.registers.Link(m.pc, m.registers.Next())
@@ -105,7 +106,7 @@ func (m *Memo) capture() {
 	w := m.wheel
 	if w.Ledger != nil {
 		w.Settle(w.Now)
-		m.cycleTallies = w.Collect(m.cycleTallies[:0]) // for free, so that a profile does not slow the learning
+		m.cycleTallies = w.Collect(m.cycleTallies[:0]) // not charged, so that a profile does not delay recording
 	}
 	m.snapshot.Capture(w)
 	m.balance -= m.snapshotCost()

@@ -32,8 +32,8 @@ func (r *recorder) begin(v *version) {
 	r.instrs, r.claims, r.cycle = r.instrs[:0], 0, v.cycles
 }
 
-// end returns the instructions of the cycle. Who asks for banks in it depends on no guard,
-// so every recording of a cycle drops the same claim.
+// end returns the instructions of the cycle, less a lone claim for banks, which cannot be
+// refused. No guard decides who claims in a cycle, so all recordings of it agree on that.
 func (r *recorder) end() []code.Instr {
 	if r.claims == 1 {
 		return slices.DeleteFunc(r.instrs, func(in code.Instr) bool { return in.Kind == code.Claim })

@@ -75,7 +75,7 @@ func (t *Tally) add(other *Tally) {
 	}
 }
 
-// Usage splits the cycles of a unit, which has counted some more than the ledger knows.
+// Usage splits the cycles of a unit. more holds the counts that it has not posted to the ledger.
 func (l *Ledger) Usage(unit sim.Unit, more Tally, s Stamp) sim.Usage {
 	more.add(&l.Totals[unit])
 	u := sim.Usage{

@@ -12,7 +12,7 @@ const logBatch = 64
 // account keeps the counts that have not been posted to the ledger.
 type account struct {
 	firedSoFar uint64 // the sum of the counters of firings, as the wheel last heard of it
-	// posted holds, for a counter that indexes rings, how much of it is not news.
+	// posted holds, for each counter that indexes rings, the part that the ledger already has.
 	posted  map[code.Register]uint64
 	columns []bitCounts
 	stamped []*wheel.Slot
@@ -43,7 +43,7 @@ func (t *Tick) sumOfFirings() (sum uint64, anyLooping bool) {
 	return sum - looping, looping != 0
 }
 
-// reset changes a counter, but not what it has counted.
+// reset sets a counter, and keeps its unposted count the same.
 func (t *Tick) reset(counter code.Register, count uint64) {
 	t.posted[counter] += count - t.frame[counter]&^loopingBit
 	t.frame[counter] = count
@@ -79,7 +79,8 @@ func (t *Tick) makeRoomInLog() (cycles uint64) {
 // forgetCycles drops the latest entries of the log.
 func (t *Tick) forgetCycles(count uint64) { t.frame[t.logged] -= min(count, t.frame[t.logged]) }
 
-// forgetTurnsFrom is for a cycle that has ended at s. It and the ready slots after it have lost no conflict.
+// forgetTurnsFrom corrects the profile of a cycle that was cut short at s. That slot and
+// the ready ones after it did not fire, which would otherwise count as PE conflicts.
 func (t *Tick) forgetTurnsFrom(s *wheel.Slot) {
 	for unit := int(s.Unit); t.wheel.Ledger != nil && unit < len(t.gauges); unit++ {
 		l := t.gauges[unit].last
@@ -117,7 +118,8 @@ func (t *Tick) Post() {
 
 func (t *Tick) postSlot(s *wheel.Slot) {
 	g := &t.gauges[s.Unit]
-	// Its waits are differences of the cycles in which its lanes have lacked nothing, and no token.
+	// The waits follow from two counts of cycles: those in which s had its tokens, and
+	// those in which it was ready.
 	counts := &t.columns[g.last.block()]
 	firings, firsts, refusals := t.news(of(t.firings, s)), t.news(t.cells[s.Unit].firsts), t.frame[of(t.refusals, s)]
 	withTokens, ready := counts.count(g.last.bitInBlock()<<code.Lanes), counts.count(g.last.bitInBlock())

@@ -14,14 +14,14 @@ type generator struct {
 	wheel *wheel.Wheel
 
 	ready  code.Register // the slots of the current word that have yet to have their turn
-	next   code.Register // the aim of the first of them, or of the next word
+	next   code.Register // the [code.Aim] of the first of them, or of the next word
 	words  []code.Label  // at which each starts, and then the cycle's end
 	bodies []code.Label  // by unit
-	// targets has both kinds of label.
+	// targets holds the labels of both words and bodies.
 	targets code.Table
 	// nearRows holds the offsets of the rows for the commonest delays.
 	nearRows []code.Register
-	// cold writes what is rare, after all else.
+	// cold holds functions that write the rare paths, after all other code.
 	cold []func()
 
 	replayer
@@ -88,7 +88,7 @@ func (g *generator) newLabels(count int) (labels []code.Label) {
 	return labels
 }
 
-// aimsOf returns the aims for the bits of a word, and then the one for a word of none.
+// aimsOf returns a table with a [code.Aim] for each bit of a word, and a last one for when no bit is set.
 func (r *registers) aimsOf(word int) code.Register {
 	return r.aims + code.Register(word*(lanesPerWord+1))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/sim/internal/code"
 )
 
-// change is a number to add to an element: of the row after a delay, or with none of the state.
+// change is a number to add to an element of the row delay cycles ahead or, if delay is 0, of the state.
 type change struct {
 	delay  int
 	to     code.Element
@@ -163,7 +163,7 @@ func (f *firing) listChanges() (list changes) {
 	return list
 }
 
-// applyChanges makes those first that the next cycle will read.
+// applyChanges writes the changes in order of delay, so that those which the next cycle reads come first.
 func (f *firing) applyChanges(list changes) {
 	slices.SortStableFunc(list, func(a, b change) int { return cmp.Compare(a.delay, b.delay) })
 	var row code.Register

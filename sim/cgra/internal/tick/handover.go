@@ -13,7 +13,7 @@ import (
 // handover is what it takes to move the state between the wheel and the frame.
 type handover struct {
 	starts []gauge
-	// rest holds the gauges between two launches, and atRest says that the frame is so.
+	// rest holds the gauges as they are between launches. atRest says that the frame has those values now.
 	rest   []uint64
 	atRest bool
 	// fromLaunch says that the wheel has had no part in this launch.
@@ -77,7 +77,8 @@ func (t *Tick) takeOver() {
 	for i := range w.Slots {
 		t.emptyGauges(&w.Slots[i])
 	}
-	// The memo keeps only the truth of a predicate, so edges that share its ring come later.
+	// Edges may share a ring. After the memo, a predicate's edge holds only its truth,
+	// so data edges go last and overwrite that with the whole word.
 	for _, isData := range [...]bool{false, true} {
 		for ed := range w.Inputs() {
 			if (ed.Use == wheel.AsData) == isData {

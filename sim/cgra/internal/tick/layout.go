@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/sim/internal/code"
 )
 
-// lane numbers the lanes of all blocks. It is also a bit of a vector of words.
+// lane numbers the lanes of all blocks. It also indexes bit sets, which hold 64 lanes in a word.
 type lane int32
 
 const (

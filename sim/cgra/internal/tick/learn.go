@@ -11,13 +11,13 @@ import (
 // Policy limits what the tick may spend on trails. It cannot change any result. With the zero value it keeps none.
 type Policy struct {
 	MaxBytes int
-	// Grant is how much more than replay saves it may spend before it rests, in the time that it takes for a firing.
+	// Grant is the net time that trails may lose before learning pauses. Its unit is one firing on the tick.
 	Grant float64
 	// Spacing is the mean of the cycles between two anchors, for each block of lanes.
 	Spacing float64
 }
 
-// UsualPolicy lets a circuit whose timing repeats only after a hundred thousand cycles show that it does.
+// UsualPolicy learns for long enough to catch timing that repeats only after a hundred thousand cycles.
 func UsualPolicy() Policy { return Policy{MaxBytes: 64 << 20, Grant: 3 << 20, Spacing: 1.5} }
 
 // What things cost, in the time that the tick takes for a firing. All are estimates from counts.
@@ -41,9 +41,9 @@ type learner struct {
 	policy   Policy
 	stateful []*wheel.Slot // those with a loop or a selector
 
-	// from is where the trail ends that is being extended. Its step is noStep if there is none.
+	// from is the end of the trail that is being extended. Its step is noStep if there is none.
 	from fork
-	// sinceStep counts the cycles since, and sinceAnchor those since the latest anchor.
+	// The cycles since the latest step, and since the latest anchor.
 	sinceStep, sinceAnchor uint64
 	// readTo is how much of the log has been seen.
 	readTo uint64
@@ -103,8 +103,8 @@ func (t *Tick) learn() (leadsOn bool) {
 	return t.dropAnchor()
 }
 
-// watchForAnchors says when the tick is to pause. A loop may have no signature that is low
-// enough, so ever higher ones will do.
+// watchForAnchors makes the tick pause for an anchor after a cycle whose signature is below a
+// threshold. A loop may have no such cycle, so the threshold rises with the time since the last anchor.
 func (t *Tick) watchForAnchors() {
 	now := t.frame[t.now]
 	t.readTo = t.frame[t.logged]
@@ -120,7 +120,7 @@ func (t *Tick) watchForAnchors() {
 	}
 }
 
-// costOfCycle is for a mean cycle whose firings cost so much each.
+// costOfCycle returns the cost of an average cycle, given that of a firing.
 func (t *Tick) costOfCycle(firingCost float64) float64 {
 	return scanCost*float64(len(t.blocks)) + firingCost*float64(t.seenFirings)/float64(t.seenCycles+1)
 }

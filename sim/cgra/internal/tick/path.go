@@ -32,7 +32,7 @@ func bodyOf(s *wheel.Slot, first bool) bodyID {
 	return 1 + 2*bodyID(s.Unit) + bodyID(arith.Bool(first))
 }
 
-// course is all that the words of a firing decide about its timing.
+// course is the part of a firing's timing that depends on its data.
 type course struct {
 	taking           wheel.OperandSet
 	given            wheel.Outcome
@@ -45,7 +45,8 @@ type path struct {
 	body bodyID
 	// digit is its place among the paths of its body, of which there are radix.
 	digit, radix uint64
-	// selectors counts those that it looks at, and outcomes bounds what it multiplies an outcome by.
+	// selectors counts the selectors that the path reads. outcomes bounds the factor
+	// by which it multiplies the number of a step's outcomes.
 	selectors int
 	outcomes  uint64
 	effects   []effect
@@ -77,7 +78,7 @@ func (f *firing) entryOf(c course) entry {
 	return entry(len(f.paths) - 1)
 }
 
-// countOutcomes comes once all paths are known.
+// countOutcomes sets the radix and outcomes of every path, once all are known.
 func (a *atlas) countOutcomes() {
 	for _, siblings := range a.ofBody {
 		selectors := 0

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/sim/internal/memtime"
 )
 
-// leading is what the tick needs to make plain accesses itself, in spite of a port.
+// leading is the state of a tick that has a port but makes plain accesses itself. See [sim.Leader].
 type leading struct {
 	leader  sim.Leader       // may be nil
 	places  []sim.PlainPlace // by unit
@@ -18,7 +18,7 @@ type leading struct {
 	// How many accesses it has made itself, and through the port.
 	led, called uint64
 	early       []sim.EarlyAccess
-	// unclaimed holds the banks that it has used in cycle unclaimedIn, before that was reached.
+	// unclaimed holds the banks that the tick used in cycle unclaimedIn, before the other threads got there.
 	unclaimed   sim.BankSet
 	unclaimedIn uint64
 }
@@ -28,7 +28,7 @@ type leadCells struct {
 	leadUntil, awaited code.Register
 	// leads is the answer of a call that leaves the access to the code.
 	leads code.Register
-	// requests lists those that the code has made, as far as requestsEnd cells.
+	// requests lists the accesses that the code has asked for by itself. requestsEnd counts the cells in use.
 	requests, requestsEnd code.Register
 }
 
@@ -36,7 +36,7 @@ type leadCells struct {
 const (
 	requestAddress = iota
 	requestCycle
-	requestUnit // twice that, plus one if it was refused
+	requestUnit // twice the unit, plus one if it was refused
 	requestCells
 )
 
@@ -148,8 +148,8 @@ func (t *Tick) report() {
 	}
 }
 
-// leavesToCode is for a call in a cycle that has been reached. It reports whether the code may
-// make this access itself, and tells it how far it may go on so.
+// leavesToCode handles a call in a cycle that the other threads have reached. It reports whether
+// the code may make this access itself, and if so sets the cycle up to which it may make others.
 func (t *Tick) leavesToCode(s *wheel.Slot, address uint64) bool {
 	if t.unclaimed != 0 && t.unclaimedIn == t.frame[t.now] {
 		t.wheel.Port.Strand.Claim(t.unclaimed)
@@ -168,7 +168,7 @@ func (t *Tick) leavesToCode(s *wheel.Slot, address uint64) bool {
 	return true
 }
 
-// heed is for the answer of a port, which may keep the launch going for longer than the code knows.
+// heed applies a port's answer. A refusal or a delay keeps the launch going for longer than the code expects.
 func (t *Tick) heed(s *wheel.Slot, answer memtime.Answer) {
 	t.called++
 	now, busyUntil := t.frame[t.now], &t.frame[t.busyUntil]

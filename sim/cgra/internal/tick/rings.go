@@ -61,16 +61,17 @@ func (r *registers) ringFor(ed *wheel.Edge) *ring {
 
 const givesAnything = wheel.GivesFalse | wheel.GivesTrue
 
-// alignment sets one of the counters of an edge from the other. The wheel has no such counts, and
-// any will do that differ by the edge's tokens. The true ones show that there are some.
+// alignment derives one of an edge's two counters, of tokens sent and taken, from the other when
+// the tick takes over. The wheel keeps no such counts, but any will do that differ by the tokens
+// on the edge. Edges share counters, yet a solution always exists: the true counts are one.
 type alignment struct {
 	edge      *wheel.Edge
 	from, to  code.Register
 	fromTaken bool
 }
 
-// planAlignments spans the counters that edges join. It returns the rings in that order, in which
-// neighbours fill at about the same time.
+// planAlignments finds a spanning forest of the counters that edges join. It returns the
+// rings in the order of its search, in which neighbours fill at about the same time.
 func (r *registers) planAlignments(w *wheel.Wheel) (rings []*ring) {
 	var roots []code.Register
 	around := map[code.Register][]alignment{}

@@ -122,7 +122,7 @@ func (t *Tick) resume() (next uint64, more bool) {
 	return 0, false
 }
 
-// setPause does what is due between two cycles, and says when there will be more.
+// setPause does the work that is due between two cycles, and sets the cycle of the next pause.
 func (t *Tick) setPause() {
 	now := t.frame[t.now]
 	t.frame[t.pause] = min(t.until, now+t.makeRoomInLog())

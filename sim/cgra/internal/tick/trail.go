@@ -29,11 +29,11 @@ var (
 const (
 	linkCells = 4
 	bodyBytes = 2
-	// noOutcome is that of a first link which leads nowhere yet.
+	// noOutcome is the outcome of a first link that leads nowhere yet.
 	noOutcome = math.MaxUint64
 )
 
-// link is the offset of one in the frame, in bytes.
+// link is the offset of a link in the frame, in bytes.
 type link uint32
 
 func (l link) field(f code.Element) code.Element {
@@ -45,12 +45,12 @@ type stepID int32
 
 const noStep stepID = -1
 
-// step is what only Go needs to know of one.
+// step is the part of a trail's step that generated code does not need.
 type step struct {
 	bodies    uint32 // their offset in the frame
 	firstLink link
 	arrival   link // by which its parent leads to it; zero for an anchor
-	// notes indexes the states for an anchor, and otherwise the logs.
+	// notes indexes trails.states for an anchor, and trails.logs for any other step.
 	notes uint32
 	// depth counts the cycles since its anchor.
 	depth        uint32
@@ -66,7 +66,7 @@ type fork struct {
 	outcome uint64
 }
 
-// trails holds those of one configuration.
+// trails holds all the trails of one configuration.
 type trails struct {
 	steps   []step
 	anchors map[string]stepID // by state
@@ -96,7 +96,7 @@ func roomFor[T any](list []T, more int) []T {
 	return append(make([]T, 0, 4*(len(list)+more)), list...)
 }
 
-// addStep adds one that nothing leads to yet.
+// addStep adds a step that nothing leads to yet.
 func (t *Tick) addStep(bodies []bodyID, s step) stepID {
 	const perCell = 8 / bodyBytes
 	cells, id := len(bodies)/perCell+1, stepID(len(t.steps))

@@ -19,7 +19,7 @@ type Latches [wheel.LatchCount]code.Register
 // Program is code whose first registers are the constant operands of a configuration.
 type Program struct {
 	*code.Program
-	// Epoch holds that of the wheel.
+	// Epoch holds [wheel.Wheel.Epoch].
 	Epoch code.Register
 
 	wheel      *wheel.Wheel
@@ -123,7 +123,7 @@ func Call(s *wheel.Slot, address code.Address, in *Latches) code.Instr {
 // Caller returns the slot of a [Call].
 func Caller(w *wheel.Wheel, exit *code.Instr) *wheel.Slot { return &w.Slots[exit.Target] }
 
-// Access makes the access of a [Call]. A compare-exchange has no scale, so its index is what it expects.
+// Access makes the access of a [Call]. A compare-exchange has no index, so B holds its expected value.
 func Access(w *wheel.Wheel, exit *code.Instr, frame []uint64) (memtime.Answer, error) {
 	return w.Access(Caller(w, exit), exit.Address(frame), frame[exit.B], frame[exit.C])
 }

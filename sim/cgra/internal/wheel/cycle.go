@@ -146,7 +146,7 @@ func (w *Wheel) fire(s *Slot) error {
 	now, leaves := w.Now, w.Now+s.late
 	w.Firings++
 	w.RetiredAt = max(w.RetiredAt, leaves+s.Latency)
-	// Missing one thing more keeps s off the wheel if it wakes itself.
+	// One extra missing input keeps s from being scheduled mid-firing by a token that it sends to itself.
 	s.missing = 1
 	takesTheSame := first != s.Looping && !s.Selects
 	for taking := s.Taking; taking != 0; taking &= taking - 1 {
@@ -215,8 +215,8 @@ func (s *Slot) awaitCredit(ed *Edge, tail *Cell) {
 	s.missing++
 }
 
-// awaitTokens works out what the next firing takes, and latches what has been
-// sent. If that hangs on a selector that has not, it runs again when it is.
+// awaitTokens works out what the next firing takes, and latches the tokens that have been sent.
+// If that depends on a selector that has not been sent, it is called again once the selector is.
 func (s *Slot) awaitTokens() {
 	state := s.First
 	if s.Looping {

@@ -67,7 +67,7 @@ type Slot struct {
 	// has left that state.
 	Loops, Looping bool
 	Selects        bool // one of its intakes has a selector
-	UsesBanks      bool // or it is a confirming load, which is granted none
+	UsesBanks      bool // also true of a confirming load, which is granted no bank
 	Speculation    ir.Speculation
 	watched        bool // Wheel.watch hears of its firings
 	Operation      arith.Operation
@@ -84,7 +84,7 @@ type Slot struct {
 	address, askedAt    uint64
 	scale, offset, size uint64
 
-	Feedback   int    // an operand, or noFeedback
+	Feedback   int    // an operand, or NoFeedback
 	initial    uint64 // the feedback operand in a loop's first firing, if constant
 	FeedbackAt uint64 // when the result that it feeds back is there
 

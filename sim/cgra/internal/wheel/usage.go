@@ -32,9 +32,8 @@ func (w *Wheel) openLedger() {
 	}
 }
 
-// markOrdered finds the accesses whose trigger descends from s through tokens that
-// nobody reads. The bits do not say which edges the compiler made for ordering, but
-// those are what such a path is for.
+// markOrdered finds the accesses whose trigger comes from s through tokens whose values nobody
+// reads. A configuration does not mark its ordering edges, but such a path has no other purpose.
 func (s *Slot) markOrdered(visited []bool) {
 	for i := range s.Outputs {
 		ed := &s.Outputs[i]

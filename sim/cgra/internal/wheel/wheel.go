@@ -39,9 +39,9 @@ type Wheel struct {
 	// Now is the next cycle to run. It keeps counting from launch to launch.
 	Now        uint64
 	LaunchedAt uint64
-	RetiredAt  uint64 // the greatest t + L so far
+	RetiredAt  uint64 // the cycle by which all firings so far have their results
 	Firings    uint64
-	// Epoch is what the clock of the caches is ahead of Now, in this launch.
+	// Epoch is how far the caches' clock is ahead of Now, in this launch.
 	Epoch uint64
 
 	maxCycles   uint64
@@ -155,7 +155,7 @@ func (w *Wheel) Finish(end uint64) sim.Counts {
 	return sim.Counts{Cycles: end - w.LaunchedAt, Firings: w.Firings}
 }
 
-// CutShort is finish for a launch that leaves slots waiting.
+// CutShort is [Wheel.Finish] for a launch that leaves slots waiting.
 func (w *Wheel) CutShort(end uint64) sim.Counts {
 	w.Settle(end)
 	return w.Finish(end)

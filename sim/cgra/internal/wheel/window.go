@@ -34,7 +34,8 @@ func (w *Wheel) OpenWindow(from uint64) {
 // CloseWindow ends the recording, whether or not it has begun.
 func (w *Wheel) CloseWindow() { w.window, w.watchesAll = window{}, false }
 
-// Lead returns how long before its arrival a [Snapshot] may forget when a token arrives.
+// Lead returns how many cycles the wheel must run before a window. A [Snapshot]
+// may drop the arrival time of a token that is up to that many cycles away.
 func (w *Wheel) Lead() uint64 { return w.mostCredits }
 
 // engineCycle converts a cycle of the recording's clock, and keeps it within the launch.

@@ -65,9 +65,9 @@ type written struct {
 }
 
 const (
-	// One more firing may be written down for so many that have run, up to maxWritten.
+	// Every runsPerWritten firings that run allow code for one more to be written, up to maxWritten.
 	runsPerWritten, maxWritten = 200, 1 << 18
-	// firingsPerRun spaces the returns to Go.
+	// firingsPerRun is how many firings run between two returns to Go.
 	firingsPerRun = 1 << 18
 )
 

@@ -148,7 +148,7 @@ type unreadToken struct {
 	known, truth bool
 }
 
-// begin starts a block, with every word in its home.
+// begin starts a block, in which every live word is at first in its own cell.
 func (w *writer) begin(c *control) {
 	for id := range w.unread.EachSet() {
 		w.inputs[id].from.unread = 0
@@ -200,7 +200,7 @@ func (a *actor) holds() int {
 	}
 }
 
-// end sends every word home.
+// end stores every live word in its own cell, where the next block expects it.
 func (w *writer) end() (c control) {
 	homed := map[*output]unreadToken{}
 	for id := range w.unread.EachSet() {
