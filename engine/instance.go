@@ -40,7 +40,7 @@ type Options struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 
-	// Tests set these, so that a few tuples take the paths of many.
+	// Tests set these, so that small inputs reach the code for large ones.
 	grain, batchRows, nearBytes uint64
 }
 

@@ -95,8 +95,8 @@ func (p *Program) admit(r *program.Relation, values []Value) (program.Tuple, err
 	return tuple, nil
 }
 
-// admitValue checks v's type, and gives it one of the program's own shapes. Without a list of
-// those that it may have, it is a field of a compound and may be any other.
+// admitValue checks v's type, and replaces its shape by the program's own. allowed is nil
+// for a field of a compound, which may hold any compound.
 func (p *Program) admitValue(v *program.Value, t program.Type, allowed []*program.Shape, depth int) error {
 	form := program.CompoundForm
 	if allowed == nil {

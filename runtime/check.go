@@ -84,8 +84,8 @@ func Check(ctx context.Context, program *ssa.Program, options CheckOptions) (*ex
 // OrderingChange gives a memory order in the source another strength.
 type OrderingChange = check.Change
 
-// Weaken returns memory orders that a correct program can relax all together, and none of them further.
-// It is unsure of the latter if a limit cut a trial short.
+// Weaken returns memory orders that a correct program can relax all at once, each as far as
+// it can go. unsure says that a limit cut one of its checks short, so some might go further.
 func Weaken(ctx context.Context, program *ssa.Program, options CheckOptions) (changes []OrderingChange, unsure bool, err error) {
 	options.IsUnsigned = nil // the faults of the trials are not shown
 	prepared, err := prepareCheck(program, options)
@@ -95,7 +95,8 @@ func Weaken(ctx context.Context, program *ssa.Program, options CheckOptions) (ch
 	return prepared.Weaken(ctx)
 }
 
-// Strengthen returns the least memory orders that remove a race which [Check] has found, if it finds any.
+// Strengthen returns the weakest memory orders that remove a race which [Check] has found,
+// or none if it finds no cure.
 func Strengthen(ctx context.Context, program *ssa.Program, race *explore.Fault, options CheckOptions) ([]OrderingChange, error) {
 	options.IsUnsigned = nil
 	prepared, err := prepareCheck(program, options)

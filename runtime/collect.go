@@ -97,7 +97,7 @@ func (k *kernel) speedup(f *fabric.Fabric) float64 {
 	if k.parts == nil {
 		return compare.Speedup(baselines, compare.Host{})
 	}
-	const branchesOfCut = 3 // the call, the return, and the jump to where the part has left
+	const branchesOfCut = 3 // the call, the return, and the jump to the exit that the part took
 	takenBranch := 1 + core.CostsOf(f).Bubble
 	return compare.Speedup(baselines, compare.Host{Cycles: k.loaded.Counts.HostCycles, CutCycles: branchesOfCut * takenBranch})
 }

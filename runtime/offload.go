@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxRounds is how often candidates are tried, each time with smaller ones for those that have failed.
+	// maxRounds bounds the rounds of trials. Each replaces the rejected candidates by smaller ones.
 	maxRounds = 4
 	// launchCycles is about the least that a call of a kernel takes.
 	launchCycles = 24
@@ -30,7 +30,8 @@ type offloader struct {
 	judged     []*outline.Candidate
 }
 
-// chooseLoops returns a program that has kernels for the loops which gain, and notes each candidate in s.
+// chooseLoops returns a program in which the loops that run faster on the fabric are
+// kernels. It records the verdict on each candidate in s.trial.
 func (s *session) chooseLoops(ctx context.Context, program *ssa.Program) (*ssa.Program, []outline.Kernel, error) {
 	start := time.Now()
 	s.built = map[string]built{}

@@ -56,7 +56,7 @@ type recorder struct {
 	watches   map[*launch.Configuration]*report.Watch
 }
 
-// record puts the report's observers on the kernels, and in front of any other of the memory.
+// record attaches the report's observers to the kernels and to memory, ahead of any observer that memory has.
 func (s *session) record(timing *process.Timing) *recorder {
 	window := report.Window(s.options.ReportWindow)
 	r := &recorder{s, report.NewLog(window, s.options.Fabric.Scopes.Local()), map[*launch.Configuration]*report.Watch{}}

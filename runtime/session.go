@@ -25,14 +25,15 @@ type session struct {
 	limit          launch.Limit
 	simulators     launch.Simulators
 	rtl            launch.RTL
-	netlistEngines launch.NetlistEngines // of one of those two
+	netlistEngines launch.NetlistEngines // from simulators or from rtl
 
 	kernels []*kernel
 	threads []*process.Usage
 	regions stats.Regions
 	seconds Seconds
 
-	// Both are nil unless trial runs choose the kernels. They share what they build, by its function's text.
+	// Both are nil unless trials choose the kernels. built lets the trials and the real run
+	// share their graphs and mappings; its key is the function's text.
 	trial *TrialStats
 	built map[string]built
 }

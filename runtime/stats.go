@@ -109,8 +109,8 @@ type KernelStats struct {
 	SlotsUsed int `json:"slots_used,omitempty"`
 	PEsUsed   int `json:"pes_used,omitempty"`
 	PEs       int `json:"pes,omitempty"`
-	// Speedup is the cycles of all its calls on the host core, over those three kinds of cycles.
-	// It is 0 unless every call was measured, which for more than one needs Options.Profile.
+	// Speedup is the cycles of all its calls on the host core, over Cycles + ConfigurationCycles +
+	// HostCycles. It is 0 unless every call was measured, which for more than one needs Options.Profile.
 	Speedup float64 `json:"speedup,omitempty"`
 	// VerifiedCalls did the same on the host core.
 	VerifiedCalls uint64 `json:"verified_calls,omitempty"`

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// trialCycles bounds a trial's first thread: a few seconds.
+	// trialCycles bounds the main thread of a trial, to a few seconds of wall time.
 	trialCycles = 1 << 32
 	// trialCyclesPerCycle lets a trial outlast --max-cycles, since the host core is slower than the fabric.
 	trialCyclesPerCycle = 100
@@ -24,7 +24,7 @@ const (
 
 var errTrialTooLong = errors.New("it had reached its limit of time")
 
-// trials runs a program without any effect, for a session that has not begun.
+// trials runs a program without side effects, before the session's real run.
 type trials struct {
 	*session
 	ctx   context.Context
@@ -33,11 +33,11 @@ type trials struct {
 
 // trialEnd says how a trial has ended.
 type trialEnd struct {
-	early, fault error  // both are nil if the program has exited
+	early, fault error  // why weft stopped it, or how the program failed; both nil if it exited
 	busyCycles   uint64 // of all threads, without their waits
 }
 
-// newTrial returns a session that reaches nothing outside itself, and ends once its launches have taken so many cycles.
+// newTrial returns a session with no output or system simulator, whose launches may take launchCycles.
 func (t *trials) newTrial(launchCycles uint64) *session {
 	o := t.options
 	o.Stdout, o.Stderr, o.System, o.OnUnsetVariable, o.Verify, o.Profile = io.Discard, io.Discard, nil, nil, false, true
@@ -54,7 +54,8 @@ func (t *trials) newTrial(launchCycles uint64) *session {
 	return s
 }
 
-// runTrial fails only if the real run would too. Its observer, if any, gets main's thread as that begins.
+// runTrial returns an error only if the real run would fail too; the program's own fault is
+// in the trialEnd. observe, if not nil, is called with the main thread before that starts.
 func (t *trials) runTrial(s *session, program *ssa.Program, observe func(*core.Thread)) (trialEnd, error) {
 	defer s.close()
 	ctx, end := context.WithCancelCause(t.ctx)
@@ -84,7 +85,7 @@ func (t *trials) runTrial(s *session, program *ssa.Program, observe func(*core.T
 	}
 }
 
-// profile counts what the program runs.
+// profile runs a copy of the program that counts how often each block runs.
 func (t *trials) profile(program *ssa.Program) (*outline.Profile, trialEnd, error) {
 	t.options.Progress("profiling")
 	profile, counting := outline.NewProfile(program)
@@ -99,7 +100,7 @@ func (t *trials) profile(program *ssa.Program) (*outline.Profile, trialEnd, erro
 	return profile, end, nil
 }
 
-// takeTurns runs the kernels of candidates on the host core.
+// takeTurns runs the program on the host core, to time the candidates and see how their calls alternate.
 func (t *trials) takeTurns(program *ssa.Program, candidates []trialled) (*trial.Turns, trialEnd, error) {
 	t.options.Progress("timing the hot loops")
 	s, turns := t.newTrial(0), &trial.Turns{Contexts: t.options.Fabric.Contexts.Count()}

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// A candidate with long calls runs on the fabric for beginningCycles. If that promises less than
-	// a clearGain, it runs for longBeginningCycles, which are quick to simulate as little fires in each.
+	// A candidate with long calls is measured over its first beginningCycles on the fabric. If
+	// its speed-up there is below clearGain, it is measured again over longBeginningCycles.
+	// Those are quick to simulate, as little fires in each cycle of a slow kernel.
 	beginningCycles, longBeginningCycles = 100_000, 2_000_000
 	clearGain                            = 3
 	// slowestSampleCycles bounds the launches of a sample of short calls.
@@ -24,11 +25,11 @@ const (
 
 var errSampled = errors.New("the sample is complete")
 
-// pace is what a candidate has shown on the fabric in a trial.
+// pace is a candidate's speed on the fabric, as a trial measured it.
 type pace struct {
-	// perHostCycle is the cycles that it takes for each that the host core takes, without the first loading.
+	// perHostCycle is its cycles on the fabric over those on the host core, without the first configuration load.
 	perHostCycle float64
-	load         float64 // of its largest configuration that ran
+	load         float64 // cycles to load its largest configuration that ran
 	refusal      error   // says why the fabric cannot run it
 }
 
@@ -39,7 +40,8 @@ type trialled struct {
 	timing  *trial.Timing
 }
 
-// measurePaces adds the candidates that paces lacks. Whole says how the run that timed them has ended.
+// measurePaces measures each candidate that is not in paces yet. whole is how the run that
+// timed them on the host core ended.
 func (t *trials) measurePaces(builder *build.Builder, candidates []trialled, whole trialEnd, paces map[*outline.Candidate]pace) error {
 	isKnown := func(c trialled) bool {
 		_, known := paces[c.Candidate]
@@ -112,7 +114,7 @@ func (t *trials) sampleCalls(builder *build.Builder, candidates []trialled, pace
 
 func errFailsOnFabric(fault error) error { return fmt.Errorf("it fails on the fabric: %w", fault) }
 
-// endingWhen returns a call after which a trial ends if it is complete.
+// endingWhen wraps call so that it ends the trial if isComplete holds when it returns.
 func endingWhen(isComplete func() bool, call process.Call) process.Call {
 	return func(thread *process.Thread, args, results []uint64) error {
 		err := call(thread, args, results)
@@ -123,7 +125,7 @@ func endingWhen(isComplete func() bool, call process.Call) process.Call {
 	}
 }
 
-// sampleBeginning runs the program until one candidate has had so many cycles on the fabric.
+// sampleBeginning measures a candidate over its first cycles on the fabric, for calls too long to run whole.
 func (t *trials) sampleBeginning(builder *build.Builder, c trialled, whole trialEnd, cycles uint64) (pace, error) {
 	s := t.newTrial(cycles)
 	k, err := s.accelerateParts(t.ctx, builder, c.planned)
@@ -148,7 +150,7 @@ func (t *trials) sampleBeginning(builder *build.Builder, c trialled, whole trial
 
 	hostCycles := float64(c.timing.Cycles)
 	if whole.early != nil {
-		// The profile has ended at another point, and what was done is a part of that.
+		// The timing run was cut short, and Work.Done gives a fraction of the profile, so scale the profile's cycles.
 		hostCycles = c.Cycles
 	}
 	if end.early != nil || whole.early != nil {
@@ -161,7 +163,7 @@ func (t *trials) sampleBeginning(builder *build.Builder, c trialled, whole trial
 	return pace{perHostCycle: (float64(counts.Cycles+counts.HostCycles+counts.ConfigurationCycles) - load) / hostCycles, load: load}, nil
 }
 
-// iterationsOf counts those of each loop of the source, once a run has ended.
+// iterationsOf returns the iterations of each source loop in k. The run must have ended.
 func (s *session) iterationsOf(k *kernel) map[ir.Position]float64 {
 	iterations := map[ir.Position]float64{}
 	for _, source := range s.measureLoops(k.loaded).Sources {

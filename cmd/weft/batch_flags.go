@@ -106,7 +106,7 @@ func (f *batchFlags) do(ctx context.Context, runs []batch.Run, progress batch.Pr
 	return f.runner.Do(ctx, runs, progress)
 }
 
-// writeTable writes the rows and the plot, and then lets the finished runs go.
+// writeTable writes the rows and the plot, and then removes the saved runs unless they are to be kept.
 func (f *batchFlags) writeTable(ctx context.Context, table *sweep.Table, rowsPath, plotPath string) error {
 	rows, rowsErr := table.CSV()
 	plot, plotErr := table.Plot()

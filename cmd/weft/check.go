@@ -35,7 +35,7 @@ const (
 // checkGCPercent suits a check, which makes much garbage beside little that lasts.
 const checkGCPercent = 300
 
-// These bound each trial in the search for what removes a race, unless that was asked for.
+// Without --weaken, these bound each check in the search for memory orders that remove a race.
 const (
 	hintExecutions = 50_000
 	hintTime       = 3 * time.Second

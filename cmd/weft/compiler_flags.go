@@ -46,7 +46,7 @@ func ownFlagLength(flags *pflag.FlagSet, args []string) int {
 		name, _, hasValue = strings.Cut(word[2:], "=")
 		flag = flags.Lookup(name)
 	case strings.HasPrefix(word, "-D") && !strings.HasPrefix(word, "-D="):
-		// It goes with the compiler's flags, to keep its place among the -U.
+		// -D goes with the compiler's flags, to keep its order relative to -U.
 	case len(word) > 1 && word[0] == '-':
 		flag, hasValue = flags.ShorthandLookup(word[1:2]), len(word) > 2
 	}

@@ -68,7 +68,7 @@ func (c *designCommand) run(cmd *cobra.Command, args []string) error {
 	if err := checkWritableFolder(ctx, c.folder); err != nil {
 		return err
 	}
-	// No mapping is made twice, so they would only push others out of the cache.
+	// No mapping is needed twice, so caching them would only evict useful ones.
 	c.runner.Folder, c.runner.Options.CacheDir = filepath.Join(c.folder, "runs"), ""
 	defer c.runner.Close()
 	s := &c.search
@@ -119,7 +119,7 @@ func (c *designCommand) writeFabrics(ctx context.Context, found *design.Outcome)
 	return c.removeEarlierFabrics(len(front))
 }
 
-// removeEarlierFabrics removes what is left of an earlier search's longer front.
+// removeEarlierFabrics removes the fabric files that an earlier search wrote beyond the size of this front.
 func (c *designCommand) removeEarlierFabrics(frontSize int) error {
 	entries, err := os.ReadDir(c.folder)
 	for _, entry := range entries {

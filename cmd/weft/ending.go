@@ -20,7 +20,7 @@ var errClosedPipe = errors.New("the output's reader has gone")
 // watchPipe returns a stream that ends the command once its reader has gone. Left to itself,
 // SIGPIPE would kill the process before it could remove its drafts.
 func watchPipe(stream *os.File, end context.CancelCauseFunc) io.Writer {
-	// Ignoring the signal instead would pass that on to other programs.
+	// signal.Ignore would also do, but child processes would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if isTerminal(stream) {
 		return stream

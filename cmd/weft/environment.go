@@ -24,7 +24,8 @@ func registerEnvironment(cmd *cobra.Command, environment *[]string) {
 	})
 }
 
-// noticeOfHiddenVariables returns a function that says, once for each, that only weft has a variable.
+// noticeOfHiddenVariables returns a function that tells the user, once for each name, when
+// the program asks for a variable that is in weft's environment but was not passed on.
 func noticeOfHiddenVariables(stderr io.Writer) func(name string) {
 	told := map[string]bool{}
 	return func(name string) {

@@ -124,7 +124,7 @@ func (in inliner) resolve(d *definition) {
 }
 
 func (in inliner) clause(clause syntax.Clause) syntax.Clause {
-	// These count the matches of their bodies.
+	// autoinc() and aggregates in the head depend on how often the body matches, which inlining must preserve.
 	isCounted := slices.ContainsFunc(slices.AppendSeq(slices.Collect(clause.Body.All()), allOf(clause.Heads)), isCounter) ||
 		slices.ContainsFunc(clause.Heads, func(head *syntax.Term) bool { return slices.ContainsFunc(head.Args, isHeadFold) })
 	replaced := clause.Rewrite(func(t *syntax.Term) *syntax.Term {

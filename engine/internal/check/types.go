@@ -45,7 +45,7 @@ func (t *namedType) shapes() []*program.Shape {
 	}
 }
 
-// shape is a record type, a branch or a functor. An algebraic type has one too, which no value has.
+// shape is a record type, a branch or a functor. An algebraic type has one too, only to list its branches.
 type shape struct {
 	*program.Shape
 	fields   []*namedType
@@ -100,7 +100,7 @@ func (c *checker) functor(name string, arity int) *functor {
 
 func (c *checker) declareTypes(declarations []syntax.TypeDeclaration) {
 	for i, d := range declarations {
-		// wirelog's names for the primitive types are free in Souffle's programs.
+		// A program may redefine wirelog's aliases of the primitive types, since Souffle does not reserve them.
 		if earlier := c.types[d.Name.Text]; earlier != nil && earlier.name == d.Name.Text {
 			c.fail(d.Name.Pos, "type %s is already defined", d.Name.Text)
 			return

@@ -15,8 +15,8 @@ import (
 
 type names map[string]bool
 
-// exposeWitnesses rewrites the body of a scope, and the terms that it serves, so that all the
-// variables that an aggregate shares with it group.
+// exposeWitnesses rewrites a scope's body and terms so that each variable that an
+// aggregate shares with the scope is a grouping variable.
 func (d *drafter) exposeWitnesses(terms []*syntax.Term, body []signed) ([]*syntax.Term, []signed) {
 	all := slices.Clone(terms)
 	for _, literal := range body {

@@ -151,7 +151,7 @@ func (g *generator) relation(r *program.Relation) constant.Constant {
 	sift, mark, siftMarks := null(), null(), null()
 	if keys := len(columns); g.filled[r.ID] && g.maySift(r) {
 		sift = g.sift(keys).pointer()
-		// Marks do not tell a tuple's number, which a join would need to find it.
+		// A set of marks (see sets.go) does not store a tuple's row number, which a join needs.
 		if g.target == Native && !g.searched[r.ID] && !g.plan.Scratch[r.ID] && keys <= widestMarked {
 			marks := setBuilder{keys: keys, width: keys + 1, inMarks: true}
 			mark = g.setKernel("mark", marks, (*setBuilder).buildMark).pointer()

@@ -29,14 +29,14 @@ type kernelBuilder struct {
 
 	input, count, output, room, frame *ir.Param
 
-	// prologue is where what does not change is loaded.
+	// prologue is the block that loads what stays the same during a call.
 	prologue   emitter
 	table      value.Value // of the parameters
 	parameters []uint64
 	accesses   int
 
 	slots map[plan.Slot]value.Value
-	// made numbers the slots that have values. The words of the others are still in memory.
+	// made has the order in which slots got their values. The slots in unloaded are still only in memory.
 	made     map[plan.Slot]int
 	unloaded map[plan.Slot]place
 }
@@ -46,7 +46,7 @@ type place struct {
 	block  *ir.Block
 	row    value.Value
 	offset int
-	// depth numbers the rows of a kernel.
+	// depth is the order in which the kernel opened the row.
 	depth int
 }
 
@@ -97,7 +97,7 @@ func (b *kernelBuilder) defineAll(op *plan.Op, values ...value.Value) {
 	}
 }
 
-// open says that some slots are the words of a row.
+// open binds slots to the words of a row, without loading them yet.
 func (b *kernelBuilder) open(slots []plan.Slot, row value.Value) {
 	depth := 0
 	for _, other := range b.unloaded {

@@ -58,13 +58,13 @@ func (e *emitter) hash(words []value.Value) value.Value {
 func (e *emitter) lowHalf(v value.Value) value.Value  { return e.NewAnd(v, word(int64(1<<32-1))) }
 func (e *emitter) highHalf(v value.Value) value.Value { return e.NewLShr(v, word(32)) }
 
-// ownerTable returns the table that holds what has a hash.
+// ownerTable returns the table, one of parts, that a hash belongs to.
 func (e *emitter) ownerTable(tables, parts, hash value.Value) value.Value {
 	owner := e.highHalf(e.NewMul(e.highHalf(hash), parts))
 	return e.at(tables, e.NewMul(owner, word(tableWords)))
 }
 
-// table is what a search needs of one.
+// table is the fields of a runtime hash table that a search needs.
 type table struct{ slots, mask, rows, width value.Value }
 
 func (e *emitter) loadTable(address, width value.Value) table {

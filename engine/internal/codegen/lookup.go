@@ -15,7 +15,7 @@ type reader struct {
 	*kernelBuilder
 	op   *plan.Op
 	args []value.Value
-	// first is where the frame has the access.
+	// first is the offset of the access's words in the frame.
 	first int
 }
 
@@ -72,7 +72,7 @@ func (r reader) find(guard value.Value) {
 		r.defineAll(r.op, r.flag(r.isVisible(state)), state)
 		return
 	}
-	// Rows are numbered in the order of their coming.
+	// Rows are numbered in the order of insertion, so a view is a range of numbers.
 	var before value.Value = word(0)
 	last := tableCurrent
 	switch r.op.Access.View {

@@ -10,22 +10,22 @@ import (
 	"github.com/llir/llvm/ir/value"
 )
 
-// How many items ahead a processor with caches fetches a slot, and the row that it names. It looks
-// for that row in so many slots.
+// On a processor with caches, a kernel prefetches the hash slot of the item slotLookahead ahead,
+// and the row of the item rowLookahead ahead. It probes slotsAhead slots to find that row.
 const (
 	slotLookahead = 32
 	rowLookahead  = 16
 	slotsAhead    = 3
 )
 
-// A dense relation's set of marks has a row for 64 neighbouring tuples: their columns, with the last one
-// less its low bits, and a word that has a bit for each.
+// A set of marks is a sparse bitmap for a dense relation. One row covers 64 tuples that differ only
+// in the low markBits of their last column: it holds what they share, and a word with a bit for each.
 const markBits = 6
 
 // setBuilder generates the kernels that look up a batch of items, each of which starts with a key.
 type setBuilder struct {
 	emitter
-	// A row has so many words of its key, and so many in all.
+	// keys is the words of a row's key, and width those of the whole row.
 	keys, width int
 	// inMarks says that the tables hold marks.
 	inMarks  bool
@@ -73,8 +73,8 @@ func (b *setBuilder) bitOf(this item) value.Value {
 	return b.NewShl(word(1), b.NewAnd(this.columns[b.keys-1], word(1<<markBits-1)))
 }
 
-// each generates the loop over the items, which passes some numbers on, and returns their last values.
-// first is the address of one of the tables.
+// each generates the loop over the items. The loop carries values that start as initial,
+// and each returns their final values. first is the address of one of the tables.
 func (b *setBuilder) each(first value.Value, initial []value.Value, tableOf func(item) table, visit func(item, table, []value.Value) []value.Value) []value.Value {
 	last, isFar := b.NewSub(b.count, word(1)), b.isSet(b.loadWord(first, tableIsFar))
 	return b.loop(constant.True, append([]value.Value{word(0)}, initial...), func(carried []value.Value) ([]value.Value, value.Value) {
@@ -192,7 +192,7 @@ func (b *setBuilder) buildSift(name string) {
 func (b *setBuilder) siftWithoutBranches(tableOf func(item) table, keep func(item, value.Value), kept value.Value) value.Value {
 	eachItem := func(visit func(this item, note, count value.Value) value.Value) value.Value {
 		return b.loop(constant.True, []value.Value{word(0), word(0)}, func(carried []value.Value) ([]value.Value, value.Value) {
-			// The first pass leaves a note for each item where the second has not yet written.
+			// The first pass stores each item's likely row in the output buffer. The second reads it before overwriting it.
 			index, next := carried[0], b.NewAdd(carried[0], word(1))
 			count := visit(b.itemAt(index), b.at(kept, b.NewMul(index, word(b.keys+1))), carried[1])
 			return []value.Value{next, count}, b.NewICmp(enum.IPredNE, next, b.count)

@@ -50,7 +50,7 @@ func rankedText(ctx context.Context, rows Encoded, delimiter string) iter.Seq[[]
 	return spellInParallel(r.sortedKeys(), r.appendLines)
 }
 
-// rankColumn reports whether the column suits.
+// rankColumn sorts a column's distinct values by their text. It reports false if their ranks cannot order the lines.
 func (r *ranking) rankColumn(index int, numbering *packed.Numbering, ending string) bool {
 	isLast := index == r.Arity-1
 	if isLast {
@@ -83,7 +83,8 @@ func (r *ranking) rankColumn(index int, numbering *packed.Numbering, ending stri
 	return true
 }
 
-// shortField is how many bytes are quicker to copy whole than to count. Every field has so much capacity.
+// shortField is the length up to which a fixed-size copy is quicker than an exact one.
+// Every field has that capacity.
 const shortField = 16
 
 func appendField(text, field []byte) []byte {
@@ -132,8 +133,8 @@ func (r *ranking) keys(batches iter.Seq[[]uint64]) iter.Seq[[]uint64] {
 	}
 }
 
-// sortedKeys yields the keys in ascending batches. They are distinct, so where a bit for each possible one
-// takes less room than a list would, that sorts them.
+// sortedKeys yields the keys in ascending batches. They are distinct, so it sorts them
+// with a bitmap if that takes less room than a list.
 func (r *ranking) sortedKeys() iter.Seq[[]uint64] {
 	if r.keyBits < bits.Len(uint(r.Count))+5 {
 		return r.sortByMarking

@@ -43,7 +43,7 @@ func eachLine(ctx context.Context, filename string, source io.Reader, isQuoted b
 	for count := 1; scanner.Scan(); count++ {
 		text := scanner.Bytes()
 		if count == 1 {
-			// A symbol may hold any bytes, so nothing else would notice.
+			// A symbol may hold any bytes, so UTF-16 would otherwise be read without an error.
 			if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
 				return ir.Errorf(pos, "the file is in UTF-16").WithRemedy("save it as UTF-8")
 			}
@@ -100,7 +100,7 @@ func splitLines(isQuoted bool) bufio.SplitFunc {
 // unpacked returns the content of a file that may be compressed with gzip.
 func unpacked(source io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReader(source)
-	// Whatever stops this also stops the first line.
+	// An error here comes up again when the first line is read.
 	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
 		return gzip.NewReader(buffered)
 	}

@@ -136,7 +136,7 @@ func (c *connection) readReply(receive func(message)) error {
 		case frameData:
 			receive(frame)
 		case framePattern:
-			// The program has read the whole request by now, and waits for this.
+			// This cannot deadlock: the program has read the whole request, and waits for the automaton.
 			if _, err := c.requests.Write(compilePattern(string(frame))); err != nil {
 				return err
 			}

@@ -5,12 +5,12 @@ import (
 	"math/bits"
 )
 
-// Numbering gives a number to each distinct word of a column. It is asked for every field of a
-// relation, so a map would take most of the time of writing one.
+// Numbering gives a number to each distinct word of a column. It is consulted for every
+// field of a relation, so a Go map would dominate the time to write the relation out.
 type Numbering struct {
 	// Words are the distinct ones, in the order of their first rows.
 	Words []uint64
-	// small has one more than the number of each word below its length, or zero. The others are in an open hash table.
+	// small, indexed by word, holds its number plus one, or zero. Larger words are in the hash table slots.
 	small []uint32
 	slots []slot
 	shift uint
@@ -22,7 +22,7 @@ type slot struct {
 	next uint32 // one more than its number, or zero
 }
 
-// Number numbers the words of each column. It gives nil for a column with more than most of them.
+// Number numbers the words of each column. It gives nil for a column whose distinct words exceed most.
 func (r *Rows) Number(most int) []*Numbering {
 	const mostParts = 4 // each may hold all the words
 	parts := InParts(r, mostParts, func(batches iter.Seq[[]uint64]) []*Numbering { return r.numberPart(batches, most) })

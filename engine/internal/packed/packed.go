@@ -21,7 +21,7 @@ type chunk struct {
 	isNarrow bool
 }
 
-// Keep takes over the bytes of some rows that have been counted already, and returns how many words they are.
+// Keep takes ownership of the bytes of some rows, and returns how many words they hold. It does not change Count.
 func (r *Rows) Keep(bytes []byte, isNarrow bool) (words int) {
 	r.chunks = append(r.chunks, chunk{bytes, isNarrow})
 	return r.chunks[len(r.chunks)-1].words()
@@ -34,7 +34,7 @@ func (c chunk) words() int {
 	return len(c.bytes) / 8
 }
 
-// Append adds a row to those that only Append has made.
+// Append adds a row. It must not be mixed with Keep.
 func (r *Rows) Append(row []uint64) {
 	const chunkRows = 4096
 	if r.Count%chunkRows == 0 {

@@ -10,7 +10,7 @@ import (
 // Sizes are known only when a task runs. So a branch is planned in several orders, each with the
 // terms of its cost, and the runtime's estimate.h picks one every time.
 
-// Statistic is how many rows of a relation share the values of some columns with a random one.
+// Statistic is the expected number of rows of Relation that agree with a random row in the columns Key.
 type Statistic struct {
 	ID       int
 	Relation *program.Relation
@@ -21,7 +21,8 @@ type Statistic struct {
 type Estimate struct {
 	Kind      EstimateKind
 	Statistic *Statistic
-	// Domain, if not nil, is of the column that a join's key comes from. With more values than the join's own, some find nothing.
+	// Domain, if not nil, describes the column that a join's key comes from. If that has more
+	// distinct values than the joined relation, some lookups find nothing.
 	Domain *Statistic
 	// Arrangement, if not nil, may have to be built first.
 	Arrangement *Arrangement
@@ -79,8 +80,8 @@ func (b *builder) domainOf(atom *program.Atom, key []int) *Statistic {
 	return nil
 }
 
-// branch plans a variant from each of some starts, and then in other orders, those that depart
-// from the planner's own preference in the fewest places first.
+// branch plans up to most join orders: one for each of starts, and then variations,
+// beginning with those that differ least from the planner's own choices.
 func (pl *planner) branch(most int, starts ...variant) *Branch {
 	branch := &Branch{Trigger: pl.unit}
 	if first := starts[0]; first.delta != nil {

@@ -262,7 +262,8 @@ func (b *builder) addAtom(atom *program.Atom, pending *[]program.Literal) {
 	}
 }
 
-// offerDistinct lets the runtime drop duplicates before a join, if those so far have bound something that the rest does not need.
+// offerDistinct lets the runtime drop duplicate bindings before a join, if earlier joins
+// have bound something that the rest of the rule does not need.
 func (b *builder) offerDistinct(rest []program.Literal) {
 	needed, forgotten := countUses(b.rule.Head.Args, rest), 0
 	for v := range b.bound {
@@ -284,7 +285,7 @@ func (b *builder) addRange(r *program.Range) {
 	if len(bounds) == 3 {
 		op.Detail |= RangeHasStep
 	}
-	// Unknown bounds give one unknown value: these are from 0 to 1 by 1.
+	// After a fault the bounds are unknown. Use 0 to 1 by 1, so that one binding carries the fault on.
 	for i, bound := range bounds {
 		if op.Args[i] = bound; fault != zero {
 			op.Args[i] = b.choose(fault, constantWord(min(i, 1)), bound)

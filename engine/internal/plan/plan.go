@@ -93,7 +93,7 @@ type Domain struct {
 	Columns []int
 }
 
-// Branch runs if its trigger has such rows, in the order that promises to cost least.
+// Branch runs when Trigger has rows of the kind Rows, in whichever of Orders has the least estimated cost.
 type Branch struct {
 	Trigger *program.Relation
 	Rows    Rows

@@ -6,8 +6,8 @@ import (
 	"github.com/weft/weft/engine/internal/program"
 )
 
-// subsumption returns the tasks that remove the tuples of the last round that any other dominates,
-// and then those that the rest of them do. All are found before any goes, so their order cannot matter.
+// subsumption returns the tasks that remove the last round's tuples that any other dominates, and then the tuples
+// that the survivors dominate. Each pass finds all its tuples before it removes any, so order cannot matter.
 func (pl *planner) subsumption(s *Stratum, rules []numberedRule) []*Task {
 	var tasks []*Task
 	dominated := map[*program.Relation]*program.Relation{}

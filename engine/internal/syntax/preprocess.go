@@ -202,7 +202,7 @@ func spell(tokens []token) string {
 }
 
 func (p *preprocessor) readOnlyOnce(at token) {
-	// A program that is in no file cannot be included.
+	// Stat fails for a program that is not in a file, but nothing can include that again.
 	if file, err := os.Stat(at.Pos.Filename); err == nil {
 		p.once = append(p.once, file)
 	}

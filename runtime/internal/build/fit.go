@@ -28,7 +28,7 @@ type fitter struct {
 	seconds  *Seconds
 	// tried is the kernel that splitAndMap last tried, with its per-lane accesses still whole.
 	tried *ir.Kernel
-	// quick spares the search for a fabric that would do, when nobody will read the error.
+	// quick skips the search for a fabric that would hold the kernel, when nobody will read the error.
 	quick bool
 	// portable keeps the graphs free of what another fabric may lack.
 	portable bool
@@ -130,8 +130,8 @@ func (f *fitter) warnOfCache(err error) {
 	_, _ = fmt.Fprintf(f.options.Stderr, "weft: warning: mapping cache: %v\n", err)
 }
 
-// splitAndMap gives up one thing after another until the kernel maps: the room for its wide
-// version, the optimiser's other work if that is all that stands in the way, and then being whole.
+// splitAndMap lowers the kernel again, more modestly each time, until it maps. It first narrows widened loops,
+// then turns the optimiser off if that avoids splitting, and last splits the kernel into smaller graphs.
 func (f *fitter) splitAndMap(kernel *ir.Kernel) (*witness.Mapping, error) {
 	const maxHalvings = 2
 	options, whole := f.lowering(), kernel
@@ -171,7 +171,8 @@ func isWidened(g *ir.Graph) bool {
 	})
 }
 
-// fitsPlainly reports whether a kernel that has not been split would need no splitting without the optimiser.
+// fitsPlainly reports whether the kernel would fit whole without the optimiser. It is
+// false once splitting has begun.
 func (f *fitter) fitsPlainly(options lowering.Options) bool {
 	if options.NoOptimise = true; options.SaveLoading {
 		return false

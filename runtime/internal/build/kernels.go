@@ -36,8 +36,8 @@ func ErrSeveralKernels(program *ssa.Program, found []ssa.FuncID) error {
 	return fmt.Errorf("a graph holds one kernel; choose with --kernel among %s", listFuncs(program, found))
 }
 
-// WarnOfCopies looks for what LLVM's optimiser makes of a function that gets constant arguments.
-// Copies that are among the named kernels are no cause for concern.
+// WarnOfCopies warns of the copies of a kernel that LLVM has specialised for constant
+// arguments, since they run on the host core unless they are named too.
 func WarnOfCopies(warnings io.Writer, program *ssa.Program, kernel string, named []string) {
 	for _, f := range program.Funcs {
 		if strings.HasPrefix(f.Name, kernel+".specialized.") && !slices.Contains(named, f.Name) {

@@ -64,7 +64,7 @@ func (s *checkedStrand) leaveLoops(count int) {
 	s.LeaveLoops(count)
 }
 
-// leaveLoopsFrom leaves those of the calls at a depth or deeper.
+// leaveLoopsFrom leaves the open loops of all calls at depth or deeper.
 func (s *checkedStrand) leaveLoopsFrom(depth int) {
 	if kept, _ := slices.BinarySearch(s.loopDepths, depth); kept < len(s.loopDepths) {
 		s.leaveLoops(len(s.loopDepths) - kept)
@@ -121,7 +121,7 @@ func (l lanes) perform(t *core.Thread, args, results []uint64) error {
 	return nil
 }
 
-// rivals returns the lanes that may go next, as far as some thread could tell.
+// rivals returns the waiting lanes to try next. It leaves out choices that no thread could tell apart.
 func (l lanes) rivals(waiting []int, addresses []uint64, alone bool) []int {
 	if alone && l.action.Kind == ir.Load {
 		return waiting[:1]

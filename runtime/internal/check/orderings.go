@@ -129,7 +129,7 @@ func (p *Program) with(a assignment) *Program {
 	return &Program{simple: &changed, options: p.options, met: map[ir.Position]bool{}}
 }
 
-// orderings returns those at some places in the user's code, in the order of the source.
+// orderings returns the memory orders that the user wrote at the wanted positions, in the order of the source.
 func (p *Program) orderings(wanted func(ir.Position) bool) []order {
 	found := map[order]bool{}
 	for _, f := range p.simple.Funcs {
@@ -242,8 +242,8 @@ func (p *Program) Weaken(ctx context.Context) (changes []Change, unsure bool, er
 	return t.changes(), t.unsure, t.err
 }
 
-// Strengthen returns changes that together remove a race, and of which none can be less. There are none if even
-// seq_cst everywhere leaves the race, or if a limit keeps that from being known.
+// Strengthen returns changes that together remove a race, none of which can be weaker. There are
+// none if even seq_cst everywhere leaves the race, or if a limit keeps that from being known.
 func (p *Program) Strengthen(ctx context.Context, race *explore.Fault) ([]Change, error) {
 	p.options.KeepGoing, p.options.Until = true, race
 	t := &tuner{Program: p, ctx: ctx, all: p.orderings(func(ir.Position) bool { return true }), present: assignment{}}

@@ -35,7 +35,8 @@ func (s *checkedStrand) Perform(action *sim.Action) (sim.Outcome, error) {
 	return outcome, nil
 }
 
-// inStandardScope need only narrow, since the explorer knows the scopes that hold groups, and takes any other to hold all threads.
+// inStandardScope narrows an action in one of the fabric's local scopes to a single thread. Other
+// scopes can stay: the explorer knows those of groups, and takes any other to hold all threads.
 func (s *checkedStrand) inStandardScope(action *sim.Action) *sim.Action {
 	if len(s.in.localScopes) == 0 {
 		return action

@@ -11,8 +11,8 @@ import (
 	"github.com/weft/weft/sim/core"
 )
 
-// A trial takes time of its own, which is counted here as bytes to copy. It must stay in
-// proportion to the calls, or their speed-up goes unmeasured.
+// Undoing a measured call takes wall time, estimated here as bytes to copy. Measuring stops, and no
+// speed-up is reported, once that exceeds undoBytesAtFirst plus undoBytesPerCycle for each cycle measured.
 const (
 	undoBytesPerTrial      = 32 << 10 // about 5 µs
 	undoBytesPerAllocation = 64
@@ -27,12 +27,12 @@ type Baseline struct {
 	// FirstCallOnly saves time if nobody needs a speed-up. Trying that call still finds an endless loop at once.
 	FirstCallOnly bool
 
-	calls     uint64 // that it covers
+	calls     uint64 // measured so far
 	cycles    uint64
 	undoBytes uint64
 }
 
-// Before returns a call that first goes to the host core, for as long as every call can.
+// Before wraps call so that it is first measured on the host core. Once one call is missed, no more are measured.
 func (b *Baseline) Before(call process.Call) process.Call {
 	return func(t *process.Thread, args, results []uint64) error {
 		if b.measuresNext(t.Core.Space()) {
@@ -85,7 +85,7 @@ func bytesToUndo(space *memory.Space) uint64 {
 // Host is what the host core adds to a kernel in which it takes over. It is zero for any other.
 type Host struct {
 	Cycles uint64 // between the parts
-	// CutCycles is what each call of a part would cost the host core, and the uncut kernel does not.
+	// CutCycles is the overhead of calling a part, which the kernel would not have if it ran uncut on the host core.
 	CutCycles uint64
 }
 

@@ -13,7 +13,7 @@ import (
 type Array struct {
 	contexts []*history // nil where a context is empty
 	active   int
-	// The port fills the context of index filling until the cycle filled.
+	// The configuration port is loading contexts[filling] until the cycle filled.
 	filling int
 	filled  uint64
 
@@ -29,7 +29,7 @@ type history struct {
 	next       *history // the other configuration that followed it last
 	lastUsed   uint64   // in Array.switches
 	lastCycles uint64   // of its latest launch
-	// It is expected after so many other configurations, if forecast equals Array.forecasts.
+	// distance is how many other configurations are expected before it. It is valid if forecast equals Array.forecasts.
 	distance int
 	forecast uint64
 }

@@ -36,7 +36,7 @@ type Tile struct {
 	Limit     Limit
 	Counts    *TileCounts
 	HostCosts core.Costs
-	// Claim, if threads share tiles, comes before each launch and returns the one that this thread has.
+	// Claim is set if threads share tiles. It is called before each launch, for the PEs that this thread holds.
 	Claim func() (*Array, error)
 	// OnFiring, if set, hears of each firing of a thread that is not alone.
 	OnFiring func(cycle uint64, site *sim.Site)
@@ -49,7 +49,7 @@ type Tile struct {
 	engine   sim.Engine
 }
 
-// Call runs a kernel on its caller's clock. Its engines last until the thread stops being alone.
+// Call runs a kernel on its caller's clock. The engines are reused, but made anew once the caller has a strand.
 func (t *Tile) Call(k *Kernel, from Caller, args, results []uint64) error {
 	in := t.kernels[k]
 	if in == nil || in.port == nil && from.Strand() != nil {
@@ -87,10 +87,10 @@ func (t *Tile) Count(k *KernelCounts, launch sim.Counts) {
 	t.Counts.Counts.add(launch)
 }
 
-// Running returns the launch that is under way, or nil twice.
+// Running returns the configuration and engine of the launch that is under way, or nil for both.
 func (t *Tile) Running() (*Configuration, sim.Engine) { return t.launched, t.engine }
 
-// CheckLimit comes between launches.
+// CheckLimit returns an error if the thread is past its limit of cycles. Call it between launches.
 func (t *Tile) CheckLimit(pos ir.Position, from Caller) error {
 	cycles := from.CountedCycles()
 	if t.Limit.KernelsOnly {

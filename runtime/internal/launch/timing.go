@@ -9,8 +9,8 @@ import (
 // the start of the call, and stand still during launches.
 type stepClock struct {
 	pipeline core.Pipeline
-	ready    []uint64 // by register
-	moving   []uint64 // those of a move's arguments
+	ready    []uint64 // the cycle at which each register has its value
+	moving   []uint64 // ready, for the arguments of a move
 	paid     uint64
 }
 
@@ -27,7 +27,7 @@ func (c *stepClock) readyOf(registers []ir.Register) (cycle uint64) {
 	return cycle
 }
 
-// issue takes a step's arguments. Of a launch, it writes the parameters and gives the start.
+// issue times one step. A launch costs an access for each parameter, and one more to start the fabric.
 func (c *stepClock) issue(step *ir.Step, inputs []uint64) {
 	switch p := &c.pipeline; step.Kind {
 	case ir.ComputeStep:
@@ -56,14 +56,14 @@ func (c *stepClock) issue(step *ir.Step, inputs []uint64) {
 	}
 }
 
-// readResults follows a launch.
+// readResults times the accesses that fetch a launch's results.
 func (c *stepClock) readResults(count int) {
 	for range count {
 		c.pipeline.Access(0)
 	}
 }
 
-// due ends the running cycle, and returns those that have passed since it last did.
+// due ends the current cycle, and returns the cycles since the last call to due.
 func (c *stepClock) due() uint64 {
 	before := c.paid
 	c.paid = c.pipeline.EndCycle()

@@ -55,7 +55,7 @@ func (o object) perform(action sim.Action) sim.Outcome {
 	return o.call.perform(action)
 }
 
-// operate is perform for what only the checker can do.
+// operate is like perform, for an operation that only the checker supports.
 func (o object) operate(operation *explorer.Operation) explorer.Reply {
 	x := o.call.explorer()
 	if x == nil {
@@ -67,7 +67,8 @@ func (o object) operate(operation *explorer.Operation) explorer.Reply {
 	return reply
 }
 
-// operateWhen gives up at once unless it is untimed: success at any later time is an execution of its own.
+// operateWhen performs action if the object's value is accepted. Only an untimed call waits for
+// that. A timed one tries once, since the checker explores each later success as another execution.
 func (o object) operateWhen(accepts func(uint64) bool, action sim.Action, role explorer.Role, until patience) explorer.Reply {
 	reply := o.operate(&explorer.Operation{Action: action, When: accepts, Waits: until == untimed, Role: role})
 	if until != untimed && !accepts(reply.Value) {
@@ -243,8 +244,8 @@ func (f functions) addWaiting(family, verb string, run func(*call, patience) err
 	f[family+"clock"+verb] = withClock(1, timed)
 }
 
-// setting reads a field that only initialisation writes. In a run it is no
-// action, since the object's atomic word shows any race with that.
+// setting reads a field that only initialisation writes. Outside the checker it bypasses the
+// race detector, since any race with initialisation also shows on the object's atomic word.
 func (c *call) setting(address memory.Address) uint64 {
 	if c.config.Explored {
 		c.use(address, intSize)

@@ -206,7 +206,7 @@ func (c *call) storeIfWanted(address memory.Address, value uint64) {
 
 // staticData is [Library.static] within a call.
 func (c *call) staticData(name string, initial []byte) memory.Address {
-	c.noteHiddenState() // its address depends on which came before it
+	c.noteHiddenState() // the address depends on which statics were allocated before
 	address, err := c.static(name, initial)
 	c.check(err)
 	return address

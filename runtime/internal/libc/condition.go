@@ -104,8 +104,8 @@ func (c *call) awaitService(condition memory.Address, ticket uint32, until patie
 	return served || !c.abandon(condition, ticket)
 }
 
-// abandon serves a ticket that would else swallow a signal, and reports whether it had to. That wakes
-// earlier waiters for no reason, which POSIX allows.
+// abandon serves the ticket of a waiter that gives up, so that no signal is spent on it, and
+// reports whether it was still unserved. Earlier waiters then wake spuriously, which POSIX allows.
 func (c *call) abandon(condition memory.Address, ticket uint32) bool {
 	return c.serve(condition, func(_, _ uint32) uint32 { return ticket })
 }

@@ -56,7 +56,7 @@ func handlerFunctions() functions {
 
 // The fields that come before an exception's object, as distances from it.
 const (
-	usersField      = 8 // throws, handlers and exception_ptrs
+	usersField      = 8 // a reference count: throws, handlers and exception_ptrs
 	typeField       = 16
 	destructorField = 24
 	headerBytes     = 32
@@ -70,8 +70,8 @@ type flight struct {
 	pos      ir.Position
 }
 
-// exceptions are a thread's. Both lists are stacks: one throw can begin during another
-// only in a destructor, and must be caught there.
+// exceptions holds those that a thread has in flight or is handling. Both lists are stacks:
+// one throw can begin during another only in a destructor, and must be caught there.
 type exceptions struct {
 	flying, caught []flight
 }

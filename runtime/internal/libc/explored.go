@@ -141,14 +141,14 @@ func destroying(size, busy uint64, objection string) function {
 	}
 }
 
-// use comes before a read of bytes that must have been written.
+// use tells the checker that some bytes are about to be read, so they must have been written.
 func (c *call) use(address memory.Address, size uint64) {
 	if x := c.explorer(); x != nil {
 		c.stop(x.Use(address, size, c.site()))
 	}
 }
 
-// blank says that a block, unless it is null, begins without a value.
+// blank tells the checker that a new block is uninitialised, and returns base, which may be null.
 func (c *call) blank(base memory.Address) memory.Address {
 	if x := c.explorer(); x != nil && base != null {
 		x.Blank(base)

@@ -114,7 +114,7 @@ func (c *call) waitOnExploredFutex(queue memory.Address, isExpected func() bool,
 		return eTimedOut
 	case woken:
 		c.atomic64(queue).update(ir.RMWOr, c.ownBit(), ir.Monotonic)
-		// If the value has changed meanwhile, another execution has the first look see that.
+		// If the value has changed meanwhile, drop this execution: in another, the first test sees the change.
 		if !isExpected() && !c.failed() {
 			c.stop(c.explorer().Abandon(c.site()))
 		}
@@ -124,7 +124,7 @@ func (c *call) waitOnExploredFutex(queue memory.Address, isExpected func() bool,
 	return 0
 }
 
-// wakeFutex wakes all the sleepers of a queue in a run, since other futexes may share it.
+// wakeFutex wakes sleepers. Outside the checker it wakes the whole queue, since other futexes may share that.
 func (c *call) wakeFutex(futex memory.Address, most int) uint64 {
 	queue := c.queueOf(futex)
 	if c.flushMemory(); c.config.Explored {

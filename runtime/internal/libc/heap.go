@@ -112,7 +112,7 @@ func (c *call) reallocate(old memory.Address, size uint64) memory.Address {
 	}
 	owner, oldSize := memory.Owner(c.thread.ID()), c.space.Remaining(old)
 	if c.space.Resize(owner, old, size) {
-		c.touch(old, 1, true) // stands for the block, as all of it would make growth quadratic
+		c.touch(old, 1, true) // one byte stands for the block, or repeated growth would be quadratic
 		return old
 	}
 	var address memory.Address

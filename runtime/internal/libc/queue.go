@@ -12,8 +12,8 @@ import (
 )
 
 // For the checker, a condition variable, a barrier or a futex is a queue: a word with a bit for each
-// thread that sleeps on it. Whoever clears a bit adds to that thread's alarm. So any sleeper can
-// be picked, and none touches the queue again once it has been.
+// thread that sleeps on it. A waker clears a bit and increments that thread's alarm, the counter on
+// which the thread really waits. So any sleeper can be picked, and none touches the queue after that.
 
 const (
 	maxSleepers = 64
@@ -42,7 +42,7 @@ func (c *call) ownBit() uint64 {
 
 func (c *call) alarmOf(thread int) object { return c.atomic64(c.alarms + wordSize*uint64(thread)) }
 
-// sleepUntilWoken follows the setting of the thread's bit in a queue.
+// sleepUntilWoken waits for the thread's alarm. The caller has set the thread's bit in a queue.
 func (c *call) sleepUntilWoken(ordering ir.Ordering, until patience) {
 	self, alarm := c.self(), c.alarmOf(int(c.thread.ID()))
 	before := self.wakeUps
@@ -53,14 +53,14 @@ func (c *call) sleepUntilWoken(ordering ir.Ordering, until patience) {
 	})
 }
 
-// wake follows the clearing of some threads' bits in a queue.
+// wake increments the alarms of some threads, whose bits the caller has cleared in a queue.
 func (c *call) wake(threads uint64, ordering ir.Ordering) {
 	for ; threads != 0; threads &= threads - 1 {
 		c.alarmOf(bits.TrailingZeros64(threads)).update(ir.RMWAdd, 1, ordering)
 	}
 }
 
-// wakeSome wakes any so many sleepers, or all if there are no more, and returns how many that is.
+// wakeSome wakes up to most sleepers, and returns how many. The checker tries each choice of them.
 func (c *call) wakeSome(queue memory.Address, most int, ordering ir.Ordering) int {
 	var picked uint64
 	_, changed := c.atomic64(queue).change(ir.Monotonic, func(sleepers uint64) (uint64, bool) {
@@ -108,7 +108,8 @@ const (
 	timedOut
 )
 
-// chooseWakening comes before a wait. One that no other thread ends need not join the queue.
+// chooseWakening has the checker decide beforehand how a wait ends. Only a thread that
+// will be woken by another needs to join the queue.
 func (c *call) chooseWakening(until patience) wakening {
 	if until != untimed && c.chooseAmong(false, "wait, and time out", "wait, and wake in time") == 0 {
 		return timedOut

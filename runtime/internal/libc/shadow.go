@@ -15,8 +15,8 @@ const maxShadowBytes = 1 << 30
 // ErrNoShadow ends a program with [Config.Shadowed] that reaches for a file which cannot be copied.
 var ErrNoShadow = errors.New("a file that cannot be copied")
 
-// shadow is a temporary folder that stands in for the allowed directories. A file is copied there
-// when the program first names it, and no action ever gets a real directory.
+// shadow is a temporary folder that stands in for the allowed directories. A file is copied
+// there when the program first names it, so the program never works on a real directory.
 type shadow struct {
 	root   *os.Root // nil until needed
 	copied map[string]bool

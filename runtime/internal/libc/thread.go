@@ -74,7 +74,7 @@ func (c *call) yield() uint64 {
 	return 0
 }
 
-// Vary makes the next run's threads start at times that a seed picks. It picks what a verifier would too.
+// Vary seeds the start times of the next run's threads, and the values of verifier.go and std::random_device.
 func (l *Library) Vary(seed uint64) {
 	l.stagger, l.anyValues = rand.New(rand.NewPCG(seed, 1)), rand.NewPCG(seed, 0)
 }

@@ -90,8 +90,8 @@ func (m *measurer) diagnose(loop *Loop) Diagnosis {
 	}
 }
 
-// limitOf returns the limit that the mapping foresees, unless something else has added more
-// to the interval than that has. It returns FullRate if that is nothing within the loop.
+// limitOf returns the limit that the mapping predicts, unless the run has added more to the interval than
+// that limit does. It then returns the kind of conflict to blame, or FullRate if conflicts do not explain it.
 func (m *measurer) limitOf(loop *Loop) analysis.Limit {
 	if loop.unforeseen() <= loop.foreseen()-1 {
 		return loop.Limit
@@ -99,7 +99,7 @@ func (m *measurer) limitOf(loop *Loop) analysis.Limit {
 	return m.worstConflicts(loop)
 }
 
-// lesserConflicts goes on from a clause that names a greater cause, if conflicts slow the loop markedly too.
+// lesserConflicts returns a clause to append to the main cause if conflicts also slow the loop markedly, or "".
 func (m *measurer) lesserConflicts(loop *Loop) string {
 	const marked = 0.2
 	cause := loop.Diagnosis.Cause
@@ -223,7 +223,7 @@ func (m *measurer) orderOn(cycle []ir.ActorID) string {
 	return ""
 }
 
-// orderingAdvice goes by the wording of lowering's reasons, which is all that a graph keeps of them.
+// orderingAdvice picks advice by matching the text of lowering's reasons, as a graph keeps only that text.
 func orderingAdvice(reason string) string {
 	if strings.Count(reason, "may touch") > strings.Count(reason, "; ") {
 		return "If no two iterations touch the same bytes, say so with #pragma omp simd. If they do, keep the value in a local variable, or give each part of the work an array of its own."

@@ -49,7 +49,7 @@ func (m *measurer) countEvents(loop *Loop) {
 	}
 }
 
-// wastesMuch reports whether wasted iterations are a larger part of the loop's time than anything else adds.
+// wastesMuch reports whether wasted iterations are common, and cost more cycles than the useful ones lose.
 func (l *Loop) wastesMuch() bool {
 	real := float64(l.Iterations - l.Wasted)
 	return float64(l.Wasted) > (nearlyFullRate-1)*real && float64(l.Wasted)*l.Interval() > real*(l.Interval()-1)

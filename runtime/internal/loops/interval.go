@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/sim"
 )
 
-// longRun is the iterations from which it hardly matters that a slot runs a few queues ahead.
+// longRun is the number of iterations from which a slot's running ahead into its queues hardly skews its timing.
 const longRun = 64
 
 func (m *measurer) measureMapped(loop *Loop, mapped *analysis.Loop) {
@@ -87,7 +87,7 @@ func (m *measurer) slowestAlone(loop *Loop, actors []ir.ActorID) float64 {
 	return loop.Mapped + (loop.innerCycles+refused)/iterations + min(crowded/iterations, loop.Mapped)
 }
 
-// fastestPossible is the interval that the loop's busiest slot, its inner loops and what every iteration does, allow.
+// fastestPossible is a lower bound on the interval, from the busiest slot, the inner loops and the mapping.
 func (m *measurer) fastestPossible(loop *Loop, mapped *analysis.Loop) float64 {
 	var busiest uint64
 	for _, id := range loop.actors {

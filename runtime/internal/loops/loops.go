@@ -53,13 +53,13 @@ type Loop struct {
 	hasSiblings  bool // it, or a loop around it, lies beside another
 }
 
-// Interval is the best figure that there is.
+// Interval is the measured cycles per iteration, or else the predicted ones.
 func (l *Loop) Interval() float64 { return cmp.Or(l.Achieved, l.foreseen()) }
 
 // foreseen is the interval that is known without a run.
 func (l *Loop) foreseen() float64 { return max(l.Mapped, l.RecurrenceBound) }
 
-// unforeseen is what a run has added to that.
+// unforeseen is how far the loop's own cycles per iteration exceed foreseen.
 func (l *Loop) unforeseen() float64 { return l.OwnCycles/float64(l.Iterations) - l.foreseen() }
 
 // measurer relates a profile's counts to actors.

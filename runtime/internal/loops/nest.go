@@ -6,17 +6,16 @@ import (
 )
 
 const (
-	// launchCycles is allowed for what a launch does before and after its loops.
+	// launchCycles is the allowance for what a launch does before and after its loops.
 	launchCycles = 100
-	// takingTurns is how much longer than the slowest a loop's copies take before they are said not to overlap.
+	// takingTurns is the ratio of actual to fully overlapped time above which a loop's copies are said not to overlap.
 	takingTurns = 1.5
 )
 
 // nest is the loops of one graph that come from one source loop, in one place of the source's nest.
 //
-// The engines time each loop, but do not say which were at work together. The time in which any
-// was lies between an estimate for copies that overlap fully, and their total. The time of the
-// nest around them settles where: what it cannot explain otherwise, they must have taken.
+// The engines time each loop, but do not say which ran at once. So a nest's time lies between overlapped and
+// total. The enclosing nest decides where: cycles that it cannot otherwise explain go to the nests inside it.
 type nest struct {
 	source *Source // nil for the graph as a whole
 	inner  []*nest
@@ -52,8 +51,8 @@ func (n *nest) add(loop *Loop, copies int) {
 // overlapped is the nest's time if its copies overlap fully.
 func (n *nest) overlapped() float64 { return max(n.longest, n.shared) }
 
-// room is what the nest takes beyond that if they never overlap. It is 0 if that is too small a part
-// of the cycles around it to show there.
+// room is the extra time if the copies never overlap. It is 0 if that is too small a part
+// of around, the enclosing nest's cycles, to be measured there.
 func (n *nest) room(around float64) float64 {
 	const leastShare = 0.05
 	if room := n.total - n.overlapped(); room >= leastShare*around {

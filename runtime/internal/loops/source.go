@@ -146,7 +146,7 @@ func (g *gatherer) addGraph(index int, p Profile, measured []Loop) {
 	places[0].nest.settle(float64(p.Cycles), index)
 }
 
-// lanesApart returns the width of the loop around this one if each of its lanes has so many copies of their own, and else 1.
+// lanesApart returns the width of the enclosing loop if each of its lanes has its own copies of loop, and else 1.
 func lanesApart(loop *Loop, all []Loop, copies int) int {
 	if loop.Parent == 0 {
 		return 1

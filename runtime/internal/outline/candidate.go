@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// leastShare of the run makes a candidate. It is small, since it grows thirtyfold once the hottest loops are on the fabric.
+	// leastShare is the share of the run that a candidate needs. It is small, since a share
+	// grows thirtyfold once the hottest loops are on the fabric.
 	leastShare = 0.005
 	// leastJoiningShare lets a loop join its neighbours, which costs no further configuration.
 	leastJoiningShare = 0.0002
@@ -149,7 +150,7 @@ func (c *counted) commonestObstacle(l *loop) *Obstacle {
 	return c.obstacleOf(blocks)
 }
 
-// candidate returns the same one for a region each time, or nil if that is not hot.
+// candidate returns the candidate for a region, or nil if that is not hot. A region always gets the same pointer.
 func (p *Profile) candidate(c *chooser, r *region, hosted bool) *Candidate {
 	work := p.workOf(c.counted, r.blocks, c.onHost)
 	cycles := work.cycles()

@@ -7,9 +7,9 @@ import (
 	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
-// cutter replaces the first block of each region by a call of its part. The other blocks stay, as the host
-// may need them to finish an iteration. A value can then come from its own block or from a part, so
-// each use is joined to those anew by block parameters, most of which tidying removes.
+// cutter replaces the first block of each region by a call of its part. The other blocks stay, as
+// the host may need them to finish an iteration. A value can then come from its own block or from a
+// part, so the cutter restores SSA form with new block parameters, most of which tidying removes.
 type cutter struct {
 	source      *nest
 	definitions []definition

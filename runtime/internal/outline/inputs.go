@@ -102,7 +102,8 @@ func (in *inputs) obtain(id ssa.ValueID, steps int) {
 	in.prologue = append(in.prologue, *instr)
 }
 
-// tellsMore reports whether an instruction shows a value's range, its object, or its tie to another input.
+// tellsMore reports whether repeating an instruction in the part shows the optimiser something: a
+// value's range, the global that it points into, or a source that it shares with another input.
 func (in *inputs) tellsMore(instr *ssa.Instr, steps int) bool {
 	op, result := instr.Operation.Op, instr.Results[0]
 	if op == arith.ZExt || op == arith.SExt || in.source.Values[instr.Args[0]].Kind == ssa.GlobalAddress {

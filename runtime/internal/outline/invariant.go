@@ -6,9 +6,9 @@ import (
 	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
-// dropIdleChoices replaces each block parameter and select that only ever passes one value around.
-// Clang leaves those where a loop reloaded a bound after a store, and inlining has shown that it
-// need not. They would hide that the loop is counted.
+// dropIdleChoices replaces each block parameter and select that can only ever have one
+// value. They remain where a loop reloaded its bound after a store, and inlining has made
+// the reload needless. They would hide that the loop is counted.
 func dropIdleChoices(f *ssa.Func) {
 	choices := map[ssa.ValueID][]ssa.ValueID{}
 	for id, arrivals := range ssaedit.Arrivals(f) {

@@ -125,13 +125,13 @@ func flood(first []ssa.BlockID, step func(ssa.BlockID) []ssa.BlockID, passes fun
 
 func anyBlock(ssa.BlockID) bool { return true }
 
-// freeCycles returns the blocks of the iterations of l that need no host. It is empty if all do.
+// freeCycles returns the blocks on the paths round l that need no host. It is empty if every path needs it.
 func (n *nest) freeCycles(l *loop) blockSet {
 	ahead := flood([]ssa.BlockID{l.Header}, n.successors, func(id ssa.BlockID) bool { return l.Members[id] && n.host[id] == nil })
 	return flood(n.predecessors(l.Header), n.predecessors, func(id ssa.BlockID) bool { return ahead[id] })
 }
 
-// returning finds the blocks from which the function can return without one that fails a test.
+// returning finds the blocks from which a return can be reached through only blocks that pass.
 func (n *nest) returning(passes func(ssa.BlockID) bool) blockSet {
 	returns := slices.DeleteFunc(n.blocksIn(nil), func(id ssa.BlockID) bool { return n.Blocks[id].Exit.Kind != ssa.Return })
 	return flood(returns, n.predecessors, passes)

@@ -164,8 +164,8 @@ func (w Work) cycles() (sum float64) {
 	return sum
 }
 
-// Done returns the part of w that so many iterations of its loops make. It goes by the loops that are
-// listed, since the optimiser may have unrolled others away, and is 0 if w has none of them.
+// Done returns the fraction of w's cycles that the given iterations account for. Only the loops in
+// iterations count, since the optimiser may have unrolled others away. It is 0 if w has none of them.
 func (w Work) Done(iterations map[ir.Position]float64) float64 {
 	var done, all float64
 	for _, pos := range w.positions() {

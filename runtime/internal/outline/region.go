@@ -40,10 +40,10 @@ const (
 	leave   use = iota // the host runs it, though perhaps not the loops in it
 	carry              // a region takes it if it lies between two others that it takes
 	take               // it belongs in a region
-	takeNew            // and not in that of the loops before it
+	takeNew            // like take, but it starts a new region
 )
 
-// policy decides of code that a fabric can run whether it should.
+// policy decides which of the code that a fabric can run goes there.
 type policy interface {
 	useOfBlock(id ssa.BlockID) use
 	// useOfLoop is told of the loops that l would join.

@@ -11,11 +11,11 @@ import (
 	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
-// Kernel is what statistics count as one.
+// Kernel is one kernel as the user and the statistics see it, however many parts it is cut into.
 type Kernel struct {
 	// Function is the kernel as the program calls it.
 	Function ssa.FuncID
-	// Parts run on the fabric. There is only Function itself if that needs no host, and none if it needs nothing else.
+	// Parts run on the fabric. Function is the only part if it needs no host; there are none if the host runs it all.
 	Parts []Part
 	// Obstacles are what the host core takes over for.
 	Obstacles []Obstacle

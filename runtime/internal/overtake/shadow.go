@@ -37,7 +37,7 @@ type actor struct {
 	id          ir.ActorID
 	inputs      []input
 	readers     [][]*input // by output
-	used, holds bool       // it is in the shadow's list of that name
+	used, holds bool       // it is in shadow.used, shadow.holders
 
 	// Of a stream, a carry or an invariant in its loop.
 	looping            bool
@@ -57,7 +57,7 @@ type actor struct {
 type shadow struct {
 	redater sim.Redater
 	actors  []actor
-	used    []*actor // since a launch may be short, and its graph large
+	used    []*actor // the actors to reset, since a launch may be short and its graph large
 	holders []*actor // those that may have accesses to place
 	params  []uint64
 	byName  map[string]*actor

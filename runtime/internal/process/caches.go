@@ -20,8 +20,8 @@ func (p *Process) hostHierarchy() core.Hierarchy {
 	return hostCaches{p.options.Hierarchy}
 }
 
-// TryOnScratch calls a kernel on a host core with a clock of its own, for a trial of the space. That core
-// runs every kernel itself, marks no regions, and leaves the caches as they were. undone is the work of that, in bytes.
+// TryOnScratch runs call on a spare host core with its own clock, within memory.Space.Trial. That core runs every
+// kernel itself and marks no regions. The caches are restored afterwards; undone is the cost of that, in bytes.
 func (t *Thread) TryOnScratch(call func(scratch *core.Thread)) (undone uint64) {
 	scratch, hierarchy := t.Core.Scratch(), t.process.options.Hierarchy
 	scratch.SetCycleLimit(t.process.options.MaxCycles)

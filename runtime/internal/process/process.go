@@ -76,7 +76,7 @@ type Process struct {
 
 	libraryCalls int // of a trial
 
-	// pool is nil unless threads share tiles, whose PEs are then arrays.
+	// pool is nil unless threads share tiles. arrays then holds the PEs of each tile.
 	pool   *threads.Tiles
 	arrays []launch.Array
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/sim/core"
 )
 
-// These bound a trial where a cycle takes long to simulate.
+// These bound the work of a trial that is slow to simulate: library calls and extra threads.
 const (
 	trialLibraryCalls = 1 << 23
 	trialThreadCycles = 1 << 26 // of each thread but the first
@@ -16,7 +16,7 @@ const (
 // ErrTrialTooLong ends a process with [Options.Trial] that has used up its calls of the library.
 var ErrTrialTooLong = errors.New("the trial has made too many calls")
 
-// boundThread keeps a trial's sleep from counting, since that takes no time to simulate.
+// boundThread sets a trial's limit for a thread. Waits do not count, since they take no time to simulate.
 func (p *Process) boundThread(thread *core.Thread) {
 	if !p.options.Trial {
 		return
@@ -33,7 +33,7 @@ func (t *Thread) SpareTile() *launch.Tile {
 	return tile
 }
 
-// libraryFunction finds one of the C library's, which a trial counts.
+// libraryFunction finds a function of the C library. In a trial, its calls count towards trialLibraryCalls.
 func (p *Process) libraryFunction(symbol string) (core.Builtin, bool) {
 	builtin, found := p.library.Builtin(symbol)
 	if !found || !p.options.Trial {

@@ -12,7 +12,8 @@ const maxRegions = 4096
 // Regions holds the regions of a run by name. The zero value is empty.
 type Regions struct{ byName map[string]*Region }
 
-// Region counts each length exactly. Lengths that differ add up so fast that there are few.
+// Region is an exact histogram of a region's lengths. It stays small, since n distinct
+// lengths take about n²/2 cycles.
 type Region struct {
 	Name    string
 	Count   uint64
@@ -62,7 +63,7 @@ func (r *Region) Add(cycles uint64) {
 	r.Max = max(r.Max, cycles)
 }
 
-// Percentiles returns the median, and each higher percentile that ten regions lie beyond.
+// Percentiles returns the median, and each higher percentile that has at least ten samples above it.
 func (r *Region) Percentiles() []Percentile {
 	const leastBeyond = 10
 	ranks := []struct {

@@ -6,15 +6,15 @@ import (
 	"slices"
 )
 
-// turn orders the ready strands. From the top it holds a cycle, counted from the agenda's epoch,
-// the strand's rank within that cycle, and its place in the list of ready strands.
+// turn is the sort key of a ready strand. From the high bits down, it holds a cycle counted from the
+// agenda's epoch, the strand's rank within that cycle, and its place in the list of ready strands.
 type turn uint64
 
 const (
 	placeBits  = 10
 	placeMask  = 1<<placeBits - 1
 	cycleShift = 2 * placeBits
-	// farCycle stands for all that are too far from the epoch.
+	// farCycle replaces any cycle that is too far from the epoch to fit.
 	farCycle = math.MaxUint64>>cycleShift - 1
 	noTurn   = turn(math.MaxUint64)
 )
@@ -27,7 +27,8 @@ type agenda struct {
 	ready []*strand // those that wait only for the clock
 	now   uint64
 	epoch uint64
-	// tree has the first turn at 1, and the first under node i at i. Its leaves are its upper half.
+	// tree is laid out as a heap: tree[i] is the earliest turn under node i, the root is 1,
+	// and the second half is leaves.
 	tree []turn
 }
 
@@ -69,7 +70,7 @@ func (a *agenda) remove(t *strand) {
 	a.rebuild()
 }
 
-// keepRanks comes before the list changes, as the order within the running cycle must not.
+// keepRanks saves the ranks before the ready list changes, so that the order within this cycle stays the same.
 func (a *agenda) keepRanks() {
 	for place, t := range a.ready {
 		t.rank = *a.leaf(place) >> placeBits & placeMask

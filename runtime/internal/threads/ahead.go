@@ -2,11 +2,11 @@ package threads
 
 import "github.com/weft/weft/sim"
 
-// exactActions is how many of a run's actions come in their turns before any thread may run ahead.
-// A short program with a race then shows just what the rules of time make of it.
+// exactActions is how many actions a run performs in strict order of time before any thread may
+// run ahead. A short program with a race thus gets exactly the result that the timing rules give.
 const exactActions = 10_000
 
-// backlog is the claims of a thread that has run ahead.
+// backlog holds the accesses that a thread made ahead of the clock, and that must still claim their banks.
 type backlog struct {
 	accesses []sim.EarlyAccess // that have no banks yet
 	end      uint64            // the cycle to reach after them
@@ -39,11 +39,11 @@ func (t *strand) Owe(accesses []sim.EarlyAccess) { t.backlog = backlog{accesses:
 // Stalls implements [sim.Forerunner].
 func (t *strand) Stalls() uint64 { return t.backlog.stalls }
 
-// claimOwed takes one turn as the thread would have.
+// claimOwed claims the banks for the oldest access in the backlog, or stalls a cycle if they are taken.
 func (t *strand) claimOwed() {
 	b := &t.backlog
 	if len(t.ready) == 1 && t.taken == 0 && t.now == b.accesses[0].Cycle+b.stalls {
-		b.accesses = b.accesses[len(b.accesses)-1:] // nobody else asks, and each has a cycle of its own
+		b.accesses = b.accesses[len(b.accesses)-1:] // no other strand is ready, so none can stall: skip to the last
 		t.waitFor(b.accesses[0].Cycle + b.stalls)
 		t.advance(t.cycle)
 	}

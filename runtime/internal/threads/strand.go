@@ -47,14 +47,14 @@ func (t *strand) askFor(cycle uint64) {
 	t.waitFor(cycle)
 }
 
-// waitFor leaves the strand its turn if the cycle has come.
+// waitFor postpones the strand to cycle. If that has come already, the strand keeps its turn.
 func (t *strand) waitFor(cycle uint64) {
 	if cycle > t.now {
 		t.postpone(t, cycle)
 	}
 }
 
-// awaitTurn takes the others' turns too for as long as that needs no switch.
+// awaitTurn returns at the strand's next turn. It switches coroutines only if another thread must resume first.
 func (t *strand) awaitTurn() error {
 	if t.nextToResume() == t {
 		return nil
@@ -68,7 +68,7 @@ func (t *strand) Drive(step sim.Step) error {
 	return t.awaitTurn()
 }
 
-// takeStep reports whether there are more.
+// takeStep runs one step for Drive, and reports whether more follow.
 func (t *strand) takeStep() bool {
 	next, more := t.step()
 	if more {

@@ -15,7 +15,7 @@ const noTile TileID = -1
 // Tiles is a fixed number of tiles for which threads queue, first come first served.
 // A thread gives up its tile when it blocks, sleeps or ends, and when it chooses to.
 type Tiles struct {
-	// Groups keeps each thread on the tiles that no scope parts from the one that it belongs to.
+	// Groups restricts a thread to the tiles that are in the same scopes as its home tile.
 	Groups ir.Groups
 
 	scheduler *scheduler

@@ -5,12 +5,12 @@ import (
 	"github.com/weft/weft/runtime/internal/process"
 )
 
-// Calls sees the calls of candidates as a fabric would get them. There, one that another candidate makes is inlined.
+// Calls filters out the calls that one candidate makes to another, since on a fabric those would be inlined.
 type Calls struct {
 	inside map[*process.Thread]bool
 }
 
-// Outermost returns what runs in place of a part. Call gets only the calls that no candidate makes.
+// Outermost wraps call so that it runs only outside other candidates. Inside one, part runs on the host core.
 func (c *Calls) Outermost(part ssa.FuncID, call process.Call) process.Call {
 	if c.inside == nil {
 		c.inside = map[*process.Thread]bool{}

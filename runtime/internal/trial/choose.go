@@ -2,23 +2,25 @@ package trial
 
 import "math/bits"
 
-// leastGain is the ratio of cycles from which a candidate is taken. Less is within the error of a sample.
+// leastGain is the least speed-up for which a candidate is taken. Less is within the error of a sample.
 const leastGain = 1.05
 
 // Cost is what a candidate's calls take in all, in cycles.
 type Cost struct {
 	Host float64
-	// Fabric leaves out the loading at each call's start, which takes Load each time.
+	// Fabric leaves out the loading of the configuration at a call's start. Load is the cost of one such load.
 	Fabric, Load float64
 }
 
-// Verdict is what the fabric would take for a candidate, with the reloading that it causes the others.
+// Verdict says whether a candidate goes on the fabric, and its cycles there. Loading is the part of Cycles
+// for the configuration loads that it adds: its own, and those of the candidates that it displaces.
 type Verdict struct {
 	Taken           bool
 	Cycles, Loading float64
 }
 
-// Choose starts from all of a set, and drops the candidate that loses most until each gains.
+// Choose starts with all of offloaded on the fabric, and drops the candidate that loses
+// most until the rest all gain.
 func (t *Turns) Choose(costs []Cost, offloaded Set) []Verdict {
 	verdicts := make([]Verdict, len(costs))
 	for offloaded != 0 {

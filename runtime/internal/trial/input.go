@@ -1,4 +1,8 @@
-// Package trial has what the runs need that weft makes for itself, to learn which loops gain from a fabric.
+// Package trial supports the runs without side effects in which weft finds the loops that gain from a fabric.
+//
+// A candidate is a hot loop, or several in a row, that package outline has cut out as one
+// or more functions, its parts. [Turns] times the candidates on the host core, a [Sample]
+// repeats some of their calls on the fabric, and [Turns.Choose] picks those that gain.
 package trial
 
 import (
@@ -10,7 +14,7 @@ import (
 // maxInputBytes bounds what trials keep of the standard input.
 const maxInputBytes = 256 << 20
 
-// These end a trial that reads.
+// The reasons for which reading the standard input ends a trial.
 var (
 	errTyped        = errors.New("the program read from the terminal")
 	errTooMuchInput = errors.New("the program had read 256 MiB")
@@ -24,12 +28,13 @@ type Input struct {
 	read  bytes.Buffer
 }
 
-// ForTrial returns a reader from the start, which calls end when it can give no more than it has.
+// ForTrial returns a reader that replays what earlier trials read, and then reads on from Source.
+// It calls end instead of reading on if the input is typed, or if maxInputBytes have been kept.
 func (in *Input) ForTrial(end func(reason error)) io.Reader {
 	return io.MultiReader(bytes.NewReader(in.read.Bytes()), unread{in, end})
 }
 
-// ForRun returns the last reader.
+// ForRun returns the reader for the real run. No trial may follow.
 func (in *Input) ForRun() io.Reader { return io.MultiReader(&in.read, in.Source) }
 
 type unread struct {

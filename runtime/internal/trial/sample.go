@@ -8,12 +8,12 @@ import (
 	"github.com/weft/weft/runtime/internal/process"
 )
 
-// Sample gives the fabric the calls of a candidate that a [Timing] has picked, and the host core
-// the others. It has tiles of its own, so other candidates never displace its configurations.
+// Sample runs the calls of a candidate that a [Timing] has picked on the fabric, and the others on
+// the host core. It has tiles of its own, so other candidates never displace its configurations.
 type Sample struct {
 	// HostCycles and FabricCycles are for the same calls, those that have returned.
 	HostCycles, FabricCycles uint64
-	// Fault is why a call has not returned from the fabric. Another thread may have ended the program.
+	// Fault is the first error of a call on the fabric. It may only mean that another thread ended the program.
 	Fault error
 
 	calls   uint64
@@ -22,7 +22,7 @@ type Sample struct {
 	tiles   map[*process.Thread]*launch.Tile
 }
 
-// NewSample is for a run that repeats the one which was timed.
+// NewSample returns a sample for a run that makes the same calls as the timed one.
 func NewSample(timed *Timing) *Sample {
 	return &Sample{pending: timed.picked, tiles: map[*process.Thread]*launch.Tile{}}
 }
@@ -30,7 +30,7 @@ func NewSample(timed *Timing) *Sample {
 // IsComplete reports whether each picked call has returned.
 func (s *Sample) IsComplete() bool { return len(s.pending) == 0 && s.running == 0 }
 
-// Tiles counts those that it has used, each of which was empty at first.
+// Tiles returns how many tiles the sample has used. Each began with no configuration loaded.
 func (s *Sample) Tiles() int { return len(s.tiles) }
 
 // Call returns what runs in place of one of the candidate's parts.

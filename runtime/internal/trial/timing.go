@@ -3,7 +3,8 @@ package trial
 const (
 	// sampledCycles is about how much of a candidate's work, in the host core's cycles, a trial gives the fabric.
 	sampledCycles = 4_000_000
-	// burstCycles of that are calls in a row, which shows how the candidate's own configurations alternate.
+	// burstCycles is the length of a burst: consecutive calls that are picked together, so
+	// that the sample shows how the candidate's own configurations alternate.
 	burstCycles = sampledCycles / 32
 )
 
@@ -14,7 +15,8 @@ type Timing struct {
 
 	picked        []pickedCall
 	tooLongCycles uint64 // of the calls that are longer than a whole sample
-	// Each cycle earns rate of credit, and each cycle of a picked call spends 1.
+	// Each cycle of a call adds rate to credit, and each cycle of a picked call takes 1 away.
+	// A burst begins when credit reaches burstCycles, and ends when it is used up.
 	rate, credit float64
 	inBurst      bool
 }
@@ -24,7 +26,7 @@ type pickedCall struct{ number, cycles uint64 }
 // NewTiming takes a rough idea of the cycles that all calls will take.
 func NewTiming(expectedCycles float64) *Timing {
 	rate := min(1, sampledCycles/expectedCycles)
-	// The first burst lies in the middle of the stretch that it stands for, as the others do.
+	// This head start puts the first burst in the middle of the stretch of calls that it represents.
 	return &Timing{rate: rate, credit: burstCycles * (1 + rate) / 2}
 }
 

@@ -22,7 +22,7 @@ type Turns struct {
 	Contexts int
 
 	calls   Calls
-	between [MaxCandidates]map[Set]uint64 // how often just those have run since a candidate's last call
+	between [MaxCandidates]map[Set]uint64 // by candidate: its calls, counted by the others that ran since its last
 	threads map[*process.Thread]*threadTurns
 }
 
@@ -31,7 +31,7 @@ type threadTurns struct {
 	since  [MaxCandidates]Set
 }
 
-// firstCall stands in Turns.between for a call that always loads.
+// firstCall is the key in Turns.between for a thread's first call of a candidate, which always loads.
 const firstCall = ^Set(0)
 
 // Call returns what runs in place of one of a candidate's parts.
@@ -67,7 +67,7 @@ func (t *Turns) note(own *threadTurns, candidate int) {
 	own.called, own.since[candidate] = own.called|self, 0
 }
 
-// loads returns how often a candidate's configuration is loaded if a set that holds it is on the fabric.
+// loads returns how often a candidate's configuration is loaded if it shares the fabric with the rest of offloaded.
 func (t *Turns) loads(candidate int, offloaded Set) (loads uint64) {
 	for others, times := range t.between[candidate] {
 		if others == firstCall || bits.OnesCount32(uint32(others&offloaded)) >= t.Contexts {

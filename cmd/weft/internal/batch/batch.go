@@ -63,7 +63,7 @@ type Result struct {
 	OutputDigest string
 }
 
-// Progress hears how many of some runs are finished: first of those from before.
+// Progress is told how many runs are finished. The first call counts those that were in the folder already.
 type Progress func(finished, runs int)
 
 // Do is [Runner.Do], or what stands in for it.

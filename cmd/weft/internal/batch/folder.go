@@ -49,8 +49,8 @@ func (r *Runner) Close() {
 	}
 }
 
-// Clean removes the finished runs and the logs, and then the folder unless it holds anything
-// else. If another runner is at work there, it leaves all that to that one.
+// Clean removes the finished runs and the logs, and then the folder unless it holds
+// anything else. It removes nothing while another runner uses the folder.
 func (r *Runner) Clean() error {
 	r.Close()
 	lock, err := filelock.Try(filepath.Join(r.Folder, usersLock))
@@ -69,7 +69,7 @@ func (r *Runner) Clean() error {
 		}
 	}
 	err = cmp.Or(err, os.Remove(filepath.Join(r.Folder, usersLock)))
-	// It stays for a file of the user's, or for a runner that has just begun.
+	// This fails harmlessly if the folder holds a user's file, or if another runner has just begun.
 	_ = os.Remove(r.Folder)
 	return err
 }

@@ -42,7 +42,7 @@ func largestArray(ctx context.Context) (int, error) {
 	return largest, err
 }
 
-// submit lets sbatch finish after an interrupt, since a job might otherwise appear once it has been cancelled.
+// submit lets sbatch finish after an interrupt. Otherwise its job might appear too late to be cancelled.
 func (s *scheduler) submit(ctx context.Context, script string, arguments []string) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -26,7 +26,8 @@ import (
 const (
 	// candidatesPerChoice is how many new fabrics the models judge for each that a round runs.
 	candidatesPerChoice = 40
-	// mostChosenPrograms are picked for what they tell. Any others follow in the suite's order.
+	// mostChosenPrograms bounds the programs that are ranked by how well they predict the
+	// whole suite. The others follow in the suite's order.
 	mostChosenPrograms = 12
 )
 

@@ -31,8 +31,8 @@ var shares = []string{"none", "one", "quarter", "half", "all"}
 
 var placeOfShare = map[string]string{"one": "{positions: [[0, 0]]}", "quarter": "{rows: even, cols: even}", "half": "checkerboard"}
 
-// mixAxes never takes away a unit that the programs use, and spends at most one PE on another.
-// That one is for kernels with an operation on a path that they do not take.
+// mixAxes returns an axis for each optional unit. One that the programs used stays on at least one PE. An
+// unused one gets at most one PE, since a kernel may still have the operation on a path that it never takes.
 func mixAxes(base *fabric.Fabric, events []fabric.Event) []axis {
 	var axes []axis
 	parts := base.CountParts()
@@ -79,7 +79,7 @@ func mixOverrides(base *fabric.Fabric, mix map[string]string) ([]string, error) 
 	return []string{"ops={" + strings.Join(added["all"], ", ") + "}", "kinds={" + strings.Join(kinds, ", ") + "}"}, nil
 }
 
-// latencies returns the entries of an ops map that give a PE a unit as the base's first PE with it has it.
+// latencies returns the entries of an ops map for a unit, copied from the first PE of base that has it.
 func latencies(base *fabric.Fabric, unit arith.Unit, name string) []string {
 	ops := slices.DeleteFunc(arith.BaseOps(), func(op arith.Op) bool { return op.Unit() != unit })
 	for _, pe := range base.Nodes {

@@ -22,9 +22,8 @@ type observation struct {
 	estimate
 }
 
-// model is a Gaussian process that predicts a figure from a fabric's features. Its covariance
-// is the sum of a plane, a Matérn 3/2 term with a weight for each feature, and the mapper's
-// luck, which no two fabrics share.
+// model is a Gaussian process that predicts a figure from a fabric's features. Its covariance is the sum of a linear
+// term, a Matérn 3/2 term with a weight for each feature, and independent noise (luck) for the mapper's randomness.
 type model struct {
 	signal, luck float64 // deviations
 	weights      []float64
@@ -37,7 +36,7 @@ type model struct {
 	solved  mat.VecDense // the covariance's inverse, times the observed means
 }
 
-// What the parameters are before there are observations to tell.
+// The prior values of the parameters.
 const (
 	usualSignal, usualLuck, usualWeight = 0.3, 0.03, 0.7
 	slopeVariance, offsetVariance       = 0.2, 1

@@ -171,7 +171,7 @@ func (sp *space) overrides(p point) ([]string, error) {
 
 // features describes a fabric to the models: its place on each axis, and some totals that no single axis shows.
 func (sp *space) features(p point, f *fabric.Fabric) []float64 {
-	// A total that grows by e to this power has gone about as far as a whole axis does.
+	// Scale the logarithms so that a factor of e³, about 20, counts as much as the whole range of an axis.
 	const logSpan = 3
 	var features []float64
 	for i, a := range sp.axes {

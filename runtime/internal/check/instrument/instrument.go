@@ -20,7 +20,7 @@ type Hook int
 // The hooks, with their arguments.
 const (
 	EnterLoop   Hook = iota
-	Iterate          // how many of the rest decide whether the loop ends; the values that it carries
+	Iterate          // a count n, then the loop's carried values, of which the first n decide whether it ends
 	LeaveLoops       // how many
 	Use              // an address and a size, before a read that is no mere copy
 	Copied           // to, from and a size, after a copy

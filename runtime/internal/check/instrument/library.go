@@ -38,7 +38,8 @@ func markGuards(p *ssa.Program, f *ssa.Func) {
 	}
 }
 
-// adopt makes an instruction of a library function go by the call that it is inlined for.
+// adopt gives an instruction inlined from the C++ library the position of the user's call,
+// and marks it if it is an atomic whose ordering the library chose.
 func adopt(instr *ssa.Instr, callee *ssa.Func, call ir.Position) {
 	header := path.Base(callee.Pos.File)
 	if _, atomic := ir.AccessOf(instr.Contract); atomic && header != "atomic" && header != "atomic_base.h" {

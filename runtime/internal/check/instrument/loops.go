@@ -8,13 +8,13 @@ import (
 	"github.com/weft/weft/runtime/internal/ssaedit"
 )
 
-// flow is what defines the values of a function, whose blocks are in reverse postorder.
+// flow indexes the definitions of a function's values. The blocks are in reverse postorder.
 type flow struct {
 	*ssa.Func
 	arrivals [][]ssaedit.Arrival
 	instrs   map[ssa.ValueID]*ssa.Instr
 	params   map[ssa.ValueID]paramPlace
-	homes    map[ssa.ValueID]ssa.BlockID // of both
+	homes    map[ssa.ValueID]ssa.BlockID // the block that defines each value
 }
 
 type paramPlace struct {
@@ -60,7 +60,7 @@ func (f *flow) loopAt(header ssa.BlockID) *loop {
 	return l
 }
 
-// steering returns the values from which a loop computes whether to end, short of memory and calls.
+// steering returns the values from which a loop computes whether to end. It does not look behind loads and calls.
 func (f *flow) steering(l *loop) map[ssa.ValueID]bool {
 	var pending []ssa.ValueID
 	for _, id := range l.exits {
@@ -69,7 +69,7 @@ func (f *flow) steering(l *loop) map[ssa.ValueID]bool {
 	return f.sourcesOf(pending, func(id ssa.BlockID) bool { return l.Members[id] })
 }
 
-// usedValues returns those on which something other than a computation depends.
+// usedValues returns the values that feed a block's exit, or any instruction but a computation that cannot fail.
 func (f *flow) usedValues() map[ssa.ValueID]bool {
 	var pending []ssa.ValueID
 	for _, block := range f.Blocks {
@@ -83,7 +83,7 @@ func (f *flow) usedValues() map[ssa.ValueID]bool {
 	return f.sourcesOf(pending, func(ssa.BlockID) bool { return true })
 }
 
-// sourcesOf returns some values and all that they are computed from, through the parameters of some blocks.
+// sourcesOf returns pending and all that it is computed from. It follows the parameters only of blocks that pass.
 func (f *flow) sourcesOf(pending []ssa.ValueID, passes func(ssa.BlockID) bool) map[ssa.ValueID]bool {
 	sources := map[ssa.ValueID]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
@@ -119,7 +119,8 @@ func (f *flow) counts(l *loop, index int) bool {
 	})
 }
 
-// announceLoops leaves out the loops that count towards their end, as they never come back to where they were.
+// announceLoops adds the hooks for a function's loops, except those that count towards
+// their end and so never repeat a state.
 func (p *Program) announceLoops(function *ssa.Func) {
 	f := newFlow(function)
 	var loops, retries []*loop
@@ -160,7 +161,8 @@ func (p *Program) announceLoops(function *ssa.Func) {
 	}
 }
 
-// announceJumps follows each call to which a thread can come back without crossing the edges that leave loops.
+// announceJumps adds a hook after each call at which an exception or a longjmp may arrive,
+// since those leave loops without crossing their exit edges.
 func (p *Program) announceJumps(f *ssa.Func, loops []*loop, id ssa.BlockID) {
 	var around uint64
 	for _, l := range loops {

@@ -25,7 +25,8 @@ type slot struct {
 	offset     uint64
 	of         arith.Type
 	needsValue bool
-	// By block: it reads the slot before it writes it, it writes it, and a later read may need its first value.
+	// By block: whether it reads the slot before writing it, whether it writes it, and whether
+	// the slot is live on entry.
 	reads, writes, live map[ssa.BlockID]bool
 }
 

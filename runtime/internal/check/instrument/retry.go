@@ -47,7 +47,8 @@ func (f *flow) onlyExchange(l *loop) (exchange *ssa.Instr, home ssa.BlockID) {
 	return exchange, home
 }
 
-// leavesNothing allows a loop to load, or else to store what each iteration overwrites before it can end.
+// leavesNothing reports whether a failed iteration has no lasting effect. Besides the exchange, the
+// loop may either load, or make plain stores that every iteration overwrites before the loop can end.
 func (f *flow) leavesNothing(program *ssa.Program, l *loop, exchange *ssa.Instr, home ssa.BlockID) bool {
 	always := map[ssa.BlockID]bool{l.Header: true}
 	for block := f.Blocks[l.Header]; block.Exit.Kind == ssa.Jump && !always[block.Exit.Edges[0].To]; {
@@ -167,7 +168,7 @@ func (f *flow) loadsJustBefore(edge ssaedit.Arrival, index int, exchange *ssa.In
 	return atomic && access.Ordering <= failure && f.lastSharedBefore(edge) == load
 }
 
-// lastSharedBefore returns the last atomic, call or branch on the only way to an edge, unless it is a branch.
+// lastSharedBefore returns the last atomic or call before an edge, or nil if a branch or a join lies between.
 func (f *flow) lastSharedBefore(edge ssaedit.Arrival) *ssa.Instr {
 	for ; f.Blocks[edge.From].Exit.Kind == ssa.Jump; edge = f.arrivals[edge.From][0] {
 		instrs := f.Blocks[edge.From].Instrs
