@@ -17,7 +17,7 @@ type outcome struct {
 }
 
 // reference walks a generated program's SSA, and goes cycle by cycle through the rules in
-// docs/host-core.md. The array is at address 0.
+// docs/reference/host-core.md. The array is at address 0.
 type reference struct {
 	outcome
 	program *ssa.Program

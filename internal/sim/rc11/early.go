@@ -2,9 +2,9 @@ package rc11
 
 import "github.com/weft/weft/sim"
 
-// TakesLateNews reports whether threads may make plain accesses to the space themselves, and tell
+// AllowsLateReports reports whether threads may make plain accesses to the space themselves, and tell
 // [Engine.Accessed] afterwards. They may not with an observer or a provider, nor after a race.
-func (e *Engine) TakesLateNews() bool {
+func (e *Engine) AllowsLateReports() bool {
 	return e.options.Observer == nil && e.options.Provider == nil && len(e.races) == 0
 }
 

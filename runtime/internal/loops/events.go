@@ -62,15 +62,19 @@ func diagnoseWaste(loop *Loop) Diagnosis {
 	}
 }
 
-// collidesMuch reports whether waits for the iteration before could explain most of what the mapping does not foresee.
-func (m *measurer) collidesMuch(loop *Loop) bool {
+// collisionWait estimates the cycles that collisions and forwardings add to the mean iteration. It errs on the high side.
+func (m *measurer) collisionWait(loop *Loop) float64 {
 	lag := 0
 	for _, id := range loop.actors {
 		lag = max(lag, m.Graph.Actors[id].Lag)
 	}
-	// The lag is chosen so that it spans about the time that such a wait takes.
-	waited := float64(loop.Collisions+loop.Forwardings) * float64(lag) * loop.foreseen() / float64(loop.Iterations)
-	return loop.unforeseen() > loop.foreseen()-1 && waited > loop.unforeseen()/2
+	// The optimiser chooses the lag so that so many iterations outlast one such wait.
+	return float64(loop.Collisions+loop.Forwardings) * float64(lag) * loop.foreseen() / float64(loop.Iterations)
+}
+
+// collidesMuch reports whether waits for the iteration before could explain most of what the mapping does not foresee.
+func (m *measurer) collidesMuch(loop *Loop) bool {
+	return loop.unforeseen() > loop.foreseen()-1 && m.collisionWait(loop) > loop.unforeseen()/2
 }
 
 func (m *measurer) diagnoseCollisions(loop *Loop) Diagnosis {

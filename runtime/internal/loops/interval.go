@@ -45,7 +45,7 @@ func (m *measurer) achieved(loop *Loop, mapped *analysis.Loop, head sim.Usage) f
 			interval = min(interval, m.slowestAlone(loop, pacers))
 		}
 	}
-	if !loop.hasSiblings && loop.Collisions+loop.Forwardings > 0 && loop.Iterations < longRun*head.Loops {
+	if loop.Collisions+loop.Forwardings > 0 {
 		interval = max(interval, m.collidingPace(loop, head.Loops))
 	}
 	interval = max(interval, m.fastestPossible(loop, mapped))
@@ -66,8 +66,8 @@ func (m *measurer) leastGap(loop *Loop, runs uint64) float64 {
 	return least
 }
 
-// collidingPace is the pace of the slots that wait for the iteration before. In a short run, the
-// loop's control can start every iteration before the first of those waits has ended.
+// collidingPace is the pace of the slots that wait for the iteration before. The loop's control
+// is no guide to it: that can start dozens of iterations before the first of those waits has ended.
 func (m *measurer) collidingPace(loop *Loop, runs uint64) (slowest float64) {
 	for _, id := range loop.actors {
 		slot := m.byActor[id]
@@ -76,15 +76,26 @@ func (m *measurer) collidingPace(loop *Loop, runs uint64) (slowest float64) {
 		}
 		slowest = max(slowest, float64(slot.Firing+slot.OrderingWait)/float64(loop.Iterations))
 	}
+	if !loop.hasSiblings {
+		return slowest
+	}
+	// Those slots may also have waited for a sibling, which is not this loop's time.
+	if !m.LateMemory {
+		slowest = min(slowest, m.slowestAlone(loop, loop.actors))
+	}
+	if ahead := longRun * runs; loop.Iterations > ahead {
+		// The slot that began last has waited for none, but may end so many iterations early.
+		slowest = min(slowest, m.leastGap(loop, runs)*float64(loop.Iterations)/float64(loop.Iterations-ahead))
+	}
 	return slowest
 }
 
-// slowestAlone is the interval if every conflict that some actors lost had held the whole loop up.
+// slowestAlone is the interval if every collision, and every conflict that the given actors lost, had held the whole loop up.
 // PE conflicts count until they double it. A slot that loses more waits for a sibling on its PE to finish.
 func (m *measurer) slowestAlone(loop *Loop, actors []ir.ActorID) float64 {
 	iterations := float64(loop.Iterations)
 	refused, crowded := float64(m.total(actors, bankConflicts)), float64(m.total(actors, peConflicts))
-	return loop.Mapped + (loop.innerCycles+refused)/iterations + min(crowded/iterations, loop.Mapped)
+	return loop.Mapped + (loop.innerCycles+refused)/iterations + min(crowded/iterations, loop.Mapped) + m.collisionWait(loop)
 }
 
 // fastestPossible is a lower bound on the interval, from the busiest slot, the inner loops and the mapping.

@@ -15,7 +15,7 @@ type backlog struct {
 
 // MayRunAhead implements [sim.Forerunner]. Threads that share tiles may lose theirs between any two accesses.
 func (t *strand) MayRunAhead() bool {
-	return t.actions >= exactActions && t.tiles == nil && t.memory.TakesLateNews()
+	return t.actions >= exactActions && t.tiles == nil && t.memory.AllowsLateReports()
 }
 
 // CheckEarly implements [sim.Forerunner].
