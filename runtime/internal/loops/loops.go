@@ -50,7 +50,7 @@ type Loop struct {
 	actors       []ir.ActorID // but for those of inner loops
 	innerCycles  float64      // of the loops directly in it, added up
 	longestInner float64
-	hasSiblings  bool // it, or a loop around it, lies beside another
+	hasSiblings  bool // it, or a loop around it, lies beside another that has run
 }
 
 // Interval is the measured cycles per iteration, or else the predicted ones.
@@ -73,6 +73,7 @@ type measurer struct {
 func measureGraph(p Profile) []Loop {
 	m := &measurer{Profile: p, loops: outline(p.Graph)}
 	m.distributeUsage()
+	m.findSiblings()
 	for i := range slices.Backward(m.loops) {
 		loop := &m.loops[i]
 		m.countEvents(loop)
@@ -101,11 +102,9 @@ func outline(g *ir.Graph) []Loop {
 	}
 	for i, source := range g.Loops {
 		loop := &loops[i]
-		*loop = Loop{Loop: source, Depth: 1, Innermost: children[i+1] == 0, hasSiblings: children[source.Parent] > 1}
+		*loop = Loop{Loop: source, Depth: 1, Innermost: children[i+1] == 0}
 		if source.Parent != 0 {
-			parent := &loops[source.Parent-1]
-			loop.Depth += parent.Depth
-			loop.hasSiblings = loop.hasSiblings || parent.hasSiblings
+			loop.Depth += loops[source.Parent-1].Depth
 		}
 	}
 	for id := range g.Actors {
@@ -129,6 +128,21 @@ func (m *measurer) distributeUsage() {
 		if actor := m.Mapped.Slots[slot].Actor; actor != witness.NoActor {
 			m.byActor[actor] = usage
 		}
+	}
+}
+
+// findSiblings leaves out the loops that never ran, as the remainder of an unrolled loop often does not.
+func (m *measurer) findSiblings() {
+	hasFired := func(id ir.ActorID) bool { return m.byActor[id].Firing > 0 }
+	running := make([]int, len(m.loops)+1) // the children of each loop, and first those of the graph
+	for i := range m.loops {
+		if slices.ContainsFunc(m.loops[i].actors, hasFired) {
+			running[m.loops[i].Parent]++
+		}
+	}
+	for i := range m.loops {
+		loop := &m.loops[i]
+		loop.hasSiblings = running[loop.Parent] > 1 || loop.Parent != 0 && m.loops[loop.Parent-1].hasSiblings
 	}
 }
 
