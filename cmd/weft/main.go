@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	goruntime "runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -32,7 +33,17 @@ type programStatus int
 
 func (s programStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-func main() { os.Exit(execute()) }
+// collectorHeadroom is how much garbage may always build up between two collections. With Go's 4 MiB,
+// a short command spends a fifth of its time in the collector, and no setting raises just that floor.
+const collectorHeadroom = 20 << 20
+
+func main() {
+	// The collector counts this block as live. It is never touched, so it takes no real memory.
+	ballast := make([]byte, collectorHeadroom)
+	status := execute()
+	goruntime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
