@@ -10,30 +10,31 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping"
+	"github.com/weft/weft/tests/testenv"
 )
 
-func storedSample() string { return string(must(os.ReadFile("testdata/absorbing_v1.map"))) }
+func storedSample() string { return string(testenv.OrPanic(os.ReadFile("testdata/absorbing_v1.map"))) }
 
 func TestStoredSampleStillRuns(t *testing.T) {
 	clean := storedSample()
 	untidy := "\ufeff" + strings.ReplaceAll(strings.TrimSpace(clean), "\n", "\r\n\r\n")
 	for _, text := range []string{clean, untidy} {
-		expectResults(t, must(mapping.Parse("sample.map", []byte(text))), absorbingResults)
+		expectResults(t, testenv.OrPanic(mapping.Parse("sample.map", []byte(text))), absorbingResults)
 	}
 }
 
 func TestTextRoundTrips(t *testing.T) {
 	// This has every kind of actor, in two graphs. No preset defines its target scope.
-	text := string(must(os.ReadFile("../ir/testdata/everything_v1.dfg")))
+	text := string(testenv.OrPanic(os.ReadFile("../ir/testdata/everything_v1.dfg")))
 	everything := parseKernel(strings.ReplaceAll(text, ` scope "gpu":"block"`, ""))
 	for _, k := range []*ir.Kernel{absorbing(), everything} {
 		m := mapOn(t, k, open("mesh4x4", "slots=3"))
-		text := must(mapping.Marshal(m))
-		parsed := must(mapping.Parse("test.map", text))
+		text := testenv.OrPanic(mapping.Marshal(m))
+		parsed := testenv.OrPanic(mapping.Parse("test.map", text))
 		if !reflect.DeepEqual(parsed.Configurations, m.Configurations) || parsed.Fabric.Digest() != m.Fabric.Digest() {
 			t.Errorf("%s changed on the way through\n%s", k.Host.Name, text)
 		}
-		if again := must(mapping.Marshal(parsed)); string(again) != string(text) {
+		if again := testenv.OrPanic(mapping.Marshal(parsed)); string(again) != string(text) {
 			t.Errorf("%s printed differently the second time", k.Host.Name)
 		}
 	}

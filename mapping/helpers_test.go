@@ -11,23 +11,23 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/witness"
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // absorbingResults is worked out by hand from the comment in absorbing.dfg.
 const absorbingResults = "results: [6501, 1162, 5, -19]"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+func parseKernel(text string) *ir.Kernel {
+	return testenv.OrPanic(ir.ParseKernel("test.dfg", []byte(text)))
 }
 
-func parseKernel(text string) *ir.Kernel { return must(ir.ParseKernel("test.dfg", []byte(text))) }
+func absorbing() *ir.Kernel {
+	return parseKernel(string(testenv.OrPanic(os.ReadFile("testdata/absorbing.dfg"))))
+}
 
-func absorbing() *ir.Kernel { return parseKernel(string(must(os.ReadFile("testdata/absorbing.dfg")))) }
-
-func open(name string, overrides ...string) *fabric.Fabric { return must(fabric.Open(name, overrides)) }
+func open(name string, overrides ...string) *fabric.Fabric {
+	return testenv.OrPanic(fabric.Open(name, overrides))
+}
 
 // kernelOf wraps the actors of a graph with one i64 result, and with the
 // parameter $buffer, which points to 4096 zero bytes.
@@ -61,7 +61,7 @@ func trySimulating(t testing.TB, m *witness.Mapping) (*runtime.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := must(runtime.ParseInput("input.yaml", []byte("version: 1")))
+	input := testenv.OrPanic(runtime.ParseInput("input.yaml", []byte("version: 1")))
 	return runtime.SimulateImage(t.Context(), image, input, runtime.Options{Fabric: m.Fabric, MaxCycles: 1 << 20})
 }
 

@@ -67,7 +67,7 @@ func TestEveryShapeOfFabricGivesTheSameResults(t *testing.T) {
 		"no fused op":    open("unit8x8", "ops.muladd=0"),
 		"largest":        open("unit8x8", "rows=64", "cols=64"),
 		"slow control":   open("mesh8x8", "control_latency=4", "queue_depth=2"),
-		"switches alone": must(fabric.Parse("star.yaml", []byte(star), nil)),
+		"switches alone": testenv.OrPanic(fabric.Parse("star.yaml", []byte(star), nil)),
 	}
 	for name, f := range fabrics {
 		t.Run(name, func(t *testing.T) {
@@ -84,11 +84,11 @@ func TestProgramsRunWithoutSplittingOnTightFabrics(t *testing.T) {
 		open("mesh8x8", "rows=20", "cols=20", "slots=1", "credits=4", "queue_depth=2", "topology=torus"),
 		open("mesh8x8", "features={casts: false, held: false, drops_last: false, addressing: false}"),
 	}
-	for _, path := range must(filepath.Glob("../tests/testdata/programs/*/*.c")) {
+	for _, path := range testenv.OrPanic(filepath.Glob("../tests/testdata/programs/*/*.c")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			program := must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler}))
-			want := must(os.ReadFile(strings.TrimSuffix(path, ".c") + ".out"))
+			program := testenv.OrPanic(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler}))
+			want := testenv.OrPanic(os.ReadFile(strings.TrimSuffix(path, ".c") + ".out"))
 			for _, f := range fabrics {
 				var got bytes.Buffer
 				options := runtime.Options{Fabric: f, NoSplit: true, Effort: 0.15, Stdout: &got}
@@ -111,9 +111,9 @@ func TestAnyFeaturesGiveTheSameResults(t *testing.T) {
 			overrides = append(overrides, "features."+key+"=false")
 		}
 		f := open("mesh4x4", overrides...)
-		m := must(mapping.Map(t.Context(), absorbing(), f, mapping.Options{Effort: 0.05}))
-		expectResults(t, must(mapping.Parse("test.map", must(mapping.Marshal(m)))), absorbingResults)
-		loaded := must(must(configabi.Encode(m)).Bits(0))
+		m := testenv.OrPanic(mapping.Map(t.Context(), absorbing(), f, mapping.Options{Effort: 0.05}))
+		expectResults(t, testenv.OrPanic(mapping.Parse("test.map", testenv.OrPanic(mapping.Marshal(m)))), absorbingResults)
+		loaded := testenv.OrPanic(testenv.OrPanic(configabi.Encode(m)).Bits(0))
 		for _, bit := range loaded {
 			if bit.Frame == loaded[0].Frame {
 				bits++
@@ -230,7 +230,7 @@ func TestShortageNamesTheResourceAndAFabricThatFits(t *testing.T) {
 		{"operation", chain("udiv", 3), open("unit8x8", "ops.divide=0"), mapping.OperationSlots, 3, 0, "[7]"},
 		{"dividers", chain("udiv", 9), open("mesh4x4", "slots=1"), mapping.OperationSlots, 9, 8, "[7]"},
 		{"no ports", absorbing(), open("unit8x8", "ports=none"), mapping.MemorySlots, 3, 0, absorbingResults},
-		{"explicit", absorbing(), must(fabric.Parse("f.yaml", []byte(noPort), nil)), mapping.MemorySlots, 3, 0, absorbingResults},
+		{"explicit", absorbing(), testenv.OrPanic(fabric.Parse("f.yaml", []byte(noPort), nil)), mapping.MemorySlots, 3, 0, absorbingResults},
 		{"credits", absorbing(), open("unit8x8", "credits=1"), mapping.Credits, 2, 1, absorbingResults},
 		{"links", absorbing(), open("unit8x8", "rows=1", "cols=32", "slots=1", "ports=all", "links=1"), mapping.Links, 0, 1, absorbingResults},
 	}
@@ -245,7 +245,7 @@ func TestShortageNamesTheResourceAndAFabricThatFits(t *testing.T) {
 			if len(short.Overrides) == 0 || !strings.Contains(err.Error(), "--set "+short.Overrides[0]) {
 				t.Fatalf("no advice in %q", err)
 			}
-			expectResults(t, mapOn(t, test.kernel, must(test.fabric.With(short.Overrides...))), test.results)
+			expectResults(t, mapOn(t, test.kernel, testenv.OrPanic(test.fabric.With(short.Overrides...))), test.results)
 			if counted := mapping.Fits(test.kernel.Graphs[0], test.fabric); (counted == nil) != (test.resource == mapping.Links) {
 				t.Errorf("Fits gave %v", counted)
 			}
@@ -280,7 +280,7 @@ func TestQuickerPEsOutsideTheCornerAreUsed(t *testing.T) {
 
 func TestSeedAloneDecidesTheMapping(t *testing.T) {
 	text := func(seed uint64) string {
-		return string(must(mapping.Marshal(must(mapping.Map(t.Context(), absorbing(), open("mesh8x8"), mapping.Options{Seed: seed})))))
+		return string(testenv.OrPanic(mapping.Marshal(testenv.OrPanic(mapping.Map(t.Context(), absorbing(), open("mesh8x8"), mapping.Options{Seed: seed})))))
 	}
 	first, again, other := text(1), text(1), text(2)
 	if first != again || first == other {

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // sideBySide returns independent copies of a loop. In each, body makes %new# from %i# and
@@ -66,7 +67,7 @@ func TestLoopsSideBySideRunAtTheirBoundWithAnySeed(t *testing.T) {
 			t.Parallel()
 			kernel := sideBySide(test.copies, trips, test.body)
 			for seed := range uint64(3) {
-				m := must(mapping.Map(t.Context(), kernel, test.fabric, mapping.Options{Seed: seed}))
+				m := testenv.OrPanic(mapping.Map(t.Context(), kernel, test.fabric, mapping.Options{Seed: seed}))
 				cycles := expectResults(t, m, fmt.Sprintf("results: [%d]", test.copies*test.each))
 				const filling = 80
 				if bound := trips * test.interval; float64(cycles) > 1.05*float64(bound)+filling {
@@ -91,7 +92,7 @@ func TestAccumulatorsFuseOnlyWhereThatCostsNoTime(t *testing.T) {
 	}{{open("mesh8x8"), false}, {open("mesh8x8", "rows=1", "cols=1"), true}} {
 		m := mapOn(t, kernel, test.fabric)
 		expectResults(t, m, "results: [285]")
-		if text := string(must(mapping.Marshal(m))); strings.Contains(text, "compute fmuladd") != test.fused {
+		if text := string(testenv.OrPanic(mapping.Marshal(m))); strings.Contains(text, "compute fmuladd") != test.fused {
 			t.Errorf("on %d PEs, fusing should be %v:\n%s", len(test.fabric.Nodes), test.fused, text)
 		}
 	}

@@ -110,7 +110,7 @@ arguments: {from: queue, to: screen}`
 }`
 	onBothSimulators(t, func(t *testing.T, options runtime.Options) {
 		for _, space := range []string{"addrspace(77)", ""} {
-			kernel := must(runtime.Compile(t.Context(), link(t, strings.ReplaceAll(copyTwo, "SPACE", space)), runtime.Options{}))(t)
+			kernel := testenv.Must(runtime.Compile(t.Context(), link(t, strings.ReplaceAll(copyTwo, "SPACE", space)), runtime.Options{}))(t)
 			got, err := simulate(t, kernel, input, options)
 			if options.On == runtime.CGRA && space == "" {
 				// An image has its bindings already, and mapping has proved nothing of these.
@@ -128,7 +128,7 @@ func TestCheckHasATimerAndAConsoleButNoFIFO(t *testing.T) {
 		void kernel(void) { for (unsigned long long end = weft_timer + 5; !never && weft_timer < end;) {} weft_console = 'x'; }
 		void *first(void *arg) { kernel(); return 0; }
 		void *second(void *arg) { for (unsigned long long end = weft_timer + 5; !never && weft_timer < end;) {} return 0; }`
-	got := must(runtime.Check(t.Context(), loadThreaded(t, waitWithDeadline+twoThreads), runtime.CheckOptions{}))(t)
+	got := testenv.Must(runtime.Check(t.Context(), loadThreaded(t, waitWithDeadline+twoThreads), runtime.CheckOptions{}))(t)
 	if got.Verdict() != explore.OK || !got.Complete {
 		t.Errorf("a wait with a deadline gives %+v", got)
 	}

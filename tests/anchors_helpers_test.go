@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/mapping"
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/trace"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // onBothSimulators gives test the options for each, with a small fabric that maps quickly.
@@ -93,15 +94,15 @@ func (h history) loads() history {
 // simulate calls a kernel where options say, as weft sim does.
 func simulate(t testing.TB, kernel *ir.Kernel, input string, options runtime.Options) (string, error) {
 	t.Helper()
-	in := must(runtime.ParseInput("input.yaml", []byte(input)))(t)
+	in := testenv.Must(runtime.ParseInput("input.yaml", []byte(input)))(t)
 	var outcome *runtime.Outcome
 	var err error
 	if options.On == runtime.DFG {
 		outcome, err = runtime.SimulateGraph(t.Context(), kernel, in, options)
 	} else {
-		mapped := must(mapping.Map(t.Context(), kernel, options.Fabric, mapping.Options{Effort: options.Effort}))(t)
-		reread := must(mapping.Parse("test.map", must(mapping.Marshal(mapped))(t)))(t)
-		outcome, err = runtime.SimulateImage(t.Context(), must(configabi.Encode(reread))(t), in, options)
+		mapped := testenv.Must(mapping.Map(t.Context(), kernel, options.Fabric, mapping.Options{Effort: options.Effort}))(t)
+		reread := testenv.Must(mapping.Parse("test.map", testenv.Must(mapping.Marshal(mapped))(t)))(t)
+		outcome, err = runtime.SimulateImage(t.Context(), testenv.Must(configabi.Encode(reread))(t), in, options)
 	}
 	if err != nil {
 		return "", err

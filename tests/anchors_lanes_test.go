@@ -146,11 +146,11 @@ graph "claim"
   result i32 %y.value0
 `
 	onBothSimulators(t, func(t *testing.T, options runtime.Options) {
-		kernel := must(ir.ParseKernel("claim.dfg", []byte(text)))(t)
-		kernel = must(ir.ParseKernel("printed.dfg", must(kernel.MarshalText())(t)))(t)
+		kernel := testenv.Must(ir.ParseKernel("claim.dfg", []byte(text)))(t)
+		kernel = testenv.Must(ir.ParseKernel("printed.dfg", testenv.Must(kernel.MarshalText())(t)))(t)
 		for active, want := range []string{"results: [0, 1, 0, 2]", "results: [2, 1, 1, 20]"} {
 			input := fmt.Sprintf("memory: {m: {type: i32, values: [1, 2]}}\narguments: {a: m, b: {object: m, offset: 4}, active: %d}", active)
-			if got := must(simulate(t, kernel, input, options))(t); !strings.Contains(got, want) {
+			if got := testenv.Must(simulate(t, kernel, input, options))(t); !strings.Contains(got, want) {
 				t.Errorf("got\n%swant %s", got, want)
 			}
 		}
@@ -176,7 +176,7 @@ func TestLanesFromGo(t *testing.T) {
 		}},
 	}
 	onBothSimulators(t, func(t *testing.T, options runtime.Options) {
-		got := must(simulate(t, kernel, "memory: {m: {type: i32, values: [1]}}\narguments: {bin: m}", options))(t)
+		got := testenv.Must(simulate(t, kernel, "memory: {m: {type: i32, values: [1]}}\narguments: {bin: m}", options))(t)
 		if !strings.Contains(got, "values: [7]") {
 			t.Errorf("two active lanes that add 3 to 1 leave\n%s", got)
 		}
@@ -187,7 +187,7 @@ func TestLanesFromTheHeader(t *testing.T) {
 	s := samples(t, "testdata/contracts/lanes.c")[0]
 	testenv.EachClang(t, func(t *testing.T, compiler string) {
 		program := load(t, compiler, s.path)
-		actors := must(runtime.Compile(t.Context(), program, runtime.Options{}))(t).Graphs[0].Actors
+		actors := testenv.Must(runtime.Compile(t.Context(), program, runtime.Options{}))(t).Graphs[0].Actors
 		if perLane := slices.DeleteFunc(actors, func(a ir.Actor) bool { return a.Lanes == 0 }); len(perLane) != 9 {
 			t.Errorf("nine intrinsics make %d per-lane actors", len(perLane))
 		}
@@ -223,7 +223,7 @@ func TestCheckTriesEveryOrderOfLanes(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			options := runtime.CheckOptions{Limits: explore.Limits{Executions: 1000, Events: 100}}
-			got := must(runtime.Check(t.Context(), loadThreaded(t, header+test.source), options))(t)
+			got := testenv.Must(runtime.Check(t.Context(), loadThreaded(t, header+test.source), options))(t)
 			if got.Verdict() != test.verdict || got.Bounds != 0 || (test.executions != 0 && got.Executions != test.executions) {
 				t.Errorf("got %+v, want %s after %d executions", got, test.verdict, test.executions)
 			}

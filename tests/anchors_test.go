@@ -38,9 +38,9 @@ func TestAnchorIllegalOrderingsAreRejected(t *testing.T) {
 			record(t, program, options)
 
 			// A graph from the Go API has passed no reader.
-			kernel := must(runtime.Compile(t.Context(), program, runtime.Options{}))(t)
+			kernel := testenv.Must(runtime.Compile(t.Context(), program, runtime.Options{}))(t)
 			actors := kernel.Graphs[0].Actors
-			actors[len(actors)-1].Contract = must(ir.ParseContract(illegal.Replace(test.contract)))(t)
+			actors[len(actors)-1].Contract = testenv.Must(ir.ParseContract(illegal.Replace(test.contract)))(t)
 			if options.On == runtime.DFG {
 				_, err = simulate(t, kernel, "memory: {a: {type: i32, count: 1}}", options)
 			} else {
@@ -282,7 +282,7 @@ func TestExchangeLoopsFromCBecomeUpdates(t *testing.T) {
 	s := samples(t, "testdata/contracts/exchange_loops.c")[0]
 	testenv.EachClang(t, func(t *testing.T, compiler string) {
 		program := load(t, compiler, s.path)
-		actors := must(runtime.Compile(t.Context(), program, runtime.Options{}))(t).Graphs[0].Actors
+		actors := testenv.Must(runtime.Compile(t.Context(), program, runtime.Options{}))(t).Graphs[0].Actors
 		if at := slices.IndexFunc(actors, func(a ir.Actor) bool { return a.Kind == ir.CmpXchg }); at >= 0 {
 			t.Errorf("the loop at %s remains", actors[at].Pos)
 		}

@@ -29,7 +29,7 @@ func loadPublicPackages(t *testing.T) publicPackages {
 	t.Helper()
 	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-export", "-f", "{{.ImportPath}} {{.Export}}", module+"...")
 	exports, paths := map[string]string{}, map[string]string{}
-	for line := range strings.Lines(string(must(list.Output())(t))) {
+	for line := range strings.Lines(string(testenv.Must(list.Output())(t))) {
 		importPath, export, _ := strings.Cut(strings.TrimSpace(line), " ")
 		exports[importPath] = export
 		folder, own := strings.CutPrefix(importPath, module)
@@ -81,7 +81,7 @@ func withoutNames(t types.Type) types.Type {
 func TestTheAPIStaysAsItIs(t *testing.T) {
 	public := loadPublicPackages(t)
 	listed := map[string]bool{}
-	for line := range strings.Lines(string(must(os.ReadFile(apiFile))(t))) {
+	for line := range strings.Lines(string(testenv.Must(os.ReadFile(apiFile))(t))) {
 		name, want, isName := strings.Cut(strings.TrimSpace(line), " ")
 		if name == "" || name == "#" {
 			continue
@@ -108,7 +108,7 @@ func (p publicPackages) namesInManual(t *testing.T) []string {
 	qualified := regexp.MustCompile("[` ]([a-z]+)((?:\\.[A-Z]\\w+){1,2})")
 	var names []string
 	for _, page := range append(testenv.ManualPages(t, ".."), "../README.md") {
-		for _, match := range qualified.FindAllStringSubmatch(string(must(os.ReadFile(page))(t)), -1) {
+		for _, match := range qualified.FindAllStringSubmatch(string(testenv.Must(os.ReadFile(page))(t)), -1) {
 			for folder := range p.paths {
 				if path.Base(folder) == match[1] && p.describe(folder+match[2]) != "missing" {
 					names = append(names, folder+match[2])

@@ -27,7 +27,7 @@ func cachegrind(t *testing.T, source string, flags ...string) map[string]dataMis
 	tool(t, "", testenv.Tool(t, "gcc"), "-O1", "-g", "-fcf-protection=none", source, "-o", binary)
 	flags = append([]string{"--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=" + counts}, append(flags, binary)...)
 	tool(t, "", testenv.Tool(t, "valgrind"), flags...)
-	_, kernel, _ := strings.Cut(string(must(os.ReadFile(counts))(t)), "\nfn=kernel\n")
+	_, kernel, _ := strings.Cut(string(testenv.Must(os.ReadFile(counts))(t)), "\nfn=kernel\n")
 	byLine := map[string]dataMisses{}
 	for text := range strings.Lines(kernel) {
 		var line, instructions int
@@ -69,7 +69,7 @@ func TestMicrobenchmarksRecoverTheConfiguredFigures(t *testing.T) {
 	program := load(t, testenv.Clang(t), "testdata/caches/probe.c")
 	measure := func(f *fabric.Fabric, kind string, bytes int) float64 {
 		output, _ := run(t, program, runtime.Options{Fabric: f, Args: []string{"probe", kind, strconv.Itoa(bytes)}})
-		return must(strconv.ParseFloat(strings.TrimSpace(output), 64))(t)
+		return testenv.Must(strconv.ParseFloat(strings.TrimSpace(output), 64))(t)
 	}
 	sizes := []string{"memory.scratchpad.size=0", "memory.l2.size=128K"}
 	latencies := openFabric(t, "cached8x8", append(sizes,
@@ -93,7 +93,7 @@ func TestMicrobenchmarksRecoverTheConfiguredFigures(t *testing.T) {
 func TestTilingAndDMAPayOff(t *testing.T) {
 	t.Parallel()
 	program := load(t, testenv.Clang(t), "../examples/caches/transpose.c")
-	want := string(must(os.ReadFile("../examples/caches/caches.out"))(t))
+	want := string(testenv.Must(os.ReadFile("../examples/caches/caches.out"))(t))
 	stats := expectOutput(t, program, runtime.Options{Fabric: openFabric(t, "cached8x8"), Profile: true}, want)
 	dma, plain, tiled := stats.Regions[0].Total, stats.Regions[1].Total, stats.Regions[2].Total
 	if 2*tiled > plain || 2*dma > tiled {
@@ -176,7 +176,7 @@ func TestTheHeadersDMABuildsNatively(t *testing.T) {
 	t.Parallel()
 	binary := filepath.Join(t.TempDir(), "native")
 	tool(t, "", testenv.Tool(t, "gcc"), "-Wall", "-Werror", "-I../lowering/clang/include", "../examples/caches/transpose.c", "-o", binary)
-	got, want := must(exec.CommandContext(t.Context(), binary).Output())(t), must(os.ReadFile("../examples/caches/caches.out"))(t)
+	got, want := testenv.Must(exec.CommandContext(t.Context(), binary).Output())(t), testenv.Must(os.ReadFile("../examples/caches/caches.out"))(t)
 	if string(got) != string(want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -35,18 +35,18 @@ func TestLockFreeExamplesNeedTheirOrderings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path := "../examples/lockfree/" + name
-			if result := must(runtime.Check(t.Context(), loadAsWritten(t, compiler, path), runtime.CheckOptions{}))(t); result.Verdict() != explore.OK {
+			if result := testenv.Must(runtime.Check(t.Context(), loadAsWritten(t, compiler, path), runtime.CheckOptions{}))(t); result.Verdict() != explore.OK {
 				t.Fatalf("got %s: %v", result.Verdict(), result.Fault)
 			}
-			source, weakened := string(must(os.ReadFile(path))(t)), filepath.Join(t.TempDir(), name)
+			source, weakened := string(testenv.Must(os.ReadFile(path))(t)), filepath.Join(t.TempDir(), name)
 			for _, edit := range weakenings {
 				if err := os.WriteFile(weakened, []byte(strings.Replace(source, edit[0], edit[1], 1)), 0o600); err != nil {
 					t.Fatal(err)
 				}
 				var trace bytes.Buffer
-				if must(runtime.Check(t.Context(), loadAsWritten(t, compiler, weakened), runtime.CheckOptions{Trace: &trace}))(t).Fault == nil {
+				if testenv.Must(runtime.Check(t.Context(), loadAsWritten(t, compiler, weakened), runtime.CheckOptions{Trace: &trace}))(t).Fault == nil {
 					t.Errorf("it passes without %s", edit[0])
-				} else if err := must(audit.Load(t.Context(), "trace", &trace))(t).Validate(t.Context()); err != nil {
+				} else if err := testenv.Must(audit.Load(t.Context(), "trace", &trace))(t).Validate(t.Context()); err != nil {
 					t.Errorf("without %s: %v", edit[0], err)
 				}
 			}

@@ -230,7 +230,7 @@ func TestCheckAgreesWithEveryOrderOfCriticalSections(t *testing.T) {
 			want.visit(monitorState{})
 			for _, noSymmetry := range []bool{false, true} {
 				options := runtime.CheckOptions{Args: []string{"monitors", fmt.Sprint(index)}, KeepGoing: true, NoSymmetry: noSymmetry}
-				got := must(runtime.Check(t.Context(), loaded, options))(t)
+				got := testenv.Must(runtime.Check(t.Context(), loaded, options))(t)
 				statuses, verdict := slices.Sorted(maps.Keys(got.Statuses)), map[bool]explore.Verdict{true: explore.Deadlock}[want.deadlock]
 				if got.Verdict() != verdict || !slices.Equal(statuses, slices.Sorted(maps.Keys(want.statuses))) {
 					functions, call := p.source("p")

@@ -19,7 +19,7 @@ import (
 
 func readJSON[T any](t testing.TB, path string) (decoded T) {
 	t.Helper()
-	if err := json.Unmarshal(must(os.ReadFile(path))(t), &decoded); err != nil {
+	if err := json.Unmarshal(testenv.Must(os.ReadFile(path))(t), &decoded); err != nil {
 		t.Fatal(err)
 	}
 	return decoded
@@ -27,13 +27,13 @@ func readJSON[T any](t testing.TB, path string) (decoded T) {
 
 func loadAsWritten(t testing.TB, compiler, path string) *ssa.Program {
 	t.Helper()
-	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler, AsWritten: true}))(t)
+	return testenv.Must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler, AsWritten: true}))(t)
 }
 
 func expectVerdict(t *testing.T, compiler, path, want string) {
 	t.Run(filepath.Base(path), func(t *testing.T) {
 		t.Parallel()
-		result := must(runtime.Check(t.Context(), loadAsWritten(t, compiler, path), runtime.CheckOptions{}))(t)
+		result := testenv.Must(runtime.Check(t.Context(), loadAsWritten(t, compiler, path), runtime.CheckOptions{}))(t)
 		if result.Verdict().String() != want || result.Complete != (want == "ok") {
 			t.Errorf("want %s, got %+v", want, result)
 		}
@@ -51,8 +51,8 @@ func TestCheckFindsPlantedFaultsAndClearsTheirFixes(t *testing.T) {
 
 func TestCheckOfLoopsHeapsAndWaits(t *testing.T) {
 	stated := regexp.MustCompile(`Verdict: (\w+)`)
-	for _, path := range must(filepath.Glob("testdata/check/*.c*"))(t) {
-		expectVerdict(t, testenv.Clang(t), path, string(stated.FindSubmatch(must(os.ReadFile(path))(t))[1]))
+	for _, path := range testenv.Must(filepath.Glob("testdata/check/*.c*"))(t) {
+		expectVerdict(t, testenv.Clang(t), path, string(stated.FindSubmatch(testenv.Must(os.ReadFile(path))(t))[1]))
 	}
 }
 
@@ -93,7 +93,7 @@ func TestCheckComputesWhatTheHostCoreDoes(t *testing.T) {
 		text := randprog.Generate(seed, 3+int(seed%30))
 		output, _ := run(t, link(t, text), runtime.Options{On: runtime.Core})
 		check := func(output string) *explore.Result {
-			return must(runtime.Check(t.Context(), link(t, demandOutput(text, output)), runtime.CheckOptions{}))(t)
+			return testenv.Must(runtime.Check(t.Context(), link(t, demandOutput(text, output)), runtime.CheckOptions{}))(t)
 		}
 		if result := check(output); !result.Complete || result.Executions != 1 {
 			t.Errorf("got %+v", result)

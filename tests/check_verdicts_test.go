@@ -20,7 +20,7 @@ const verdictPrograms = "testdata/verdicts.txtar"
 
 func writeVerdictPrograms(t *testing.T) (dir string) {
 	dir = t.TempDir()
-	if err := os.CopyFS(dir, must(txtar.FS(must(txtar.ParseFile(verdictPrograms))(t)))(t)); err != nil {
+	if err := os.CopyFS(dir, testenv.Must(txtar.FS(testenv.Must(txtar.ParseFile(verdictPrograms))(t)))(t)); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -30,7 +30,7 @@ func writeVerdictPrograms(t *testing.T) (dir string) {
 func TestCheckVerdicts(t *testing.T) {
 	compiler, dir := testenv.Clang(t), writeVerdictPrograms(t)
 	stated := regexp.MustCompile(`^// (\w+)(?:: (.*))?`)
-	for _, file := range must(txtar.ParseFile(verdictPrograms))(t).Files {
+	for _, file := range testenv.Must(txtar.ParseFile(verdictPrograms))(t).Files {
 		if filepath.Ext(file.Name) == ".h" {
 			continue
 		}
@@ -38,8 +38,8 @@ func TestCheckVerdicts(t *testing.T) {
 			t.Parallel()
 			want := stated.FindStringSubmatch(string(file.Data))
 			options := clang.Options{Clang: compiler, AsWritten: true, Standards: []string{"c++20"}}
-			program := must(clang.Load(t.Context(), []string{filepath.Join(dir, file.Name)}, options))(t)
-			result := must(runtime.Check(t.Context(), program, runtime.CheckOptions{Limits: explore.Limits{Executions: 200_000}}))(t)
+			program := testenv.Must(clang.Load(t.Context(), []string{filepath.Join(dir, file.Name)}, options))(t)
+			result := testenv.Must(runtime.Check(t.Context(), program, runtime.CheckOptions{Limits: explore.Limits{Executions: 200_000}}))(t)
 			switch {
 			case result.Verdict().String() != want[1], result.Verdict() == explore.OK && result.Executions == 0:
 				t.Errorf("want %s, got %s after %d executions, with bounds %b: %v", want[1], result.Verdict(), result.Executions, result.Bounds, result.Fault)
@@ -57,9 +57,9 @@ func TestWaitsAndWideAtomicsRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			options := clang.Options{Clang: compiler, Standards: []string{"c++20"}}
-			program := must(clang.Load(t.Context(), []string{filepath.Join(dir, name)}, options))(t)
+			program := testenv.Must(clang.Load(t.Context(), []string{filepath.Join(dir, name)}, options))(t)
 			for _, model := range []consistency.Model{consistency.Strong, consistency.Weak} {
-				if got := must(runtime.Repeat(t.Context(), program, runtime.Options{Memory: model}, 30))(t); len(got) != 1 || got[0].Ending != (runtime.Ending{}) {
+				if got := testenv.Must(runtime.Repeat(t.Context(), program, runtime.Options{Memory: model}, 30))(t); len(got) != 1 || got[0].Ending != (runtime.Ending{}) {
 					t.Errorf("under %s memory: %+v", model, got)
 				}
 			}

@@ -113,7 +113,7 @@ func (c csmithCase) generate(t *testing.T, csmith string) string {
 	command := exec.CommandContext(t.Context(), csmith, "--seed", fmt.Sprint(uint64(c)))
 	command.Dir = t.TempDir() // it leaves a file there
 	// A weak function is neither inlined nor found to have no effect.
-	source := csmithEntry.ReplaceAllString(string(must(command.Output())(t)), "__attribute__((weak)) $1")
+	source := csmithEntry.ReplaceAllString(string(testenv.Must(command.Output())(t)), "__attribute__((weak)) $1")
 	compiler := testenv.Tool(t, c.compiler())
 	// Otherwise clang may turn an endless loop into undefined behaviour.
 	const keepEndlessLoops = "-fno-finite-loops"
@@ -128,7 +128,7 @@ func nativeChecksum(t *testing.T, compiler, text, timer string) (output string, 
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && wasKilledBy(exit.ProcessState, syscall.SIGVTALRM) {
 		return "", false
 	}
-	return string(must(printed, err)(t)), true
+	return string(testenv.Must(printed, err)(t)), true
 }
 
 func wasKilledBy(state *os.ProcessState, signal syscall.Signal) bool {

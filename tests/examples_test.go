@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "write the examples' .ll files again fro
 // examples returns those that are one file, named after their folder.
 func examples(t *testing.T) []sample {
 	var found []sample
-	for _, folder := range must(os.ReadDir("examples"))(t) {
+	for _, folder := range testenv.Must(os.ReadDir("examples"))(t) {
 		path := filepath.Join("examples", folder.Name(), folder.Name()+".ll")
 		if _, err := os.Stat(path); err == nil {
 			found = append(found, samples(t, strings.TrimSuffix(path, ".ll")+".c")...)
@@ -39,7 +39,7 @@ func TestExamplesRunFromSource(t *testing.T) {
 		if !*update {
 			continue
 		}
-		text := must(clang.Compile(t.Context(), s.path, clang.Options{Clang: compiler}))(t)
+		text := testenv.Must(clang.Compile(t.Context(), s.path, clang.Options{Clang: compiler}))(t)
 		if err := os.WriteFile(s.llvmPath(), text, 0o666); err != nil {
 			t.Fatal(err)
 		}

@@ -31,7 +31,7 @@ void report(void) { printf("%d\n", total); }`+team)
 	var text bytes.Buffer
 	run(t, program, runtime.Options{On: on, Memory: consistency.Weak, Trace: &text, TraceLevel: trace.Firings})
 	events := func(visit func(*trace.Event) error) error {
-		reader := must(trace.NewReader("trace", bytes.NewReader(text.Bytes())))(t)
+		reader := testenv.Must(trace.NewReader("trace", bytes.NewReader(text.Bytes())))(t)
 		return reader.Each(t.Context(), func(event *trace.Event, _ ir.Position) error { return visit(event) })
 	}
 	var all []trace.Event
@@ -86,7 +86,7 @@ func cyclesOfFirings(t *testing.T, dump string) map[string][]uint64 {
 		case words[0] == "$var" && strings.HasSuffix(words[4], "_fires"):
 			names[words[3]] = strings.Join(scopes, ".") + "." + words[4]
 		case line[0] == '#':
-			for next := must(strconv.ParseUint(words[0][1:], 10, 64))(t); now < next; now++ {
+			for next := testenv.Must(strconv.ParseUint(words[0][1:], 10, 64))(t); now < next; now++ {
 				for name := range high {
 					cycles[name] = append(cycles[name], now)
 				}

@@ -13,32 +13,23 @@ import (
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/lowering/clang"
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
 
 func link(t testing.TB, text string) *ssa.Program {
 	t.Helper()
-	module := must(llvm.Parse("test.ll", []byte(text)))(t)
-	return must(llvm.Link(module))(t)
+	module := testenv.Must(llvm.Parse("test.ll", []byte(text)))(t)
+	return testenv.Must(llvm.Link(module))(t)
 }
 
 func load(t testing.TB, compiler, path string) *ssa.Program {
 	t.Helper()
-	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler}))(t)
+	return testenv.Must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: compiler}))(t)
 }
 
 func openFabric(t testing.TB, name string, overrides ...string) *fabric.Fabric {
 	t.Helper()
-	return must(fabric.Open(name, overrides))(t)
+	return testenv.Must(fabric.Open(name, overrides))(t)
 }
 
 // run returns what a program prints. It must exit with status 0.
@@ -87,9 +78,9 @@ type sample struct {
 func samples(t testing.TB, pattern string) []sample {
 	t.Helper()
 	var found []sample
-	for _, path := range must(filepath.Glob(pattern))(t) {
+	for _, path := range testenv.Must(filepath.Glob(pattern))(t) {
 		stem := strings.TrimSuffix(path, ".c")
-		found = append(found, sample{filepath.Base(stem), path, string(must(os.ReadFile(stem + ".out"))(t))})
+		found = append(found, sample{filepath.Base(stem), path, string(testenv.Must(os.ReadFile(stem + ".out"))(t))})
 	}
 	if len(found) == 0 {
 		t.Fatalf("nothing matches %s", pattern)

@@ -27,7 +27,7 @@ func nativeSeconds(b *testing.B, native string, args ...string) (seconds float64
 	seconds = math.Inf(1)
 	for range runs {
 		cmd := exec.CommandContext(b.Context(), native, args...)
-		output = string(must(cmd.Output())(b))
+		output = string(testenv.Must(cmd.Output())(b))
 		seconds = min(seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 	}
 	return seconds, output
@@ -37,7 +37,7 @@ func nativeSeconds(b *testing.B, native string, args ...string) (seconds float64
 // takes off the times at the program's own small size, so that starting cancels out.
 func BenchmarkSlowdown(b *testing.B) {
 	var sizes map[string]json.Number
-	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(largePrograms, "sizes.json")))(b), &sizes); err != nil {
+	if err := json.Unmarshal(testenv.Must(os.ReadFile(filepath.Join(largePrograms, "sizes.json")))(b), &sizes); err != nil {
 		b.Fatal(err)
 	}
 	compiler, native := testenv.Clang(b), filepath.Join(b.TempDir(), "native")

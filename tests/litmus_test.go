@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim/consistency"
 	"github.com/weft/weft/sim/trace"
+	"github.com/weft/weft/tests/testenv"
 )
 
 var litmusDir = flag.String("litmus", "testdata/litmus", "a folder of litmus tests, with herd7's results in expected.json")
@@ -28,7 +29,7 @@ type herdResult struct {
 func readLitmus(t testing.TB, dir, name string) *litmus.Test {
 	t.Helper()
 	path := filepath.Join(dir, name+".litmus")
-	return must(litmus.Parse(path, must(os.ReadFile(path))(t)))(t)
+	return testenv.Must(litmus.Parse(path, testenv.Must(os.ReadFile(path))(t)))(t)
 }
 
 func forLitmusTests(t *testing.T, check func(t *testing.T, test *litmus.Test, want herdResult)) {
@@ -43,7 +44,7 @@ func forLitmusTests(t *testing.T, check func(t *testing.T, test *litmus.Test, wa
 
 func TestCheckFindsTheStatesOfHerd(t *testing.T) {
 	forLitmusTests(t, func(t *testing.T, test *litmus.Test, want herdResult) {
-		got := must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{}))(t)
+		got := testenv.Must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{}))(t)
 		if !got.Complete || got.Race != want.Race || got.Observation() != want.Observation || !slices.Equal(got.States(), want.States) {
 			t.Errorf("got\n%swant %+v", got.StateReport(), want)
 		}
@@ -55,7 +56,7 @@ func validateTraces(t *testing.T, traces []byte) (count int) {
 	t.Helper()
 	opening, _, _ := bytes.Cut(traces, []byte(","))
 	for _, rest := range bytes.Split(traces, opening)[1:] {
-		execution := must(audit.Load(t.Context(), "trace", bytes.NewReader(slices.Concat(opening, rest))))(t)
+		execution := testenv.Must(audit.Load(t.Context(), "trace", bytes.NewReader(slices.Concat(opening, rest))))(t)
 		if err := execution.Validate(t.Context()); err != nil {
 			t.Fatalf("%v\n%s%s", err, opening, rest)
 		}
@@ -78,7 +79,7 @@ func TestLitmusRunsStayWithinTheStatesOfHerd(t *testing.T) {
 		} {
 			var traces bytes.Buffer
 			options.Seed, options.Trace, options.TraceLevel = 1, &traces, trace.Accesses
-			got := must(runtime.RunLitmus(t.Context(), test, options, runs))(t)
+			got := testenv.Must(runtime.RunLitmus(t.Context(), test, options, runs))(t)
 			forbidden := func(state string) bool { return !slices.Contains(want.States, state) }
 			if got.Race || slices.ContainsFunc(got.States(), forbidden) {
 				t.Errorf("on %s with %s memory\n%swant only %q", options.On, options.Memory, got.CountReport(), want.States)
@@ -95,7 +96,7 @@ func TestOnlyWeakRunsShowWeakOutcomes(t *testing.T) {
 		test := readLitmus(t, "testdata/litmus", name)
 		for _, on := range []runtime.Target{runtime.Core, runtime.DFG, runtime.CGRA} {
 			for memory, want := range map[consistency.Model]string{consistency.Weak: "Sometimes", consistency.Strong: "Never"} {
-				got := must(runtime.RunLitmus(t.Context(), test, runtime.Options{On: on, Memory: memory}, 500))(t)
+				got := testenv.Must(runtime.RunLitmus(t.Context(), test, runtime.Options{On: on, Memory: memory}, 500))(t)
 				if got.Observation() != want || len(got.Bins) < 2 {
 					t.Errorf("on %s with %s memory, want %s and several states\n%s", on, memory, want, got.CountReport())
 				}

@@ -27,7 +27,7 @@ func hasHeading(page []byte, anchor string) bool {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	readme := string(must(os.ReadFile("../README.md"))(t))
+	readme := string(testenv.Must(os.ReadFile("../README.md"))(t))
 	pages := testenv.ManualPages(t, "..")
 	for _, page := range pages {
 		if !strings.Contains(readme, "("+strings.TrimPrefix(page, "../")+")") {
@@ -35,14 +35,14 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 	for _, page := range append(pages, "../README.md") {
-		for _, link := range markdownLink.FindAllStringSubmatch(string(must(os.ReadFile(page))(t)), -1) {
+		for _, link := range markdownLink.FindAllStringSubmatch(string(testenv.Must(os.ReadFile(page))(t)), -1) {
 			target, anchor := page, link[2]
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
-			} else if anchor != "" && !hasHeading(must(os.ReadFile(target))(t), anchor) {
+			} else if anchor != "" && !hasHeading(testenv.Must(os.ReadFile(target))(t), anchor) {
 				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}

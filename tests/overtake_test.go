@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // The kernel's releases are slow, so that its stores run far ahead of them. The reader acquires one
@@ -39,7 +40,7 @@ func TestReleasePublishesOnlyWhatPrecedesItInTheSource(t *testing.T) {
 		for _, flag := range []int{0, 3, 7} {
 			for cell := max(2*flag-2, 0); cell <= min(2*flag+4, 16); cell++ {
 				options := runtime.Options{On: on, Args: []string{"program", fmt.Sprint(flag), fmt.Sprint(cell)}}
-				stats := must(runtime.Run(t.Context(), program, options))(t)
+				stats := testenv.Must(runtime.Run(t.Context(), program, options))(t)
 				if want := cell > 2*flag && cell != 2*1 && cell != 2*4+1; (stats.Races > 0) != want {
 					t.Errorf("on %s, flag %d and cell %d: %d races", on, flag, cell, stats.Races)
 				}
@@ -70,7 +71,7 @@ func TestReleaseAfterALoopPublishesOnlyTheLoop(t *testing.T) {
 		}`)
 	for _, on := range everyTarget() {
 		for argument, races := range map[string]int{"0": 0, "1": 1} {
-			if got := must(runtime.Run(t.Context(), program, runtime.Options{On: on, Args: []string{"program", argument}}))(t); got.Races != races {
+			if got := testenv.Must(runtime.Run(t.Context(), program, runtime.Options{On: on, Args: []string{"program", argument}}))(t); got.Races != races {
 				t.Errorf("on %s with %s: %d races", on, argument, got.Races)
 			}
 		}

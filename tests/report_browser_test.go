@@ -79,7 +79,7 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) prefer(scheme string) {
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))(b.t)
+	testenv.Must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))(b.t)
 }
 
 // visit opens a page for the length of a subtest.
@@ -111,7 +111,7 @@ func (b *browser) visit(name string, page func(*testing.T) *reportPage, use func
 func (b *browser) each(selector, expression string) []string {
 	b.t.Helper()
 	code := fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => String(%s))", selector, expression)
-	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string](code)))(b.t)
+	return testenv.Must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string](code)))(b.t)
 }
 
 func (b *browser) text(selector string) string {
@@ -154,7 +154,7 @@ func (b *browser) pointOn(selector string) [2]float64 {
 		const box = e.getBoundingClientRect();
 		return [box.x + Math.min(box.width / 2, 150), box.y + box.height / 2];
 	})(document.querySelector(%q))`
-	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, selector))))(b.t)
+	return testenv.Must(chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](fmt.Sprintf(middle, selector))))(b.t)
 }
 
 // tour opens every tab and every configuration.
@@ -258,7 +258,7 @@ func TestReportInChromium(t *testing.T) {
 }
 
 func (b *browser) saveScreenshot(path string) {
-	if err := os.WriteFile(path, must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))(b.t), 0o666); err != nil {
+	if err := os.WriteFile(path, testenv.Must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))(b.t), 0o666); err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -267,7 +267,7 @@ func tutorialReport(options runtime.Options) func(*testing.T) *reportPage {
 	return func(t *testing.T) *reportPage {
 		t.Chdir("../examples/tutorial")
 		files := []string{"main.c", "dot1.c"}
-		program := must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
+		program := testenv.Must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
 		options.Args = []string{"dot1"}
 		return reportOn(t, program, options)
 	}
@@ -275,8 +275,8 @@ func tutorialReport(options runtime.Options) func(*testing.T) *reportPage {
 
 // largeReport has over a thousand actors, and more memory events than a page holds.
 func largeReport(t *testing.T) *reportPage {
-	files := must(filepath.Glob("../examples/stm/*.c"))(t)
-	program := must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
+	files := testenv.Must(filepath.Glob("../examples/stm/*.c"))(t)
+	program := testenv.Must(clang.Load(t.Context(), files, clang.Options{Clang: testenv.Clang(t)}))(t)
 	return reportOn(t, program, runtime.Options{On: runtime.DFG, Args: strings.Fields("stm --arm mixed --threads 2 --commits 100")})
 }
 

@@ -37,7 +37,7 @@ func (p *reportPage) arrowsByLine() []string {
 func arrowsInTrace(t *testing.T, text []byte) (arrows []string) {
 	byName, byLine := map[string]int{}, map[audit.Line]int{}
 	orders := map[trace.Word][]int{}
-	reader := must(trace.NewReader("trace", bytes.NewReader(text)))(t)
+	reader := testenv.Must(trace.NewReader("trace", bytes.NewReader(text)))(t)
 	err := reader.Each(t.Context(), func(e *trace.Event, place ir.Position) error {
 		if e.Kind != trace.MemoryLinearized {
 			return nil
@@ -64,7 +64,7 @@ func arrowsInTrace(t *testing.T, text []byte) (arrows []string) {
 			arrows = append(arrows, fmt.Sprintf("mo %d>%d", order[i], write))
 		}
 	}
-	for _, edge := range must(audit.Load(t.Context(), "trace", bytes.NewReader(text)))(t).Synchronization() {
+	for _, edge := range testenv.Must(audit.Load(t.Context(), "trace", bytes.NewReader(text)))(t).Synchronization() {
 		if to, isAction := byLine[edge.To]; isAction {
 			arrows = append(arrows, fmt.Sprintf("sw %d>%d", byLine[edge.From], to))
 		}
@@ -84,7 +84,7 @@ func TestReportArrowsAgreeWithTheTrace(t *testing.T) {
 			if strings.HasPrefix(event.Text, "fence") || strings.Contains(event.Text, ":") && !strings.Contains(event.Text, "plain") {
 				repeats := 1
 				if _, count, repeated := strings.Cut(event.Text, "("); repeated {
-					must(fmt.Sscan(count, &repeats))(t)
+					testenv.Must(fmt.Sscan(count, &repeats))(t)
 				}
 				names[i] = fmt.Sprint(actions)
 				actions += repeats
@@ -127,7 +127,7 @@ func TestReportCutsALongRunToWhatMatters(t *testing.T) {
 
 func checkReportOn(t *testing.T, program *ssa.Program) *reportPage {
 	var html bytes.Buffer
-	must(runtime.Check(t.Context(), program, runtime.CheckOptions{Report: &html}))(t)
+	testenv.Must(runtime.Check(t.Context(), program, runtime.CheckOptions{Report: &html}))(t)
 	return parseReport(t, html.Bytes())
 }
 
@@ -146,7 +146,7 @@ func TestReportDrawsARace(t *testing.T) {
 
 func TestReportDrawsALitmusTestsExecution(t *testing.T) {
 	// The race needs the release sequence that goes on through the update.
-	test := must(litmus.Parse("chain.litmus", []byte(`C chain
+	test := testenv.Must(litmus.Parse("chain.litmus", []byte(`C chain
 { }
 P0 (atomic_int* x, int* y) {
   atomic_store_explicit(x, 1, memory_order_release);
@@ -160,7 +160,7 @@ P2 (atomic_int* x, int* y) {
     *y = 2;
 }`)))(t)
 	var html bytes.Buffer
-	must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{Report: &html}))(t)
+	testenv.Must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{Report: &html}))(t)
 	want := []string{"mo 4>8", "race 5>12", "rf 4>8", "rf 8>11", "sw 4>11"}
 	got := slices.DeleteFunc(parseReport(t, html.Bytes()).arrowsByLine(), func(arrow string) bool { return arrow == "mo 5>12" || arrow == "mo 12>5" })
 	if !slices.Equal(got, want) {

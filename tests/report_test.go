@@ -158,7 +158,7 @@ func TestReportChangesNothingAndRepeats(t *testing.T) {
 			var trace bytes.Buffer
 			output, stats := run(t, program, runtime.Options{On: on, Profile: true, Trace: &trace, Report: page})
 			stats.Seconds = runtime.Seconds{}
-			return output + trace.String() + string(must(json.Marshal(stats))(t))
+			return output + trace.String() + string(testenv.Must(json.Marshal(stats))(t))
 		}
 		var page bytes.Buffer
 		if observe(&page) != observe(nil) {

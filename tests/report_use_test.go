@@ -247,8 +247,8 @@ func (b *browser) exploreCopies(t *testing.T) {
 func comparisonReport(t *testing.T) *reportPage {
 	program := load(t, testenv.Clang(t), "../examples/histogram/histogram.ll")
 	_, stats := run(t, program, runtime.Options{Profile: true, Fabric: openFabric(t, "mesh8x8", "memory.load_latency=20")})
-	before := must(runtime.ParseSavedRun(hostileText, must(json.Marshal(stats))(t)))(t)
-	after := must(runtime.ParseSavedRun("after.html", reportOn(t, program, runtime.Options{}).html))(t)
+	before := testenv.Must(runtime.ParseSavedRun(hostileText, testenv.Must(json.Marshal(stats))(t)))(t)
+	after := testenv.Must(runtime.ParseSavedRun("after.html", reportOn(t, program, runtime.Options{}).html))(t)
 	var html bytes.Buffer
 	if err := runtime.Compare(before, after).WriteReport(&html); err != nil {
 		t.Fatal(err)

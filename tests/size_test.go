@@ -73,7 +73,7 @@ func TestWideningForALargerFabricIsNeverMuchSlower(t *testing.T) {
 func splitKernel(t testing.TB, statements, maxActors int) *ir.Kernel {
 	program := link(t, randprog.Generate(1, statements))
 	function := slices.IndexFunc(program.Funcs, func(f *ssa.Func) bool { return f.Name == "kernel" })
-	return must(lowering.Lower(t.Context(), program, ssa.FuncID(function), lowering.Options{Largest: lowering.Size{Actors: maxActors}}))(t)
+	return testenv.Must(lowering.Lower(t.Context(), program, ssa.FuncID(function), lowering.Options{Largest: lowering.Size{Actors: maxActors}}))(t)
 }
 
 func TestCoresChangeNeitherMappingNorError(t *testing.T) {
@@ -86,7 +86,7 @@ func TestCoresChangeNeitherMappingNorError(t *testing.T) {
 	outcome := func(cores int) []byte {
 		goruntime.GOMAXPROCS(cores)
 		options := mapping.Options{Effort: 0.2, NoAdvice: true}
-		text := must(mapping.Marshal(must(mapping.Map(t.Context(), kernel, roomy, options))(t)))(t)
+		text := testenv.Must(mapping.Marshal(testenv.Must(mapping.Map(t.Context(), kernel, roomy, options))(t)))(t)
 		_, err := mapping.Map(t.Context(), kernel, tight, options)
 		if err == nil {
 			t.Fatal("the kernel fits in 16 slots")
@@ -180,7 +180,7 @@ graph "tangle"
 		text = fmt.Appendf(text, "%%v%d = xor i64 %%v%d, %%v%d in 1\n", i+1, i, max(0, i-random.IntN(window)))
 	}
 	text = fmt.Appendf(text, "%%next = demux i64 %%i.phase, %%v%d in 1\nresult i64 %%next.false", actors)
-	return must(ir.ParseKernel("tangle.dfg", text))(t)
+	return testenv.Must(ir.ParseKernel("tangle.dfg", text))(t)
 }
 
 // BenchmarkMap gives the time to map, in all and per actor. Run it with -cpu 1,2.
@@ -204,7 +204,7 @@ func BenchmarkMap(b *testing.B) {
 		}
 		b.Run(size.name, func(b *testing.B) {
 			for b.Loop() {
-				must(mapping.Map(b.Context(), size.kernel, size.fabric, mapping.Options{}))(b)
+				testenv.Must(mapping.Map(b.Context(), size.kernel, size.fabric, mapping.Options{}))(b)
 			}
 			b.ReportMetric(float64(actors), "actors")
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*actors), "µs/actor")

@@ -70,7 +70,7 @@ func BenchmarkPrograms(b *testing.B) {
 // what the optimiser and a larger fabric gain, and the time to compile.
 func BenchmarkCycles(b *testing.B) {
 	var trips map[string]float64
-	if err := json.Unmarshal(must(os.ReadFile("testdata/plain/trips.json"))(b), &trips); err != nil {
+	if err := json.Unmarshal(testenv.Must(os.ReadFile("testdata/plain/trips.json"))(b), &trips); err != nil {
 		b.Fatal(err)
 	}
 	larger := openFabric(b, "mesh8x8", "rows=16", "cols=16", "memory.banks=32")

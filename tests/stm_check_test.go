@@ -48,7 +48,7 @@ func parseSTMHistory(t *testing.T, text string) (history []porcupine.Operation) 
 	for line := range strings.Lines(text) {
 		var numbers []int
 		for field := range strings.FieldsSeq(line) {
-			numbers = append(numbers, must(strconv.Atoi(field))(t))
+			numbers = append(numbers, testenv.Must(strconv.Atoi(field))(t))
 		}
 		operation := stmOperation{seen: map[int]int{}, written: numbers[3]}
 		for pair := range slices.Chunk(numbers[4:], 2) {
@@ -108,8 +108,8 @@ func TestSTMHistoriesAreLinearizable(t *testing.T) {
 func checkSTM(t *testing.T, dir, name, defines string) *explore.Result {
 	t.Helper()
 	options := clang.Options{Clang: testenv.Clang(t), Defines: strings.Fields(defines), AsWritten: true}
-	program := must(clang.Load(t.Context(), []string{dir + "/check/" + name + ".c"}, options))(t)
-	return must(runtime.Check(t.Context(), program, runtime.CheckOptions{}))(t)
+	program := testenv.Must(clang.Load(t.Context(), []string{dir + "/check/" + name + ".c"}, options))(t)
+	return testenv.Must(runtime.Check(t.Context(), program, runtime.CheckOptions{}))(t)
 }
 
 func TestSTMIsProved(t *testing.T) {
@@ -172,7 +172,7 @@ func TestSTMFenceQuadrants(t *testing.T) {
 		"neither": {"Sometimes", 4},
 	} {
 		test := readLitmus(t, stmDir+"/check", "fence_"+fences)
-		got := must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{}))(t)
+		got := testenv.Must(runtime.CheckLitmus(t.Context(), test, runtime.CheckOptions{}))(t)
 		if !got.Complete || got.Race || got.Observation() != want.observation || got.Executions != want.executions {
 			t.Errorf("%s: got %d executions and\n%swant %+v", fences, got.Executions, got.StateReport(), want)
 		}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 var stmClaims = flag.Bool("stm-claims", false, "measure the transactional memory, and write the tables in testdata/stm_claims.md again")
@@ -216,7 +217,7 @@ func TestSTMClaims(t *testing.T) {
 
 func replaceTables(t *testing.T, path, tables string) {
 	const opening, closing = "<!-- claims -->\n", "<!-- end of claims -->\n"
-	before, rest, _ := strings.Cut(string(must(os.ReadFile(path))(t)), opening)
+	before, rest, _ := strings.Cut(string(testenv.Must(os.ReadFile(path))(t)), opening)
 	_, after, found := strings.Cut(rest, closing)
 	if !found {
 		t.Fatalf("%s has no place for the tables", path)

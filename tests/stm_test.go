@@ -30,7 +30,7 @@ var stmArms = []string{"leaf", "grand", "mixed"}
 // stmSources lists the library in dir with its harness, or with main in the harness's place.
 func stmSources(t testing.TB, dir, main string) []string {
 	t.Helper()
-	paths := must(filepath.Glob(dir + "/*.c"))(t)
+	paths := testenv.Must(filepath.Glob(dir + "/*.c"))(t)
 	if main == "" {
 		return paths
 	}
@@ -41,7 +41,7 @@ func stmSources(t testing.TB, dir, main string) []string {
 func loadSTM(t testing.TB, dir, main string) *ssa.Program {
 	t.Helper()
 	options := clang.Options{Clang: testenv.Clang(t), Includes: []string{dir}}
-	return must(clang.Load(t.Context(), stmSources(t, dir, main), options))(t)
+	return testenv.Must(clang.Load(t.Context(), stmSources(t, dir, main), options))(t)
 }
 
 // plantInSTM returns a copy of the library in which one piece of a file is replaced.
@@ -52,7 +52,7 @@ func plantInSTM(t *testing.T, file, right, wrong string) (dir string) {
 		t.Fatal(err)
 	}
 	path := filepath.Join(dir, file)
-	text := string(must(os.ReadFile(path))(t))
+	text := string(testenv.Must(os.ReadFile(path))(t))
 	if strings.Count(text, right) != 1 {
 		t.Fatalf("%s does not have exactly one %q", file, right)
 	}
@@ -215,7 +215,7 @@ func expectSTMFailure(t *testing.T, program *ssa.Program, args string, status in
 	t.Helper()
 	var stderr bytes.Buffer
 	options := runtime.Options{On: runtime.Core, Args: strings.Fields("stm " + args), Stderr: &stderr}
-	stats := must(runtime.Run(t.Context(), program, options))(t)
+	stats := testenv.Must(runtime.Run(t.Context(), program, options))(t)
 	if stats.ExitStatus != status || !strings.Contains(stderr.String(), message) {
 		t.Errorf("%s: got status %d and %q, want %d and %q", args, stats.ExitStatus, &stderr, status, message)
 	}

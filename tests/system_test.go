@@ -75,7 +75,7 @@ func TestSystemC(t *testing.T) {
 
 func (p platform) testStoredConversation(t *testing.T) {
 	var requests, answers strings.Builder
-	for line := range strings.Lines(string(must(os.ReadFile("../internal/sim/system/testdata/v1.txt"))(t))) {
+	for line := range strings.Lines(string(testenv.Must(os.ReadFile("../internal/sim/system/testdata/v1.txt"))(t))) {
 		if request, ok := strings.CutPrefix(line, "> "); ok {
 			requests.WriteString(request)
 		} else if answer, ok := strings.CutPrefix(line, "< "); ok {

@@ -44,7 +44,7 @@ func loadThreaded(t testing.TB, sources ...string) *ssa.Program {
 			t.Fatal(err)
 		}
 	}
-	return must(clang.Load(t.Context(), paths, clang.Options{Clang: testenv.Clang(t)}))(t)
+	return testenv.Must(clang.Load(t.Context(), paths, clang.Options{Clang: testenv.Clang(t)}))(t)
 }
 
 func failOnRace(t testing.TB) func(consistency.Race) {
@@ -53,7 +53,7 @@ func failOnRace(t testing.TB) func(consistency.Race) {
 
 func validateTrace(t testing.TB, text *bytes.Buffer) {
 	t.Helper()
-	execution := must(audit.Load(t.Context(), "trace", text))(t)
+	execution := testenv.Must(audit.Load(t.Context(), "trace", text))(t)
 	if err := execution.Validate(t.Context()); err != nil || execution.Actions() == 0 {
 		t.Fatalf("a trace of %d actions: %v", execution.Actions(), err)
 	}
@@ -77,7 +77,7 @@ func TestThreadedProgramsOnEveryTargetAndMemory(t *testing.T) {
 }
 
 func TestThreadLibraryAgreesWithNativeBuilds(t *testing.T) {
-	for _, path := range must(filepath.Glob("testdata/library/*"))(t) {
+	for _, path := range testenv.Must(filepath.Glob("testdata/library/*"))(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			native, compiler := filepath.Join(t.TempDir(), "native"), "gcc"

@@ -62,7 +62,7 @@ func TestAVectorAccessIsOneActorAndOneRecord(t *testing.T) {
 			events, _ := record(t, program, options)
 			expectOneVectorRecord(t, events.of("from"))
 			expectOneVectorRecord(t, events.of("to"))
-			actors := must(runtime.Compile(t.Context(), program, options))(t).Graphs[0].Actors
+			actors := testenv.Must(runtime.Compile(t.Context(), program, options))(t).Graphs[0].Actors
 			if accesses := slices.DeleteFunc(actors, func(a ir.Actor) bool { return !a.Kind.HasAddress() }); len(accesses) != 2 {
 				t.Errorf("the graph has %d accesses", len(accesses))
 			}
@@ -160,7 +160,7 @@ func TestATargetScopeSynchronizesOnlyWithinItsGroupOfTiles(t *testing.T) {
 				t.Errorf("a release by thread %d gives %d races", writer, stats.Races)
 			}
 		})
-		result := must(runtime.Check(t.Context(), program, runtime.CheckOptions{Fabric: f}))(t)
+		result := testenv.Must(runtime.Check(t.Context(), program, runtime.CheckOptions{Fabric: f}))(t)
 		if (result.Fault == nil) != together {
 			t.Errorf("the check of a release by thread %d finds %v", writer, result.Fault)
 		}

@@ -20,18 +20,12 @@ import (
 	"github.com/weft/weft/runtime"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra"
+	"github.com/weft/weft/tests/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // loopOf returns a kernel with one loop round body, which makes %new from %i and %old.
 func loopOf(trips int, body string) *ir.Kernel {
-	return must(ir.ParseKernel("test.dfg", fmt.Appendf(nil, `weft-graph 1
+	return testenv.OrPanic(ir.ParseKernel("test.dfg", fmt.Appendf(nil, `weft-graph 1
 file "test.c"
 host "test" returns i64
   %%buffer = local ptr 65536
@@ -51,12 +45,12 @@ graph "test"
 }
 
 func mapOn(t *testing.T, k *ir.Kernel, f *fabric.Fabric) *witness.Mapping {
-	return must(mapping.Map(t.Context(), k, f, mapping.Options{Effort: 0.05}))
+	return testenv.OrPanic(mapping.Map(t.Context(), k, f, mapping.Options{Effort: 0.05}))
 }
 
 func simulate(t *testing.T, m *witness.Mapping) float64 {
-	input := must(runtime.ParseInput("input.yaml", []byte("version: 1")))
-	outcome := must(runtime.SimulateImage(t.Context(), must(configabi.Encode(m)), input, runtime.Options{Fabric: m.Fabric}))
+	input := testenv.OrPanic(runtime.ParseInput("input.yaml", []byte("version: 1")))
+	outcome := testenv.OrPanic(runtime.SimulateImage(t.Context(), testenv.OrPanic(configabi.Encode(m)), input, runtime.Options{Fabric: m.Fabric}))
 	return float64(outcome.Stats.Kernels[0].Cycles)
 }
 
@@ -98,7 +92,7 @@ func TestBoundsAndLimits(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			words := strings.Fields(test.fabric)
-			loop, lines, achieved := measure(t, test.body, must(fabric.Open(words[0], words[1:])))
+			loop, lines, achieved := measure(t, test.body, testenv.OrPanic(fabric.Open(words[0], words[1:])))
 			if loop.ResourceBound != test.resource || loop.RecurrenceBound != test.recurrence || loop.Interval != test.interval || loop.Limit != test.limit {
 				t.Errorf("got %+v", loop)
 			}
@@ -133,7 +127,7 @@ func TestIntervalIsWhatTheSimulatorTakes(t *testing.T) {
 		slots := []int{1, 1, 8}[random.IntN(3)]
 		overrides := []string{"hops_per_cycle=1", fmt.Sprint("slots=", slots), fmt.Sprint("queue_depth=", 2+random.IntN(4))}
 		body := randomBody(random)
-		loop, _, achieved := measure(t, body, must(fabric.Open("mesh8x8", overrides)))
+		loop, _, achieved := measure(t, body, testenv.OrPanic(fabric.Open("mesh8x8", overrides)))
 		if achieved < loop.Interval-0.02 || slots == 1 && achieved > loop.Interval+0.02 || loop.Interval < max(loop.ResourceBound, loop.RecurrenceBound) {
 			t.Errorf("with %v an iteration takes %v cycles, but got %+v for\n%s", overrides, achieved, loop, body)
 		}
@@ -163,10 +157,10 @@ const nest = `loop 2 in 1 at 2
 `
 
 func TestCountingSlotsFireAsOftenAsTheSourceSays(t *testing.T) {
-	m := mapOn(t, loopOf(10, nest), must(fabric.Open("unit8x8", nil)))
-	decoded := must(must(configabi.Encode(m)).Decode(m.Fabric))[0]
-	engine := must(cgra.New(m.Fabric, decoded, memory.NewSpace(1<<20), cgra.Options{Profile: true}))
-	must(engine.Launch(t.Context(), make([]uint64, decoded.Params), make([]uint64, decoded.Results)))
+	m := mapOn(t, loopOf(10, nest), testenv.OrPanic(fabric.Open("unit8x8", nil)))
+	decoded := testenv.OrPanic(testenv.OrPanic(configabi.Encode(m)).Decode(m.Fabric))[0]
+	engine := testenv.OrPanic(cgra.New(m.Fabric, decoded, memory.NewSpace(1<<20), cgra.Options{Profile: true}))
+	testenv.OrPanic(engine.Launch(t.Context(), make([]uint64, decoded.Params), make([]uint64, decoded.Results)))
 	got, usage := analysis.Analyse(m)[0], map[witness.SlotID]sim.Usage{}
 	for unit, u := range engine.Usage() {
 		usage[got.Decoded[unit]] = u
@@ -184,9 +178,9 @@ func TestCountingSlotsFireAsOftenAsTheSourceSays(t *testing.T) {
 }
 
 func TestSlotsLeadToActorsInAParsedMapping(t *testing.T) {
-	kernel := must(ir.ParseKernel("absorbing.dfg", must(os.ReadFile("../testdata/absorbing.dfg"))))
-	fresh := mapOn(t, kernel, must(fabric.Open("unit8x8", []string{"credits=4"})))
-	m := must(mapping.Parse("absorbing.map", must(mapping.Marshal(fresh))))
+	kernel := testenv.OrPanic(ir.ParseKernel("absorbing.dfg", testenv.OrPanic(os.ReadFile("../testdata/absorbing.dfg"))))
+	fresh := mapOn(t, kernel, testenv.OrPanic(fabric.Open("unit8x8", []string{"credits=4"})))
+	m := testenv.OrPanic(mapping.Parse("absorbing.map", testenv.OrPanic(mapping.Marshal(fresh))))
 	got := analysis.Analyse(m)[0]
 	if want := analysis.Analyse(fresh)[0]; !reflect.DeepEqual(got, want) {
 		t.Errorf("parsed: %+v\nfresh: %+v", got, want)
@@ -196,7 +190,7 @@ func TestSlotsLeadToActorsInAParsedMapping(t *testing.T) {
 	}
 
 	var listed []ir.ActorID
-	for i, decoded := range must(must(configabi.Encode(m)).Decode(m.Fabric))[0].Slots {
+	for i, decoded := range testenv.OrPanic(testenv.OrPanic(configabi.Encode(m)).Decode(m.Fabric))[0].Slots {
 		slot, actors := m.Configurations[0].Slots[got.Decoded[i]], got.SlotActors[got.Decoded[i]]
 		if slot.Node != decoded.Node || slot.Index != decoded.Index || slot.Actor != witness.NoActor && actors[0] != slot.Actor {
 			t.Errorf("decoded slot %+v leads to %+v and actors %v", decoded, slot, actors)
@@ -214,10 +208,10 @@ func TestSurveyComesCloseToTheSimulator(t *testing.T) {
 	body := strings.NewReplacer("slt i64 %i, 9, 1", "slt i64 %first, 9, 1", "sgt i64 %i, 5", "sge i64 %i, 0").Replace(nest)
 	kernel := loopOf(outer, body+"%first = constant i64 %i, 0 in 1\n")
 	trips := func(loop ir.LoopID) float64 { return []float64{1: outer, 2: 10, 3: 7}[loop] }
-	f := must(fabric.Open("mesh8x8", nil))
-	m := must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))
+	f := testenv.OrPanic(fabric.Open("mesh8x8", nil))
+	m := testenv.OrPanic(mapping.Map(t.Context(), kernel, f, mapping.Options{}))
 	actual := simulate(t, m)
-	if surveyed := must(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips); math.Abs(surveyed-actual) > 0.05*actual {
+	if surveyed := testenv.OrPanic(mapping.NewSurvey(kernel.Graphs[0], f)).Cycles(trips); math.Abs(surveyed-actual) > 0.05*actual {
 		t.Errorf("the launch takes %v cycles, and the survey says %v", actual, surveyed)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/mapping/verify"
 	"github.com/weft/weft/mapping/witness"
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // Slots of the stored sample.
@@ -28,13 +29,6 @@ const (
 	result, ringBuffer             = 26, 29
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // subject is a mapping of one graph that a test may change.
 type subject struct {
 	*witness.Mapping
@@ -42,7 +36,7 @@ type subject struct {
 }
 
 func sample() *witness.Mapping {
-	return must(mapping.Parse("sample.map", must(os.ReadFile("../testdata/absorbing_v1.map"))))
+	return testenv.OrPanic(mapping.Parse("sample.map", testenv.OrPanic(os.ReadFile("../testdata/absorbing_v1.map"))))
 }
 
 func copyOf(m *witness.Mapping) subject {
@@ -54,7 +48,7 @@ func copyOf(m *witness.Mapping) subject {
 // onOnePE moves every slot of m to a single PE, so that edges can change without routes.
 func onOnePE(m *witness.Mapping) *witness.Mapping {
 	s := copyOf(m)
-	s.Fabric = must(m.Fabric.With("rows=1", "cols=1", "slots=64", "credits=200", "queue_depth=1"))
+	s.Fabric = testenv.OrPanic(m.Fabric.With("rows=1", "cols=1", "slots=64", "credits=200", "queue_depth=1"))
 	s.Links = nil
 	for id := range s.Slots {
 		s.Slots[id].Node, s.Slots[id].Index = 0, id
@@ -79,7 +73,7 @@ func (s subject) duplicate(slot int) {
 	s.Slots[len(s.Slots)-1].Index = len(s.Slots)
 }
 
-func (s subject) set(overrides ...string) { s.Fabric = must(s.Fabric.With(overrides...)) }
+func (s subject) set(overrides ...string) { s.Fabric = testenv.OrPanic(s.Fabric.With(overrides...)) }
 
 type corruption struct {
 	name, cause string
@@ -172,7 +166,7 @@ func TestRefusesSlotsThatDifferFromTheGraph(t *testing.T) {
 
 // The add feeds a loop whose last index gives the selector.
 func TestRefusesAGateThatWaitsForALoopWhichTheSlotFeeds(t *testing.T) {
-	k := must(ir.ParseKernel("test.dfg", []byte(`weft-graph 1
+	k := testenv.OrPanic(ir.ParseKernel("test.dfg", []byte(`weft-graph 1
 		host "test" returns i64
 		  %buffer = local ptr 8
 		  %result = temporary i64
@@ -191,7 +185,7 @@ func TestRefusesAGateThatWaitsForALoopWhichTheSlotFeeds(t *testing.T) {
 		  %side = demux i64 %big, %v
 		  result i64 %side.true`)))
 	const add, selector = 1, 5
-	m := onOnePE(must(mapping.Map(t.Context(), k, must(fabric.Open("unit8x8", nil)), mapping.Options{})))
+	m := onOnePE(testenv.OrPanic(mapping.Map(t.Context(), k, testenv.OrPanic(fabric.Open("unit8x8", nil)), mapping.Options{})))
 	expectRefusals(t, m, []corruption{{"gate", "waits for a loop", func(s subject) {
 		s.connect(selector, add, fabric.Gate, fabric.Operand{Mode: fabric.Queue})
 	}}})
@@ -222,7 +216,7 @@ func (s subject) mutate(random *rand.Rand) {
 // to the results that were worked out by hand.
 func TestMutantsThatPassStillRunCorrectly(t *testing.T) {
 	original := onOnePE(sample())
-	input := must(runtime.ParseInput("input.yaml", []byte("version: 1")))
+	input := testenv.OrPanic(runtime.ParseInput("input.yaml", []byte("version: 1")))
 	random := rand.New(rand.NewPCG(3, 3))
 	passed := 0
 	for range 8000 {
@@ -232,10 +226,10 @@ func TestMutantsThatPassStillRunCorrectly(t *testing.T) {
 			continue
 		}
 		passed++
-		image := must(configabi.Encode(s.Mapping))
+		image := testenv.OrPanic(configabi.Encode(s.Mapping))
 		outcome, err := runtime.SimulateImage(t.Context(), image, input, runtime.Options{Fabric: s.Fabric, MaxCycles: 1 << 16})
 		if err != nil || !strings.Contains(outcome.Text, "[6501, 1162, 5, -19]") {
-			t.Fatalf("got %v, %v from\n%s", outcome, err, must(mapping.Marshal(s.Mapping)))
+			t.Fatalf("got %v, %v from\n%s", outcome, err, testenv.OrPanic(mapping.Marshal(s.Mapping)))
 		}
 	}
 	if passed == 0 {

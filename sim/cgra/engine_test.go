@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/sim/cgra/internal/memo"
 	"github.com/weft/weft/sim/internal/lone"
 	"github.com/weft/weft/sim/internal/native"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // The cycle counts here are worked out by hand from docs/reference/timing.md. They pin the
@@ -270,7 +271,7 @@ func TestNoHandOverRepeatsAnUpdate(t *testing.T) {
 		variant{policy: &memo.Policy{MaxBytes: unlimited, MaxVersions: 4, Grant: grant, Rest: 20}, ticks: true, mode: native.AtOnce}.apply(k.engine)
 		total := func() (sum uint64) {
 			for i := range uint64(counters) {
-				sum += must(k.engine.wheel.Space.Load(k.params[0]+8*i, 8))
+				sum += testenv.OrPanic(k.engine.wheel.Space.Load(k.params[0]+8*i, 8))
 			}
 			return sum
 		}

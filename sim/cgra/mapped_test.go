@@ -18,10 +18,10 @@ const bytesPerPointer = 1024
 
 func TestMappedKernelsMatchReference(t *testing.T) {
 	names := []string{"product", "histogram", "dot", "compact", "sort"}
-	program := must(clang.Load(t.Context(), []string{"testdata/kernels.c"}, clang.Options{Clang: testenv.Clang(t), Kernels: names}))
+	program := testenv.OrPanic(clang.Load(t.Context(), []string{"testdata/kernels.c"}, clang.Options{Clang: testenv.Clang(t), Kernels: names}))
 	fabrics := []*fabric.Fabric{
-		must(fabric.Open("mesh8x8", nil)),
-		must(fabric.Open("unit8x8", []string{"memory.banks=2"})),
+		testenv.OrPanic(fabric.Open("mesh8x8", nil)),
+		testenv.OrPanic(fabric.Open("unit8x8", []string{"memory.banks=2"})),
 	}
 	data, random := make([]byte, 3*bytesPerPointer), rand.New(rand.NewPCG(2, 2))
 	for i := range data {
@@ -29,11 +29,11 @@ func TestMappedKernelsMatchReference(t *testing.T) {
 	}
 	for _, name := range names {
 		id, _ := program.Func(name)
-		kernel := must(lowering.Lower(t.Context(), program, id, lowering.Options{NoOptimise: true}))
+		kernel := testenv.OrPanic(lowering.Lower(t.Context(), program, id, lowering.Options{NoOptimise: true}))
 		for _, f := range fabrics {
 			t.Run(name+" on "+f.Name, func(t *testing.T) {
-				image := must(configabi.Encode(must(mapping.Map(t.Context(), kernel, f, mapping.Options{}))))
-				tr := trial{fabric: f, netlist: must(image.Decode(f))[0], data: data, maxCycles: 1 << 20, launches: 4, windowFrom: 70}
+				image := testenv.OrPanic(configabi.Encode(testenv.OrPanic(mapping.Map(t.Context(), kernel, f, mapping.Options{}))))
+				tr := trial{fabric: f, netlist: testenv.OrPanic(image.Decode(f))[0], data: data, maxCycles: 1 << 20, launches: 4, windowFrom: 70}
 				tr.params = func(launch int, base uint64) []uint64 {
 					return firstLaunch(image.Host(), base, []uint64{9, 0, 12, 9}[launch])
 				}
@@ -73,14 +73,7 @@ func firstLaunch(host *ir.Host, base, n uint64) []uint64 {
 		if step.Kind != ir.ComputeStep {
 			break
 		}
-		registers[step.Results[0]] = must(step.Operation.Eval(args[0], args[1], args[2]))
+		registers[step.Results[0]] = testenv.OrPanic(step.Operation.Eval(args[0], args[1], args[2]))
 	}
 	panic("the host code does more than compute before its first launch")
-}
-
-func must[T any](result T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return result
 }

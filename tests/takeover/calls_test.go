@@ -29,13 +29,13 @@ func allCycles(k *runtime.KernelStats) float64 {
 func TestKernelsMayCallAnything(t *testing.T) {
 	const source = "testdata/calls.c"
 	native, names := filepath.Join(t.TempDir(), "native"), slices.Sorted(maps.Keys(hostsWork))
-	must(exec.CommandContext(t.Context(), testenv.Clang(t), source, "-pthread", "-lm", "-o", native).Output())(t)
-	program := must(clang.Load(t.Context(), []string{source}, clang.Options{Clang: testenv.Clang(t), Kernels: names}))(t)
+	testenv.Must(exec.CommandContext(t.Context(), testenv.Clang(t), source, "-pthread", "-lm", "-o", native).Output())(t)
+	program := testenv.Must(clang.Load(t.Context(), []string{source}, clang.Options{Clang: testenv.Clang(t), Kernels: names}))(t)
 
 	cycles := map[string]float64{}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			want := string(must(exec.CommandContext(t.Context(), native, name).Output())(t))
+			want := string(testenv.Must(exec.CommandContext(t.Context(), native, name).Output())(t))
 			options := runtime.Options{Kernels: []string{name}, Args: []string{"calls", name}, Profile: true, Verify: true}
 			k := expectOutput(t, program, options, want).Kernels[0]
 			if k.On != runtime.CGRA || k.Launches == 0 || !strings.Contains(strings.Join(k.HostTakesOver, ", "), hostsWork[name]) {

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 
 	"github.com/weft/weft/runtime"
+	"github.com/weft/weft/tests/testenv"
 )
 
 const plainFolder = "../testdata/plain"
@@ -20,7 +21,9 @@ const plainFolder = "../testdata/plain"
 // It returns the ratios of their cycles, for the whole run and for the kernel's call.
 func cyclesOverNamed(t testing.TB, name string) (whole, call float64) {
 	t.Helper()
-	read := func(file string) string { return string(must(os.ReadFile(filepath.Join(plainFolder, file)))(t)) }
+	read := func(file string) string {
+		return string(testenv.Must(os.ReadFile(filepath.Join(plainFolder, file)))(t))
+	}
 	renamed, dir := strings.NewReplacer("__attribute__((noinline)) void kernel", "static void work", "kernel(", "work("), t.TempDir()
 	save(t, dir, "bench.h", renamed.Replace(read("bench.h")))
 	free, want := save(t, dir, name+".c", renamed.Replace(read(name+".c"))), read(name+".out")
@@ -47,7 +50,7 @@ func TestFoundLoopsAreAsFastAsNamedKernels(t *testing.T) {
 
 // BenchmarkFound gives the cycles of the plain programs without a kernel, over those with one.
 func BenchmarkFound(b *testing.B) {
-	paths := must(filepath.Glob(plainFolder + "/*.c"))(b)
+	paths := testenv.Must(filepath.Glob(plainFolder + "/*.c"))(b)
 	for b.Loop() {
 		worstWhole, worstCall, meanWhole, meanCall := 0.0, 0.0, 1.0, 1.0
 		for _, path := range paths {
@@ -155,11 +158,11 @@ func contents(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[path] = string(must(os.ReadFile(filepath.Join(dir, path)))(t))
+			files[path] = string(testenv.Must(os.ReadFile(filepath.Join(dir, path)))(t))
 		}
 		return err
 	})
-	return must(files, err)(t)
+	return testenv.Must(files, err)(t)
 }
 
 func TestTrialsReadTheSameInputAndLeaveNothing(t *testing.T) {
@@ -176,7 +179,7 @@ func TestTrialsReadTheSameInputAndLeaveNothing(t *testing.T) {
 	if got, want := contents(t, dir), map[string]string{"used": "3", "log": "once\nagain\n", "made/out": "20000"}; !maps.Equal(got, want) {
 		t.Errorf("the files are %q, want %q", got, want)
 	}
-	if left := must(os.ReadDir(temporary))(t); len(left) > 0 {
+	if left := testenv.Must(os.ReadDir(temporary))(t); len(left) > 0 {
 		t.Errorf("the trials have left %v", left)
 	}
 }

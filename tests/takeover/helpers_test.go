@@ -13,20 +13,10 @@ import (
 	"github.com/weft/weft/tests/testenv"
 )
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func link(t testing.TB, text string) *ssa.Program {
 	t.Helper()
-	module := must(llvm.Parse("test.ll", []byte(text)))(t)
-	return must(llvm.Link(module))(t)
+	module := testenv.Must(llvm.Parse("test.ll", []byte(text)))(t)
+	return testenv.Must(llvm.Link(module))(t)
 }
 
 func save(t testing.TB, dir, name, text string) string {
@@ -40,7 +30,7 @@ func save(t testing.TB, dir, name, text string) string {
 
 func load(t testing.TB, path string) *ssa.Program {
 	t.Helper()
-	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t)}))(t)
+	return testenv.Must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t)}))(t)
 }
 
 // run returns what a program prints. It must exit with status 0.

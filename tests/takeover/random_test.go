@@ -43,7 +43,7 @@ func TestRandomProgramsSurviveCutting(t *testing.T) {
 			// Optimising moves the variables from memory into values.
 			optimise := exec.CommandContext(t.Context(), compiler, "-w", "-O1", "-x", "ir", "-S", "-emit-llvm", "-o", "-", "-")
 			optimise.Stdin = strings.NewReader(withPrinting(randprog.Generate(seed, 8+int(seed%25)), seed))
-			text := string(must(optimise.Output())(t))
+			text := string(testenv.Must(optimise.Output())(t))
 			want, _ := run(t, link(t, text), runtime.Options{On: runtime.Core})
 
 			options := runtime.Options{On: runtime.DFG, Seed: seed % 3}

@@ -1,4 +1,4 @@
-// Package testenv finds the outside tools that some of weft's tests need.
+// Package testenv has what the tests of many packages share, above all the search for outside tools.
 package testenv
 
 import (

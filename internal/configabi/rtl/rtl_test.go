@@ -24,16 +24,9 @@ var thorough = flag.Bool("thorough", false, "also lint large fabrics")
 
 const integerFabric = "testdata/integer.yaml"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // write returns a folder with the design of f, and the names of its sources.
 func write(t *testing.T, f *fabric.Fabric) (dir, names string) {
-	dir, files := t.TempDir(), must(Generate(f))
+	dir, files := t.TempDir(), testenv.OrPanic(Generate(f))
 	for _, file := range files {
 		if err := os.WriteFile(filepath.Join(dir, file.Name), file.Text, 0o600); err != nil {
 			t.Fatal(err)
@@ -82,7 +75,7 @@ func TestLintIsClean(t *testing.T) {
 	for name, description := range fabrics {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dir, _ := write(t, must(fabric.Open(description[0], description[1:])))
+			dir, _ := write(t, testenv.OrPanic(fabric.Open(description[0], description[1:])))
 			if output := runTool(t, dir, "verilator", "--lint-only", "-Wall", "-F", "weft_fabric.f"); strings.Contains(output, "%") {
 				t.Error(output)
 			}
@@ -127,8 +120,8 @@ func incrementImage(f *fabric.Fabric) *configabi.Image {
 	slots[2].Sources[fabric.Gate] = witness.Source{Slot: 1, Via: back}
 	slots[3].Sources[fabric.A] = witness.Source{Slot: 2, Via: there}
 	links := []witness.LinkUse{{Link: there, From: fabric.NoLink}, {Link: back, From: fabric.NoLink, Registered: true}}
-	return must(configabi.Encode(&witness.Mapping{
-		Fabric: f, Kernel: must(ir.ParseKernel("increment.dfg", []byte(incrementKernel))),
+	return testenv.OrPanic(configabi.Encode(&witness.Mapping{
+		Fabric: f, Kernel: testenv.OrPanic(ir.ParseKernel("increment.dfg", []byte(incrementKernel))),
 		Configurations: []witness.Configuration{{Slots: slots, Links: links}},
 	}))
 }
@@ -139,10 +132,10 @@ func hostParameters(t *testing.T, f *fabric.Fabric) string {
 		offset = 13 // across two banks
 		before = 0x1122_3344_55ff_fffe
 	)
-	netlist, space := must(incrementImage(f).Decode(f))[0], memory.NewSpace(memory.DefaultLimit)
-	address := must(space.Allocate(memory.Allocation{Size: 32})) + offset
-	engine := must(cgra.New(f, netlist, space, cgra.Options{}))
-	counts := must(engine.Launch(t.Context(), []uint64{address}, make([]uint64, 1)))
+	netlist, space := testenv.OrPanic(incrementImage(f).Decode(f))[0], memory.NewSpace(memory.DefaultLimit)
+	address := testenv.OrPanic(space.Allocate(memory.Allocation{Size: 32})) + offset
+	engine := testenv.OrPanic(cgra.New(f, netlist, space, cgra.Options{}))
+	counts := testenv.OrPanic(engine.Launch(t.Context(), []uint64{address}, make([]uint64, 1)))
 	stream := slices.Clone(netlist.Stream)
 	slices.Reverse(stream)
 	return fmt.Sprintf("-chparam STREAM_BITS %d -chparam STREAM %[1]d'h%x -chparam ADDRESS %d -chparam CYCLES %d "+
@@ -154,7 +147,7 @@ func hostParameters(t *testing.T, f *fabric.Fabric) string {
 // has the design's own SRAMs, and uses the host's port.
 func TestYosysMakesAWorkingCircuitWithNoLatchOrLoop(t *testing.T) {
 	t.Parallel()
-	f := must(fabric.Open(integerFabric, nil))
+	f := testenv.OrPanic(fabric.Open(integerFabric, nil))
 	dir, names := write(t, f)
 	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)

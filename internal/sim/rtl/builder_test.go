@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/fabric"
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/mapping/witness"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // Only the signature of this kernel matters: an image takes its slots from the mapping.
@@ -66,11 +67,11 @@ func (b *builder) netlist(t testing.TB, f *fabric.Fabric) *configabi.Netlist {
 		if !b.place(f) || !r.routeAll() {
 			continue
 		}
-		image := must(configabi.Encode(&witness.Mapping{
-			Fabric: f, Kernel: must(ir.ParseKernel("test.dfg", []byte(frameKernel))),
+		image := testenv.OrPanic(configabi.Encode(&witness.Mapping{
+			Fabric: f, Kernel: testenv.OrPanic(ir.ParseKernel("test.dfg", []byte(frameKernel))),
 			Configurations: []witness.Configuration{{Slots: b.slots, Links: r.uses}},
 		}))
-		n := must(image.Decode(f))[0]
+		n := testenv.OrPanic(image.Decode(f))[0]
 		for i := range n.Slots {
 			n.Slots[i].Debug.Pos = ir.Position{File: "test.c", Line: int32(i + 1)}
 		}

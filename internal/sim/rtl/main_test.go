@@ -36,16 +36,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func testFabric(t testing.TB, changes ...string) *fabric.Fabric {
 	testenv.Tool(t, "verilator")
-	return must(fabric.Open(*fabricName, append(changes, strings.FieldsFunc(*overrides, func(r rune) bool { return r == ';' })...)))
+	return testenv.OrPanic(fabric.Open(*fabricName, append(changes, strings.FieldsFunc(*overrides, func(r rune) bool { return r == ';' })...)))
 }
 
 // wideAndLate is the second fabric that the tests build. Its cache is so small that latencies vary all the time.

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/cgra"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // machine is a space with the data of generated kernels.
@@ -25,7 +26,7 @@ type machine struct {
 
 func newMachine() machine {
 	space := memory.NewSpace(memory.DefaultLimit)
-	return machine{space, must(space.Allocate(memory.Allocation{Kind: memory.Global, Name: "data", Size: dataBytes}))}
+	return machine{space, testenv.OrPanic(space.Allocate(memory.Allocation{Kind: memory.Global, Name: "data", Size: dataBytes}))}
 }
 
 // verdict is all that both simulators must agree on about a launch.
@@ -82,7 +83,7 @@ func compareRandomNetlists(t *testing.T, f *fabric.Fabric) {
 			}
 			hardwareCaches, softwareCaches := caches.New(f, hardware.Space).NewClient(), caches.New(f, software.Space).NewClient()
 			engine := simulator.Engine(n, hardwareCaches)
-			reference := must(cgra.New(f, n, software.Space, cgra.Options{MaxCycles: maxCycles, Caches: softwareCaches}))
+			reference := testenv.OrPanic(cgra.New(f, n, software.Space, cgra.Options{MaxCycles: maxCycles, Caches: softwareCaches}))
 			for launch := range uint64(2) {
 				if hardwareCaches != nil {
 					hardwareCaches.BeginLaunch(launch*maxCycles, nil)
@@ -128,7 +129,7 @@ const trap = "trap trigger=queue"
 func TestFaultsNameTheirSlot(t *testing.T) {
 	m := newMachine()
 	simulator := newSimulator(t, testFabric(t), m.Space, 0)
-	constant := must(m.Allocate(memory.Allocation{Kind: memory.Global, Name: "constant", Size: 8}))
+	constant := testenv.OrPanic(m.Allocate(memory.Allocation{Kind: memory.Global, Name: "constant", Size: 8}))
 	m.Protect(constant)
 	for text, want := range map[string]string{
 		trap: "the program trapped",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/ir"
 	"github.com/weft/weft/ir/arith"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // launchesPerCase is how many operands each operation gets at each type.
@@ -93,8 +94,8 @@ func TestEveryAtomicUpdate(t *testing.T) {
 					t.Fatal(err)
 				}
 				result := make([]uint64, 1)
-				must(engine.Launch(t.Context(), []uint64{address, operand, 0}, result))
-				got, want := must(m.Load(address, access.Bytes())), kind.Apply(access, old, operand)
+				testenv.OrPanic(engine.Launch(t.Context(), []uint64{address, operand, 0}, result))
+				got, want := testenv.OrPanic(m.Load(address, access.Bytes())), kind.Apply(access, old, operand)
 				if result[0] != old || !sameWord(access, got, want, old, operand) {
 					t.Fatalf("%s of %#x with %#x gave %#x and stored %#x, want %#x", text, old, operand, result[0], got, want)
 				}

@@ -34,7 +34,7 @@ func programPaths(t testing.TB, samples ...string) []string {
 		return paths
 	}
 	for dir := range strings.SplitSeq(*programs, ",") {
-		found := must(filepath.Glob(filepath.Join(dir, "*.c")))
+		found := testenv.OrPanic(filepath.Glob(filepath.Join(dir, "*.c")))
 		if len(found) == 0 {
 			t.Fatalf("%s has no C program", dir)
 		}
@@ -44,7 +44,7 @@ func programPaths(t testing.TB, samples ...string) []string {
 }
 
 func loadProgram(t testing.TB, path string) *ssa.Program {
-	return must(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t), Kernels: []string{"kernel"}}))
+	return testenv.OrPanic(clang.Load(t.Context(), []string{path}, clang.Options{Clang: testenv.Clang(t), Kernels: []string{"kernel"}}))
 }
 
 func run(t testing.TB, f *fabric.Fabric, program *ssa.Program, on runtime.Target, args ...string) (string, *runtime.Stats) {
@@ -99,7 +99,7 @@ func TestVectorAccessesTakeTheSameCycles(t *testing.T) {
 	for seed := range 25 * *seedFactor {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			text, output := randvector.Program(seed, f.Memory.Width())
-			expectSameRun(t, f, must(llvm.Link(must(llvm.Parse("vectors.ll", []byte(text))))), output)
+			expectSameRun(t, f, testenv.OrPanic(llvm.Link(testenv.OrPanic(llvm.Parse("vectors.ll", []byte(text))))), output)
 		})
 	}
 }
@@ -113,7 +113,7 @@ func TestContextsTakeTheSameCycles(t *testing.T) {
 	var stats [2]*runtime.Stats
 	for i, on := range []runtime.Target{runtime.CGRA, runtime.RTL} {
 		options := runtime.Options{On: on, Fabric: testFabric(t), CacheDir: *cacheDir, Stdout: &outputs[i], MaxActors: 16}
-		stats[i] = must(runtime.Run(t.Context(), program, options))
+		stats[i] = testenv.OrPanic(runtime.Run(t.Context(), program, options))
 	}
 	if outputs[0].String() != outputs[1].String() || stats[0].Cycles != stats[1].Cycles {
 		t.Errorf("cgra prints %q in %d cycles, and the RTL %q in %d", &outputs[0], stats[0].Cycles, &outputs[1], stats[1].Cycles)
@@ -168,7 +168,7 @@ func secondsPerCall(b *testing.B, program *ssa.Program, on runtime.Target) float
 
 // BenchmarkAgainstVerilator gives Verilator's time over that of sim/cgra on the same images.
 func BenchmarkAgainstVerilator(b *testing.B) {
-	paths := must(filepath.Glob(samplePrograms + "loops/*.c"))
+	paths := testenv.OrPanic(filepath.Glob(samplePrograms + "loops/*.c"))
 	for b.Loop() {
 		logs := 0.0
 		for _, path := range paths {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/sim/system"
 	"github.com/weft/weft/sim/consistency"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // withDescendant starts a script by leaving a process in the background and noting both IDs.
@@ -43,7 +44,7 @@ func exercise(ctx context.Context, options system.Options, poked uint64) error {
 // expectGone allows for the moment that a killed process takes to die, and for an init that reaps no orphans.
 func expectGone(t *testing.T, idFile string) {
 	t.Helper()
-	ids := strings.Fields(string(must(os.ReadFile(idFile))))
+	ids := strings.Fields(string(testenv.OrPanic(os.ReadFile(idFile))))
 	if len(ids) != 2 {
 		t.Fatalf("the simulator noted the processes %q", ids)
 	}
@@ -137,7 +138,7 @@ func TestAKilledWeftLeavesNoProcess(t *testing.T) {
 		t.Fatal(exercise(t.Context(), system.Options{Command: command}, 4))
 	}
 	idFile := filepath.Join(t.TempDir(), "ids")
-	weft := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run", t.Name())
+	weft := exec.CommandContext(t.Context(), testenv.OrPanic(os.Executable()), "-test.run", t.Name())
 	weft.Env = append(os.Environ(), variable+"="+idFile)
 	expectError(t, weft.Run(), "signal: killed")
 	expectGone(t, idFile)

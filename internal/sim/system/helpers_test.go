@@ -12,14 +12,8 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
+	"github.com/weft/weft/tests/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func expectError(t *testing.T, err error, want string) {
 	t.Helper()
@@ -50,7 +44,7 @@ func start(ctx context.Context, model consistency.Model, options system.Options)
 }
 
 func (r *run) allocate(size uint64) memory.Address {
-	return must(r.space.Allocate(memory.Allocation{Kind: memory.Heap, Size: size}))
+	return testenv.OrPanic(r.space.Allocate(memory.Allocation{Kind: memory.Heap, Size: size}))
 }
 
 // inline is a strand that runs each thread to its end when it is joined.
@@ -87,7 +81,7 @@ func (s inline) Join(id sim.ThreadID, site *sim.Site) (uint64, error) {
 // action returns a 4-byte access, or a fence. The operands are as a compare-exchange has them,
 // or the one of a store or an update.
 func action(contract string, address memory.Address, operands ...uint64) *sim.Action {
-	a := &sim.Action{Kind: ir.Load, Contract: must(ir.ParseContract(contract)), Type: arith.I32, Address: address, Site: &sim.Site{}}
+	a := &sim.Action{Kind: ir.Load, Contract: testenv.OrPanic(ir.ParseContract(contract)), Type: arith.I32, Address: address, Site: &sim.Site{}}
 	if len(operands) > 0 {
 		a.Kind, a.Expected, a.Operand = ir.Store, operands[0], operands[len(operands)-1]
 	}

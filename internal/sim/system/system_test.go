@@ -11,10 +11,11 @@ import (
 	"github.com/weft/weft/ir/arith"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/consistency"
+	"github.com/weft/weft/tests/testenv"
 )
 
 func TestStoredConversation(t *testing.T) {
-	r := must(start(t.Context(), consistency.Strong, system.Options{Command: []string{"sh", "testdata/replay.sh", "testdata/v1.txt"}}))
+	r := testenv.OrPanic(start(t.Context(), consistency.Strong, system.Options{Command: []string{"sh", "testdata/replay.sh", "testdata/v1.txt"}}))
 	defer r.Close()
 	// Each action would take two cycles, were it not for the simulator.
 	perform := func(strand sim.Strand, cycle uint64, a *sim.Action, want sim.Outcome) {
@@ -38,17 +39,17 @@ func TestStoredConversation(t *testing.T) {
 	perform(r.main, 10, action("plain", data), sim.Outcome{Value: 0x74666577, Delay: 92})
 	perform(r.main, 11, action("plain", data+4, 42), sim.Outcome{Delay: 92})
 
-	child := must(r.main.Spawn(func(strand sim.Strand) error {
+	child := testenv.OrPanic(r.main.Spawn(func(strand sim.Strand) error {
 		perform(strand, 200, action("rmw add acq_rel align 4", data+8, 5), sim.Outcome{Delay: 14})
 		perform(strand, 201, action("fence seq_cst", 0), sim.Outcome{Delay: 13})
 		perform(strand, 220, action("cmpxchg weak release monotonic align 4", data+8, 5, 7), sim.Outcome{Value: 5, Success: true})
 		return nil
 	}, nil))
-	must(r.main.Join(child, nil))
+	testenv.OrPanic(r.main.Join(child, nil))
 	perform(r.main, 300, action("cmpxchg seq_cst seq_cst align 4", data+8, 5, 9), sim.Outcome{Value: 7, Delay: 14})
 
 	read := make([]byte, 12)
-	done := must(r.main.(sim.Mover).Moved(400, data, 12, false))
+	done := testenv.OrPanic(r.main.(sim.Mover).Moved(400, data, 12, false))
 	if err := r.space.Read(data, read); done != 401 || string(read) != "weft*\x00\x00\x00\x07\x00\x00\x00" || err != nil {
 		t.Fatalf("%q is read by cycle %d: %v", read, done, err)
 	}
@@ -93,11 +94,11 @@ func play(t *testing.T, model consistency.Model, steps []step) (sim.Outcome, err
 	for _, s := range steps {
 		command = append(command, s.answer)
 	}
-	r := must(start(t.Context(), model, system.Options{Command: command}))
+	r := testenv.OrPanic(start(t.Context(), model, system.Options{Command: command}))
 	defer r.Close()
 	r.allocate(8)
 	r.allocate(8)
-	must(r.main.Spawn(nil, nil))
+	testenv.OrPanic(r.main.Spawn(nil, nil))
 	const cycle = 5
 	last := steps[len(steps)-1]
 	for _, s := range steps[:len(steps)-1] {

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/ir/ssa"
 	"github.com/weft/weft/runtime/internal/libc"
 	"github.com/weft/weft/sim/core"
+	"github.com/weft/weft/tests/testenv"
 )
 
 const (
@@ -28,13 +29,6 @@ type process struct {
 	output  bytes.Buffer
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func start(t testing.TB, config libc.Config) *process {
 	p := &process{TB: t, space: memory.NewSpace(memoryLimit)}
 	if config.Stdout == nil {
@@ -44,8 +38,8 @@ func start(t testing.TB, config libc.Config) *process {
 		config.Dir = t.TempDir()
 	}
 	config.Stderr = &p.output
-	p.library = must(libc.New(p.space, config))
-	p.thread = must(core.Load(&ssa.Program{}, p.space, core.Environment{}, core.Costs{})).NewThread(t.Context())
+	p.library = testenv.OrPanic(libc.New(p.space, config))
+	p.thread = testenv.OrPanic(core.Load(&ssa.Program{}, p.space, core.Environment{}, core.Costs{})).NewThread(t.Context())
 	t.Cleanup(func() { _ = p.library.Close() })
 	return p
 }
@@ -81,7 +75,7 @@ func (p *process) fails(want, name string, args ...uint64) error {
 }
 
 func (p *process) bytes(data []byte) memory.Address {
-	address := must(p.space.Allocate(memory.Allocation{Size: uint64(len(data))}))
+	address := testenv.OrPanic(p.space.Allocate(memory.Allocation{Size: uint64(len(data))}))
 	if err := p.space.Write(address, data); err != nil {
 		p.Fatal(err)
 	}
@@ -91,20 +85,22 @@ func (p *process) bytes(data []byte) memory.Address {
 func (p *process) string(text string) memory.Address { return p.bytes([]byte(text + "\x00")) }
 
 func (p *process) words(values ...uint64) memory.Address {
-	return p.bytes(must(binary.Append(nil, binary.LittleEndian, values)))
+	return p.bytes(testenv.OrPanic(binary.Append(nil, binary.LittleEndian, values)))
 }
 
 func (p *process) vaList(values ...uint64) memory.Address {
 	return p.words(noRegistersLeft, p.words(values...), 0)
 }
 
-func (p *process) word(address memory.Address) uint64 { return must(p.space.Load(address, 8)) }
+func (p *process) word(address memory.Address) uint64 {
+	return testenv.OrPanic(p.space.Load(address, 8))
+}
 
-func (p *process) errno() uint64 { return must(p.space.Load(p.call("__errno_location"), 4)) }
+func (p *process) errno() uint64 { return testenv.OrPanic(p.space.Load(p.call("__errno_location"), 4)) }
 
 func (p *process) stream(name string) memory.Address {
 	address, _, err := p.library.Global(name)
-	return p.word(must(address, err))
+	return p.word(testenv.OrPanic(address, err))
 }
 
 func (p *process) finish() string {

@@ -20,6 +20,7 @@ import (
 	"github.com/weft/weft/runtime/internal/threads"
 	"github.com/weft/weft/sim"
 	"github.com/weft/weft/sim/core"
+	"github.com/weft/weft/tests/testenv"
 )
 
 func TestBadPointersAreFaults(t *testing.T) {
@@ -88,7 +89,7 @@ func (p *process) tryRandomArguments(name string, random *rand.Rand) error {
 		choices := []uint64{
 			0, 1, 3, 1 << 31, 1 << 63, minusOne, math.Float64bits(-2.5), p.stream("stdin"), p.stream("stdout"),
 			p.string("w+"), p.string("%5s%n%[a-"), p.bytes([]byte("12")), p.words(0, 5),
-			must(p.space.Allocate(memory.Allocation{Kind: memory.Heap, Size: 8})),
+			testenv.OrPanic(p.space.Allocate(memory.Allocation{Kind: memory.Heap, Size: 8})),
 		}
 		args := make([]uint64, random.IntN(10))
 		for i := range args {
@@ -261,7 +262,7 @@ func TestEndlessInputCanBeCancelled(t *testing.T) {
 		cancel()
 		return copy(into, "    "), nil
 	})})
-	p.thread = must(core.Load(&ssa.Program{}, p.space, core.Environment{}, core.Costs{})).NewThread(ctx)
+	p.thread = testenv.OrPanic(core.Load(&ssa.Program{}, p.space, core.Environment{}, core.Costs{})).NewThread(ctx)
 	_ = p.fails(context.Canceled.Error(), "scanf", p.string("%d"), p.vaList(0))
 }
 

@@ -34,7 +34,7 @@ func skipWithoutGlibc(t *testing.T) {
 
 func TestProgramsBehaveAsWithGlibc(t *testing.T) {
 	skipWithoutGlibc(t)
-	for _, source := range must(filepath.Glob("testdata/*.c*")) {
+	for _, source := range testenv.OrPanic(filepath.Glob("testdata/*.c*")) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
 			want := runNatively(t, source)
@@ -128,7 +128,7 @@ func simulate(t *testing.T, space *memory.Space, source string, options clang.Op
 	program, err := clang.Load(t.Context(), []string{source}, options)
 	check(err)
 	b := &behaviour{}
-	library := must(libc.New(space, libc.Config{
+	library := testenv.OrPanic(libc.New(space, libc.Config{
 		Args: programArgs, Dir: t.TempDir(), VaList: program.VaList,
 		Stdin: strings.NewReader(programInput), Stdout: &b.stdout, Stderr: &b.stderr,
 	}))
@@ -140,7 +140,7 @@ func simulate(t *testing.T, space *memory.Space, source string, options clang.Op
 	}
 	main, _ := program.Func("main")
 	results := make([]uint64, 1)
-	err = thread.Call(main, must(library.MainArgs()), results)
+	err = thread.Call(main, testenv.OrPanic(library.MainArgs()), results)
 	b.status = int(results[0])
 	if exit, ok := errors.AsType[core.Exit](err); ok {
 		b.status, err = exit.Status, nil
@@ -165,7 +165,7 @@ func sameLines(t *testing.T, what, got, want string) {
 // A program that needs any other symbol of the streams gets weft's C++ library.
 func TestPackageClangKnowsWhichStreamsAreBuiltIn(t *testing.T) {
 	const list = "../../../lowering/clang/cxx/built_in.txt"
-	if want := strings.Join(libc.StreamSymbols(), "\n") + "\n"; string(must(os.ReadFile(list))) != want {
+	if want := strings.Join(libc.StreamSymbols(), "\n") + "\n"; string(testenv.OrPanic(os.ReadFile(list))) != want {
 		t.Errorf("%s must hold:\n%s", list, want)
 	}
 }

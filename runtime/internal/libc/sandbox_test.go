@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/sim/memory"
 	"github.com/weft/weft/runtime/internal/libc"
+	"github.com/weft/weft/tests/testenv"
 )
 
 const eacces = 13
@@ -93,8 +94,8 @@ func TestNothingOutsideCanBeChanged(t *testing.T) {
 	}
 	p := start(t, libc.Config{Dir: top + "/work"})
 	equal(t, "unlink of a link that leads outside", p.call("unlink", p.string("far")), 0)
-	equal(t, "the file outside", string(must(os.ReadFile(top+"/data/file"))), "data")
-	equal(t, "the number of files in work2", len(must(os.ReadDir(top+"/work2"))), 1)
+	equal(t, "the file outside", string(testenv.OrPanic(os.ReadFile(top+"/data/file"))), "data")
+	equal(t, "the number of files in work2", len(testenv.OrPanic(os.ReadDir(top+"/work2"))), 1)
 }
 
 func TestOpenCanRefuseALink(t *testing.T) {
@@ -139,7 +140,7 @@ func TestRenameOutOfANestedDirectory(t *testing.T) {
 	top := makeTree(t)
 	p := start(t, libc.Config{Dir: top + "/work", AllowedDirs: []string{".."}})
 	equal(t, "rename", p.call("rename", p.string("file"), p.string("../moved")), 0)
-	equal(t, "the file", string(must(os.ReadFile(top+"/moved"))), "work")
+	equal(t, "the file", string(testenv.OrPanic(os.ReadFile(top+"/moved"))), "work")
 }
 
 func TestCloseFlushesFiles(t *testing.T) {
@@ -147,7 +148,7 @@ func TestCloseFlushesFiles(t *testing.T) {
 	p := start(t, libc.Config{Dir: dir})
 	p.call("fputs", p.string("kept"), p.call("fopen", p.string("out"), p.string("w")))
 	p.finish()
-	equal(t, "the file", string(must(os.ReadFile(dir+"/out"))), "kept")
+	equal(t, "the file", string(testenv.OrPanic(os.ReadFile(dir+"/out"))), "kept")
 }
 
 func TestAnAllowedDirectoryMustExist(t *testing.T) {

@@ -20,20 +20,10 @@ import (
 
 const firFile = "../../../../examples/fir/fir.ll"
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func firRunner(t testing.TB) *Runner {
 	r := &Runner{
 		Programs: []suite.Program{{Files: []string{firFile}}},
-		Fabric:   must(fabric.Open("mesh4x4", nil))(t),
+		Fabric:   testenv.Must(fabric.Open("mesh4x4", nil))(t),
 		Folder:   filepath.Join(t.TempDir(), "parts"),
 	}
 	t.Cleanup(r.Close)
@@ -69,10 +59,10 @@ func TestResultsAreThoseOfSingleRuns(t *testing.T) {
 		{settings: "memory.banks=3", fails: true},
 		{settings: "ops.multiply=0", fails: true},
 	}
-	program := must(clang.Load(t.Context(), []string{firFile}, clang.Options{}))(t)
+	program := testenv.Must(clang.Load(t.Context(), []string{firFile}, clang.Options{}))(t)
 	for _, c := range cases {
 		runs := runsOf(t, c.settings)
-		got := must(r.Do(t.Context(), runs, ignoreProgress))(t)[0]
+		got := testenv.Must(r.Do(t.Context(), runs, ignoreProgress))(t)[0]
 		var stats *runtime.Stats
 		var err error
 		if c.options.Fabric, err = r.Fabric.With(runs[0].Settings.Fabric...); err == nil {
@@ -89,7 +79,7 @@ func TestResultsAreThoseOfSingleRuns(t *testing.T) {
 
 func TestAStoppedBatchGoesOn(t *testing.T) {
 	r, runs := firRunner(t), runsOf(t, "rows=1", "rows=2", "rows=3", "cols=2", "cols=3")
-	want := must(r.Do(t.Context(), runs, ignoreProgress))(t)
+	want := testenv.Must(r.Do(t.Context(), runs, ignoreProgress))(t)
 	if err := r.Clean(); err != nil {
 		t.Fatal(err)
 	}
@@ -106,19 +96,19 @@ func TestAStoppedBatchGoesOn(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	// As if the machine had lost what it was writing.
-	kept := must(filepath.Glob(filepath.Join(r.Folder, "*.entry")))(t)
+	kept := testenv.Must(filepath.Glob(filepath.Join(r.Folder, "*.entry")))(t)
 	if err := os.Truncate(kept[0], 10); err != nil {
 		t.Fatal(err)
 	}
 	var counts []int
 	count := func(finished, _ int) { counts = append(counts, finished) }
-	if got := must(r.Do(t.Context(), runs, count))(t); !reflect.DeepEqual(got, want) || !slices.Equal(counts, []int{2, 3, 4, 5}) {
+	if got := testenv.Must(r.Do(t.Context(), runs, count))(t); !reflect.DeepEqual(got, want) || !slices.Equal(counts, []int{2, 3, 4, 5}) {
 		t.Errorf("after counting %v: got %+v, want %+v", counts, got, want)
 	}
 
 	other := firRunner(t)
 	counts, other.Folder, other.Options.Unroll = nil, r.Folder, 2
-	if must(other.Do(t.Context(), runs[:1], count))(t); counts[0] != 0 {
+	if testenv.Must(other.Do(t.Context(), runs[:1], count))(t); counts[0] != 0 {
 		t.Error("a run with other options was taken over")
 	}
 }
@@ -145,8 +135,8 @@ func TestTheScriptPassesItsWordsOn(t *testing.T) {
 	shell := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"))
 	shell.Stdin = strings.NewReader(script([]string{"printf", "%s|", awkward}, folder))
 	shell.Env = append(os.Environ(), "SLURM_ARRAY_TASK_ID=7")
-	must(shell.Output())(t)
-	if got := string(must(os.ReadFile(filepath.Join(folder, "task-7.log")))(t)); got != awkward+"|"+folder+"|7|" {
+	testenv.Must(shell.Output())(t)
+	if got := string(testenv.Must(os.ReadFile(filepath.Join(folder, "task-7.log")))(t)); got != awkward+"|"+folder+"|7|" {
 		t.Errorf("the task got %q", got)
 	}
 }
@@ -160,14 +150,14 @@ func TestStrayFilesStayAndDoNoHarm(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	results := must(r.Do(t.Context(), runsOf(t, "rows=2"), ignoreProgress))(t)
+	results := testenv.Must(r.Do(t.Context(), runsOf(t, "rows=2"), ignoreProgress))(t)
 	if err := r.Clean(); err != nil || results[0].Cycles == 0 {
 		t.Fatalf("got %+v: %v", results, err)
 	}
 	for _, name := range strays {
-		must(os.Stat(filepath.Join(r.Folder, name)))(t)
+		testenv.Must(os.Stat(filepath.Join(r.Folder, name)))(t)
 	}
-	if left := must(os.ReadDir(r.Folder))(t); len(left) != len(strays) {
+	if left := testenv.Must(os.ReadDir(r.Folder))(t); len(left) != len(strays) {
 		t.Errorf("the folder holds %v", left)
 	}
 }
@@ -184,7 +174,7 @@ func TestABatchOutlivesAnIdenticalOne(t *testing.T) {
 			}
 		}
 	}
-	if got := must(slow.Do(t.Context(), runs, overtake))(t); !reflect.DeepEqual(got, want) {
+	if got := testenv.Must(slow.Do(t.Context(), runs, overtake))(t); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if err := errors.Join(slow.Clean(), quick.Clean()); err != nil {

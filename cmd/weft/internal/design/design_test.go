@@ -18,21 +18,15 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/suite"
 	"github.com/weft/weft/cmd/weft/internal/sweep"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/tests/testenv"
 )
 
 var seeds = flag.Uint64("seeds", 3, "how many searches to compare with the whole sweep")
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func axesOf(texts ...string) []sweep.Axis {
 	var axes []sweep.Axis
 	for _, text := range texts {
-		axes = append(axes, must(sweep.ParseAxis(text)))
+		axes = append(axes, testenv.OrPanic(sweep.ParseAxis(text)))
 	}
 	return axes
 }
@@ -41,7 +35,7 @@ func axesOf(texts ...string) []sweep.Axis {
 func searchOf(measure func(run batch.Run) batch.Result) *Search {
 	return &Search{
 		Programs: []suite.Program{{Name: "a"}, {Name: "b"}, {Name: "c"}},
-		Base:     must(fabric.Open("mesh8x8", nil)), SquareMillimetres: 1000, Runs: 90, RoundSize: 2,
+		Base:     testenv.OrPanic(fabric.Open("mesh8x8", nil)), SquareMillimetres: 1000, Runs: 90, RoundSize: 2,
 		Progress: func(int, int) {},
 		Do: func(_ context.Context, runs []batch.Run, _ batch.Progress) (results []batch.Result, _ error) {
 			for _, run := range runs {
@@ -54,14 +48,14 @@ func searchOf(measure func(run batch.Run) batch.Result) *Search {
 
 // sweptSearch answers from a recorded sweep.
 func sweptSearch() *Search {
-	reader := csv.NewReader(strings.NewReader(string(must(os.ReadFile("testdata/swept.csv")))))
+	reader := csv.NewReader(strings.NewReader(string(testenv.OrPanic(os.ReadFile("testdata/swept.csv")))))
 	reader.Comment = '#'
-	base, swept := must(fabric.Open("mesh8x8", nil)), map[string][]batch.Result{}
-	for _, record := range must(reader.ReadAll()) {
-		area := must(base.With(strings.Fields(record[0])...)).SquareMillimetres()
+	base, swept := testenv.OrPanic(fabric.Open("mesh8x8", nil)), map[string][]batch.Result{}
+	for _, record := range testenv.OrPanic(reader.ReadAll()) {
+		area := testenv.OrPanic(base.With(strings.Fields(record[0])...)).SquareMillimetres()
 		for pair := range slices.Chunk(record[1:], 2) {
 			swept[record[0]] = append(swept[record[0]], batch.Result{
-				Cycles: must(strconv.ParseUint(pair[0], 10, 64)), Nanojoules: must(strconv.ParseFloat(pair[1], 64)), SquareMillimetres: area,
+				Cycles: testenv.OrPanic(strconv.ParseUint(pair[0], 10, 64)), Nanojoules: testenv.OrPanic(strconv.ParseFloat(pair[1], 64)), SquareMillimetres: area,
 			})
 		}
 	}
@@ -90,10 +84,10 @@ func shortfall(found, truth *sweep.Table) (mean, worst float64) {
 
 func TestAFifthOfTheRunsComesCloseToTheTrueFront(t *testing.T) {
 	s := sweptSearch()
-	truth := must(sweep.Sweep{Programs: s.Programs, Base: s.Base, Axes: s.Axes, Do: s.Do}.Run(t.Context(), nil))
+	truth := testenv.OrPanic(sweep.Sweep{Programs: s.Programs, Base: s.Base, Axes: s.Axes, Do: s.Do}.Run(t.Context(), nil))
 	s.Runs = len(truth.Points) * len(s.Programs) / 5
 	for s.Seed = range *seeds {
-		found := must(s.Run(t.Context()))
+		found := testenv.OrPanic(s.Run(t.Context()))
 		mean, worst := shortfall(found.Table, truth)
 		t.Logf("seed %d: %.1f%% from the %d points of the front on average and %.1f%% at worst, in %d runs",
 			s.Seed, 100*mean, len(truth.Front()), 100*worst, found.Runs)
@@ -106,12 +100,12 @@ func TestAFifthOfTheRunsComesCloseToTheTrueFront(t *testing.T) {
 func TestTheSeedAloneDecides(t *testing.T) {
 	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(1))
 	s := sweptSearch()
-	first := must(s.Run(t.Context()))
+	first := testenv.OrPanic(s.Run(t.Context()))
 	goruntime.GOMAXPROCS(5)
-	if again := must(s.Run(t.Context())); !reflect.DeepEqual(first, again) {
+	if again := testenv.OrPanic(s.Run(t.Context())); !reflect.DeepEqual(first, again) {
 		t.Errorf("first %+v, then %+v", first, again)
 	}
-	if s.Seed++; reflect.DeepEqual(first, must(s.Run(t.Context()))) {
+	if s.Seed++; reflect.DeepEqual(first, testenv.OrPanic(s.Run(t.Context()))) {
 		t.Error("another seed gave the same search")
 	}
 }
@@ -129,15 +123,15 @@ func TestATinySpaceIsSearchedWholeAndNothingRunsTwice(t *testing.T) {
 		return batch.Result{Cycles: 100, Nanojoules: 1, SquareMillimetres: 1}
 	})
 	s.Axes, s.OnlyAxes = axesOf("rows=2,3,64", "memory.banks=2,3,4"), true
-	if found := must(s.Run(t.Context())); len(found.Table.Points) != 2 || found.Failed != 2 || found.Dropped != 0 {
+	if found := testenv.OrPanic(s.Run(t.Context())); len(found.Table.Points) != 2 || found.Failed != 2 || found.Dropped != 0 {
 		t.Errorf("got %+v", found)
 	}
 }
 
 func TestTheUsualSpaceKeepsToTheAreaAndTheUnitsInUse(t *testing.T) {
-	base := must(fabric.Open("mesh8x8", nil))
+	base := testenv.OrPanic(fabric.Open("mesh8x8", nil))
 	s := searchOf(func(run batch.Run) batch.Result {
-		f := must(base.With(run.Settings.Fabric...))
+		f := testenv.OrPanic(base.With(run.Settings.Fabric...))
 		parts := f.CountParts()
 		if run.Settings.Fabric != nil && (f.SquareMillimetres() > 20 || parts["float"] == 0 || parts["elementary"] > 1 || f.Nodes[0].Slots != 4) {
 			t.Errorf("%q has %.0f mm² and %v", run.Settings.Fabric, f.SquareMillimetres(), parts)
@@ -145,16 +139,16 @@ func TestTheUsualSpaceKeepsToTheAreaAndTheUnitsInUse(t *testing.T) {
 		return batch.Result{Cycles: 1e6 / uint64(parts["float"]), Nanojoules: 1, SquareMillimetres: f.SquareMillimetres(), Events: []fabric.Event{"float"}}
 	})
 	s.SquareMillimetres, s.Axes, s.Runs = 20, axesOf("slots=4"), 40
-	if found := must(s.Run(t.Context())); len(found.Table.Front()) < 3 {
+	if found := testenv.OrPanic(s.Run(t.Context())); len(found.Table.Front()) < 3 {
 		t.Errorf("got %+v", found)
 	}
 }
 
 func TestTheUsualSpaceStartsAtTheBase(t *testing.T) {
 	for _, preset := range []string{"mesh8x8", "mesh4x4", "dynamic8x8"} {
-		s := &Search{Base: must(fabric.Open(preset, nil))}
-		sp := must(s.newSpace([]fabric.Event{"multiply", "divide", "float", "float_divide", "elementary"}))
-		if overrides := must(sp.overrides(sp.start())); must(s.Base.With(overrides...)).Digest() != s.Base.Digest() {
+		s := &Search{Base: testenv.OrPanic(fabric.Open(preset, nil))}
+		sp := testenv.OrPanic(s.newSpace([]fabric.Event{"multiply", "divide", "float", "float_divide", "elementary"}))
+		if overrides := testenv.OrPanic(sp.overrides(sp.start())); testenv.OrPanic(s.Base.With(overrides...)).Digest() != s.Base.Digest() {
 			t.Errorf("from %s, it starts at %q", preset, overrides)
 		}
 	}
@@ -169,7 +163,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`did you mean "rows"`:         func(s *Search) { s.Axes = axesOf("rowz=2,4") },
 		`did you mean "half"`:         func(s *Search) { s.Axes = axesOf("mix.float=halt") },
 		`mix.flaot names no unit`:     func(s *Search) { s.Axes = axesOf("mix.flaot=half") },
-		"has no costs of area":        func(s *Search) { s.Base = must(s.Base.With("costs={source: none}")) },
+		"has no costs of area":        func(s *Search) { s.Base = testenv.OrPanic(s.Base.With("costs={source: none}")) },
 		"starts from, but b: no room": func(s *Search) { s.Programs[1].Region = "failing" },
 	} {
 		var s *Search

@@ -17,22 +17,13 @@ import (
 	"github.com/weft/weft/cmd/weft/internal/batch"
 	"github.com/weft/weft/cmd/weft/internal/suite"
 	"github.com/weft/weft/fabric"
+	"github.com/weft/weft/tests/testenv"
 )
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func sweepOf(t testing.TB, axes ...string) Sweep {
-	s := Sweep{Programs: []suite.Program{{Name: "a"}, {Name: "b"}}, Base: must(fabric.Open("mesh4x4", nil))(t)}
+	s := Sweep{Programs: []suite.Program{{Name: "a"}, {Name: "b"}}, Base: testenv.Must(fabric.Open("mesh4x4", nil))(t)}
 	for _, axis := range axes {
-		s.Axes = append(s.Axes, must(ParseAxis(axis))(t))
+		s.Axes = append(s.Axes, testenv.Must(ParseAxis(axis))(t))
 	}
 	return s
 }
@@ -75,8 +66,8 @@ func TestEachProgramRunsAtEachPointAndHasARow(t *testing.T) {
 2,3,5,'-O3 -w,b,failed,,,,,,,1,,false,false,,no room
 2,3,5,'-O3 -w,geomean,failed,,,,,,,1,,false,false,,b: no room
 `
-	table := must(s.Run(t.Context(), nil))(t)
-	if got := string(must(table.CSV())(t)); got != want {
+	table := testenv.Must(s.Run(t.Context(), nil))(t)
+	if got := string(testenv.Must(table.CSV())(t)); got != want {
 		t.Errorf("got\n%s", got)
 	}
 	if plot := textOf(t, table); !strings.Contains(plot, "2 points, of which 1 failed") {
@@ -129,7 +120,7 @@ func TestTheFrontsAreWhatNothingBeatsAndAreLabelled(t *testing.T) {
 				labelled++
 			}
 		}
-		if labels := label.FindAll(must(table.Plot())(t), -1); len(labels) != 2*labelled {
+		if labels := label.FindAll(testenv.Must(table.Plot())(t), -1); len(labels) != 2*labelled {
 			t.Fatalf("the two panels have %d labels for %d points", len(labels), labelled)
 		}
 	}
@@ -138,12 +129,12 @@ func TestTheFrontsAreWhatNothingBeatsAndAreLabelled(t *testing.T) {
 // textOf returns all the text of a table's plot, which must be well-formed.
 func textOf(t *testing.T, table *Table) string {
 	var text strings.Builder
-	for plot := xml.NewDecoder(bytes.NewReader(must(table.Plot())(t))); ; {
+	for plot := xml.NewDecoder(bytes.NewReader(testenv.Must(table.Plot())(t))); ; {
 		token, err := plot.Token()
 		if errors.Is(err, io.EOF) {
 			return text.String()
 		}
-		if characters, ok := must(token, err)(t).(xml.CharData); ok {
+		if characters, ok := testenv.Must(token, err)(t).(xml.CharData); ok {
 			text.Write(characters)
 		}
 	}
@@ -155,7 +146,7 @@ func TestTextStaysText(t *testing.T) {
 		{Values: []string{awkward, "-1"}, Results: []batch.Result{{Cycles: 5, SquareMillimetres: 1}}},
 		{Values: []string{"b", "-x"}, Results: []batch.Result{{Failure: awkward}}},
 	}}
-	records := must(csv.NewReader(bytes.NewReader(must(table.CSV())(t))).ReadAll())(t)
+	records := testenv.Must(csv.NewReader(bytes.NewReader(testenv.Must(table.CSV())(t))).ReadAll())(t)
 	got := []string{records[0][0], records[1][0], records[1][1], records[1][2], records[3][1], records[3][len(records[3])-1]}
 	if want := []string{"'@" + awkward, "'" + awkward, "-1", "'" + awkward, "'-x", "'" + awkward}; !slices.Equal(got, want) {
 		t.Errorf("got cells %q", got)
@@ -172,7 +163,7 @@ func BenchmarkHundredPoints(b *testing.B) {
 		s.Programs = []suite.Program{{Files: []string{"../../../../examples/fir/fir.ll"}}}
 		runner := &batch.Runner{Programs: s.Programs, Fabric: s.Base, Folder: b.TempDir()}
 		s.Do = runner.Do
-		must(s.Run(b.Context(), func(int, int) {}))(b)
+		testenv.Must(s.Run(b.Context(), func(int, int) {}))(b)
 		runner.Close()
 	}
 }
