@@ -151,6 +151,7 @@ func (c *call) readString(address memory.Address, limit uint64) []byte {
 
 // byteAt lets a function read only as much of a string as it needs.
 func (c *call) byteAt(address memory.Address) byte {
+	c.use(address, 1)
 	if one := c.read(address, 1); one != nil {
 		return one[0]
 	}
