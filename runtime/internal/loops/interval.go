@@ -80,12 +80,15 @@ func (m *measurer) collidingPace(loop *Loop, runs uint64) (slowest float64) {
 		return slowest
 	}
 	// Those slots may also have waited for a sibling, which is not this loop's time.
-	if !m.LateMemory {
+	least := m.leastGap(loop, runs)
+	if m.LateMemory {
+		slowest = min(slowest, least+m.collisionWait(loop))
+	} else {
 		slowest = min(slowest, m.slowestAlone(loop, loop.actors))
 	}
 	if ahead := longRun * runs; loop.Iterations > ahead {
 		// The slot that began last has waited for none, but may end so many iterations early.
-		slowest = min(slowest, m.leastGap(loop, runs)*float64(loop.Iterations)/float64(loop.Iterations-ahead))
+		slowest = min(slowest, least*float64(loop.Iterations)/float64(loop.Iterations-ahead))
 	}
 	return slowest
 }
