@@ -29,7 +29,7 @@ func newFabricCommand() *cobra.Command {
 
 func listPresets(cmd *cobra.Command, _ []string) error {
 	for _, preset := range fabric.Presets() {
-		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%-10s%s\n", preset.Name, preset.Description); err != nil {
+		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%-11s %s\n", preset.Name, preset.Description); err != nil {
 			return err
 		}
 	}
