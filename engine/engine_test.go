@@ -8,6 +8,10 @@ import (
 	"testing"
 
 	"github.com/weft/weft/engine"
+	checker "github.com/weft/weft/engine/internal/check"
+	"github.com/weft/weft/engine/internal/codegen"
+	"github.com/weft/weft/engine/internal/plan"
+	"github.com/weft/weft/tests/testenv"
 )
 
 // longRule has a chain of atoms, and two alternatives for each disjunction.
@@ -56,6 +60,25 @@ func TestCompileStopsWhereverItsContextEnds(t *testing.T) {
 			return
 		}
 		if p != nil || !errors.Is(err, context.Canceled) {
+			t.Fatalf("after %d asks: got %v", asks, err)
+		}
+	}
+}
+
+func TestGeneratingCodeStopsWhereverItsContextEnds(t *testing.T) {
+	checked := testenv.Must(checker.Source(t.Context(), "test.dl", []byte(closure), checker.Options{}))(t)
+	planned := testenv.Must(plan.New(t.Context(), checked, true))(t)
+	const fewest = 10
+	for asks := 0; ; asks++ {
+		ctx := &fuse{t.Context(), asks}
+		_, err := codegen.Generate(ctx, planned, codegen.Simulated)
+		if ctx.left >= 0 {
+			if succeed(t, err); asks < fewest {
+				t.Errorf("the context was asked only %d times", asks)
+			}
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
 			t.Fatalf("after %d asks: got %v", asks, err)
 		}
 	}
