@@ -30,6 +30,10 @@ func readDatabase(path string) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseDatabase(path, text)
+}
+
+func parseDatabase(path string, text []byte) ([]*file, error) {
 	pos := ir.Position{File: path}
 	var entries []databaseEntry
 	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &entries); err != nil {
@@ -39,6 +43,7 @@ func readDatabase(path string) ([]*file, error) {
 	seen := map[string]bool{}
 	for i, entry := range entries {
 		if entry.Arguments == nil {
+			var err error
 			if entry.Arguments, err = shellquote.Split(entry.Command); err != nil {
 				return nil, ir.Errorf(pos, "entry %d: %w", i+1, err)
 			}
