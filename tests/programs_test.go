@@ -44,7 +44,7 @@ func TestProgramsAtOtherOptimisationLevels(t *testing.T) {
 }
 
 func TestPlainProgramsPrintTheirNativeOutput(t *testing.T) {
-	for _, s := range slices.Concat(samples(t, "testdata/plain/*.c"), samples(t, "testdata/fields/*.c")) {
+	for _, s := range thinned(slices.Concat(samples(t, "testdata/plain/*.c"), samples(t, "testdata/fields/*.c"))) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			expectOutput(t, load(t, testenv.Clang(t), s.path), runtime.Options{Effort: 0.2}, s.output)

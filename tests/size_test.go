@@ -21,6 +21,7 @@ import (
 )
 
 func TestKernelOfFiveThousandActorsRunsOnTheDefaultFabric(t *testing.T) {
+	skipIfThinning(t)
 	program := link(t, randprog.Generate(1, 400))
 	want, _ := run(t, program, runtime.Options{On: runtime.Core})
 	stats := expectOutput(t, program, runtime.Options{}, want)

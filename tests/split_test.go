@@ -57,6 +57,7 @@ int main(int argc, char **argv) { printf("%u\n", kernel(a, 39 + argc)); }`
 }
 
 func TestContextsSpareASplitKernelItsLoading(t *testing.T) {
+	skipIfThinning(t)
 	t.Parallel()
 	program := loadThreaded(t, longLoop(24))
 	want, _ := run(t, program, runtime.Options{On: runtime.Core})

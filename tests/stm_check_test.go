@@ -79,7 +79,7 @@ func TestSTMHistoriesAreLinearizable(t *testing.T) {
 	if *stmFull {
 		seeds = 100
 	}
-	for seed := range seeds {
+	for _, seed := range thinned(seedsBelow(seeds)) {
 		runs = append(runs, runtime.Options{On: runtime.DFG, Memory: consistency.Weak, Seed: seed + 1})
 	}
 	var overlapping, operations int

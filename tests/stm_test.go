@@ -229,7 +229,7 @@ func TestSTMFollowsEachRule(t *testing.T) {
 	if names == "" {
 		t.Fatal("there are no cases")
 	}
-	for name := range strings.FieldsSeq(names) {
+	for _, name := range thinned(strings.Fields(names)) {
 		t.Run(name, func(t *testing.T) { runSTM(t, program, options, name) })
 	}
 }

@@ -77,7 +77,7 @@ func TestThreadedProgramsOnEveryTargetAndMemory(t *testing.T) {
 }
 
 func TestThreadLibraryAgreesWithNativeBuilds(t *testing.T) {
-	for _, path := range testenv.Must(filepath.Glob("testdata/library/*"))(t) {
+	for _, path := range thinned(testenv.Must(filepath.Glob("testdata/library/*"))(t)) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			native, compiler := filepath.Join(t.TempDir(), "native"), "gcc"

@@ -18,7 +18,7 @@ var vectorSeeds = flag.Uint64("vectors", 60, "how many random programs with vect
 
 func TestRandomVectorAccessesGiveWhatAModelDoes(t *testing.T) {
 	t.Parallel()
-	for seed := range *vectorSeeds {
+	for _, seed := range thinned(seedsBelow(*vectorSeeds)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			width := 8 << (seed % 4)
 			text, want := randvector.Program(seed, width)
