@@ -46,32 +46,12 @@ func (f *fuse) Err() error {
 	return nil
 }
 
-func TestCompileStopsWhereverItsContextEnds(t *testing.T) {
-	source := []byte(closure + " .decl far(x: number, d: number) .output far far(y, min(d + 1)) :- far(x, d), edge(x, y).")
-	// Checking and planning must ask at least this often.
-	const fewest = 50
+// stopsWhereverItsContextEnds ends work's context at each of its asks in turn, of which there must be at least fewest.
+func stopsWhereverItsContextEnds(t *testing.T, fewest int, work func(context.Context) error) {
+	t.Helper()
 	for asks := 0; ; asks++ {
 		ctx := &fuse{t.Context(), asks}
-		p, err := engine.Compile(ctx, "test.dl", source, engine.CompileOptions{})
-		if ctx.left >= 0 {
-			if succeed(t, err); asks < fewest {
-				t.Errorf("the context was asked only %d times", asks)
-			}
-			return
-		}
-		if p != nil || !errors.Is(err, context.Canceled) {
-			t.Fatalf("after %d asks: got %v", asks, err)
-		}
-	}
-}
-
-func TestGeneratingCodeStopsWhereverItsContextEnds(t *testing.T) {
-	checked := testenv.Must(checker.Source(t.Context(), "test.dl", []byte(closure), checker.Options{}))(t)
-	planned := testenv.Must(plan.New(t.Context(), checked, true))(t)
-	const fewest = 10
-	for asks := 0; ; asks++ {
-		ctx := &fuse{t.Context(), asks}
-		_, err := codegen.Generate(ctx, planned, codegen.Simulated)
+		err := work(ctx)
 		if ctx.left >= 0 {
 			if succeed(t, err); asks < fewest {
 				t.Errorf("the context was asked only %d times", asks)
@@ -82,4 +62,24 @@ func TestGeneratingCodeStopsWhereverItsContextEnds(t *testing.T) {
 			t.Fatalf("after %d asks: got %v", asks, err)
 		}
 	}
+}
+
+func TestCompileStopsWhereverItsContextEnds(t *testing.T) {
+	source := []byte(closure + " .decl far(x: number, d: number) .output far far(y, min(d + 1)) :- far(x, d), edge(x, y).")
+	stopsWhereverItsContextEnds(t, 50, func(ctx context.Context) error {
+		p, err := engine.Compile(ctx, "test.dl", source, engine.CompileOptions{})
+		if err != nil && p != nil {
+			t.Fatalf("a program comes with the error %v", err)
+		}
+		return err
+	})
+}
+
+func TestGeneratingCodeStopsWhereverItsContextEnds(t *testing.T) {
+	checked := testenv.Must(checker.Source(t.Context(), "test.dl", []byte(closure), checker.Options{}))(t)
+	planned := testenv.Must(plan.New(t.Context(), checked, true))(t)
+	stopsWhereverItsContextEnds(t, 10, func(ctx context.Context) error {
+		_, err := codegen.Generate(ctx, planned, codegen.Simulated)
+		return err
+	})
 }

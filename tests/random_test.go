@@ -16,11 +16,7 @@ import (
 var seedFactor = flag.Uint64("seeds", 1, "run this many times as many random programs")
 
 func forSeeds(t *testing.T, count uint64, test func(t *testing.T, seed uint64)) {
-	seeds := make([]uint64, count**seedFactor)
-	for i := range seeds {
-		seeds[i] = uint64(i)
-	}
-	for _, seed := range thinned(seeds) {
+	for _, seed := range thinned(seedsBelow(count * *seedFactor)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			test(t, seed)

@@ -25,11 +25,7 @@ func onSlurm(t *testing.T, cluster string, inner *exec.Cmd) *exec.Cmd {
 }
 
 func scriptPath(t *testing.T, name string) string {
-	path, err := filepath.Abs(filepath.Join("testdata", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testenv.Must(filepath.Abs(filepath.Join("testdata", name)))(t)
 }
 
 func TestSweepsOnSlurm(t *testing.T) {
